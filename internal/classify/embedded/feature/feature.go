@@ -1,0 +1,237 @@
+// Package feature turns a prompt and the exchange before it into a sparse vector.
+// Any change here, or to concepts.txt, needs the weights to be trained again.
+package feature
+
+import (
+	"math"
+	"math/bits"
+)
+
+// Feature is one non-zero entry of a vector. An index appears at most once.
+type Feature struct {
+	Index uint32
+	Value float32
+}
+
+// The index space. Named features come first and never collide; each hashed group has a range of its own.
+const (
+	WordsStart   = 1024
+	LettersStart = WordsStart + 1<<16
+	ContextStart = LettersStart + 1<<15
+	Size         = ContextStart + 1<<15
+)
+
+// A view is one way to count concepts. Each view has a block of named features, one for each concept.
+const (
+	viewCount    = iota // how often the request names it
+	viewDensity         // the same, for the request's length
+	viewLead            // the request's first word of substance
+	viewClause          // the first such word of any clause
+	viewOpening         // among the request's first words
+	viewApproved        // in what a bare approval approves
+	viewOffer           // in the offer, when the prompt agrees and adds to it
+	viewAnswer          // in the previous answer, for a short prompt
+	viewEarlier         // in the previous prompt, for a short prompt
+	views
+
+	requestViews = viewApproved + 1
+	shapesStart  = views * conceptCount
+)
+
+// ConceptOf returns the concept of the request that a feature counts, or none.
+func ConceptOf(index uint32) Concepts {
+	if index >= requestViews*conceptCount {
+		return 0
+	}
+	return 1 << (index % conceptCount)
+}
+
+type builder struct {
+	named    [WordsStart]float32
+	next     int
+	seen     [Size / 64]uint64
+	features []Feature
+}
+
+// Features returns the turn's vector.
+func (t *Turn) Features() []Feature {
+	b := builder{next: shapesStart, features: make([]Feature, 0, 256+6*len(t.Request)+len(t.PreviousAnswer))}
+	// The shorter the prompt, the more the exchange before it has to say.
+	brevity := float32(1 / (1 + float64(len(t.Prompt))/12))
+	b.concepts(t, brevity)
+	b.shapes(t, brevity)
+	for index, value := range &b.named {
+		if value != 0 {
+			b.features = append(b.features, Feature{uint32(index), value})
+		}
+	}
+	b.words(t.Request)
+	b.letters(t.Request.head(80))
+	b.context(t, brevity)
+	return b.features
+}
+
+func (b *builder) set(view int, concepts Concepts, value float32) {
+	for i := range concepts.indexes() {
+		b.named[view*conceptCount+i] = value
+	}
+}
+
+func (b *builder) concepts(t *Turn, brevity float32) {
+	var counts [conceptCount]float64
+	for _, word := range t.Request {
+		for i := range word.Concepts.indexes() {
+			counts[i]++
+		}
+	}
+	for i := range t.Request.Concepts().indexes() {
+		b.named[viewCount*conceptCount+i] = float32(math.Log1p(min(counts[i], 6)))
+		b.named[viewDensity*conceptCount+i] = float32(min(1, 2*math.Sqrt(counts[i]/float64(len(t.Request)+3))))
+	}
+	first, all := leads(t.Request.head(80))
+	b.set(viewLead, first, 1)
+	b.set(viewClause, all, 0.7)
+	b.set(viewOpening, t.Request.head(12).Concepts(), 0.5)
+	switch t.Stance {
+	case Defers:
+		b.set(viewApproved, t.Request.Concepts(), 0.5)
+	case Extends:
+		b.set(viewOffer, t.offer.Concepts(), 0.5)
+	case Standalone:
+	}
+	b.set(viewAnswer, t.PreviousAnswer.Concepts(), 0.6*brevity)
+	b.set(viewEarlier, t.PreviousPrompt.Concepts(), 0.6*brevity)
+}
+
+// leads returns the concepts of the first word of substance in the text, and in all of its clauses.
+func leads(text Text) (first, all Concepts) {
+	waiting, found := true, false
+	for _, word := range text {
+		waiting = waiting || word.opensClause
+		if !waiting || word.Concepts.Has(Filler|Assent|Also) && !word.Concepts.Has(Work|Question) {
+			continue
+		}
+		if !found {
+			first, found = word.Concepts, true
+		}
+		all |= word.Concepts
+		waiting = false
+	}
+	return first, all
+}
+
+// value gives the next named feature a value.
+func (b *builder) value(v float32) {
+	b.named[b.next] = v
+	b.next++
+}
+
+// oneOf takes the next n named features and gives one of them a value.
+func (b *builder) oneOf(n, chosen int, v float32) {
+	b.named[b.next+min(chosen, n-1)] = v
+	b.next += n
+}
+
+func (b *builder) shapes(t *Turn, brevity float32) {
+	const tierCount = len(tiers) + 1
+	all := t.Request.Concepts()
+	first, clauses := leads(t.Request.head(80))
+	length := bits.Len(uint(len(t.Prompt)))
+	var questions, sentences, substance, chores int
+	for _, word := range t.Prompt {
+		questions += count(word.endsQuestion)
+		sentences += count(word.opensSentence)
+	}
+	for _, word := range t.Request {
+		if word.Concepts.Has(tiers[0]) || !word.Concepts.Has(Filler|Pointer|Assent|number) {
+			substance++
+			chores += count(word.Concepts.Has(tiers[0]))
+		}
+	}
+	own := float32(count(t.Stance != Defers))
+
+	b.value(1)
+	b.value(own * float32(math.Log1p(float64(len(t.Prompt)))) / 2)
+	b.value(float32(math.Log1p(float64(substance))) / 2)
+	b.value(2 * float32(chores) / float32(substance+1))
+	b.value(float32(math.Log1p(float64(sentences))) / 2)
+	b.value(float32(count(len(t.PreviousAnswer) == 0)))
+	b.value(brevity * float32(count(len(t.PreviousAnswer) == 0)))
+	b.value(brevity * float32(math.Log1p(float64(len(t.PreviousAnswer)))) / 3)
+	b.value(brevity * float32(math.Log1p(float64(len(t.PreviousPrompt)))) / 3)
+	b.value(float32(count(t.Stance == Defers && len(t.offer) == 0)))
+	b.oneOf(11, length, own*0.7)
+	b.oneOf(3, questions, 0.7)
+	b.oneOf(3, int(t.Stance), 0.7)
+	b.oneOf(tierCount, all.tier(), 1)
+	b.oneOf(tierCount, clauses.tier(), 0.7)
+	b.oneOf(tierCount*tierCount, first.tier()*tierCount+all.tier(), 0.7)
+	b.oneOf(tierCount*4, min(bits.Len(uint(len(t.Request)))/2, 3)*tierCount+all.tier(), 0.7)
+	b.oneOf(tierCount*2, min(questions, 1)*tierCount+all.tier(), 0.5)
+	b.oneOf(tierCount*3, int(t.Stance)*tierCount+t.offer.Concepts().tier(), brevity)
+	b.oneOf(tierCount*tierCount, t.PreviousPrompt.Concepts().tier()*tierCount+all.tier(), 0.7*brevity)
+	for _, tier := range tiers {
+		b.value(float32(math.Log1p(float64(bits.OnesCount64(uint64(all & tier))))))
+	}
+}
+
+func count(yes bool) int {
+	if yes {
+		return 1
+	}
+	return 0
+}
+
+func (b *builder) hashed(start, end uint32, hash uint64) {
+	index := start + uint32(hash>>16)&(end-start-1)
+	if bit := uint64(1) << (index % 64); b.seen[index/64]&bit == 0 {
+		b.seen[index/64] |= bit
+		b.features = append(b.features, Feature{Index: index})
+	}
+}
+
+// scale gives the features added since from a Euclidean length of about norm, so long texts do not shout.
+func (b *builder) scale(from int, norm float32) {
+	group := b.features[from:]
+	value := norm / float32(math.Sqrt(float64(len(group)+2)))
+	for i := range group {
+		group[i].Value = value
+	}
+}
+
+func (b *builder) words(text Text) {
+	defer b.scale(len(b.features), 1)
+	var previous uint64
+	for _, word := range text {
+		if word.opensSentence {
+			previous = 1
+		}
+		b.hashed(WordsStart, LettersStart, join(0, word.stem))
+		b.hashed(WordsStart, LettersStart, join(previous, word.stem))
+		previous = word.stem
+	}
+}
+
+// letters adds every run of four bytes in a word, which lets misspelt and related words share evidence.
+func (b *builder) letters(text Text) {
+	defer b.scale(len(b.features), 1)
+	for _, word := range text {
+		window := uint32(' ')
+		for i := range len(word.Text) {
+			if window = window<<8 | uint32(word.Text[i]); i >= 2 {
+				b.hashed(LettersStart, ContextStart, join(2, uint64(window)))
+			}
+		}
+		b.hashed(LettersStart, ContextStart, join(2, uint64(window<<8|' ')))
+	}
+}
+
+func (b *builder) context(t *Turn, brevity float32) {
+	for salt, text := range [...]Text{t.PreviousAnswer, t.PreviousPrompt, t.Prompt.head(8)} {
+		from := len(b.features)
+		for _, word := range text {
+			b.hashed(ContextStart, Size, join(uint64(salt), word.stem))
+		}
+		b.scale(from, brevity)
+	}
+}

@@ -1,0 +1,96 @@
+// Package model scores feature vectors with trained weights, and defines the weights' file.
+package model
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"math"
+
+	"effort/internal/classify"
+	"effort/internal/classify/embedded/feature"
+)
+
+// Classes is the number of levels that a model tells apart: low, medium, high and xhigh.
+const Classes = 4
+
+// Scores holds one logit for each level. An adjustment to a model is added here, before Probabilities.
+type Scores [Classes]float64
+
+// Softmax returns the probability of each level.
+func (s Scores) Softmax() Scores {
+	top := max(s[0], s[1], s[2], s[3])
+	var sum float64
+	for k := range s {
+		s[k] = math.Exp(s[k] - top)
+		sum += s[k]
+	}
+	for k := range s {
+		s[k] /= sum
+	}
+	return s
+}
+
+// Probabilities is Softmax in the form that a verdict carries.
+func (s Scores) Probabilities() classify.Probabilities {
+	p := s.Softmax()
+	return classify.Probabilities{Low: p[0], Medium: p[1], High: p[2], XHigh: p[3]}
+}
+
+// The file is a version, a threshold, the weights and the language tables. Numbers are little-endian.
+const (
+	versionSize   = 6
+	weightsStart  = versionSize + 2
+	languageStart = weightsStart + feature.Size*Classes*2
+
+	weightUnit    = 1.0 / 2048
+	thresholdUnit = 1000
+)
+
+// Model is a weights file. It is read in place, so loading one costs nothing.
+type Model []byte
+
+// Encode builds a file from one row of weights for each feature.
+func Encode(weights []Scores, threshold float64, language Language) Model {
+	m := make(Model, versionSize, languageStart+len(language))
+	m = binary.LittleEndian.AppendUint16(m, uint16(math.Round(threshold*thresholdUnit)))
+	for _, row := range weights {
+		for _, weight := range row {
+			m = appendFixed(m, weight/weightUnit)
+		}
+	}
+	m = append(m, language...)
+	sum := sha256.Sum256(m[versionSize:])
+	copy(m, sum[:versionSize])
+	return m
+}
+
+// Version is a short hash of everything else in the file.
+func (m Model) Version() string { return hex.EncodeToString(m[:versionSize]) }
+
+// Threshold is the cumulative probability that a pick must reach.
+func (m Model) Threshold() float64 {
+	return float64(binary.LittleEndian.Uint16(m[versionSize:])) / thresholdUnit
+}
+
+// Language returns the tables that tell familiar text from the rest.
+func (m Model) Language() Language { return Language(m[languageStart:]) }
+
+// Score returns a vector's calibrated logits. They are linear, so part of a vector gives that part's share.
+func (m Model) Score(features []feature.Feature) Scores {
+	var s Scores
+	for _, f := range features {
+		row := m[weightsStart+int(f.Index)*Classes*2:][:Classes*2]
+		for k := range s {
+			s[k] += fixed(row[2*k:]) * weightUnit * float64(f.Value)
+		}
+	}
+	return s
+}
+
+func appendFixed(to []byte, value float64) []byte {
+	rounded := int16(min(max(math.Round(value), math.MinInt16), math.MaxInt16))
+	return binary.LittleEndian.AppendUint16(to, uint16(rounded))
+}
+
+func fixed(from []byte) float64 { return float64(int16(binary.LittleEndian.Uint16(from))) }
