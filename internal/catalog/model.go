@@ -1,0 +1,83 @@
+package catalog
+
+import (
+	"time"
+
+	"effort/internal/level"
+	"effort/internal/step"
+)
+
+// InBand says when a change of effort placed inside the history takes effect.
+type InBand string
+
+// A model with no InBand value takes its effort at the top level only.
+const (
+	// WithInput acts only on a request that carries new user input.
+	WithInput InBand = "with-input"
+	// AnyStep acts on the next reply, inside a tool loop too.
+	AnyStep InBand = "any-step"
+)
+
+// Model is what the router knows about one model on one day.
+type Model struct {
+	// ID is the name as the request gave it.
+	ID       string
+	Provider string
+	// Known is false for a model that the catalog lacks. Only ID is then set.
+	Known bool
+	// Levels is empty for a model that takes no effort.
+	Levels  []level.Level
+	Default level.Level
+	InBand  InBand
+	// PrefixCheck says that signed thinking is refused after a change to the history before it.
+	PrefixCheck bool
+	// MinBudget and MaxBudget bound a thinking budget in tokens. Both are zero where the model takes none.
+	MinBudget, MaxBudget int
+	// Window is the size of the context in tokens, or zero when it is not known.
+	Window int
+	// ShortLifetime and LongLifetime are the cache lifetimes on offer. They are equal where there is one.
+	ShortLifetime, LongLifetime time.Duration
+	// Price is zero for a model with no known price.
+	Price Price
+	// LargePrice replaces Price for a prompt of more than LargeAbove tokens, if that is not zero.
+	LargePrice Price
+	LargeAbove int
+}
+
+// Price is a list price in dollars per million tokens. Where writes carry no premium they equal Input.
+type Price struct {
+	Input, Write, WriteLong, Read, Output float64
+}
+
+const tokensPerPrice = 1e6
+
+// Priced reports whether the model has a known price.
+func (m Model) Priced() bool { return m.Price != Price{} }
+
+// PriceAt returns the price that applies to a prompt of the given size.
+func (m Model) PriceAt(promptTokens int) Price {
+	if m.LargeAbove > 0 && promptTokens > m.LargeAbove {
+		return m.LargePrice
+	}
+	return m.Price
+}
+
+// Cost returns a request's list price in dollars.
+func (m Model) Cost(u step.Usage) float64 {
+	p := m.PriceAt(u.Prompt())
+	return (float64(u.Input)*p.Input +
+		float64(u.CacheWrite-u.CacheWriteLong)*p.Write +
+		float64(u.CacheWriteLong)*p.WriteLong +
+		float64(u.CacheRead)*p.Read +
+		float64(u.Output)*p.Output) / tokensPerPrice
+}
+
+// RewriteCost returns the extra dollars that a prompt costs when it is written to the cache again, not read.
+func (m Model) RewriteCost(promptTokens int, lifetime time.Duration) float64 {
+	p := m.PriceAt(promptTokens)
+	write := p.Write
+	if lifetime > m.ShortLifetime {
+		write = p.WriteLong
+	}
+	return float64(promptTokens) * (write - p.Read) / tokensPerPrice
+}

@@ -1,0 +1,93 @@
+// Package policy decides which level is wanted, and why.
+// It is pure: values in, values out. Whether a level can be delivered is package shift's question.
+package policy
+
+import (
+	"time"
+
+	"effort/internal/level"
+)
+
+// Mode says whether the router's picks act.
+type Mode string
+
+// Shadow logs the pick and acts only on what the user typed.
+const (
+	Off     Mode = "off"
+	Shadow  Mode = "shadow"
+	Enforce Mode = "enforce"
+)
+
+// Goal sets the band for automatic picks.
+type Goal string
+
+// See Settings.Band for what each goal allows.
+const (
+	Save     Goal = "save"
+	Balanced Goal = "balanced"
+	Quality  Goal = "quality"
+)
+
+// Steps says what may happen to the level inside a turn.
+type Steps string
+
+const (
+	// Raise adds levels after failed tool calls.
+	Raise Steps = "raise"
+	// Rule also runs the step after a clean tool result at low.
+	Rule Steps = "rule"
+)
+
+// Settings are the parts of the user's configuration that the policy reads.
+type Settings struct {
+	Mode Mode
+	Goal Goal
+	// Floor and Ceiling, when set, replace either end of the goal's band.
+	Floor, Ceiling level.Level
+	// Threshold is the cumulative probability that a pick must reach. Zero means the classifier's own.
+	Threshold float64
+	Steps     Steps
+}
+
+// Band is the range that automatic picks stay in.
+type Band struct {
+	Floor   level.Level `json:"floor"`
+	Ceiling level.Level `json:"ceiling"`
+}
+
+// Clamp returns the level of the band that is nearest to l.
+func (b Band) Clamp(l level.Level) level.Level { return min(max(l, b.Floor), b.Ceiling) }
+
+// Band returns the band for a user whose usual level is the given one.
+func (s Settings) Band(usual level.Level) Band {
+	usual = Band{level.Low, level.XHigh}.Clamp(usual)
+	band := Band{level.Low, usual}
+	switch s.Goal {
+	case Quality:
+		band = Band{usual, level.XHigh}
+	case Balanced:
+		band.Ceiling = max(usual, min(usual+1, level.High))
+	}
+	// An end that the user set outright moves the other end out of its way.
+	if s.Floor != level.Unset {
+		band = Band{s.Floor, max(s.Floor, band.Ceiling)}
+	}
+	if s.Ceiling != level.Unset {
+		band = Band{min(band.Floor, s.Ceiling), s.Ceiling}
+	}
+	return band
+}
+
+// Controls are what the user has said about one conversation. Any process may write them.
+type Controls struct {
+	// Mode, when set, replaces the configured one.
+	Mode Mode `json:"mode,omitempty"`
+	// Correction is the level that the user said the last turn deserved.
+	Correction Correction `json:"correction,omitzero"`
+}
+
+// Correction sets the level of the first typed turn that starts after it.
+type Correction struct {
+	Level level.Level `json:"level"`
+	At    time.Time   `json:"at"`
+}

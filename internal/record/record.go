@@ -1,0 +1,88 @@
+// Package record defines what is kept about each model request.
+package record
+
+import (
+	"time"
+
+	"effort/internal/classify"
+	"effort/internal/level"
+	"effort/internal/policy"
+	"effort/internal/shift"
+	"effort/internal/step"
+)
+
+// Record is one model request: what was decided and, once Finished, what came of it.
+// Its JSON form is the output of "effort log --json". Add fields freely; never rename one.
+type Record struct {
+	// ID is unique, and sorts in the order of Time.
+	ID           string    `json:"id"`
+	Time         time.Time `json:"time"`
+	Conversation string    `json:"conversation"`
+	Client       string    `json:"client"`
+	Dir          string    `json:"dir,omitempty"`
+	Account      string    `json:"account,omitempty"`
+	Loop         step.Loop `json:"loop"`
+	Agent        string    `json:"agent,omitempty"`
+	AgentType    string    `json:"agent_type,omitempty"`
+	Kind         step.Kind `json:"kind"`
+	// Turn counts the main loop's turns from 1.
+	Turn int `json:"turn"`
+	// Retry marks a request that repeats the one before it.
+	Retry bool        `json:"retry,omitempty"`
+	Model string      `json:"model"`
+	Mode  policy.Mode `json:"mode"`
+	Goal  policy.Goal `json:"goal"`
+	// Prompt is a redacted excerpt of the text that started the turn or was typed into it.
+	Prompt string `json:"prompt,omitempty"`
+	// Verdict is set on the request that the classifier was asked about.
+	*classify.Verdict
+
+	Usual       level.Level `json:"usual"`
+	ClientLevel level.Level `json:"client_level"`
+	// Wanted is the policy's level. In shadow mode it is the level that enforce mode would have wanted.
+	Wanted level.Level `json:"wanted"`
+	// Sent is the level that went out.
+	Sent     level.Level    `json:"sent"`
+	Source   policy.Source  `json:"source"`
+	Reason   string         `json:"reason"`
+	Note     policy.Note    `json:"note,omitempty"`
+	Delivery shift.Delivery `json:"delivery"`
+	// Changed says that the router moved the level at this request.
+	Changed bool `json:"changed"`
+	// ShiftPrice is the estimated dollars that a paid change cost, or that a held one would have.
+	ShiftPrice float64 `json:"shift_price,omitempty"`
+	// Failures counts the turn's failed tool calls so far, and Raises the levels that they added.
+	Failures int `json:"failures"`
+	Raises   int `json:"raises"`
+	// Interrupted says that the user stopped the turn before this one.
+	Interrupted bool `json:"interrupted,omitempty"`
+	// Expected is the cache that the request was expected to find.
+	Expected shift.Cache `json:"expected_cache"`
+
+	Finished bool              `json:"finished"`
+	Status   int               `json:"status,omitempty"`
+	Usage    step.Usage        `json:"usage"`
+	Cache    shift.CacheResult `json:"cache"`
+	// Recached counts the tokens that a miss had to cache again.
+	Recached int `json:"recached,omitempty"`
+	// Cost is the list price in dollars. It is nil when the usage or the model's price is not known.
+	Cost       *float64         `json:"cost,omitempty"`
+	RateLimits []step.RateLimit `json:"rate_limits,omitempty"`
+	Timings    Timings          `json:"timings"`
+}
+
+// Timings are in milliseconds.
+type Timings struct {
+	Classify  float64 `json:"classify_ms"`
+	Decide    float64 `json:"decide_ms"`
+	FirstByte float64 `json:"first_byte_ms,omitempty"`
+	Total     float64 `json:"total_ms"`
+}
+
+// StartsTurn reports whether the record is the first request of a main turn.
+func (r Record) StartsTurn() bool {
+	return r.Loop == step.Main && !r.Retry && (r.Kind == step.Prompt || r.Kind == step.Notification)
+}
+
+// MissedAfterChange reports whether the request missed the cache right behind a change of ours.
+func (r Record) MissedAfterChange() bool { return r.Changed && r.Cache == shift.CacheMiss }

@@ -1,0 +1,93 @@
+package router
+
+import (
+	"context"
+	"fmt"
+
+	"effort/internal/level"
+	"effort/internal/policy"
+	"effort/internal/record"
+	"effort/internal/shift"
+	"effort/internal/step"
+)
+
+// Finish notes what became of a decided request, and returns its complete record. It never fails.
+// The context should outlive the request: a client that hung up has still used the cache.
+func (r *Router) Finish(ctx context.Context, rec record.Record, outcome step.Outcome) (finished record.Record) {
+	if rec.Finished {
+		return rec
+	}
+	finished = rec
+	defer func() {
+		if fault := recover(); fault != nil {
+			r.fault("finish", fmt.Errorf("panic: %v", fault))
+		}
+	}()
+	defer r.locks.lock(keyOf(rec))()
+
+	finished = r.complete(rec, outcome)
+	r.Store.SaveRecord(ctx, finished)
+	r.saveQuota(ctx, finished)
+	r.watch(ctx, finished)
+	if err := r.settle(ctx, finished, outcome); err != nil {
+		r.fault("settle", err)
+	}
+	return finished
+}
+
+func (r *Router) complete(rec record.Record, outcome step.Outcome) record.Record {
+	rec.Finished, rec.Status, rec.Usage, rec.RateLimits = true, outcome.Status, outcome.Usage, outcome.RateLimits
+	rec.Timings.FirstByte, rec.Timings.Total = outcome.FirstByteMS, milliseconds(r.now().Sub(rec.Time))
+	if rec.Loop != step.Side {
+		rec.Cache, rec.Recached = rec.Expected.Result(outcome.Usage)
+	}
+	if model := r.Settings().Catalog.Lookup(rec.Model, rec.Time); model.Priced() && outcome.Usage != (step.Usage{}) {
+		cost := model.Cost(outcome.Usage)
+		rec.Cost = &cost
+	}
+	if outcome.Sent == level.Unset || outcome.Sent == rec.Sent {
+		return rec
+	}
+
+	// The wire is the truth: a client can cap a level, and a door can withdraw a change.
+	rec.Sent = outcome.Sent
+	switch {
+	case outcome.Withdrawn != "":
+		rec.Delivery, rec.Changed, rec.Note = shift.Held, false, policy.RouterNote("change withdrawn")
+		rec.Reason += "; " + outcome.Withdrawn
+	case rec.Source == policy.SourceClient && !rec.Changed:
+		rec.Wanted = rec.Sent
+	case rec.Sent != rec.Wanted:
+		rec.Delivery, rec.Note = shift.Held, policy.NoteByClient
+		rec.Changed = rec.Changed && rec.Sent != rec.ClientLevel
+		rec.Reason += fmt.Sprintf("; the client sent %s instead", rec.Sent)
+	}
+	return rec
+}
+
+// settle brings the loop's ledger up to date.
+func (r *Router) settle(ctx context.Context, rec record.Record, outcome step.Outcome) error {
+	state, _, err := r.Store.Load(ctx, keyOf(rec))
+	switch {
+	case err != nil:
+		return err
+	case rec.Loop == step.Side && !outcome.Rejected() && state.Last.Record != "":
+		state.Ledger = state.Ledger.Renew(rec.Model, outcome.Usage, rec.Time)
+	case state.Last.Record != rec.ID:
+		// A later request has taken the loop on.
+		return nil
+	case outcome.Rejected():
+		state.Ledger, state.Last.Plan = state.Last.Before, shift.Plan{}
+	default:
+		state.Ledger = state.Ledger.Settle(outcome)
+		state.Policy.Turn.Sent = rec.Sent
+		if outcome.InBand != nil {
+			state.InBand = outcome.InBand
+		}
+		if outcome.Withdrawn != "" {
+			state.Last.Plan = shift.Plan{}
+		}
+	}
+	r.Store.SaveState(ctx, keyOf(rec), state)
+	return nil
+}

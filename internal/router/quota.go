@@ -1,0 +1,45 @@
+package router
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"effort/internal/record"
+	"effort/internal/step"
+)
+
+const (
+	// quotaNearPercent is the use of a subscription's window at which automatic raises stop.
+	quotaNearPercent = 80
+	// A reading that names no reset is trusted for the shortest window that subscriptions have.
+	undatedQuotaLasts = 5 * time.Hour
+	longestQuotaLasts = 31 * 24 * time.Hour
+)
+
+// quotaNote is shared by an account's conversations, so that a new one knows before its first reply.
+func quotaNote(rec record.Record) string { return "quota/" + cmp.Or(rec.Account, rec.Client) }
+
+func (r *Router) saveQuota(ctx context.Context, rec record.Record) {
+	if len(rec.RateLimits) == 0 {
+		return
+	}
+	limits := slices.Clone(rec.RateLimits)
+	for i := range limits {
+		if limits[i].ResetsAt.IsZero() {
+			limits[i].ResetsAt = rec.Time.Add(undatedQuotaLasts)
+		}
+	}
+	r.Store.SaveNote(ctx, quotaNote(rec), limits, rec.Time.Add(longestQuotaLasts))
+}
+
+func (r *Router) quotaNear(ctx context.Context, rec record.Record) bool {
+	var limits []step.RateLimit
+	if _, err := r.Store.Note(ctx, quotaNote(rec), rec.Time, &limits); err != nil {
+		r.fault("read quota", err)
+	}
+	return slices.ContainsFunc(limits, func(limit step.RateLimit) bool {
+		return limit.UsedPercent >= quotaNearPercent && limit.ResetsAt.After(rec.Time)
+	})
+}

@@ -1,0 +1,128 @@
+// Package router decides the level of each model request: it loads state, asks the classifier,
+// runs the policy and the price gate, and saves what it did.
+package router
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"effort/internal/catalog"
+	"effort/internal/classify"
+	"effort/internal/policy"
+	"effort/internal/record"
+	"effort/internal/shift"
+	"effort/internal/step"
+)
+
+// Settings are the parts of the user's configuration that the router reads.
+type Settings struct {
+	Policy policy.Settings
+	// ShiftBudget is the dollars that one automatic change may cost in lost cache.
+	ShiftBudget float64
+	Catalog     Catalog
+	Classifier  classify.Classifier
+	// Excerpt turns a prompt into what a record may keep of it. Nil keeps nothing.
+	Excerpt func(prompt string) string
+}
+
+// Catalog gives what is known of a model on a given day.
+type Catalog interface {
+	Lookup(id string, on time.Time) catalog.Model
+}
+
+// Router is safe for concurrent use. Its fields must not change after the first call.
+type Router struct {
+	// Settings is called for each request, so that a reload takes effect at once.
+	Settings func() Settings
+	Store    Store
+	// Now is the clock. Nil means the real one.
+	Now func() time.Time
+	// Log receives faults of ours, never prompts. Nil discards them.
+	Log *slog.Logger
+
+	locks keyedLocks
+}
+
+// Decision is the router's answer to a step. The door sends Plan.Level, and then calls Finish with Record.
+type Decision struct {
+	Record record.Record
+	Plan   shift.Plan
+	// Urgent says that later requests depend on the state just saved. A door whose next request may
+	// reach another process flushes the store before it ends the reply.
+	Urgent bool
+	// ActsMidTurn says that a change could be delivered on a step with no new input.
+	// When it is false, a host need not wait for the decision on such a step.
+	ActsMidTurn bool
+}
+
+// Decide never fails. On any fault of ours, a panic included, it keeps the level in force.
+func (r *Router) Decide(ctx context.Context, st step.Step) (decision Decision) {
+	started := time.Now()
+	if st.Loop == "" {
+		st.Loop = step.Main
+	}
+	rec := newRecord(st, r.now())
+	defer func() {
+		if fault := recover(); fault != nil {
+			r.fault("decide", fmt.Errorf("panic: %v", fault))
+			decision = unchanged(rec, st, "internal error")
+		}
+	}()
+
+	defer r.locks.lock(keyOf(rec))()
+	decision, err := r.decide(ctx, st, rec)
+	if err != nil {
+		r.fault("load state", err)
+		decision = unchanged(rec, st, "store unavailable")
+	}
+	decision.Record.Timings.Decide = milliseconds(time.Since(started))
+	r.Store.SaveRecord(ctx, decision.Record)
+	return decision
+}
+
+// unchanged is the decision for a step that the router could not judge.
+func unchanged(rec record.Record, st step.Step, why string) Decision {
+	inForce := st.Wire.InForce.Or(st.ClientLevel)
+	rec.Wanted, rec.Sent, rec.Delivery, rec.Source = inForce, inForce, shift.None, policy.SourceClient
+	rec.Reason, rec.Note = why+": the level in force stays", policy.RouterNote(why)
+	return Decision{Record: rec, Plan: shift.Plan{Level: inForce, Delivery: shift.None}}
+}
+
+func newRecord(st step.Step, now time.Time) record.Record {
+	const randomLetters = 8
+	return record.Record{
+		ID:           fmt.Sprintf("%016x-%s", now.UnixNano(), rand.Text()[:randomLetters]),
+		Time:         now,
+		Conversation: st.Conversation,
+		Client:       st.Client,
+		Dir:          st.Dir,
+		Account:      st.Account,
+		Loop:         st.Loop,
+		Agent:        st.Agent,
+		AgentType:    st.AgentType,
+		Kind:         st.Kind,
+		Model:        st.Model,
+		ClientLevel:  st.ClientLevel,
+		Interrupted:  st.Interrupted,
+	}
+}
+
+func keyOf(rec record.Record) Key { return Key{rec.Conversation, rec.Agent} }
+
+func (r *Router) now() time.Time {
+	if r.Now == nil {
+		return time.Now()
+	}
+	return r.Now()
+}
+
+func (r *Router) fault(during string, err error) {
+	if r.Log != nil {
+		r.Log.Error("router fault", "during", during, "error", err)
+	}
+}
+
+func milliseconds(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }

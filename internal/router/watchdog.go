@@ -1,0 +1,59 @@
+package router
+
+import (
+	"context"
+	"time"
+
+	"effort/internal/record"
+	"effort/internal/shift"
+)
+
+const (
+	// WatchdogPrefix starts the names of the notes that hold a Watchdog, one for each model and account.
+	WatchdogPrefix = "watchdog/"
+
+	watchdogMisses = 2
+	watchdogLasts  = 24 * time.Hour
+)
+
+// Watchdog counts the cache misses in a row that came right behind in-band changes on one model.
+type Watchdog struct {
+	Model  string    `json:"model"`
+	Misses int       `json:"misses"`
+	Until  time.Time `json:"until"`
+}
+
+// Tripped reports whether the model's in-band changes are priced as rewrites.
+func (w Watchdog) Tripped() bool { return w.Misses >= watchdogMisses }
+
+func watchdogNote(rec record.Record) string { return WatchdogPrefix + rec.Model + "/" + rec.Account }
+
+func (r *Router) watchdog(ctx context.Context, rec record.Record) Watchdog {
+	var dog Watchdog
+	if _, err := r.Store.Note(ctx, watchdogNote(rec), rec.Time, &dog); err != nil {
+		r.fault("read watchdog", err)
+	}
+	return dog
+}
+
+func (r *Router) inBandLosesCache(ctx context.Context, rec record.Record) bool {
+	return r.watchdog(ctx, rec).Tripped()
+}
+
+// watch counts a miss behind an in-band change, and lets a hit behind one clear the count.
+func (r *Router) watch(ctx context.Context, rec record.Record) {
+	if rec.Delivery != shift.InBand || rec.Cache != shift.CacheHit && rec.Cache != shift.CacheMiss {
+		return
+	}
+	misses := r.watchdog(ctx, rec).Misses
+	switch {
+	case rec.Cache == shift.CacheMiss:
+		misses++
+	case misses == 0 || misses >= watchdogMisses:
+		return
+	default:
+		misses = 0
+	}
+	until := rec.Time.Add(watchdogLasts)
+	r.Store.SaveNote(ctx, watchdogNote(rec), Watchdog{Model: rec.Model, Misses: misses, Until: until}, until)
+}

@@ -1,0 +1,119 @@
+// Package step describes one model request in terms that every client shares.
+// The mod, the proxy and replay each build a Step; from there on there is one path.
+package step
+
+import "effort/internal/level"
+
+// Loop says on whose behalf a request is made.
+type Loop string
+
+// The zero Loop counts as Main.
+const (
+	Main     Loop = "main"
+	Subagent Loop = "subagent"
+	// Side is a request that the client makes for itself: a title, compaction, a suggestion, a warm-up.
+	Side Loop = "side"
+)
+
+// Kind says what a request answers.
+type Kind string
+
+// A Prompt or a Notification starts a turn. Any other kind carries the turn on.
+const (
+	Prompt       Kind = "prompt"
+	Notification Kind = "notification"
+	Continuation Kind = "continuation"
+	Unknown      Kind = "unknown"
+)
+
+// Step is a model request that is about to go out.
+type Step struct {
+	// Conversation is shared by the main loop, its subagents and its side requests.
+	Conversation string `json:"conversation"`
+	// Parent names the conversation that this one was forked from. The fork starts with its state.
+	Parent string `json:"parent,omitempty"`
+	// ID is the same for a request and its retries, and differs otherwise. Empty means never a retry.
+	ID     string `json:"id,omitempty"`
+	Client string `json:"client,omitempty"`
+	// Dir is the client's working directory, where it is known.
+	Dir string `json:"dir,omitempty"`
+	// Account stands for the upstream and login, and scopes quotas and pauses. It must not hold a credential.
+	Account string `json:"account,omitempty"`
+
+	Loop Loop `json:"loop,omitempty"`
+	// Agent identifies a subagent within its conversation, and AgentType names its role.
+	Agent     string `json:"agent,omitempty"`
+	AgentType string `json:"agent_type,omitempty"`
+
+	Kind Kind `json:"kind"`
+	// Text is what the user typed, or a notification's content. It never holds text that the client injected.
+	Text string `json:"text,omitempty"`
+	// Queued holds the separate prompts when several start the turn together. Text is then their join.
+	Queued []string `json:"queued,omitempty"`
+	// Messages were typed while the turn ran, and first reach the model with this request.
+	Messages       []string `json:"messages,omitempty"`
+	PreviousPrompt string   `json:"previous_prompt,omitempty"`
+	PreviousAnswer string   `json:"previous_answer,omitempty"`
+	// Tools holds the results that first reach the model with this request.
+	Tools []Tool `json:"tools,omitempty"`
+	// Interrupted says that the user stopped the turn before this one.
+	Interrupted bool `json:"interrupted,omitempty"`
+	PlanMode    bool `json:"plan_mode,omitempty"`
+
+	Model string `json:"model"`
+	// ClientLevel is what the client would send on its own. Unset means that it sends no effort.
+	ClientLevel level.Level `json:"client_level"`
+	// SavedLevel is the level that the client's settings held for this model when it started.
+	SavedLevel level.Level `json:"saved_level,omitzero"`
+	// SetByHand says that ClientLevel is the user's explicit choice, such as a command-line flag.
+	SetByHand bool `json:"set_by_hand,omitempty"`
+	// Bypass asks for the client's level.
+	Bypass bool `json:"bypass,omitempty"`
+
+	Wire Wire `json:"wire,omitzero"`
+}
+
+// StartsTurn reports whether the step opens a turn.
+func (s Step) StartsTurn() bool { return s.Kind == Prompt || s.Kind == Notification }
+
+// HasNewInput reports whether the request carries more than tool results.
+func (s Step) HasNewInput() bool { return s.StartsTurn() || len(s.Messages) > 0 }
+
+// Wire is what the door knows about how a change could reach the provider.
+type Wire struct {
+	// InForce is the level that the request has if nothing new is changed. Unset means the level last sent.
+	InForce level.Level `json:"in_force,omitzero"`
+	// InBand overrides the catalog: whether this request can carry a change inside its history.
+	InBand *bool `json:"in_band,omitempty"`
+	// InBandInHistory says that the history holds a level, which overrides the top-level field.
+	InBandInHistory bool `json:"in_band_in_history,omitempty"`
+	// Fixed says that the door cannot change this request. The step is still counted and recorded.
+	Fixed bool `json:"fixed,omitempty"`
+	// Fresh says that the history holds no reply yet, so there is no cache to lose.
+	Fresh bool `json:"fresh,omitempty"`
+	// Window names the context window. It changes with each compaction. Empty means unchanged.
+	Window string `json:"window,omitempty"`
+	// Bytes is the size of the request's body, which prices a change while usage is unknown.
+	Bytes int `json:"bytes,omitempty"`
+}
+
+// Result is how a tool call ended.
+type Result string
+
+// Only Failed counts towards a raise.
+const (
+	OK     Result = "ok"
+	Failed Result = "failed"
+	// Excused is a failure that says nothing about the task: a denied permission, a mistyped read or edit.
+	Excused Result = "excused"
+	// Unclear is for clients that do not show whether a command passed.
+	Unclear Result = "unknown"
+)
+
+// Tool is one finished tool call.
+type Tool struct {
+	Name string `json:"name"`
+	// Input is the command or the arguments. A later success with the same input cancels a failure.
+	Input  string `json:"input,omitempty"`
+	Result Result `json:"result"`
+}
