@@ -1,0 +1,205 @@
+package standin
+
+import (
+	"cmp"
+	"encoding/json"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+)
+
+// A responsesCall is a parsed request to OpenAI's Responses API.
+type responsesCall struct {
+	Model              string   `json:"model"`
+	Stream             bool     `json:"stream"`
+	Store              *bool    `json:"store"`
+	Instructions       string   `json:"instructions"`
+	Tools              []any    `json:"tools"`
+	Input              items    `json:"input"` // the whole history, once PreviousResponseID is resolved
+	PreviousResponseID string   `json:"previous_response_id"`
+	Truncation         string   `json:"truncation"`
+	ContextManagement  []object `json:"context_management"`
+	PromptCacheKey     string   `json:"prompt_cache_key"`
+	PromptCacheOptions object   `json:"prompt_cache_options"`
+	Reasoning          struct {
+		Effort string `json:"effort"`
+		Mode   string `json:"mode"`
+	} `json:"reasoning"`
+	Text struct {
+		Verbosity string `json:"verbosity"`
+		Format    struct {
+			Schema object `json:"schema"`
+		} `json:"format"`
+	} `json:"text"`
+
+	model           Model
+	compactEndpoint bool
+}
+
+// items is input in its list form. A bare string means one user message.
+type items []object
+
+func (in *items) UnmarshalJSON(data []byte) error {
+	var s string
+	if data[0] == '"' && json.Unmarshal(data, &s) == nil {
+		*in = items{{"role": "user", "content": s}}
+		return nil
+	}
+	return json.Unmarshal(data, (*[]object)(in))
+}
+
+func isUpdate(item object) bool { return item["type"] == "configuration_update" }
+
+// updateLevel is "" for other items, and for an update that changes something else.
+func updateLevel(item object) string {
+	if reasoning, ok := item["reasoning"].(object); ok && isUpdate(item) {
+		return text(reasoning, "effort")
+	}
+	return ""
+}
+
+func (s *Server) routeResponses(mux *http.ServeMux) {
+	for _, base := range []string{"/v1", chatGPTBase} {
+		s.route(mux, "POST "+base+"/responses", Responses, s.serveResponses)
+		s.route(mux, "POST "+base+"/responses/compact", Responses, s.serveResponses)
+		s.route(mux, "GET "+base+"/responses", Responses, func(x *exchange) {
+			x.refuse(&refusal{status: http.StatusUpgradeRequired, message: "WebSocket is not available; use HTTP."}, openAIError)
+		})
+	}
+}
+
+func (s *Server) serveResponses(x *exchange) {
+	x.w.Header().Set("X-Request-Id", "req_"+x.ID)
+	if x.viaChatGPT() {
+		setCodexHeaders(x.w.Header(), x.Request)
+	}
+	call, refused := s.readResponses(x.Request)
+	if refused == nil {
+		refused = s.answer(x.Request, call.prompt())
+	}
+	if refused != nil {
+		x.refuse(refused, openAIError)
+		return
+	}
+	response := call.response(x.Request)
+	if call.Store == nil || *call.Store {
+		s.keepResponse(call, response)
+	}
+	if call.Stream && !call.compactEndpoint {
+		x.sendEvents(responseEvents(response))
+	} else {
+		x.sendJSON(http.StatusOK, response)
+	}
+}
+
+// readResponses parses and checks a request, and describes it in r.
+func (s *Server) readResponses(r *Request) (*responsesCall, *refusal) {
+	r.Kind = Main
+	if refused := checkOpenAILogin(r); refused != nil {
+		return nil, refused
+	}
+	call := &responsesCall{compactEndpoint: strings.HasSuffix(r.Path, "/compact")}
+	if err := json.Unmarshal(r.Body, call); err != nil {
+		return nil, invalid("We could not parse the JSON body of your request: %v", err)
+	}
+	if refused := s.recallResponse(call); refused != nil {
+		return nil, refused
+	}
+	var known bool
+	call.model, known = s.model(call.Model, Responses)
+	call.describe(r)
+	if !known {
+		return nil, invalid("The requested model '%s' does not exist.", call.Model).about("model", "model_not_found")
+	}
+	return call, call.check(r)
+}
+
+// keepResponse makes a response available to previous_response_id.
+func (s *Server) keepResponse(call *responsesCall, response object) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.stored[text(response, "id")] = slices.Concat(call.Input, response["output"].([]object))
+}
+
+// recallResponse puts the history that previous_response_id names in front of the call's input.
+func (s *Server) recallResponse(call *responsesCall) *refusal {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	history, ok := s.stored[call.PreviousResponseID]
+	if !ok && call.PreviousResponseID != "" {
+		return invalid("Previous response with id '%s' not found.", call.PreviousResponseID).
+			about("previous_response_id", "previous_response_not_found")
+	}
+	call.Input = slices.Concat(history, call.Input)
+	return nil
+}
+
+func (c *responsesCall) describe(r *Request) {
+	r.Model, r.TopLevel, r.Tools = c.Model, c.Reasoning.Effort, toolNames(c.Tools)
+	r.Conversation = cmp.Or(r.Header.Get("Thread-Id"), r.Header.Get("Session-Id"))
+	r.Effective = c.topLevel()
+	r.schema = c.Text.Format.Schema
+	r.Kind = c.kind(r.Header)
+
+	inReply := false
+	for _, item := range c.Input {
+		itemType := text(item, "type")
+		fromModel := item["role"] == "assistant" || itemType == "reasoning" || strings.HasSuffix(itemType, "_call")
+		switch {
+		case fromModel && !inReply:
+			r.sawReply()
+		case strings.HasSuffix(itemType, "_call_output"):
+			r.sawToolOutput(item["output"])
+		case itemType == "additional_tools":
+			r.Tools = append(r.Tools, toolNames(item["tools"])...)
+		case updateLevel(item) != "":
+			r.Effective = updateLevel(item)
+			r.InBand = append(r.InBand, r.Effective)
+		case item["role"] == "user" || itemType == "agent_message":
+			said := flatten(item["content"])
+			injected := hasAnyPrefix(said, "# AGENTS.md instructions for ", "<environment_context>")
+			if !injected && (itemType != "agent_message" || strings.Contains(said, "NEW_TASK")) {
+				r.sawInput(said, true)
+			}
+		}
+		inReply = fromModel
+	}
+}
+
+func (c *responsesCall) kind(h http.Header) Kind {
+	triggered := len(c.Input) > 0 && c.Input[len(c.Input)-1]["type"] == "compaction_trigger"
+	switch {
+	case c.compactEndpoint || triggered:
+		return Compaction
+	case gjson.Get(h.Get("X-Codex-Turn-Metadata"), "thread_source").Str == "thread_title":
+		return Side
+	case h.Get("X-Openai-Subagent") != "" || h.Get("X-Parent-Session-Id") != "":
+		return Subagent
+	default:
+		return Main
+	}
+}
+
+func (c *responsesCall) topLevel() string { return cmp.Or(c.Reasoning.Effort, c.model.Default) }
+
+// prompt puts the top-level effort and verbosity first: they rewrite hidden instructions, so a change loses everything.
+func (c *responsesCall) prompt() prompt {
+	p := prompt{minimum: c.model.MinCacheable, freeWrites: c.model.FreeWrites}
+	p.end = mark{}.under(c.Model, c.PromptCacheKey, c.topLevel(), c.Text.Verbosity).then(c.Instructions).then(c.Tools)
+	for _, item := range c.Input {
+		p.end = p.end.then(item)
+		p.readable = append(p.readable, p.end)
+	}
+	p.writes = []breakpoint{{p.end, c.lifetime()}}
+	return p
+}
+
+func (c *responsesCall) lifetime() time.Duration {
+	if c.PromptCacheOptions["ttl"] == "12h" {
+		return 12 * time.Hour
+	}
+	return 30 * time.Minute
+}
