@@ -13,17 +13,17 @@ const minTexts = 2
 var (
 	iterations = 60
 	// exampleWeight is what a written example counts for, against a turn of a small owner.
-	exampleWeight = 1.0
+	exampleWeight = 2.0
 
 	// The prior's standard deviation for the weights of each group of features.
-	namedSpread   = 0.15
-	wordSpread    = 0.7
+	namedSpread   = 0.1
+	wordSpread    = 0.9
 	letterSpread  = 0.5
 	contextSpread = 0.5
 	// trendSpread widens the prior along "more effort, less effort", since the levels are ordered.
 	trendSpread = 1.5
 	bendSpread  = 0.8
-	zigSpread   = 0.6
+	zigSpread   = 0.3
 )
 
 // contrasts are the three ways in which four logits can differ: a trend, a bend and a zigzag.
