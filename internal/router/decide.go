@@ -62,7 +62,7 @@ func (r *Router) load(ctx context.Context, st step.Step) (State, policy.Controls
 	state, controls, err := r.Store.Load(ctx, Key{st.Conversation, st.Agent})
 	if err == nil && state.Last.Record == "" && st.Parent != "" {
 		state, _, err = r.Store.Load(ctx, Key{Conversation: st.Parent})
-		state.Last = Attempt{}
+		state.Last = Attempt{ClientLevel: state.Last.ClientLevel}
 	}
 	return state, controls, err
 }
@@ -90,12 +90,19 @@ func (req *request) snap(l level.Level) level.Level {
 }
 
 // inForce returns the level that the request has if the router changes nothing.
-func (req *request) inForce() level.Level {
+func (req *request) inForce(wanted level.Level) level.Level {
 	st, ledger := req.facts.Step, req.state.Ledger
-	if st.Wire.InForce == level.Unset && ledger.Model == req.model.ID && st.Loop != step.Side && !st.Wire.Fresh {
+	switch {
+	case st.Wire.InForce != level.Unset:
+		return st.Wire.InForce
+	case ledger.Model != req.model.ID || st.Loop == step.Side || st.Wire.Fresh:
+		return st.ClientLevel
+	case wanted == st.ClientLevel && st.ClientLevel != req.state.Last.ClientLevel:
+		// The client is making this change itself, so neither its price nor a miss is ours.
+		return st.ClientLevel
+	default:
 		return ledger.Level.Or(st.ClientLevel)
 	}
-	return st.Wire.InForce.Or(st.ClientLevel)
 }
 
 // inBand returns how the request can carry a change inside its history. The door knows best, then what
@@ -121,7 +128,7 @@ func (req *request) actsMidTurn() bool {
 
 // plan decides how the acting choice reaches the provider.
 func (r *Router) plan(ctx context.Context, req *request, acting policy.Choice) shift.Plan {
-	st, inForce := req.facts.Step, req.inForce()
+	st, inForce := req.facts.Step, req.inForce(acting.Level)
 	last := req.state.Last.Plan
 	switch {
 	case st.ClientLevel == level.Unset:
@@ -205,6 +212,6 @@ func (req *request) remember(acting policy.Choice, plan shift.Plan) {
 		state.InBand = nil
 	}
 	state.Policy = state.Policy.Delivered(acting, plan.Level)
-	state.Last = Attempt{Step: st.ID, Record: req.record.ID, Plan: plan, Before: state.Ledger}
+	state.Last = Attempt{Step: st.ID, Record: req.record.ID, ClientLevel: st.ClientLevel, Plan: plan, Before: state.Ledger}
 	state.Ledger = state.Ledger.Open(req.model, st.Wire, plan.Level, req.record.Time)
 }

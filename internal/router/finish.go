@@ -50,14 +50,15 @@ func (r *Router) complete(rec record.Record, outcome step.Outcome) record.Record
 	}
 
 	// The wire is the truth: a client can cap a level, and a door can withdraw a change.
+	untouched := rec.Sent == rec.ClientLevel && !rec.Changed
 	rec.Sent = outcome.Sent
 	switch {
 	case outcome.Withdrawn != "":
 		rec.Delivery, rec.Changed, rec.Note = shift.Held, false, policy.RouterNote("change withdrawn")
 		rec.Reason += "; " + outcome.Withdrawn
-	case rec.Source == policy.SourceClient && !rec.Changed:
+	case untouched && rec.Source == policy.SourceClient:
 		rec.Wanted = rec.Sent
-	case rec.Sent != rec.Wanted:
+	case !untouched && rec.Sent != rec.Wanted:
 		rec.Delivery, rec.Note = shift.Held, policy.NoteByClient
 		rec.Changed = rec.Changed && rec.Sent != rec.ClientLevel
 		rec.Reason += fmt.Sprintf("; the client sent %s instead", rec.Sent)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"effort/internal/level"
 	"effort/internal/policy"
 	"effort/internal/record"
 	"effort/internal/shift"
@@ -39,9 +40,10 @@ type State struct {
 
 // Attempt is a loop's latest request, kept to recognise its retry and its outcome.
 type Attempt struct {
-	Step   string     `json:"step,omitempty"`
-	Record string     `json:"record"`
-	Plan   shift.Plan `json:"plan,omitzero"`
+	Step        string      `json:"step,omitempty"`
+	Record      string      `json:"record"`
+	ClientLevel level.Level `json:"client_level,omitzero"`
+	Plan        shift.Plan  `json:"plan,omitzero"`
 	// Before is the ledger to go back to if the provider refuses the request.
 	Before shift.Ledger `json:"before,omitzero"`
 }

@@ -30,9 +30,10 @@ type Ledger struct {
 	// Lifetime is zero when it is not known.
 	Lifetime time.Duration `json:"lifetime,omitempty"`
 	// Tokens is the whole prompt as the reply reported it. When it reported none, Bytes sizes the prompt.
-	Tokens int         `json:"tokens,omitempty"`
-	Bytes  int         `json:"bytes,omitempty"`
-	Level  level.Level `json:"level,omitzero"`
+	Tokens int `json:"tokens,omitempty"`
+	Bytes  int `json:"bytes,omitempty"`
+	// Level is the one that the door was told to send. A client that caps it would cap it again.
+	Level level.Level `json:"level,omitzero"`
 }
 
 // Cache is what a request can expect to find in the provider's cache.
@@ -83,7 +84,9 @@ func (l Ledger) Open(model catalog.Model, wire step.Wire, sent level.Level, now 
 
 // Settle returns the ledger with what the request's outcome showed.
 func (l Ledger) Settle(outcome step.Outcome) Ledger {
-	l.Level = outcome.Sent.Or(l.Level)
+	if outcome.Withdrawn != "" {
+		l.Level = outcome.Sent.Or(l.Level)
+	}
 	l.Tokens = outcome.Usage.Prompt()
 	l.Bytes = cmp.Or(outcome.Bytes, l.Bytes)
 	l.Lifetime = cmp.Or(time.Duration(outcome.CacheSeconds)*time.Second, l.Lifetime)
