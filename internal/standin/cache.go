@@ -118,7 +118,8 @@ func (s *Server) bill(r *Request, p prompt) {
 // for clients that send no identity.
 func (s *Server) parent(r *Request) *Request {
 	for _, earlier := range slices.Backward(s.requests) {
-		if earlier.Cache != "" && bytes.Contains(r.Body, []byte(earlier.ID)) {
+		sameAgent := (earlier.Kind == Subagent) == (r.Kind == Subagent)
+		if earlier.Cache != "" && sameAgent && bytes.Contains(r.Body, []byte(earlier.ID)) {
 			return earlier
 		}
 	}

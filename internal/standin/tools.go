@@ -56,7 +56,7 @@ func (r *Request) subagentCalls(task string) []Call {
 	switch {
 	case r.offers("spawn_agent"): // Codex
 		return []Call{
-			{Name: "spawn_agent", Namespace: "collaboration", Input: object{"task_name": "task_" + r.ID, "message": task, "fork_turns": "none"}},
+			{Name: "spawn_agent", Namespace: "collaboration", Input: object{"task_name": fmt.Sprintf("task_%d", r.Number), "message": task, "fork_turns": "none"}},
 			{Name: "wait_agent", Namespace: "collaboration", Input: object{"timeout_ms": 60000}},
 		}
 	case r.offers("invoke_agent"): // Gemini CLI

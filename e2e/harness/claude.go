@@ -1,0 +1,92 @@
+package harness
+
+import (
+	"encoding/json"
+	"path/filepath"
+	"slices"
+)
+
+// AnthropicKey is the dummy key that Claude Code is given. Tests can check that it is never stored.
+const AnthropicKey = "sk-ant-dummy-00000000000000000000"
+
+// Claude starts the pinned Claude Code. It is a value: Routed and Via return changed copies.
+type Claude struct {
+	ConfigDir string // $CLAUDE_CONFIG_DIR
+
+	world  *World
+	launch []string // the command line before the client's own arguments
+}
+
+// Claude returns Claude Code talking straight to the stand-in.
+func (w *World) Claude() Claude {
+	w.t.Helper()
+	w.Need("claude")
+	c := Claude{ConfigDir: filepath.Join(w.Home, ".claude"), world: w, launch: []string{"claude"}}
+	w.setDefaults(map[string]string{
+		"CLAUDE_CONFIG_DIR":                        c.ConfigDir,
+		"ANTHROPIC_API_KEY":                        AnthropicKey,
+		"ANTHROPIC_BASE_URL":                       w.Provider.URL,
+		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+	})
+	// Each key answers one dialog of the first interactive start.
+	w.seedFile(filepath.Join(c.ConfigDir, ".claude.json"), w.encode(object{
+		"hasCompletedOnboarding": true,
+		"customApiKeyResponses":  object{"approved": []string{AnthropicKey[len(AnthropicKey)-20:]}, "rejected": []string{}},
+		"projects":               object{w.Project: object{"hasTrustDialogAccepted": true}},
+	}))
+	return c
+}
+
+// Routed returns the client as `effort run FLAGS claude` starts it.
+func (c Claude) Routed(flags ...string) Claude {
+	c.world.t.Helper()
+	c.launch = slices.Concat([]string{c.world.Binary(), "run"}, flags, []string{"claude"})
+	return c
+}
+
+// Via returns the client with another base URL, such as that of `effort serve`.
+func (c Claude) Via(url string) Claude {
+	c.launch = append([]string{"env", "ANTHROPIC_BASE_URL=" + url}, c.launch...)
+	return c
+}
+
+// Argv is the whole command line for the given client arguments.
+func (c Claude) Argv(args ...string) []string { return slices.Concat(c.launch, args) }
+
+// Run runs the client with exactly these arguments.
+func (c Claude) Run(args ...string) Result {
+	c.world.t.Helper()
+	return c.world.Run(c.launch[0], c.Argv(args...)[1:]...)
+}
+
+const claudeTools = "--allowedTools=Read,Bash,Agent,Skill"
+
+// Ask runs one headless turn in a new conversation, and fails the test if the client fails.
+func (c Claude) Ask(prompt string, args ...string) Result {
+	c.world.t.Helper()
+	return c.Run(append([]string{"-p", prompt, claudeTools}, args...)...).OK()
+}
+
+// Resume is Ask in the latest conversation.
+func (c Claude) Resume(prompt string, args ...string) Result {
+	c.world.t.Helper()
+	return c.Ask(prompt, append([]string{"--continue"}, args...)...)
+}
+
+// Terminal starts an interactive session and waits for its prompt.
+func (c Claude) Terminal(args ...string) *Terminal {
+	c.world.t.Helper()
+	// The default mode, auto, needs a verdict on each command that only the real API can give.
+	terminal := c.world.Terminal(c.Argv(append([]string{claudeTools, "--permission-mode", "manual"}, args...)...)...)
+	terminal.WaitFor("❯")
+	return terminal
+}
+
+type object = map[string]any
+
+func (w *World) encode(v any) string {
+	w.t.Helper()
+	data, err := json.Marshal(v)
+	w.must(err)
+	return string(data)
+}
