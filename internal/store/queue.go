@@ -1,0 +1,110 @@
+package store
+
+import (
+	"container/list"
+	"sync"
+)
+
+// write is a change that may wait in the queue. It must not be modified once queued.
+type write struct {
+	// key is any comparable value, of a type that belongs to its table. A write replaces a waiting one with
+	// the same key.
+	key any
+	// value is what queued returns for the key until the write is committed.
+	value      any
+	statements []statement
+	// expendable marks a write that no later request depends on. Those go first when the queue is full.
+	expendable bool
+}
+
+// queue holds writes until they are committed, so that a read finds each one either here or in the database.
+type queue struct {
+	limit int
+
+	mu sync.Mutex
+	// needed and expendable hold *write, oldest first.
+	needed, expendable list.List
+	byKey              map[any]*list.Element
+	// dropped counts the writes given up that the database has not been told of.
+	dropped int
+}
+
+func newQueue(limit int) *queue { return &queue{limit: limit, byKey: map[any]*list.Element{}} }
+
+func (q *queue) listOf(w *write) *list.List {
+	if w.expendable {
+		return &q.expendable
+	}
+	return &q.needed
+}
+
+func (q *queue) put(w *write) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if waiting := q.byKey[w.key]; waiting != nil {
+		q.remove(waiting)
+	}
+	q.byKey[w.key] = q.listOf(w).PushBack(w)
+	if len(q.byKey) <= q.limit {
+		return
+	}
+	oldest := q.expendable.Front()
+	if oldest == nil {
+		oldest = q.needed.Front()
+	}
+	q.remove(oldest)
+	q.dropped++
+}
+
+func (q *queue) remove(element *list.Element) {
+	w := element.Value.(*write)
+	q.listOf(w).Remove(element)
+	delete(q.byKey, w.key)
+}
+
+func (q *queue) get(key any) (any, bool) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if element := q.byKey[key]; element != nil {
+		return element.Value.(*write).value, true
+	}
+	return nil, false
+}
+
+func (q *queue) empty() bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return len(q.byKey) == 0 && q.dropped == 0
+}
+
+// waiting returns the queued writes, the needed ones first, and leaves them queued.
+func (q *queue) waiting() []*write {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	writes := make([]*write, 0, len(q.byKey))
+	for _, from := range []*list.List{&q.needed, &q.expendable} {
+		for element := from.Front(); element != nil; element = element.Next() {
+			writes = append(writes, element.Value.(*write))
+		}
+	}
+	return writes
+}
+
+// done removes the writes, but not newer ones that have taken their keys.
+func (q *queue) done(writes ...*write) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for _, w := range writes {
+		if element := q.byKey[w.key]; element != nil && element.Value == w {
+			q.remove(element)
+		}
+	}
+}
+
+// addDropped moves the count of dropped writes and returns it.
+func (q *queue) addDropped(n int) int {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.dropped += n
+	return q.dropped
+}

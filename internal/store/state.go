@@ -1,0 +1,87 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"fmt"
+
+	"effort/internal/policy"
+	"effort/internal/router"
+)
+
+var _ router.Store = (*Store)(nil)
+
+// Load implements router.Store.
+func (s *Store) Load(ctx context.Context, key router.Key) (state router.State, controls policy.Controls, err error) {
+	const both = `SELECT
+		(SELECT body FROM states WHERE conversation = $1 AND agent = $2),
+		(SELECT body FROM controls WHERE conversation = $1)`
+	queued, isQueued := s.queued(key)
+	var stateBody, controlsBody []byte
+	// The query is bounded already, and one that can be cancelled costs two goroutines.
+	err = s.query(context.WithoutCancel(ctx), bind(both, key.Conversation, key.Agent), func(row *sql.Rows) error {
+		return row.Scan(&stateBody, &controlsBody)
+	})
+	if err != nil {
+		return state, controls, err
+	}
+	if isQueued {
+		stateBody = []byte(queued.(string))
+	}
+	if err := decode(stateBody, &state); err != nil {
+		return router.State{}, controls, s.explain(err)
+	}
+	if err := decode(controlsBody, &controls); err != nil {
+		return router.State{}, policy.Controls{}, s.explain(err)
+	}
+	return state, controls, nil
+}
+
+// SaveState implements router.Store.
+func (s *Store) SaveState(_ context.Context, key router.Key, state router.State) {
+	const upsert = `INSERT INTO states (conversation, agent, updated, body) VALUES ($1, $2, $3, $4)
+		ON CONFLICT (conversation, agent) DO UPDATE SET updated = excluded.updated, body = excluded.body`
+	if body, ok := s.encode(state); ok {
+		save := bind(upsert, key.Conversation, key.Agent, s.options.Now().UnixNano(), body)
+		s.enqueue(write{key: key, value: body, statements: []statement{save}})
+	}
+}
+
+// UpdateControls changes what the user has said about a conversation, and commits that before it returns.
+// No other update comes between the read and the write. Change may run more than once.
+func (s *Store) UpdateControls(ctx context.Context, conversation string, change func(*policy.Controls)) error {
+	return s.commit(ctx, func(tx *sql.Tx) error { return updateControls(ctx, tx, conversation, change) })
+}
+
+func updateControls(ctx context.Context, tx *sql.Tx, conversation string, change func(*policy.Controls)) error {
+	// Reading through an upsert locks the row even where a transaction does not lock the whole database.
+	const claim = `INSERT INTO controls (conversation, body) VALUES ($1, '{}')
+		ON CONFLICT (conversation) DO UPDATE SET body = controls.body RETURNING body`
+	var body []byte
+	if err := tx.QueryRowContext(ctx, claim, conversation).Scan(&body); err != nil {
+		return err
+	}
+	var controls policy.Controls
+	if err := decode(body, &controls); err != nil {
+		return err
+	}
+	change(&controls)
+	body, err := json.Marshal(controls)
+	if err != nil {
+		return err
+	}
+	_, err = tx.ExecContext(ctx, `UPDATE controls SET body = $2 WHERE conversation = $1`, conversation, string(body))
+	return err
+}
+
+// decode reads a stored JSON value. No value leaves into as it is.
+func decode(body []byte, into any) error {
+	if body == nil {
+		return nil
+	}
+	if err := json.Unmarshal(body, into); err != nil {
+		return fmt.Errorf("%w: %w", ErrCorrupt, err)
+	}
+	return nil
+}
