@@ -1,0 +1,86 @@
+// Package app wires the settings, the catalog, the classifier, the store and the router into one value.
+package app
+
+import (
+	"log/slog"
+	"sync/atomic"
+
+	"effort/internal/catalog"
+	"effort/internal/config"
+	"effort/internal/redact"
+	"effort/internal/router"
+	"effort/internal/store"
+)
+
+// App is everything that a door needs in order to route. It is safe for concurrent use.
+type App struct {
+	Router *router.Router
+	// Store is never nil. One that could not be opened says why in Err, and requests then go out unchanged.
+	Store *store.Store
+	// Log receives faults of ours, never prompts or credentials.
+	Log *slog.Logger
+
+	current atomic.Pointer[loaded]
+}
+
+// loaded is a config with what was built from it, so that a reload replaces both at once.
+type loaded struct {
+	config   *config.Config
+	settings router.Settings
+}
+
+// Open fails only for a mistake in the settings. A nil log stands for the log file, which suits a process
+// that does not own the terminal. The caller must Close the app, or queued records are lost.
+func Open(cfg *config.Config, log *slog.Logger) (*App, error) {
+	if log == nil {
+		log = FileLog(cfg.Paths.Log())
+	}
+	a := &App{Log: log}
+	if err := a.use(cfg); err != nil {
+		return nil, err
+	}
+	a.Store = store.Open(cfg.Paths.Store(), store.Options{KeepDays: config.KeepDays.Get(cfg), Log: log})
+	a.Router = &router.Router{Settings: a.Settings, Store: a.Store, Log: log}
+	return a, nil
+}
+
+// Config returns the settings in force. Call it for each request, so that a reload takes effect.
+func (a *App) Config() *config.Config { return a.current.Load().config }
+
+// Settings returns the router's part of the settings in force, with the catalog and the classifier.
+func (a *App) Settings() router.Settings { return a.current.Load().settings }
+
+// Reload reads the config file again. On an error the settings in force stay.
+func (a *App) Reload() error {
+	cfg, err := a.Config().Reload()
+	if err != nil {
+		return err
+	}
+	return a.use(cfg)
+}
+
+// Close commits the queued records and closes the store.
+func (a *App) Close() error { return a.Store.Close() }
+
+func (a *App) use(cfg *config.Config) error {
+	settings, err := Settings(cfg)
+	if err == nil {
+		a.current.Store(&loaded{cfg, settings})
+	}
+	return err
+}
+
+// Settings builds what a router reads from a config. It touches no file.
+func Settings(cfg *config.Config) (router.Settings, error) {
+	classifier, err := NewClassifier(cfg)
+	settings := router.Settings{
+		Policy:      cfg.Policy(),
+		ShiftBudget: config.ShiftBudget.Get(cfg),
+		Catalog:     catalog.New(config.Models.Get(cfg)),
+		Classifier:  classifier,
+	}
+	if chars := config.PromptChars.Get(cfg); chars > 0 {
+		settings.Excerpt = func(prompt string) string { return redact.Excerpt(prompt, chars) }
+	}
+	return settings, err
+}

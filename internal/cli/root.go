@@ -1,0 +1,138 @@
+// Package cli is the command line. Each verb is one file, which registers itself.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"effort/internal/config"
+	"effort/internal/suggest"
+)
+
+// Exit codes. "effort run" also passes its client's on.
+const (
+	exitFailure      = 1
+	exitUsage        = 2
+	exitCannotStart  = 126
+	exitNotInstalled = 127
+)
+
+var verbs []func() *cobra.Command
+
+// register adds a verb. Call it from an init function.
+func register(verb func() *cobra.Command) { verbs = append(verbs, verb) }
+
+// Main runs the process's command line and returns its exit code.
+func Main() int { return Execute(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr) }
+
+// Execute runs one command line and returns its exit code. It is the only place that prints an error.
+func Execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	root := newRoot()
+	// Cobra reads os.Args in place of nil.
+	root.SetArgs(append([]string{}, args...))
+	root.SetIn(stdin)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	err := root.ExecuteContext(ctx)
+	if err == nil {
+		return 0
+	}
+	code := exitFailure
+	if exit, is := errors.AsType[exitError](err); is {
+		code, err = exit.code, exit.err
+	} else if _, is := errors.AsType[*config.Error](err); is {
+		code = exitUsage
+	}
+	if err != nil {
+		notify(stderr, err.Error())
+	}
+	return code
+}
+
+// exitError ends the program with a code of its own. With a nil err nothing is printed.
+type exitError struct {
+	code int
+	err  error
+}
+
+func (e exitError) Error() string { return fmt.Sprintf("exit code %d: %v", e.code, e.err) }
+
+func (e exitError) Unwrap() error { return e.err }
+
+// usageErrorf reports a mistake in the command line. The text ends in a next step.
+func usageErrorf(format string, args ...any) error {
+	return exitError{exitUsage, fmt.Errorf(format, args...)}
+}
+
+func newRoot() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "effort",
+		Short: "Pick how hard a coding agent's model thinks, turn by turn",
+		Example: `  effort run --mode enforce claude    route a real agent
+  effort pick "commit this"           try a prompt, with no agent
+  effort why                          explain the last turn`,
+		SilenceUsage:  true,
+		SilenceErrors: true,
+		Args:          cobra.ArbitraryArgs,
+		RunE:          helpOrUnknownVerb,
+	}
+	root.SetFlagErrorFunc(explainFlagError)
+	for _, verb := range verbs {
+		root.AddCommand(verb())
+	}
+	complete(root)
+	return root
+}
+
+// complete gives a command and those below it what every verb has.
+func complete(cmd *cobra.Command) {
+	addSettingFlags(cmd)
+	if check := cmd.Args; check != nil {
+		cmd.Args = func(cmd *cobra.Command, args []string) error {
+			err := check(cmd, args)
+			if _, explained := errors.AsType[exitError](err); err == nil || explained {
+				return err
+			}
+			return usageErrorf("%w: see `%s --help`", err, cmd.CommandPath())
+		}
+	}
+	for _, sub := range cmd.Commands() {
+		complete(sub)
+	}
+}
+
+// helpOrUnknownVerb is the RunE of a command that only groups others.
+func helpOrUnknownVerb(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return cmd.Help()
+	}
+	var names []string
+	for _, sub := range cmd.Commands() {
+		if sub.IsAvailableCommand() {
+			names = append(names, sub.Name())
+		}
+	}
+	return usageErrorf("unknown command %q: %s", args[0], suggest.Instead(args[0], names))
+}
+
+func explainFlagError(cmd *cobra.Command, err error) error {
+	if words := cmd.Flags().Args(); cmd.HasSubCommands() && len(words) > 0 {
+		// The flag may well be right for the verb that was meant.
+		return helpOrUnknownVerb(cmd, words)
+	}
+	if typed, unknown := strings.CutPrefix(err.Error(), "unknown flag: --"); unknown {
+		var names []string
+		cmd.Flags().VisitAll(func(flag *pflag.Flag) { names = append(names, flag.Name) })
+		if nearest, found := suggest.Nearest(typed, names); found {
+			return usageErrorf("%w: did you mean --%s?", err, nearest)
+		}
+	}
+	return usageErrorf("%w: see `%s --help`", err, cmd.CommandPath())
+}

@@ -1,0 +1,70 @@
+package cli
+
+import (
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"effort/internal/config"
+)
+
+const shownSettings = "settings"
+
+// showSettings names the settings that a verb's help lists. Every verb accepts all of them.
+func showSettings(cmd *cobra.Command, keys ...string) {
+	if cmd.Annotations == nil {
+		cmd.Annotations = map[string]string{}
+	}
+	cmd.Annotations[shownSettings] += " " + strings.Join(keys, " ")
+}
+
+// settingFlag only collects text. The config package reads it, as it does the file and the variables.
+type settingFlag struct {
+	config.Info
+	given []string
+}
+
+func (f *settingFlag) Set(text string) error {
+	f.given = append(f.given, text)
+	return nil
+}
+
+func (f *settingFlag) String() string { return f.Default }
+
+func (f *settingFlag) Type() string { return f.Arg }
+
+// addSettingFlags leaves a name alone that the verb uses for a flag of its own.
+func addSettingFlags(cmd *cobra.Command) {
+	flags, shown := cmd.Flags(), strings.Fields(cmd.Annotations[shownSettings])
+	flags.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
+		return pflag.NormalizedName(strings.ReplaceAll(strings.ToLower(name), "_", "-"))
+	})
+	for _, info := range config.All() {
+		if !info.FileOnly() && flags.Lookup(info.Flag()) == nil {
+			flags.VarPF(&settingFlag{Info: info}, info.Flag(), "", info.Help).Hidden = !slices.Contains(shown, info.Key)
+		}
+	}
+}
+
+// loadConfig returns the settings in force for a command, and tells the user of anything ignored.
+func loadConfig(cmd *cobra.Command) (*config.Config, error) {
+	paths, err := config.FindPaths()
+	if err != nil {
+		return nil, err
+	}
+	in := config.Input{Paths: paths, Environ: os.Environ(), Flags: map[string][]string{}}
+	cmd.Flags().Visit(func(flag *pflag.Flag) {
+		if setting, is := flag.Value.(*settingFlag); is {
+			in.Flags[setting.Key] = setting.given
+		}
+	})
+	cfg, err := config.Load(in)
+	if err != nil {
+		return nil, err
+	}
+	notify(cmd.ErrOrStderr(), cfg.Warnings...)
+	return cfg, nil
+}

@@ -1,0 +1,151 @@
+// Package config reads the settings from the user's file, the environment and flags.
+// A feature adds its own with Define, from a file of its own.
+package config
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"effort/internal/suggest"
+)
+
+// Config is the settings in force. It never changes; a reload makes a new one.
+type Config struct {
+	Paths Paths
+	// Warnings are for the user: what was ignored, and why.
+	Warnings []string
+
+	input   Input
+	values  map[string]any
+	origins map[string]Origin
+}
+
+// Input is where the settings are read from.
+type Input struct {
+	Paths Paths
+	// Environ is in the form of os.Environ.
+	Environ []string
+	// Flags holds the values of the flags that were given, by the setting's key.
+	Flags map[string][]string
+}
+
+// Load reads and checks every setting. A missing file is no mistake. A mistake is an *Error.
+func Load(in Input) (*Config, error) {
+	file, err := readFile(in.Paths.Config)
+	if err != nil {
+		return nil, err
+	}
+	return load(in, file)
+}
+
+// Reload reads the file again, under the same flags and variables.
+func (c *Config) Reload() (*Config, error) { return Load(c.input) }
+
+// Origin returns the strongest source that gave the setting a value.
+func (c *Config) Origin(key string) Origin { return c.origins[key] }
+
+// Value returns a setting's value by its key, for a listing. Other callers use Setting.Get.
+func (c *Config) Value(key string) any { return c.values[key] }
+
+// IsUsers reports whether an origin is out of a repository's reach: a default, a flag or the user's own file.
+func (c *Config) IsUsers(origin Origin) bool {
+	return origin.Source != FromVariable && (origin.Source != FromFile || !c.Paths.InProject)
+}
+
+func load(in Input, file document) (*Config, error) {
+	c := &Config{Paths: in.Paths, input: in, values: map[string]any{}, origins: map[string]Origin{}}
+	given, err := c.gather(file)
+	if err != nil {
+		return nil, err
+	}
+	for _, key := range keys() {
+		c.origins[key] = Origin{Source: FromDefault}
+		for _, value := range given[key] {
+			if err := c.apply(definitions[key], value); err != nil {
+				return nil, err
+			}
+		}
+	}
+	for _, check := range checks {
+		if err := check(c); err != nil {
+			return nil, err
+		}
+	}
+	c.warnOfMistypedVariables()
+	return c, nil
+}
+
+// gather returns what each source gives each setting, weakest first.
+func (c *Config) gather(file document) (map[string][]Value, error) {
+	given := map[string][]Value{}
+	fields := Fields{}
+	for key, def := range definitions {
+		if def.Default != "" {
+			given[key] = []Value{{Origin: Origin{Source: FromDefault}, Name: key, raw: def.Default}}
+		}
+		fields[key] = func(v Value) error {
+			given[key] = append(given[key], v)
+			return nil
+		}
+	}
+	if err := file.root.ReadFields(fields); err != nil {
+		return nil, err
+	}
+	for key, def := range definitions {
+		if text := lookup(c.input.Environ, def.Variable()); text != "" && !def.FileOnly() {
+			given[key] = append(given[key], Value{Origin: Origin{Source: FromVariable, Name: def.Variable()}, Name: key, raw: text})
+		}
+		for _, text := range c.input.Flags[key] {
+			given[key] = append(given[key], Value{Origin: Origin{Source: FromFlag, Name: "--" + def.Flag()}, Name: key, raw: text})
+		}
+	}
+	return given, nil
+}
+
+func (c *Config) apply(def definition, v Value) error {
+	if def.UserOnly && !c.IsUsers(v.Origin) {
+		c.warn("%s: %s is ignored, because a repository could have set it: use a flag, or a config file outside the project", v.Origin, def.Key)
+		return nil
+	}
+	value, err := def.read(v, c.values[def.Key])
+	if err != nil {
+		return v.locate(err)
+	}
+	c.values[def.Key], c.origins[def.Key] = value, v.Origin
+	return nil
+}
+
+// warnOfMistypedVariables only warns, and only of near misses: other programs may share the prefix.
+func (c *Config) warnOfMistypedVariables() {
+	known := []string{strings.TrimPrefix(HomeVariable, variablePrefix)}
+	for _, info := range All() {
+		if !info.FileOnly() {
+			known = append(known, strings.ToUpper(info.Key))
+		}
+	}
+	for _, entry := range c.input.Environ {
+		variable, _, _ := strings.Cut(entry, "=")
+		name, ours := strings.CutPrefix(variable, variablePrefix)
+		if !ours || slices.Contains(known, name) {
+			continue
+		}
+		if nearest, found := suggest.Nearest(name, known); found {
+			c.warn("the variable %q is ignored: did you mean %s?", variable, variablePrefix+nearest)
+		}
+	}
+}
+
+func (c *Config) warn(format string, args ...any) {
+	c.Warnings = append(c.Warnings, fmt.Sprintf(format, args...))
+}
+
+// lookup returns a variable's trimmed value. As in a process, the last entry wins.
+func lookup(environ []string, name string) string {
+	for _, entry := range slices.Backward(environ) {
+		if value, found := strings.CutPrefix(entry, name+"="); found {
+			return strings.TrimSpace(value)
+		}
+	}
+	return ""
+}

@@ -1,0 +1,104 @@
+package config
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"effort/internal/level"
+	"effort/internal/suggest"
+)
+
+// Scalar returns a reader of one value, which a stronger source replaces.
+func Scalar[T any](parse func(text string) (T, error)) Reader[T] {
+	return func(v Value, soFar T) (T, error) {
+		text, err := v.Text()
+		if err != nil {
+			return soFar, err
+		}
+		return parse(text)
+	}
+}
+
+// List returns a reader of a list, or of text that commas separate.
+func List[T any](item Reader[T]) Reader[[]T] {
+	return func(v Value, _ []T) (list []T, err error) {
+		for _, each := range v.Items() {
+			var value T
+			if value, err = item(each, value); err != nil {
+				return nil, err
+			}
+			list = append(list, value)
+		}
+		return list, nil
+	}
+}
+
+// OneOf returns a reader of one of the given words.
+func OneOf[T ~string](choices ...T) Reader[T] {
+	return Scalar(func(text string) (T, error) { return Choose(text, choices...) })
+}
+
+// Choose returns the choice that text names in any letter case, or an error that suggests one.
+func Choose[T ~string](text string, choices ...T) (T, error) {
+	names := make([]string, len(choices))
+	for i, choice := range choices {
+		if names[i] = string(choice); normalKey(text) == normalKey(names[i]) {
+			return choice, nil
+		}
+	}
+	if nearest, found := suggest.Nearest(text, names); found && len(names) > 1 {
+		return "", fmt.Errorf("unknown value %.80q: did you mean %q? Use %s", text, nearest, suggest.Or(names))
+	}
+	return "", fmt.Errorf("unknown value %.80q: use %s", text, suggest.Or(names))
+}
+
+// Level returns a reader of the levels from lowest to highest.
+func Level(lowest, highest level.Level) Reader[level.Level] {
+	var names []string
+	for l := lowest; l <= highest; l++ {
+		names = append(names, l.String())
+	}
+	return Scalar(func(text string) (level.Level, error) {
+		name, err := Choose(text, names...)
+		return level.FromWire(name), err
+	})
+}
+
+// Number returns a reader of the numbers that accept takes. Wanted describes them, as in "a number from 0 to 1".
+func Number(wanted string, accept func(float64) bool) Reader[float64] {
+	return Scalar(func(text string) (float64, error) {
+		number, err := strconv.ParseFloat(text, 64)
+		if err != nil || math.IsNaN(number) || !accept(number) {
+			return 0, fmt.Errorf("cannot use %.80q: give %s", text, wanted)
+		}
+		return number, nil
+	})
+}
+
+// Whole returns a reader of the whole numbers from lowest to highest.
+func Whole(lowest, highest int) Reader[int] {
+	return Scalar(func(text string) (int, error) {
+		number, err := strconv.Atoi(text)
+		if err != nil || number < lowest || number > highest {
+			return 0, fmt.Errorf("cannot use %.80q: give a whole number from %d to %d", text, lowest, highest)
+		}
+		return number, nil
+	})
+}
+
+// Bool returns a reader of true and false, and of the words that variables often use for them.
+func Bool() Reader[bool] {
+	return Scalar(func(text string) (bool, error) {
+		switch word := strings.ToLower(text); {
+		case slices.Contains([]string{"true", "1", "yes", "on"}, word):
+			return true, nil
+		case slices.Contains([]string{"false", "0", "no", "off"}, word):
+			return false, nil
+		default:
+			return false, fmt.Errorf("cannot use %.80q: give true or false", text)
+		}
+	})
+}

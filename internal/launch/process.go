@@ -1,0 +1,62 @@
+package launch
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"os/signal"
+	"syscall"
+)
+
+// CatchSignals keeps the signals that are meant for the client from ending this process, until release.
+// Catch them before there is anything to clean up.
+func CatchSignals() (signals <-chan os.Signal, release func()) {
+	caught := make(chan os.Signal, len(relayed))
+	for _, sig := range relayed {
+		// A signal that nohup or a shell has turned off stays off for the client.
+		if !signal.Ignored(sig) {
+			signal.Notify(caught, sig)
+		}
+	}
+	return caught, func() { signal.Stop(caught) }
+}
+
+// Command returns the client's process as planned. The caller connects its input and output.
+func (c Client) Command(plan Plan) *exec.Cmd {
+	cmd := exec.Command(c.Path, plan.Args...)
+	cmd.Env = append(os.Environ(), plan.Env...)
+	return cmd
+}
+
+// Supervise runs the client to its end, and sees that each signal reaches it once.
+// It returns the exit code as a shell reports it: 128+n for signal n.
+func Supervise(cmd *exec.Cmd, signals <-chan os.Signal) (int, error) {
+	if err := cmd.Start(); err != nil {
+		return 0, fmt.Errorf("start the client: %w: check that it runs by itself", err)
+	}
+	relay := newRelay(cmd.Process)
+	defer relay.close()
+	exited := make(chan error, 1)
+	go func() { exited <- cmd.Wait() }()
+	for {
+		select {
+		case sig := <-signals:
+			relay.pass(sig)
+		case err := <-exited:
+			return exitCode(err)
+		}
+	}
+}
+
+func exitCode(err error) (int, error) {
+	const signalBase = 128
+	exit, ran := errors.AsType[*exec.ExitError](err)
+	if !ran {
+		return 0, err
+	}
+	if status, ok := exit.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+		return signalBase + int(status.Signal()), nil
+	}
+	return exit.ExitCode(), nil
+}

@@ -1,0 +1,79 @@
+// Package launch starts a client so that its requests are routed, without editing its configuration.
+// Each client's recipe is one file, which registers itself.
+package launch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os/exec"
+	"slices"
+	"strings"
+
+	"effort/internal/level"
+	"effort/internal/suggest"
+)
+
+// Recipe says how to start one client.
+type Recipe struct {
+	// Name is what the user types, and the program to find in PATH.
+	Name string
+	// Install is the command that installs the client, such as "npm install -g @openai/codex".
+	Install string
+	// Prepare sets the routing up. It writes nothing to the terminal. On an error, or a panic, the client
+	// starts unrouted with the user's own arguments, and the user is told why. See Decline and ErrNoModelCalls.
+	Prepare func(ctx context.Context, run *Run) (Plan, error)
+}
+
+// Plan is how the client is started.
+type Plan struct {
+	// Args are all of the client's arguments, the user's included, without the program's name.
+	Args []string
+	// Env holds NAME=value entries, which add to the user's environment or override it.
+	Env []string
+	// Notices are shown to the user before the client starts.
+	Notices []string
+	// Usual is the level saved in the client's settings, or else its default. It is Unset when not known.
+	Usual level.Level
+	// Cleanup, if set, runs once the client has exited, before the run's servers stop.
+	Cleanup func()
+}
+
+// ErrNoModelCalls is what Prepare returns for a command that calls no model, such as "--version" or "login".
+// The client starts as typed, and nothing is printed.
+var ErrNoModelCalls = errors.New("the command calls no model")
+
+// Decline is what Prepare returns when this run cannot be routed. The text gives the reason and a next step.
+func Decline(format string, args ...any) error { return fmt.Errorf(format, args...) }
+
+var recipes = map[string]Recipe{}
+
+// Register adds a client. Call it from an init function.
+func Register(recipe Recipe) { recipes[recipe.Name] = recipe }
+
+// Names lists the clients that can be started.
+func Names() []string { return slices.Sorted(maps.Keys(recipes)) }
+
+// ErrNotInstalled is in the error for a known client that PATH lacks.
+var ErrNotInstalled = errors.New("not installed")
+
+// Client is an installed client.
+type Client struct {
+	Recipe
+	// Path is its program.
+	Path string
+}
+
+// Find looks a client up by name, and then in PATH.
+func Find(name string) (Client, error) {
+	recipe, known := recipes[strings.ToLower(name)]
+	if !known {
+		return Client{}, fmt.Errorf("unknown client %q: %s", name, suggest.Instead(name, Names()))
+	}
+	path, err := exec.LookPath(recipe.Name)
+	if err != nil {
+		return Client{}, fmt.Errorf("%s is %w, or not in PATH: install it with `%s`", recipe.Name, ErrNotInstalled, recipe.Install)
+	}
+	return Client{recipe, path}, nil
+}

@@ -1,0 +1,58 @@
+package redact
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+)
+
+var longRun = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\w+/-]{32,}={0,2}`) })
+
+// looksRandom tells a generated key from a long path or identifier. Words keep to one kind of character for
+// several letters, while random text changes kind at about every other one.
+func looksRandom(run string) bool {
+	const (
+		leastChanges = 0.28
+		leastLetters = 30
+		commitLength = 40
+	)
+	if strings.Trim(run, "0123456789abcdefABCDEF") == "" {
+		// Prompts often name a commit, and it is no secret.
+		return len(run) != commitLength
+	}
+	var letters, changes int
+	last := separator
+	for i := range len(run) {
+		kind := kindOf(run[i])
+		if kind != separator {
+			letters++
+			if last != separator && kind != last && (last != upper || kind != lower) {
+				changes++
+			}
+		}
+		last = kind
+	}
+	return letters >= leastLetters && float64(changes) >= leastChanges*float64(letters)
+}
+
+type characterKind int
+
+const (
+	separator characterKind = iota
+	lower
+	upper
+	digit
+)
+
+func kindOf(c byte) characterKind {
+	switch {
+	case 'a' <= c && c <= 'z':
+		return lower
+	case 'A' <= c && c <= 'Z':
+		return upper
+	case '0' <= c && c <= '9':
+		return digit
+	default:
+		return separator
+	}
+}
