@@ -8,6 +8,7 @@ package store
 import (
 	"cmp"
 	"context"
+	"database/sql"
 	"errors"
 	"log/slog"
 	"sync"
@@ -149,4 +150,13 @@ func (s *Store) report(err error) error {
 		s.options.Log.Error("store fault", "error", fault)
 	}
 	return fault
+}
+
+// Check tries a write that changes nothing, and so finds out now what the next real one would meet.
+// Its error is ErrAbsent for a store that does not exist yet.
+func (s *Store) Check(ctx context.Context) error {
+	return s.commit(ctx, func(tx *sql.Tx) error {
+		_, err := tx.ExecContext(ctx, `UPDATE counters SET value = value WHERE name = ''`)
+		return err
+	})
 }

@@ -1,0 +1,64 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"time"
+
+	"effort/internal/classify"
+	"effort/internal/level"
+	"effort/internal/record"
+)
+
+// ByUser is the labeller of the labels that the user gives.
+const ByUser = "user"
+
+// Label says which level a typed turn deserved. It outlives the turn's records.
+type Label struct {
+	// Record is the ID of the turn's first request.
+	Record       string      `json:"record"`
+	Conversation string      `json:"conversation"`
+	Labeller     string      `json:"labeller"`
+	Time         time.Time   `json:"time"`
+	Level        level.Level `json:"level"`
+	// Sent and Prompt are the record's.
+	Sent   level.Level `json:"sent"`
+	Prompt string      `json:"prompt,omitempty"`
+	// Verdict is nil when no classifier judged the turn.
+	*classify.Verdict
+}
+
+// NewLabel labels the turn that the record starts.
+func NewLabel(start record.Record, deserved level.Level, labeller string, now time.Time) Label {
+	return Label{
+		Record: start.ID, Conversation: start.Conversation, Labeller: labeller, Time: now, Level: deserved,
+		Sent: start.Sent, Prompt: start.Prompt, Verdict: start.Verdict,
+	}
+}
+
+// SaveLabel commits a label, in place of any that its labeller gave the same turn.
+func (s *Store) SaveLabel(ctx context.Context, label Label) error {
+	const upsert = `INSERT INTO labels (record, labeller, time, conversation, level, classifier, version, body)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+		ON CONFLICT (record, labeller) DO UPDATE SET time = excluded.time, level = excluded.level,
+			classifier = excluded.classifier, version = excluded.version, body = excluded.body`
+	body, err := json.Marshal(label)
+	if err != nil {
+		return err
+	}
+	var verdict classify.Verdict
+	if label.Verdict != nil {
+		verdict = *label.Verdict
+	}
+	return s.commit(ctx, func(tx *sql.Tx) error {
+		_, err := tx.ExecContext(ctx, upsert, label.Record, label.Labeller, nanos(label.Time), label.Conversation,
+			label.Level, verdict.Classifier, verdict.Version, string(body))
+		return err
+	})
+}
+
+// Labels returns every label, oldest first.
+func (s *Store) Labels(ctx context.Context) ([]Label, error) {
+	return bodies[Label](ctx, s, bind(`SELECT body FROM labels ORDER BY time, record, labeller`))
+}

@@ -1,0 +1,110 @@
+package store
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"testing"
+	"time"
+
+	"effort/internal/router"
+)
+
+const (
+	childPath = "STORE_TEST_PATH"
+	childName = "STORE_TEST_NAME"
+)
+
+// TestChildProcess is what the other processes run. Once a byte arrives on its input, it writes without end and
+// prints the number of each round that it has committed.
+func TestChildProcess(t *testing.T) {
+	path, name := os.Getenv(childPath), os.Getenv(childName)
+	if path == "" {
+		t.Skip("only for TestProcessesShareAStoreAndSurviveBeingKilled")
+	}
+	_, err := os.Stdin.Read(make([]byte, 1))
+	succeed(t, err)
+	s := openerAt(t, path)(Options{})
+	succeed(t, s.Err())
+	for n := 1; ; n++ {
+		s.SaveRecord(t.Context(), request(name, n))
+		s.SaveState(t.Context(), router.Key{Conversation: name}, stateAt(n))
+		succeed(t, s.UpdateControls(t.Context(), "shared", tick))
+		succeed(t, s.Flush(t.Context()))
+		fmt.Println(n)
+		time.Sleep(time.Millisecond)
+	}
+}
+
+type child struct {
+	*exec.Cmd
+	input  io.Writer
+	output *bufio.Scanner
+}
+
+func startChild(t *testing.T, path, name string) child {
+	cmd := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^TestChildProcess$")
+	cmd.Env = append(os.Environ(), childPath+"="+path, childName+"="+name)
+	input, err := cmd.StdinPipe()
+	succeed(t, err)
+	output, err := cmd.StdoutPipe()
+	succeed(t, err)
+	succeed(t, cmd.Start())
+	return child{cmd, input, bufio.NewScanner(output)}
+}
+
+// killAfter kills the child in mid-stride, and returns how many rounds it said it had committed.
+func (c child) killAfter(t *testing.T, rounds int) (committed int) {
+	for c.output.Scan() {
+		if committed++; c.output.Text() != fmt.Sprint(committed) {
+			c.output.Scan()
+			t.Fatalf("a process failed: %s", c.output.Text())
+		}
+		if committed == rounds {
+			succeed(t, c.Process.Kill())
+		}
+	}
+	_ = c.Wait()
+	if committed < rounds {
+		t.Fatalf("a process ended after %d rounds", committed)
+	}
+	return committed
+}
+
+func TestProcessesShareAStoreAndSurviveBeingKilled(t *testing.T) {
+	path := newPath(t)
+	children := make([]child, 8)
+	for i := range children {
+		children[i] = startChild(t, path, fmt.Sprint(i))
+	}
+	// They all find no store, and race to create and migrate it.
+	for _, c := range children {
+		_, err := c.input.Write([]byte{0})
+		succeed(t, err)
+	}
+	committed, total := make([]int, len(children)), 0
+	for i, c := range children {
+		committed[i] = c.killAfter(t, 10+3*i)
+		total += committed[i]
+	}
+
+	s := openerAt(t, path)(Options{})
+	for i, rounds := range committed {
+		name := fmt.Sprint(i)
+		records, turn := len(recordsOf(t, s, Filter{Conversation: name})), stateOf(t, s, router.Key{Conversation: name}).Policy.Turn.Number
+		if records < rounds || turn < rounds {
+			t.Errorf("process %d committed %d rounds, but left %d records and turn %d", i, rounds, records, turn)
+		}
+	}
+	_, controls, err := s.Load(t.Context(), router.Key{Conversation: "shared"})
+	succeed(t, err)
+	// Each process may have been killed between a commit and its report.
+	if ticks := int(controls.Correction.At.Sub(epoch).Seconds()); ticks < total || ticks > total+len(children) {
+		t.Errorf("%d updates were reported, and %d kept", total, ticks)
+	}
+	var integrity string
+	succeed(t, s.db.Load().reads.QueryRow(`PRAGMA integrity_check`).Scan(&integrity))
+	same(t, integrity, "ok")
+}
