@@ -177,6 +177,32 @@ func TestBareClientsInATerminal(t *testing.T) {
 	}
 }
 
+func TestBareClaudeAsksOnTheSideAndCompacts(t *testing.T) {
+	t.Parallel()
+	w := harness.New(t)
+	scriptChecks(w)
+	terminal := w.Claude().Terminal()
+	terminal.Submit(checkPrompt)
+	terminal.WaitFor("One check fails.")
+	terminal.Submit("/btw which one")
+	terminal.WaitFor("Done.")
+	terminal.Press("Escape")
+	terminal.WaitUntil("the side question to close", func(screen string) bool { return !strings.Contains(screen, "Done.") })
+	terminal.Submit("/compact")
+	terminal.WaitFor("Compacted")
+	terminal.Submit(followPrompt)
+	terminal.WaitFor("They say hello.")
+
+	w.AssertClean()
+	requests := w.Provider.Requests()
+	if len(requests.Of(standin.Side)) != 1 || len(requests.Of(standin.Compaction)) != 1 {
+		t.Error("want one side request and one compaction")
+	}
+	if last := requests[len(requests)-1]; last.Cache != standin.Cold || last.Prompt != followPrompt {
+		t.Errorf("want a cold request with the typed prompt: %s", last)
+	}
+}
+
 func TestAWorldSeesNothingOfTheMachine(t *testing.T) {
 	t.Setenv("SOME_REAL_KEY", "secret")
 	w := harness.New(t)

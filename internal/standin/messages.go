@@ -35,6 +35,7 @@ type messagesCall struct {
 
 	model   Model
 	betas   []string
+	summary string   // the id of the compaction that the history starts from
 	dropped []object // input_transformations: the thinking that drop_block removed
 }
 
@@ -121,6 +122,7 @@ func (s *Server) readMessages(r *Request) (*messagesCall, *refusal) {
 	}
 	var known bool
 	call.model, known = s.model(call.Model, Messages)
+	call.summary = s.newestSummary(r)
 	call.describe(r)
 	if !known {
 		return nil, &refusal{status: http.StatusNotFound, message: "model: " + call.Model}
@@ -155,7 +157,7 @@ func (c *messagesCall) describe(r *Request) {
 			r.Effective, r.Dormant = r.Dormant, ""
 		}
 	}
-	r.Kind = messagesKind(r)
+	r.Kind = c.kind(r)
 }
 
 // describeUserMessage reports whether m holds new input, which is anything but tool results.
@@ -172,7 +174,7 @@ func describeUserMessage(r *Request, m message) bool {
 	}
 	texts := m.Content.values("text", "text")
 	typed := slices.DeleteFunc(slices.Clone(texts), func(s string) bool {
-		return hasAnyPrefix(s, "<system-reminder>", "<local-command-")
+		return hasAnyPrefix(s, "<system-reminder>", "<local-command-", "<command-name>")
 	})
 	if len(typed) == 0 {
 		typed = texts
@@ -181,18 +183,17 @@ func describeUserMessage(r *Request, m message) bool {
 	return true
 }
 
-func messagesKind(r *Request) Kind {
-	var newest string
-	if len(r.inputs) > 0 {
-		newest = r.inputs[len(r.inputs)-1].text
-	}
+// kind goes by Claude Code's hint header, and without it by the wording of the client's own prompts.
+func (c *messagesCall) kind(r *Request) Kind {
+	newest := strings.Join(c.neighbour(len(c.Messages), -1).Content.values("text", "text"), "\n")
 	class := r.Header.Get("X-Claude-Code-Request-Class")
 	switch {
 	case strings.HasSuffix(r.Path, "/count_tokens"):
 		return Count
 	case class == "compaction" || strings.Contains(newest, "CRITICAL: Respond with TEXT ONLY"):
 		return Compaction
-	case class == "auxiliary" || strings.HasPrefix(newest, "[SUGGESTION MODE:") || r.schema != nil && len(r.Tools) == 0:
+	case class == "auxiliary", r.schema != nil && len(r.Tools) == 0,
+		hasAnyPrefix(newest, "[SUGGESTION MODE:", "<system-reminder>This is a side question"):
 		return Side
 	case r.Header.Get("X-Claude-Code-Agent-Id") != "" || r.Header.Get("X-Parent-Session-Id") != "":
 		return Subagent

@@ -1,8 +1,10 @@
 package standin
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -58,6 +60,17 @@ func (c *messagesCall) sign(id, thinking string) string {
 	return s.seal(thinking)
 }
 
+// newestSummary returns the id of the last compaction whose summary r holds, or "". Claude Code keeps its latest
+// reply, thinking included, behind a summary. The stand-in assumes that the real API lets that pass.
+func (s *Server) newestSummary(r *Request) string {
+	for _, compaction := range slices.Backward(s.Requests().Of(Compaction)) {
+		if bytes.Contains(r.Body, []byte(compaction.ID)) {
+			return compaction.ID
+		}
+	}
+	return ""
+}
+
 // checkSignatures refuses forged thinking, and thinking whose history has changed. Under drop_block it removes
 // the first stale block and all later thinking instead.
 func (c *messagesCall) checkSignatures() *refusal {
@@ -76,7 +89,7 @@ func (c *messagesCall) checkSignatures() *refusal {
 				return invalid(badSignature, path)
 			}
 			gap := previous != "" && s.previous != "" && s.previous != previous
-			stale := c.model.PrefixCheck && (s.history != histories[i] || gap)
+			stale := c.model.PrefixCheck && s.id > c.summary && (s.history != histories[i] || gap)
 			switch {
 			case !stale && len(c.dropped) == 0:
 				kept, previous = append(kept, block), s.id

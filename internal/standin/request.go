@@ -57,7 +57,7 @@ func (u Usage) Prompt() int { return u.Input + u.CacheWrite + u.CacheRead }
 // A Request is what reached the stand-in and what came of it. It does not change once recorded.
 type Request struct {
 	Number  int    // in order of arrival, from 1
-	ID      string // part of every id and signature in the reply
+	ID      string // part of every id and signature in the reply; later ones sort higher
 	Time    time.Time
 	Dialect Dialect
 	Kind    Kind
