@@ -1,0 +1,130 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"effort/internal/config"
+	"effort/internal/policy"
+	"effort/internal/report"
+)
+
+func init() { register(newModeCommand) }
+
+// followProcess is the word that takes a conversation's own mode away.
+const followProcess policy.Mode = "default"
+
+func newModeCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "mode [enforce|shadow|off]",
+		Short: "Show or set the mode",
+		Long: "Show the mode and where it comes from, or save one as the default. Agents that are running keep theirs.\n" +
+			"With --conversation, set the mode of that conversation alone, at once; \"default\" undoes that.",
+		Example: `  effort mode enforce              act on the picks from the next run on
+  effort mode off -c 3f9a12bc      stop routing one conversation now`,
+		ValidArgs: []string{string(policy.Enforce), string(policy.Shadow), string(policy.Off)},
+		Args:      cobra.MaximumNArgs(1),
+	}
+	return inspect(cmd, "only the conversation with this `ID`, or its start or end", func(in *inspection, args []string) (err error) {
+		choices := []policy.Mode{policy.Enforce, policy.Shadow, policy.Off}
+		act := defaultMode
+		if in.isNamed() {
+			choices, act = append(choices, followProcess), conversationMode
+		}
+		var mode policy.Mode
+		if len(args) > 0 {
+			if mode, err = config.Choose(args[0], choices...); err != nil {
+				return exitError{exitUsage, err}
+			}
+		}
+		return act(in, mode)
+	})
+}
+
+// defaultMode saves the mode, unless it is empty, and shows what holds. It works without the store.
+func defaultMode(in *inspection, save policy.Mode) (err error) {
+	var result struct {
+		report.DefaultMode
+		Saved  policy.Mode           `json:"saved,omitempty"`
+		Active []report.Conversation `json:"active"`
+	}
+	var text strings.Builder
+	if save != "" {
+		if err := config.Set(in.config.Paths.Config, config.Mode.Key, string(save)); err != nil {
+			return err
+		}
+		if in.config, err = in.config.Reload(); err != nil {
+			return err
+		}
+		fmt.Fprintf(&text, "Saved %s as the default mode.\n", save)
+	}
+	result.DefaultMode, result.Saved = report.DefaultModeOf(in.config), save
+	if save != "" && result.Mode != save {
+		fmt.Fprintf(&text, "%s overrides it here: remove that for the saved mode to count.\n", result.Origin)
+	}
+	fmt.Fprintf(&text, "Mode: %s.\n", result.DefaultMode)
+
+	current, err := in.meant()
+	if err == nil {
+		result.Active, err = in.conversations.Active(in.cmd.Context())
+	}
+	if err != nil {
+		notify(in.cmd.ErrOrStderr(), err.Error())
+	}
+	if save == policy.Enforce {
+		text.WriteString(goalNotice(in.config, current))
+	}
+	if len(result.Active) > 0 {
+		fmt.Fprintf(&text, "\nRunning conversations keep their own mode. These were active in the last %.0f minutes:\n%s", report.ActiveWithin.Minutes(), report.List(result.Active))
+		fmt.Fprintf(&text, "To change one now: effort mode %s -c %s\n", cmp.Or(save, "MODE"), result.Active[0].Short)
+	} else if save != "" {
+		text.WriteString("Agents that are already running keep their mode.\n")
+	}
+	return in.print(result, text.String())
+}
+
+// conversationMode sets the named conversation's mode, unless it is empty, and shows what holds.
+func conversationMode(in *inspection, mode policy.Mode) error {
+	c, err := in.meant()
+	if err != nil {
+		return err
+	}
+	if mode != "" {
+		own := mode
+		if mode == followProcess {
+			own = ""
+		}
+		if err := in.store.UpdateControls(in.cmd.Context(), c.ID, func(controls *policy.Controls) { controls.Mode = own }); err != nil {
+			return err
+		}
+		if c, err = in.meant(); err != nil {
+			return err
+		}
+	}
+	text := fmt.Sprintf("Conversation %s\n", c)
+	switch {
+	case c.ModeSet:
+		text += fmt.Sprintf("Mode: %s (set for this conversation): %s.\n", c.Mode, report.ModeMeaning(c.Mode))
+	case mode == followProcess:
+		text += "From its next request it has the mode that its agent was started with.\n"
+	default:
+		text += fmt.Sprintf("Mode: %s (at its last request): %s.\n", cmp.Or(c.Mode, policy.Off), report.ModeMeaning(c.Mode))
+	}
+	if mode == policy.Enforce {
+		text += goalNotice(in.config, c)
+	}
+	return in.print(c, text)
+}
+
+// goalNotice says what enforce mode may do to the bill.
+func goalNotice(cfg *config.Config, c *report.Conversation) string {
+	goal := report.GoalOf(cfg, c)
+	text := fmt.Sprintf("Goal: %s.\n", goal)
+	if goal.Raises() && goal.Goal != policy.Save {
+		text += fmt.Sprintf("Raised turns cost more. To only lower, put goal = \"save\" in %s.\n", report.Clean(cfg.Paths.Config))
+	}
+	return text
+}

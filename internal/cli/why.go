@@ -1,0 +1,40 @@
+package cli
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"effort/internal/report"
+)
+
+func init() { register(newWhyCommand) }
+
+func newWhyCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "why",
+		Short: "Explain the level of the last turn",
+		Long: "Explain the last turn: the level that went out, who decided it and why, and what it cost.\n" +
+			"The conversation is the one that this command runs inside, else the latest in this directory, else the latest.",
+		Args: cobra.NoArgs,
+	}
+	return inspect(cmd, "the conversation with this `ID`, or its start or end", explainLastTurn)
+}
+
+func explainLastTurn(in *inspection, _ []string) error {
+	c, err := in.meant()
+	if err != nil {
+		return err
+	}
+	if c == nil {
+		return in.print(nil, report.NothingYet+"\n")
+	}
+	turn, err := report.LastTurn(in.cmd.Context(), in.store, *c)
+	if err != nil {
+		return err
+	}
+	if turn == nil {
+		return in.print(nil, fmt.Sprintf("No turn is recorded in conversation %s.\n`effort log -c %s` shows its other requests.\n", c, c.Short))
+	}
+	return in.print(turn, turn.Text())
+}

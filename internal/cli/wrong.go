@@ -1,0 +1,54 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"effort/internal/level"
+	"effort/internal/report"
+)
+
+func init() { register(newWrongCommand) }
+
+func newWrongCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "wrong LEVEL",
+		Short: "Say which level the last turn deserved, and use it for the next",
+		Long: "Label the last typed turn with the level that it deserved. In enforce mode the next typed turn gets that level.\n" +
+			"The conversation is the one that this command runs inside, else the only active one in this directory or anywhere.",
+		Example:   "  effort wrong high",
+		ValidArgs: []string{"low", "medium", "high", "xhigh", "max"},
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) != 1 {
+				return usageErrorf("name the one level that the last turn deserved, as in `effort wrong high`")
+			}
+			return nil
+		},
+	}
+	return inspect(cmd, "the conversation with this `ID`, or its start or end", correctLastTurn)
+}
+
+func correctLastTurn(in *inspection, args []string) error {
+	deserved, err := level.Parse(args[0])
+	if err != nil {
+		return exitError{exitUsage, err}
+	}
+	ctx := in.cmd.Context()
+	c, err := in.meant()
+	if err == nil && !in.isNamed() {
+		c, err = in.conversations.Certain(ctx, report.Here())
+	}
+	if err != nil {
+		return err
+	}
+	if c == nil {
+		return errors.New("there is no turn to label yet: start an agent with `effort run claude` or `effort run codex`, and send it a prompt")
+	}
+	correction, err := report.Correct(ctx, in.store, *c, deserved, in.conversations.Now)
+	if err != nil {
+		return err
+	}
+	return in.print(correction, fmt.Sprintf("Conversation %s\n%s", c, correction.Text()))
+}

@@ -1,0 +1,75 @@
+package report
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"effort/internal/router"
+	"effort/internal/step"
+)
+
+func init() {
+	addSection(section{"rate_limits", 50, rateLimitsSection})
+	addSection(section{"watchdogs", 60, watchdogsSection})
+}
+
+// These mirror the router's own, and a test holds them to it.
+const (
+	quotaPrefix      = "quota/"
+	quotaNearPercent = 80
+)
+
+type accountLimit struct {
+	Account string `json:"account"`
+	step.RateLimit
+}
+
+func rateLimitsSection(ctx context.Context, in StatusInput) (any, []Line, error) {
+	now, limits, texts := in.Conversations.Now, []accountLimit{}, []string{}
+	err := eachNote(ctx, in, quotaPrefix, func(account string, windows []step.RateLimit) {
+		for _, limit := range windows {
+			if !limit.ResetsAt.After(now) {
+				continue
+			}
+			text := fmt.Sprintf("%s: %.0f%% of the %s window used at the last reply, about %s left to run",
+				account, limit.UsedPercent, strings.ReplaceAll(limit.Window, "_", "-"), span(limit.ResetsAt.Sub(now)))
+			if limit.UsedPercent >= quotaNearPercent {
+				text += "; automatic raises are stopped"
+			}
+			limits, texts = append(limits, accountLimit{account, limit}), append(texts, text)
+		}
+	})
+	return limits, labelled("Rate limits", texts...), err
+}
+
+func watchdogsSection(ctx context.Context, in StatusInput) (any, []Line, error) {
+	tripped, texts := []router.Watchdog{}, []string{}
+	err := eachNote(ctx, in, router.WatchdogPrefix, func(_ string, dog router.Watchdog) {
+		if dog.Tripped() {
+			tripped = append(tripped, dog)
+			texts = append(texts, fmt.Sprintf("%s missed the cache after %d in-band changes in a row, so its changes are priced as rewrites for another %s",
+				dog.Model, dog.Misses, span(dog.Until.Sub(in.Conversations.Now))))
+		}
+	})
+	return tripped, labelled("Watchdog", texts...), err
+}
+
+// eachNote visits the live notes under a prefix, in the order of the rest of their names.
+func eachNote[T any](ctx context.Context, in StatusInput, prefix string, visit func(name string, value T)) error {
+	notes, err := in.Conversations.Store.Notes(ctx, prefix, in.Conversations.Now)
+	if err != nil {
+		return err
+	}
+	for _, name := range slices.Sorted(maps.Keys(notes)) {
+		var value T
+		if err := json.Unmarshal(notes[name], &value); err != nil {
+			return fmt.Errorf("read the note %q: %w", name, err)
+		}
+		visit(strings.TrimPrefix(name, prefix), value)
+	}
+	return nil
+}

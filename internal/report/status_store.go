@@ -1,0 +1,54 @@
+package report
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"effort/internal/config"
+	"effort/internal/store"
+)
+
+func init() { addSection(section{"store", 20, storeSection}) }
+
+type storeHealth struct {
+	Path     string `json:"path"`
+	Exists   bool   `json:"exists"`
+	Healthy  bool   `json:"healthy"`
+	Bytes    int64  `json:"bytes"`
+	KeepDays int    `json:"keep_days"`
+	Dropped  int    `json:"dropped_writes"`
+}
+
+func storeSection(ctx context.Context, in StatusInput) (any, []Line, error) {
+	s := in.Conversations.Store
+	health := storeHealth{Path: s.Path(), KeepDays: config.KeepDays.Get(in.Config)}
+	for _, name := range []string{s.Path(), s.Path() + "-wal"} {
+		if info, err := os.Stat(name); err == nil {
+			health.Exists, health.Bytes = true, health.Bytes+info.Size()
+		}
+	}
+	err := s.Check(ctx)
+	if errors.Is(err, store.ErrAbsent) {
+		health.Healthy = true
+		return health, labelled("Store", s.Path()+" (the first run creates it)"), nil
+	}
+	if err == nil {
+		health.Dropped, err = s.Dropped(ctx)
+	}
+	if err != nil {
+		return health, labelled("Store", s.Path()+" (not working: see the problem below)"), err
+	}
+
+	health.Healthy = true
+	kept := "for good"
+	if health.KeepDays > 0 {
+		kept = count(health.KeepDays, "day")
+	}
+	texts := []string{fmt.Sprintf("%s (healthy, %.1f MB, records kept %s)", s.Path(), float64(health.Bytes)/1e6, kept)}
+	if health.Dropped > 0 {
+		texts = append(texts, fmt.Sprintf("%s could not be stored, so the log has gaps: see %s", count(health.Dropped, "write"), in.Config.Paths.Log()))
+	}
+	return health, labelled("Store", texts...), nil
+}
