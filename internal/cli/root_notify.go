@@ -19,3 +19,6 @@ func notify(stderr io.Writer, messages ...string) {
 		}, message))
 	}
 }
+
+// storeNotice tells the user that routing goes on without the store.
+func storeNotice(err error) string { return fmt.Sprintf("no level is changed while %v", err) }

@@ -2,15 +2,24 @@ package cli
 
 import (
 	"errors"
+	"fmt"
 	"log/slog"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"effort/internal/app"
 	"effort/internal/config"
 	"effort/internal/launch"
+	"effort/internal/policy"
 	"effort/internal/suggest"
 )
+
+// timeToRead is how long a warning about the bill stays on a terminal before the client takes it over.
+const timeToRead = 4 * time.Second
 
 func init() { register(newRunCommand) }
 
@@ -52,19 +61,97 @@ func runClient(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	defer a.Close()
 	// The terminal is the client's, so what a library logs goes to our file too.
 	slog.SetDefault(a.Log)
+	r := clientRun{cmd: cmd, app: a, signals: signals}
+	return r.run(client, args[1:])
+}
 
-	run := &launch.Run{App: a, Path: client.Path, Args: args[1:]}
-	defer run.Close()
-	plan, _ := run.Prepare(cmd.Context(), client.Recipe)
-	notify(cmd.ErrOrStderr(), plan.Notices...)
+// clientRun is one client from start to exit. It writes to the terminal only before and after.
+type clientRun struct {
+	cmd     *cobra.Command
+	app     *app.App
+	signals <-chan os.Signal
+	// afterwards holds the notices to repeat once the client has given the screen back.
+	afterwards []string
+}
+
+func (r *clientRun) run(client launch.Client, args []string) error {
+	tally := r.app.CountTurns()
+	run := &launch.Run{App: r.app, Path: client.Path, Args: args}
+	plan, routed := run.Prepare(r.cmd.Context(), client.Recipe)
+	if code := r.announce(plan, routed); code != 0 {
+		run.Close()
+		return exitError{code, r.app.Close()}
+	}
+
 	process := client.Command(plan)
-	process.Stdin, process.Stdout, process.Stderr = cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr()
-	code, err := launch.Supervise(process, signals)
+	process.Stdin, process.Stdout, process.Stderr = r.cmd.InOrStdin(), r.cmd.OutOrStdout(), r.cmd.ErrOrStderr()
+	code, err := launch.Supervise(process, r.signals)
+	run.Close()
+	storeErr := r.app.Close()
+
 	if err != nil {
 		return exitError{exitCannotStart, err}
 	}
+	if routed {
+		r.afterwards = append(r.afterwards, summarise(tally.Turns(), config.Mode.Get(r.app.Config()), storeErr))
+	}
+	// Nobody may be reading any more, and the exit code has to stay the client's.
+	signal.Ignore(syscall.SIGPIPE)
+	notify(r.cmd.ErrOrStderr(), r.afterwards...)
 	return exitError{code: code}
+}
+
+// announce shows what the user should know before the client starts. It returns an exit code if they back out.
+func (r *clientRun) announce(plan launch.Plan, routed bool) (code int) {
+	notices, mayCostMore := plan.Notices, false
+	if err := r.app.Store.Err(); routed && err != nil {
+		notices = append(notices, storeNotice(err))
+	}
+	if routed {
+		if bill, first := r.app.FirstEnforce(r.cmd.Context(), plan.Usual); first {
+			notices, mayCostMore = append(notices, bill.Text), bill.MayCostMore
+		}
+	}
+	stderr := r.cmd.ErrOrStderr()
+	notify(stderr, notices...)
+	if !isTerminal(stderr) || !isTerminal(r.cmd.OutOrStdout()) || !isTerminal(r.cmd.InOrStdin()) {
+		return 0
+	}
+
+	// A full-screen client wipes the notices. Asking for a key would stall scripts and swallow typed text.
+	r.afterwards = notices
+	if !mayCostMore {
+		return 0
+	}
+	notify(stderr, fmt.Sprintf("starting in %s, this once; Ctrl-C cancels", timeToRead))
+	select {
+	case <-time.After(timeToRead):
+		return 0
+	case sig := <-r.signals:
+		return launch.SignalCode(sig)
+	}
+}
+
+// summarise returns the one line that ends a run.
+func summarise(turns app.Turns, mode policy.Mode, storeErr error) string {
+	noun := "turns"
+	if turns.Total == 1 {
+		noun = "turn"
+	}
+	line := fmt.Sprintf("%d %s: %d raised, %d lowered, %d held.", turns.Total, noun, turns.Raised, turns.Lowered, turns.Held)
+	const switchOn = " Switch on with `effort mode enforce`, or for one run with --mode enforce."
+	switch {
+	case turns.Shadow > 0:
+		line += fmt.Sprintf(" Shadow mode changes nothing; it would have raised %d and lowered %d.", turns.WouldRaise, turns.WouldLower) + switchOn
+	case mode == policy.Shadow && turns.Total == 0:
+		line += " Shadow mode changes nothing." + switchOn
+	case mode == policy.Off && turns.Raised+turns.Lowered == 0:
+		line += " The mode is off." + switchOn
+	}
+	if storeErr != nil {
+		line += fmt.Sprintf(" Some records were not saved: %v", storeErr)
+	}
+	return line
 }

@@ -50,13 +50,19 @@ func Supervise(cmd *exec.Cmd, signals <-chan os.Signal) (int, error) {
 }
 
 func exitCode(err error) (int, error) {
-	const signalBase = 128
 	exit, ran := errors.AsType[*exec.ExitError](err)
 	if !ran {
 		return 0, err
 	}
 	if status, ok := exit.Sys().(syscall.WaitStatus); ok && status.Signaled() {
-		return signalBase + int(status.Signal()), nil
+		return SignalCode(status.Signal()), nil
 	}
 	return exit.ExitCode(), nil
+}
+
+// SignalCode returns the exit code by which a shell reports a signal.
+func SignalCode(sig os.Signal) int {
+	const signalBase = 128
+	number, _ := sig.(syscall.Signal)
+	return signalBase + int(number)
 }

@@ -1,0 +1,90 @@
+package app
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"effort/internal/level"
+	"effort/internal/policy"
+)
+
+const billNotePrefix = "bill-notice/"
+
+// BillNotice says what enforce mode will do to the bill.
+type BillNotice struct {
+	Text string
+	// MayCostMore says that turns can go above the user's level.
+	MayCostMore bool
+}
+
+// FirstEnforce returns the notice if enforce mode is about to run under its goal for the first time,
+// and remembers that it has. Usual is the user's level, or Unset when it is not known.
+func (a *App) FirstEnforce(ctx context.Context, usual level.Level) (notice BillNotice, first bool) {
+	settings := a.Settings().Policy
+	if settings.Mode != policy.Enforce {
+		return BillNotice{}, false
+	}
+	name, now := billNotePrefix+string(settings.Goal), time.Now()
+	// A store that cannot answer makes the notice repeat, which is the safer mistake.
+	if shown, err := a.Store.Note(ctx, name, now, new(time.Time)); shown && err == nil {
+		return BillNotice{}, false
+	}
+	a.Store.SaveNote(ctx, name, now, time.Time{})
+	return ExplainBill(settings, usual), true
+}
+
+var goalRules = map[policy.Goal]string{
+	policy.Save:     "it lowers easy turns and never goes above your usual level",
+	policy.Balanced: "it lowers easy turns and raises hard ones by one level, as far as high",
+	policy.Quality:  "it raises hard turns as far as xhigh and never goes below your usual level",
+}
+
+// ExplainBill words what the settings do for a user at the usual level, which may be Unset.
+func ExplainBill(settings policy.Settings, usual level.Level) BillNotice {
+	rule := goalRules[settings.Goal]
+	if settings.Floor != level.Unset || settings.Ceiling != level.Unset {
+		rule = "your own floor or ceiling changes its range"
+	}
+	lines := []string{fmt.Sprintf("enforce mode is on, with the goal %s: %s.", settings.Goal, rule)}
+
+	// The lowest level is the one with the most room above it.
+	mayCostMore := settings.Band(usual.Or(level.Low)).Ceiling > usual.Or(level.Low)
+	if usual != level.Unset {
+		lines = append(lines, atUsualLevel(settings.Band(usual), usual))
+	}
+	switch {
+	case settings.Goal == policy.Save:
+		lines = append(lines, "The goal balanced also raises hard turns, and so costs more at medium or low.")
+	case settings.Goal == policy.Quality:
+		lines = append(lines, "Below xhigh that costs more, as the goal balanced does at medium or low.")
+	default:
+		lines = append(lines,
+			"At medium or low, balanced costs more: by estimate, up to about a third more at medium and over double at low.",
+			"At high or xhigh it only lowers, which at xhigh may halve the bill (also an estimate).")
+	}
+	if settings.Goal != policy.Save {
+		lines = append(lines, `To only ever lower, use --goal save, or put goal = "save" in config.toml.`)
+	}
+	return BillNotice{Text: strings.Join(lines, "\n  "), MayCostMore: mayCostMore}
+}
+
+func atUsualLevel(band policy.Band, usual level.Level) string {
+	levels := fmt.Sprintf("%s to %s", band.Floor, band.Ceiling)
+	if band.Floor == band.Ceiling {
+		levels = band.Floor.String()
+	}
+	switch {
+	case usual == level.Max:
+		return "Your level is max, which counts as set by hand: turns stay there."
+	case usual < level.Low:
+		return fmt.Sprintf("Your level is %s, which is never changed.", usual)
+	case band.Ceiling > usual:
+		return fmt.Sprintf("Your level is %s, so turns will run at %s: expect a higher bill.", usual, levels)
+	case band.Floor < usual:
+		return fmt.Sprintf("Your level is %s, so turns will run at %s: none goes higher than today.", usual, levels)
+	default:
+		return fmt.Sprintf("Your level is %s, so turns will stay there.", usual)
+	}
+}
