@@ -17,7 +17,11 @@ const (
 // vague holds the words that ask for something without saying what it is about.
 const vague = feature.Filler | feature.Pointer | feature.Generic | feature.Question | feature.Assent |
 	feature.Resume | feature.Choice | feature.Negation | feature.Doubt | feature.Small | feature.Also |
-	feature.Breadth | feature.Wish | feature.Condition | feature.Thanks
+	feature.Breadth | feature.Wish | feature.Condition | feature.Thanks | feature.Offer
+
+var atHand = []string{"directory", "folder", "branch", "repo", "repository", "project"}
+
+var needAnObject = []string{"run", "rerun", "execute", "kill", "install", "uninstall", "open", "close", "list", "print", "show", "summarize", "summarise"}
 
 // sufficient is low when the prompt points at something that nothing before it names.
 func sufficient(t *feature.Turn) float64 {
@@ -42,15 +46,22 @@ func points(prompt feature.Text) bool {
 	if at < 0 || len(prompt) >= selfContained || prompt.Concepts().Has(supplied) {
 		return false
 	}
+	// "This directory" and its like are always at hand.
+	if at+1 < len(prompt) && slices.Contains(atHand, prompt[at+1].Text) {
+		return false
+	}
 	return !namesSomething(prompt[:at])
 }
 
 // isChore reports whether the prompt's only object can be the working tree.
+// What follows the pointer within its clause, such as a commit's message, does not matter.
 func isChore(prompt feature.Text) bool {
-	const chore = feature.Git | feature.Run
-	const harmless = chore | feature.Thanks | feature.Status | feature.Tests | feature.Edit | feature.SmallEdit
-	all := prompt.Concepts()
-	return all.Has(chore) && !all.Has(feature.Work&^harmless)
+	const harmless = feature.Git | feature.Run | feature.Thanks | feature.Status
+	leads := prompt.Leads()
+	// "Format this" can only mean the tree. "Run it" could mean anything.
+	openEnded := slices.ContainsFunc(prompt, func(w feature.Word) bool { return slices.Contains(needAnObject, w.Text) })
+	opens := prompt[:min(len(prompt), 4)].Concepts().Has(harmless)
+	return opens && leads.Has(harmless) && !leads.Has(feature.Work&^harmless) && (!openEnded || leads.Has(feature.Git))
 }
 
 // namesSomething reports whether a text has a word that a later "it" could stand for.
@@ -59,7 +70,7 @@ func namesSomething(text feature.Text) bool {
 	verbs := 0
 	for _, word := range text {
 		switch {
-		case word.Concepts.Has(vague):
+		case word.Concepts.Has(vague), word.Text == "can":
 		case !word.Concepts.Has(feature.Work):
 			return true
 		default:
@@ -73,14 +84,14 @@ func namesSomething(text feature.Text) bool {
 func continues(t *feature.Turn) float64 {
 	opening := t.Prompt[:min(len(t.Prompt), 8)].Concepts()
 	switch {
-	case t.Stance == feature.Defers, len(t.Prompt) == 0:
+	case t.Approves(), len(t.Prompt) == 0:
 		return yes
-	case opening.Has(feature.Persists):
+	case opening.Has(feature.Persists) && (!t.Prompt[0].Concepts.Has(feature.Question) || opening.Has(feature.Failure)):
 		return likely
 	case isChore(t.Prompt), opening.Has(feature.Thanks):
 		// "OK, commit it" follows a task but is none of its work, and must not inherit its level.
 		return no
-	case t.Stance == feature.Extends && t.Prompt[0].Concepts.Has(feature.Resume):
+	case t.Stance == feature.Extends && (t.Prompt[0].Concepts.Has(feature.Resume) || opening.Has(feature.Condition)):
 		return likely
 	case t.Stance == feature.Extends && (points(t.Prompt) || t.Echoes()):
 		return likely

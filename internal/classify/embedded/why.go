@@ -1,9 +1,15 @@
 package embedded
 
 import (
+	"slices"
+
 	"effort/internal/classify/embedded/feature"
+	"effort/internal/classify/embedded/model"
 	"effort/internal/level"
 )
+
+// worthNaming is the least pull, in logits, that is given as a reason.
+const worthNaming = 0.15
 
 // reasons words the concepts that are worth naming to a user.
 var reasons = []struct {
@@ -47,26 +53,38 @@ func (c *Classifier) why(t *feature.Turn, features []feature.Feature, pick level
 	if len(t.Prompt) == 0 {
 		return "an empty prompt"
 	}
-	support := map[feature.Concepts]float64{}
+	support := make([]float64, len(reasons))
 	for i, f := range features {
-		if concept := feature.ConceptOf(f.Index); concept != 0 {
-			// A feature's four weights sum to zero, so one of them is its pull towards that level.
-			support[concept] += c.model.Score(features[i : i+1])[pick-level.Low]
+		if !f.About.Has(feature.Work | feature.Breadth | feature.Trace) {
+			continue
+		}
+		share := pull(c.model.Score(features[i:i+1]), pick)
+		for r, reason := range reasons {
+			if f.About.Has(reason.concept) {
+				support[r] += share
+			}
 		}
 	}
-	words, strongest := "its wording and length", 0.1
-	for _, reason := range reasons {
-		if support[reason.concept] > strongest {
-			words, strongest = reason.words, support[reason.concept]
-		}
+	words, strongest := "its wording and length", slices.Max(support)
+	if strongest >= worthNaming {
+		words = reasons[slices.Index(support, strongest)].words
 	}
 	switch {
-	case t.Stance != feature.Defers:
+	case !t.Approves():
 		return words
 	case len(t.Request) == 0:
 		return "a go-ahead with nothing before it"
-	case strongest == 0.1:
+	case strongest < worthNaming:
 		return "a go-ahead"
 	}
 	return "a go-ahead for " + words
+}
+
+// pull is how far scores favour the pick. For high and above, whatever argues against the easier levels counts.
+func pull(s model.Scores, pick level.Level) float64 {
+	// A feature's four weights sum to zero, so each is a pull against the rest.
+	if pick >= level.High {
+		return (s[2] + s[3]) / 2
+	}
+	return s[pick-level.Low]
 }

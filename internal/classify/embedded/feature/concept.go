@@ -41,6 +41,8 @@ const (
 	Stubborn
 	Depth
 	Systems
+	// Grave holds the terms from the families above that have no everyday meaning.
+	Grave
 	Breadth
 	Small
 	Trace
@@ -65,6 +67,7 @@ const (
 	Path
 	Code
 	Fence
+	quoted
 	bullet
 	number
 
@@ -77,10 +80,13 @@ var tiers = [...]Concepts{
 	Docs | Tests | Edit | Interface | Explain | Fix,
 	Build | Plan | Review | Failure | Investigate | Refactor | Performance | Feedback | Opinion,
 	Design | Concurrency | Security | Migration | Stubborn | Depth | Systems,
+	Grave,
 }
 
+const tierCount = len(tiers) + 1
+
 // Work is every concept that names a kind of work.
-const Work = Systems<<1 - 1
+const Work = Grave<<1 - 1
 
 // Has reports whether the sets share a concept.
 func (c Concepts) Has(other Concepts) bool { return c&other != 0 }
@@ -102,6 +108,9 @@ func (c Concepts) tier() int {
 	}
 	return 0
 }
+
+// hardest returns the concepts in the hardest tier that the set touches.
+func (c Concepts) hardest() Concepts { return c & tiers[max(c.tier()-1, 0)] }
 
 //go:embed concepts.txt
 var conceptLists string
@@ -128,7 +137,7 @@ var lexicon = sync.OnceValue(func() wordLists {
 		}
 		lists.phrases[key] |= concept
 		if len(entry) > 5 && !strings.Contains(entry, "_") {
-			lists.slips[slipKey(entry)] |= concept
+			lists.slips[SlipKey(entry)] |= concept
 		}
 	}
 	return lists
@@ -150,7 +159,7 @@ func (l wordLists) mark(text Text) {
 			}
 		}
 		if found == 0 && len(text[i].Text) > 4 {
-			found = l.slips[slipKey(text[i].Text)]
+			found = l.slips[SlipKey(text[i].Text)]
 		}
 		text[i].Concepts |= found
 		for j := i + 1; j < i+length; j++ {
@@ -160,8 +169,8 @@ func (l wordLists) mark(text Text) {
 	}
 }
 
-// slipKey ignores doubled letters, and the order of all but the first.
-func slipKey(word string) uint64 {
+// SlipKey ignores doubled letters, and the order of all but the first.
+func SlipKey(word string) uint64 {
 	key := uint64(word[0])
 	for i := 1; i < len(word); i++ {
 		if word[i] != word[i-1] {

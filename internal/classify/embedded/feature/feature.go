@@ -11,6 +11,8 @@ import (
 type Feature struct {
 	Index uint32
 	Value float32
+	// About holds the concepts of the request that gave rise to the feature, for explaining a pick.
+	About Concepts
 }
 
 // The index space. Named features come first and never collide; each hashed group has a range of its own.
@@ -34,21 +36,15 @@ const (
 	viewEarlier         // in the previous prompt, for a short prompt
 	views
 
-	requestViews = viewApproved + 1
-	shapesStart  = views * conceptCount
+	shapesStart = views * conceptCount
 )
 
-// ConceptOf returns the concept of the request that a feature counts, or none.
-func ConceptOf(index uint32) Concepts {
-	if index >= requestViews*conceptCount {
-		return 0
-	}
-	return 1 << (index % conceptCount)
-}
-
 type builder struct {
-	named    [WordsStart]float32
-	next     int
+	named [WordsStart]float32
+	about [WordsStart]Concepts
+	next  int
+	// subject is what the features now being added are about.
+	subject  Concepts
 	seen     [Size / 64]uint64
 	features []Feature
 }
@@ -60,9 +56,10 @@ func (t *Turn) Features() []Feature {
 	brevity := float32(1 / (1 + float64(len(t.Prompt))/12))
 	b.concepts(t, brevity)
 	b.shapes(t, brevity)
+	b.hardness(t, brevity)
 	for index, value := range &b.named {
 		if value != 0 {
-			b.features = append(b.features, Feature{uint32(index), value})
+			b.features = append(b.features, Feature{uint32(index), value, b.about[index]})
 		}
 	}
 	b.words(t.Request)
@@ -85,6 +82,9 @@ func (b *builder) concepts(t *Turn, brevity float32) {
 		}
 	}
 	for i := range t.Request.Concepts().indexes() {
+		for view := range viewOffer {
+			b.about[view*conceptCount+i] = 1 << i
+		}
 		b.named[viewCount*conceptCount+i] = float32(math.Log1p(min(counts[i], 6)))
 		b.named[viewDensity*conceptCount+i] = float32(min(1, 2*math.Sqrt(counts[i]/float64(len(t.Request)+3))))
 	}
@@ -101,6 +101,12 @@ func (b *builder) concepts(t *Turn, brevity float32) {
 	}
 	b.set(viewAnswer, t.PreviousAnswer.Concepts(), 0.6*brevity)
 	b.set(viewEarlier, t.PreviousPrompt.Concepts(), 0.6*brevity)
+}
+
+// Leads returns the concepts of the words that open the text's clauses, which are mostly its verbs.
+func (t Text) Leads() Concepts {
+	_, all := leads(t)
+	return all
 }
 
 // leads returns the concepts of the first word of substance in the text, and in all of its clauses.
@@ -122,20 +128,17 @@ func leads(text Text) (first, all Concepts) {
 
 // value gives the next named feature a value.
 func (b *builder) value(v float32) {
-	b.named[b.next] = v
-	b.next++
+	b.oneOf(1, 0, v)
 }
 
 // oneOf takes the next n named features and gives one of them a value.
 func (b *builder) oneOf(n, chosen int, v float32) {
-	b.named[b.next+min(chosen, n-1)] = v
+	index := b.next + min(chosen, n-1)
+	b.named[index], b.about[index] = v, b.subject
 	b.next += n
 }
 
 func (b *builder) shapes(t *Turn, brevity float32) {
-	const tierCount = len(tiers) + 1
-	all := t.Request.Concepts()
-	first, clauses := leads(t.Request.head(80))
 	length := bits.Len(uint(len(t.Prompt)))
 	var questions, sentences, substance, chores int
 	for _, word := range t.Prompt {
@@ -163,16 +166,48 @@ func (b *builder) shapes(t *Turn, brevity float32) {
 	b.oneOf(11, length, own*0.7)
 	b.oneOf(3, questions, 0.7)
 	b.oneOf(3, int(t.Stance), 0.7)
-	b.oneOf(tierCount, all.tier(), 1)
-	b.oneOf(tierCount, clauses.tier(), 0.7)
-	b.oneOf(tierCount*tierCount, first.tier()*tierCount+all.tier(), 0.7)
-	b.oneOf(tierCount*4, min(bits.Len(uint(len(t.Request)))/2, 3)*tierCount+all.tier(), 0.7)
-	b.oneOf(tierCount*2, min(questions, 1)*tierCount+all.tier(), 0.5)
 	b.oneOf(tierCount*3, int(t.Stance)*tierCount+t.offer.Concepts().tier(), brevity)
-	b.oneOf(tierCount*tierCount, t.PreviousPrompt.Concepts().tier()*tierCount+all.tier(), 0.7*brevity)
 	for _, tier := range tiers {
-		b.value(float32(math.Log1p(float64(bits.OnesCount64(uint64(all & tier))))))
+		b.value(2 * brevity * t.PreviousAnswer.density(tier))
+		b.value(2 * brevity * t.PreviousPrompt.density(tier))
+		b.value(float32(count(t.Stance == Extends)) * t.offer.density(tier))
 	}
+}
+
+// hardness describes the request by tier. Crossing the hardest tier with other traits lets a linear model
+// learn that "fix the deadlock" is not halfway between a fix and a deadlock.
+func (b *builder) hardness(t *Turn, brevity float32) {
+	all := t.Request.Concepts()
+	first, clauses := leads(t.Request.head(80))
+	for _, tier := range tiers {
+		b.subject = all & tier
+		b.value(logCount(all & tier))
+		b.value(logCount(clauses & tier))
+		b.value(float32(count(first.Has(tier))))
+		b.value(t.Request.density(tier))
+	}
+	hardest := all.tier()
+	b.subject = all.hardest()
+	b.oneOf(tierCount, hardest, 1)
+	b.oneOf(tierCount, hardest, 3*brevity)
+	b.oneOf(tierCount*tierCount, first.tier()*tierCount+hardest, 0.7)
+	b.oneOf(tierCount*4, min(bits.Len(uint(len(t.Request)))/2, 3)*tierCount+hardest, 0.7)
+	b.oneOf(tierCount*2, count(t.Prompt.asks())*tierCount+hardest, 0.5)
+	b.oneOf(tierCount*tierCount, t.PreviousPrompt.Concepts().tier()*tierCount+hardest, 0.7*brevity)
+	b.subject = clauses.hardest()
+	b.oneOf(tierCount, clauses.tier(), 0.7)
+	b.oneOf(tierCount, clauses.tier(), 2*brevity)
+}
+
+func logCount(c Concepts) float32 { return float32(math.Log1p(float64(bits.OnesCount64(uint64(c))))) }
+
+// density grows with the share of the text's words that have one of the concepts.
+func (t Text) density(concepts Concepts) float32 {
+	found := 0
+	for i := range t {
+		found += count(t[i].Concepts.Has(concepts))
+	}
+	return float32(3 * math.Sqrt(float64(found)/float64(len(t)+5)))
 }
 
 func count(yes bool) int {
@@ -180,58 +215,4 @@ func count(yes bool) int {
 		return 1
 	}
 	return 0
-}
-
-func (b *builder) hashed(start, end uint32, hash uint64) {
-	index := start + uint32(hash>>16)&(end-start-1)
-	if bit := uint64(1) << (index % 64); b.seen[index/64]&bit == 0 {
-		b.seen[index/64] |= bit
-		b.features = append(b.features, Feature{Index: index})
-	}
-}
-
-// scale gives the features added since from a Euclidean length of about norm, so long texts do not shout.
-func (b *builder) scale(from int, norm float32) {
-	group := b.features[from:]
-	value := norm / float32(math.Sqrt(float64(len(group)+2)))
-	for i := range group {
-		group[i].Value = value
-	}
-}
-
-func (b *builder) words(text Text) {
-	defer b.scale(len(b.features), 1)
-	var previous uint64
-	for _, word := range text {
-		if word.opensSentence {
-			previous = 1
-		}
-		b.hashed(WordsStart, LettersStart, join(0, word.stem))
-		b.hashed(WordsStart, LettersStart, join(previous, word.stem))
-		previous = word.stem
-	}
-}
-
-// letters adds every run of four bytes in a word, which lets misspelt and related words share evidence.
-func (b *builder) letters(text Text) {
-	defer b.scale(len(b.features), 1)
-	for _, word := range text {
-		window := uint32(' ')
-		for i := range len(word.Text) {
-			if window = window<<8 | uint32(word.Text[i]); i >= 2 {
-				b.hashed(LettersStart, ContextStart, join(2, uint64(window)))
-			}
-		}
-		b.hashed(LettersStart, ContextStart, join(2, uint64(window<<8|' ')))
-	}
-}
-
-func (b *builder) context(t *Turn, brevity float32) {
-	for salt, text := range [...]Text{t.PreviousAnswer, t.PreviousPrompt, t.Prompt.head(8)} {
-		from := len(b.features)
-		for _, word := range text {
-			b.hashed(ContextStart, Size, join(uint64(salt), word.stem))
-		}
-		b.scale(from, brevity)
-	}
 }

@@ -1,6 +1,7 @@
 package feature
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -40,6 +41,10 @@ func (t Text) Concepts() Concepts {
 
 func (t Text) head(n int) Text { return t[:min(n, len(t))] }
 func (t Text) tail(n int) Text { return t[max(0, len(t)-n):] }
+
+func (t Text) asks() bool {
+	return slices.ContainsFunc(t, func(w Word) bool { return w.endsQuestion })
+}
 
 // sentences splits the text where a sentence or a list item starts.
 func (t Text) sentences() []Text {
@@ -122,6 +127,9 @@ func (s *scanner) chunk(chunk string) {
 	core = strings.TrimLeftFunc(core, isSeparator)
 	shape := shapeOf(chunk, core)
 	s.pending |= shape
+	if strings.HasPrefix(chunk, `"`) || strings.HasPrefix(chunk, "'") {
+		s.pending |= quoted
+	}
 	if shape == Address {
 		s.add(addressKind(core), false)
 	} else {

@@ -37,6 +37,8 @@ func Read(in classify.Input) *Turn {
 	t.Stance = stanceOf(t.Prompt)
 	t.offer = offerIn(t.PreviousAnswer)
 	switch {
+	case t.acceptsOffer():
+		t.Request = slices.Concat(t.offer, t.Prompt)
 	case t.Stance != Defers:
 		t.Request = t.Prompt
 	case len(t.offer) > 0:
@@ -47,6 +49,18 @@ func Read(in classify.Input) *Turn {
 	return t
 }
 
+// acceptsOffer reports whether the prompt takes up the offer with a rider, as in "yes, but keep the API".
+// "OK, now commit" moves on instead, and a prompt that repeats the offered work has said which part it wants.
+func (t *Turn) acceptsOffer() bool {
+	if t.Stance != Extends || len(t.offer) == 0 || t.Echoes() {
+		return false
+	}
+	return slices.Contains([]string{"yes", "yeah", "yep", "yup", "sure", "go", "proceed"}, t.Prompt[0].Text)
+}
+
+// Approves reports whether the prompt's request is, or includes, what came before it.
+func (t *Turn) Approves() bool { return t.Stance == Defers || t.acceptsOffer() }
+
 func stanceOf(prompt Text) Stance {
 	const agreeing = Assent | Resume | Choice | number
 	const empty = agreeing | Filler | Pointer | Generic | Small
@@ -56,13 +70,12 @@ func stanceOf(prompt Text) Stance {
 	}
 	substance := 0
 	for _, word := range prompt {
-		if !word.Concepts.Has(empty) && word.Text != "thanks" {
+		if !word.Concepts.Has(empty) {
 			substance++
 		}
 	}
-	asks := slices.ContainsFunc(prompt, func(w Word) bool { return w.endsQuestion })
 	switch {
-	case substance == 0 && (!asks || len(prompt) == 1):
+	case substance == 0 && (!prompt.asks() || len(prompt) == 1):
 		return Defers
 	case prompt.head(3).Concepts().Has(Assent|Resume) && len(prompt) <= 20:
 		return Extends

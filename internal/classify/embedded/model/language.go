@@ -31,15 +31,24 @@ const (
 	// unknownOdds is the log odds of a word that neither side has seen, before its spelling counts.
 	unknownOdds = 1.5
 	// loanShare is how much of a foreign prompt is English anyway: "commit", "test", "bug".
-	loanShare = 0.25
+	loanShare = 0.15
 	// strayOdds caps one word's evidence, since English prompts hold names and slips too.
 	strayOdds = 4
+	// nameOdds is the cap for an unknown word that can be pronounced, and so may be a library's name.
+	nameOdds = 2.5
+	// gibberishOdds is the evidence from spelling at which a word can no longer be a name.
+	gibberishOdds = 12
+	// imperativeOdds counts against a prompt that opens with an English word of work.
+	imperativeOdds = 2
 	// foreignOdds is the evidence at which a prompt counts as unfamiliar.
 	foreignOdds = 3
 )
 
 // WordKey is all that the tables keep of a word.
 func WordKey(word string) uint32 { return uint32(feature.Hash(word) >> 16) }
+
+// SlipKey is shared by a word and its commonest misspellings.
+func SlipKey(word string) uint32 { return uint32(feature.SlipKey(word)) }
 
 // EncodeLanguage builds the tables.
 func EncodeLanguage(triples *[Triples]float64, words map[uint32]float64) Language {
@@ -75,20 +84,23 @@ func TriplesOf(word string) iter.Seq[int] {
 func (l Language) Unfamiliar(text feature.Text) bool {
 	const enough = 60
 	var odds float64
+	if len(text) > 0 && text[0].Concepts.Has(feature.Work) {
+		odds = -imperativeOdds
+	}
 	words := 0
 	for _, word := range text {
 		if words == enough {
 			break
 		}
-		if letters := otherScript(word.Text); letters > 0 {
+		if letters := otherScript(word.Text); letters > 1 {
 			// Some scripts put no spaces between words, so length counts.
-			odds += strayOdds * max(1, float64(letters)/4)
+			odds += 2 * strayOdds * max(1, float64(letters)/4)
 			words++
 		} else if word.Prose {
 			odds += min(strayOdds, math.Log(loanShare+(1-loanShare)*math.Exp(l.odds(word))))
 			words++
 		}
-		if words == 8 && odds > 5*foreignOdds {
+		if words == 8 && odds > 3*foreignOdds {
 			return true
 		}
 	}
@@ -96,22 +108,31 @@ func (l Language) Unfamiliar(text feature.Text) bool {
 }
 
 func (l Language) odds(word feature.Word) float64 {
-	entries := l[2*Triples:]
-	key := WordKey(word.Text)
-	at, known := sort.Find(len(entries)/entrySize, func(i int) int {
-		return cmp.Compare(key, binary.LittleEndian.Uint32(entries[i*entrySize:]))
-	})
-	if known {
-		return fixed(entries[at*entrySize+4:]) * oddsUnit
+	if odds, known := l.find(WordKey(word.Text)); known {
+		return odds
 	}
-	if word.Concepts.Has(feature.Work | feature.Resume | feature.Assent) {
-		return 0 // a listed word, inflected or misspelt
+	if _, slip := l.find(SlipKey(word.Text)); slip || word.Concepts.Has(feature.Work) {
+		return 0 // a common word misspelt, or a listed one inflected
 	}
 	odds := unknownOdds
 	for triple := range TriplesOf(word.Text) {
 		odds += fixed(l[2*triple:]) * oddsUnit
 	}
+	if odds < gibberishOdds {
+		return min(odds, nameOdds)
+	}
 	return odds
+}
+
+func (l Language) find(key uint32) (odds float64, known bool) {
+	entries := l[2*Triples:]
+	at, known := sort.Find(len(entries)/entrySize, func(i int) int {
+		return cmp.Compare(key, binary.LittleEndian.Uint32(entries[i*entrySize:]))
+	})
+	if !known {
+		return 0, false
+	}
+	return fixed(entries[at*entrySize+4:]) * oddsUnit, true
 }
 
 func otherScript(word string) (letters int) {

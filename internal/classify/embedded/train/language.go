@@ -12,6 +12,9 @@ import (
 //go:embed examples/foreign.txt
 var foreignPrompts string
 
+// commonTexts is how many texts must hold a word for its misspellings to count as English.
+const commonTexts = 10
+
 // wordCounts says in how many texts each word of prose stands.
 type wordCounts struct {
 	texts map[string]float64
@@ -83,6 +86,9 @@ func fitLanguage(samples []*Sample) model.Language {
 	for word, texts := range english.texts {
 		if texts >= minTexts {
 			note(word)
+		}
+		if texts >= commonTexts {
+			words[model.SlipKey(word)] = 0
 		}
 	}
 	for word := range foreign.texts {

@@ -21,6 +21,9 @@ type Sample struct {
 	Label level.Level `json:"label"`
 	// Owner is whose repository the turn came from. It is empty for a written example.
 	Owner string `json:"owner"`
+	// ReasoningTokens and OutputTokens are what the turn went on to use.
+	ReasoningTokens float64 `json:"reasoning_tokens"`
+	OutputTokens    float64 `json:"output_tokens"`
 
 	turn     *feature.Turn
 	features []feature.Feature

@@ -1,0 +1,61 @@
+package feature
+
+import "math"
+
+// hashed adds a feature once, in a range whose size is a power of two.
+func (b *builder) hashed(start, end uint32, hash uint64) {
+	index := start + uint32(hash>>16)&(end-start-1)
+	if bit := uint64(1) << (index % 64); b.seen[index/64]&bit == 0 {
+		b.seen[index/64] |= bit
+		b.features = append(b.features, Feature{Index: index, About: b.subject})
+	}
+}
+
+// scale gives the features added since from a Euclidean length of about norm, so long texts do not shout.
+func (b *builder) scale(from int, norm float32) {
+	group := b.features[from:]
+	value := norm / float32(math.Sqrt(float64(len(group)+2)))
+	for i := range group {
+		group[i].Value = value
+	}
+}
+
+func (b *builder) words(text Text) {
+	defer b.scale(len(b.features), 1)
+	var previous uint64
+	for _, word := range text {
+		b.subject = word.Concepts
+		if word.opensSentence {
+			previous = 1
+		}
+		b.hashed(WordsStart, LettersStart, join(0, word.stem))
+		b.hashed(WordsStart, LettersStart, join(previous, word.stem))
+		previous = word.stem
+	}
+}
+
+// letters adds every run of four bytes in a word, which lets misspelt and related words share evidence.
+func (b *builder) letters(text Text) {
+	defer b.scale(len(b.features), 1)
+	for _, word := range text {
+		b.subject = word.Concepts
+		window := uint32(' ')
+		for i := range len(word.Text) {
+			if window = window<<8 | uint32(word.Text[i]); i >= 2 {
+				b.hashed(LettersStart, ContextStart, join(2, uint64(window)))
+			}
+		}
+		b.hashed(LettersStart, ContextStart, join(2, uint64(window<<8|' ')))
+	}
+}
+
+func (b *builder) context(t *Turn, brevity float32) {
+	b.subject = 0
+	for salt, text := range [...]Text{t.PreviousAnswer, t.PreviousPrompt, t.Prompt.head(8)} {
+		from := len(b.features)
+		for _, word := range text {
+			b.hashed(ContextStart, Size, join(uint64(salt), word.stem))
+		}
+		b.scale(from, brevity)
+	}
+}

@@ -1,0 +1,5 @@
+//go:build race
+
+package train
+
+func init() { underRaceDetector = true }
