@@ -4,6 +4,8 @@ package embedded
 import (
 	"context"
 	_ "embed"
+	"strings"
+	"unicode"
 
 	"effort/internal/classify"
 	"effort/internal/classify/embedded/feature"
@@ -39,7 +41,8 @@ func (c *Classifier) Classify(_ context.Context, in classify.Input) (classify.Ve
 		Sufficient: sufficient(turn),
 		Continues:  continues(turn),
 	}
-	if c.model.Language().Unfamiliar(turn.Prompt) {
+	onlySigns := len(turn.Prompt) == 0 && strings.ContainsFunc(in.Prompt, isSign)
+	if onlySigns || c.model.Language().Unfamiliar(turn.Prompt) {
 		verdict.Unfamiliar, verdict.Sufficient = true, no
 		verdict.Why = "unlike the prompts that it was trained on"
 	} else {
@@ -47,3 +50,5 @@ func (c *Classifier) Classify(_ context.Context, in classify.Input) (classify.Ve
 	}
 	return verdict, nil
 }
+
+func isSign(r rune) bool { return unicode.IsPunct(r) || unicode.IsSymbol(r) }

@@ -63,6 +63,7 @@ func TestApprovalTakesTheLevelOfWhatItApproves(t *testing.T) {
 	}
 }
 
+//nolint:misspell // Slips are what is tested.
 func TestUnfamiliar(t *testing.T) {
 	for want, prompts := range map[bool][]string{
 		true: {
@@ -87,6 +88,7 @@ func TestUnfamiliar(t *testing.T) {
 			"इस बग को ठीक करो",
 			"xkcdq wrtpl zzxv",
 			"sdkfjhsdkfjh",
+			"@#$% ^&*",
 			"blorf znarg quux flibber",
 			"pourquoi ce message apparaît quand je lance les tests ? Error: the file could not be opened because it is in use by another process",
 		},

@@ -115,7 +115,11 @@ func (c Concepts) hardest() Concepts { return c & tiers[max(c.tier()-1, 0)] }
 //go:embed concepts.txt
 var conceptLists string
 
-const longestPhrase = 3
+const (
+	longestPhrase = 3
+	// opensPhrase marks the words that a longer entry starts with, so that other look-ups stop early.
+	opensPhrase Concepts = 1 << 63
+)
 
 type wordLists struct {
 	phrases map[uint64]Concepts
@@ -133,6 +137,9 @@ var lexicon = sync.OnceValue(func() wordLists {
 		}
 		var key uint64
 		for part := range strings.SplitSeq(entry, "_") {
+			if key != 0 {
+				lists.phrases[key] |= opensPhrase
+			}
 			key = join(key, Hash(stem(part)))
 		}
 		lists.phrases[key] |= concept
@@ -154,8 +161,12 @@ func (l wordLists) mark(text Text) {
 				break
 			}
 			key = join(key, word.stem)
-			if concepts := l.phrases[key]; concepts != 0 {
+			entry := l.phrases[key]
+			if concepts := entry &^ opensPhrase; concepts != 0 {
 				found, length = concepts, n+1
+			}
+			if !entry.Has(opensPhrase) {
+				break
 			}
 		}
 		if found == 0 && len(text[i].Text) > 4 {

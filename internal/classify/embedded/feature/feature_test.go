@@ -16,7 +16,7 @@ func TestEachListHasItsConcept(t *testing.T) {
 		t.Errorf("concepts.txt has %d lists, which is not the number of word families", lists)
 	}
 	for text, want := range map[string]Concepts{
-		"Committed": Git, "comit": Git, "reveiw": Review, "race conditions": Concurrency, "deadlocks": Grave,
+		"Committed": Git, "comit": Git, "rveiew": Review, "race conditions": Concurrency, "deadlocks": Grave,
 		"same error": Persists, "src/a.go": Path, "https://example.com/a": Address, "a_b": Code,
 	} {
 		if !parse(text, promptLimit).Concepts().Has(want) {

@@ -64,23 +64,37 @@ var commandTags = strings.NewReplacer(
 	"<command-args>", " ", "</command-args>", " ")
 
 func normalise(raw string, limit int) string {
-	text := strings.Map(func(r rune) rune {
-		switch r {
-		case '‘', '’', 'ʼ', '´':
-			return '\''
-		case '“', '”', '„':
-			return '"'
-		case '–', '—', '•':
-			return '-'
-		case '\ufeff', '\u200b', utf8.RuneError:
-			return -1
+	raw = keepEnds(raw, limit*rawFactor)
+	folded := make([]byte, 0, len(raw))
+	for _, r := range raw {
+		switch {
+		case 'a' <= r && r <= 'z':
+			folded = append(folded, byte(r))
+		case unicode.IsSpace(r):
+			if len(folded) > 0 && folded[len(folded)-1] != ' ' {
+				folded = append(folded, ' ')
+			}
+		case r != '\ufeff' && r != '\u200b' && r != utf8.RuneError:
+			folded = utf8.AppendRune(folded, fold(r))
 		}
-		return unicode.ToLower(r)
-	}, keepEnds(raw, limit*rawFactor))
-	if strings.Contains(text, "<command-") {
-		text = commandTags.Replace(text)
 	}
-	return keepEnds(strings.Join(strings.Fields(text), " "), limit)
+	text := strings.TrimSuffix(string(folded), " ")
+	if strings.Contains(text, "<command-") {
+		text = strings.Join(strings.Fields(commandTags.Replace(text)), " ")
+	}
+	return keepEnds(text, limit)
+}
+
+func fold(r rune) rune {
+	switch r {
+	case '‘', '’', 'ʼ', '´':
+		return '\''
+	case '“', '”', '„':
+		return '"'
+	case '–', '—', '•':
+		return '-'
+	}
+	return unicode.ToLower(r)
 }
 
 func keepEnds(text string, limit int) string {
@@ -109,6 +123,12 @@ func parse(raw string, limit int) Text {
 }
 
 func (s *scanner) chunk(chunk string) {
+	// Most chunks are one bare word, and skipping the search for punctuation halves the time of a pick.
+	if isBareWord(chunk) {
+		s.add(chunk, !s.fenced)
+		s.clause = joinsClauses(chunk)
+		return
+	}
 	if strings.Count(chunk, "```")%2 == 1 {
 		s.fenced = !s.fenced
 		s.sentence, s.clause = true, true
@@ -138,7 +158,7 @@ func (s *scanner) chunk(chunk string) {
 		}
 	}
 	s.sentence = s.sentence || strings.ContainsAny(closing, ".?!")
-	s.clause = s.clause || strings.ContainsAny(closing, ".?!,;:") || core == "and" || core == "then" || core == "but"
+	s.clause = s.clause || strings.ContainsAny(closing, ".?!,;:") || joinsClauses(core)
 	if len(s.words) > 0 && strings.Contains(closing, "?") {
 		s.words[len(s.words)-1].endsQuestion = true
 	}
@@ -146,12 +166,12 @@ func (s *scanner) chunk(chunk string) {
 
 func (s *scanner) add(text string, prose bool) {
 	word := Word{Text: text, Prose: prose, Concepts: s.pending, opensSentence: s.sentence, opensClause: s.clause}
-	if strings.ContainsFunc(text, isDigit) {
+	if !isBareWord(text) && strings.ContainsFunc(text, isDigit) {
 		word.Prose = false
-	}
-	if strings.TrimFunc(text, isDigit) == "" {
-		word.Text = "0"
-		word.Concepts |= number
+		if strings.TrimFunc(text, isDigit) == "" {
+			word.Text = "0"
+			word.Concepts |= number
+		}
 	}
 	word.stem = Hash(stem(word.Text))
 	s.words = append(s.words, word)
@@ -190,6 +210,17 @@ func isBullet(chunk string) bool {
 	return len(chunk) == 2 && (rest == "." || rest == ")")
 }
 
+func isBareWord(chunk string) bool {
+	for i := range len(chunk) {
+		if chunk[i] < 'a' || chunk[i] > 'z' {
+			return false
+		}
+	}
+	return chunk != ""
+}
+
+func joinsClauses(word string) bool { return word == "and" || word == "then" || word == "but" }
+
 func isDigit(r rune) bool { return '0' <= r && r <= '9' }
 
 func isSeparator(r rune) bool {
@@ -199,9 +230,12 @@ func isSeparator(r rune) bool {
 	return !unicode.IsLetter(r) && !unicode.IsMark(r)
 }
 
+// endings is indexed by a word's last byte.
+var endings = [256][]string{'g': {"ing"}, 's': {"ies", "es", "s"}, 'd': {"ied", "ed"}, 'e': {"e"}, 'y': {"y"}}
+
 // stem strips the commonest English endings, so that "commits" and "committed" share a feature.
 func stem(word string) string {
-	for _, ending := range [...]string{"ing", "ies", "ied", "ed", "es", "s", "e", "y"} {
+	for _, ending := range endings[word[len(word)-1]] {
 		if len(word) < len(ending)+3 || !strings.HasSuffix(word, ending) {
 			continue
 		}
