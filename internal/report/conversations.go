@@ -138,9 +138,10 @@ func (cs *Conversations) Certain(ctx context.Context, place Place) (*Conversatio
 	if err != nil || chosen == nil || place.isInside(chosen.Conversation) {
 		return chosen, err
 	}
-	// One whose directory is not known may well be here.
+	// Only being active in this directory puts one ahead of those in others. An unknown directory may be this one.
+	ahead := place.isHere(chosen.Conversation) && cs.isActive(chosen.Conversation)
 	candidates, err := cs.mainLoops(ctx, cs.where(func(c store.Conversation) bool {
-		return c.ID == chosen.ID || cs.isActive(c) && (c.Dir == "" || place.isHere(c) || !place.isHere(chosen.Conversation))
+		return c.ID == chosen.ID || cs.isActive(c) && (!ahead || c.Dir == "" || place.isHere(c))
 	}), maxListed)
 	if err != nil || len(candidates) < 2 {
 		return chosen, err
