@@ -17,7 +17,7 @@ import (
 
 // steers reports whether a character can give a terminal orders, break a line, or reorder the text around it.
 func steers(r rune) bool {
-	return unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
+	return unicode.IsControl(r) || r > unicode.MaxLatin1 && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 }
 
 // Clean makes any text safe to show on one line of a terminal.

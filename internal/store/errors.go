@@ -24,7 +24,7 @@ var nextSteps = map[error]string{
 	ErrLocked:     "close whatever else has the file open, such as a database browser",
 	ErrFull:       "free some disk space, or lower keep_days",
 	ErrCorrupt:    "quit your agents, then move the file and its -wal and -shm files aside, and effort will start a new one",
-	ErrUnwritable: "check the permissions of the file and its folder, or set EFFORT_HOME to a folder that you can write",
+	ErrUnwritable: "check the permissions of the file and its folder, leave any agent's sandbox, or set EFFORT_HOME to a folder that you can write",
 	ErrNewer:      "upgrade effort, or set EFFORT_HOME to another folder",
 	ErrAbsent:     "start an agent with `effort run claude` or `effort run codex`",
 	errClosed:     "run the command again",
