@@ -50,7 +50,8 @@ func ExplainBill(settings policy.Settings, usual level.Level) BillNotice {
 	lines := []string{fmt.Sprintf("enforce mode is on, with the goal %s: %s.", settings.Goal, rule)}
 
 	// The lowest level is the one with the most room above it.
-	mayCostMore := settings.Band(usual.Or(level.Low)).Ceiling > usual.Or(level.Low)
+	from := usual.Or(level.Low)
+	mayCostMore := from >= level.Low && settings.Band(from).Ceiling > from
 	if usual != level.Unset {
 		lines = append(lines, atUsualLevel(settings.Band(usual), usual))
 	}

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 )
 
@@ -37,7 +36,7 @@ func New(overrides map[string]Entry) *Catalog {
 		if _, onBedrock := canonical(id); onBedrock {
 			entry.BedrockInBand = true
 		}
-		entries[strings.ToLower(strings.TrimSpace(id))] = entry
+		entries[fold(id)] = entry
 	}
 	return &Catalog{entries}
 }
@@ -57,10 +56,7 @@ func (c *Catalog) Lookup(id string, on time.Time) Model {
 }
 
 func (c *Catalog) find(id string) (Entry, bool) {
-	if entry, known := c.entries[id]; known {
-		return entry, true
-	}
-	if entry, known := c.entries[strings.ToLower(id)]; known {
+	if entry, known := c.entries[fold(id)]; known {
 		return entry, true
 	}
 	name, onBedrock := canonical(id)

@@ -2,12 +2,15 @@ package catalog
 
 import "strings"
 
+// fold drops letter case, and the mark that Claude Code puts on a model with a larger context window.
+func fold(id string) string {
+	return strings.TrimSuffix(strings.ToLower(strings.TrimSpace(id)), "[1m]")
+}
+
 // canonical strips what hosts and clients add to a model's name. It removes only what it recognises,
 // so that an unknown model never passes for a known one with a shorter name.
 func canonical(id string) (name string, onBedrock bool) {
-	name = strings.ToLower(strings.TrimSpace(id))
-	// Claude Code marks a larger context window.
-	name = strings.TrimSuffix(name, "[1m]")
+	name = fold(id)
 	// Gemini's "models/", a gateway's "anthropic/", a Vertex resource name, a Bedrock ARN.
 	name = name[strings.LastIndexByte(name, '/')+1:]
 	// Bedrock: "us.anthropic.claude-opus-4-5-20251101-v1:0".

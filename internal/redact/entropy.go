@@ -12,13 +12,13 @@ var longRun = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`
 // several letters, while random text changes kind at about every other one.
 func looksRandom(run string) bool {
 	const (
-		leastChanges = 0.28
+		leastChanges = 0.25
 		leastLetters = 30
 		commitLength = 40
 	)
-	if strings.Trim(run, "0123456789abcdefABCDEF") == "" {
-		// Prompts often name a commit, and it is no secret.
-		return len(run) != commitLength
+	if strings.Trim(run, "0123456789abcdefABCDEF-") == "" {
+		// Prompts often name a commit or a UUID, and these are seldom secret.
+		return len(run) != commitLength && !strings.Contains(run, "-")
 	}
 	var letters, changes int
 	last := separator

@@ -4,6 +4,7 @@ package redact
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"unicode"
@@ -15,9 +16,10 @@ const Mark = "[redacted]"
 
 // Text returns the text with each secret replaced by Mark. Its time grows in line with the text.
 func Text(text string) string {
-	for _, rule := range rules() {
-		if rule.mayMatch(text) {
-			text = rule.pattern.ReplaceAllString(text, "${keep}"+Mark+"${after}")
+	lower := strings.ToLower(text)
+	for _, rule := range rules {
+		if slices.ContainsFunc(rule.hints, func(hint string) bool { return strings.Contains(lower, hint) }) {
+			text = rule.pattern().ReplaceAllString(text, "${keep}"+Mark+"${after}")
 		}
 	}
 	return longRun().ReplaceAllStringFunc(text, func(run string) string {
@@ -54,17 +56,12 @@ func Excerpt(text string, n int) string {
 type rule struct {
 	// hints spare most texts the pattern: one of them is in any match, in lower case.
 	hints   []string
-	pattern *regexp.Regexp
+	pattern func() *regexp.Regexp
 }
 
-func (r rule) mayMatch(text string) bool {
-	lower := strings.ToLower(text)
-	for _, hint := range r.hints {
-		if strings.Contains(lower, hint) {
-			return true
-		}
-	}
-	return false
+// define puts off compiling a pattern until its first use, which most runs of the program never reach.
+func define(hints, pattern string) rule {
+	return rule{strings.Fields(hints), sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })}
 }
 
 const (
@@ -73,25 +70,21 @@ const (
 	secretValue = `(?:"(?:[^"\\\n]|\\.)+"?|'[^'\n]+'?|[^\s"'=][^\s]*)`
 )
 
-// The patterns are compiled on first use, which most starts of the program never reach.
-var rules = sync.OnceValue(func() []rule {
-	define := func(hints, pattern string) rule { return rule{strings.Fields(hints), regexp.MustCompile(pattern)} }
-	return []rule{
-		define("-----begin", `(?s)-----BEGIN[A-Z0-9 ]* PRIVATE KEY.*?(?:-----END[A-Z0-9 ]*-----|$)`),
-		define("://", `(?P<keep>://)(?:[^\s/:@]*:[^\s/]+|[^\s/:@]{16,})(?P<after>@)`),
-		define("hooks", `(?P<keep>hooks\.slack\.com/services/|discord(?:app)?\.com/api/webhooks/)[\w/-]+`),
-		define("authorization cookie", `(?i)(?P<keep>(?:authorization["']?[ \t]*[:=][ \t]*["']?(?:(?:bearer|basic|token)[ \t]+)?))[\w.~+/=-]{8,}`),
-		define("cookie:", `(?i)(?P<keep>cookie:[ \t]*)[\w.-]+=[^\n"']+`),
-		define("bearer", `(?i)(?P<keep>\bbearer[ \t]+)(?:[\w.~+/=-]{20,}|[a-z]*[\d_][\w.~+/=-]{5,})`),
-		define("eyj", `\beyJ[\w-]{8,}\.[\w-]{4,}(?:\.[\w-]*)?`),
-		define("sk- k_live_ k_test_ whsec_ gsk_ xai- hf_ aiza ya29. gocspx-",
-			`\b(?:sk-|[sr]k_(?:live|test)_|whsec_|gsk_|xai-|hf_|AIza|ya29\.|GOCSPX-)[\w-]{16,}`),
-		define("ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- npm_ pypi- dckr_pat_ dop_v1_ xox xapp-",
-			`\b(?:(?:gh[pousr]_|github_pat_|glpat-|pypi-AgE|dckr_pat_|dop_v1_|xox[a-z]-|xapp-)[\w-]{10,}|npm_[A-Za-z0-9]{30,})`),
-		define("akia asia", `\b(?:AKIA|ASIA)[A-Z0-9]{16}\b`),
-		define("pass pwd secret token credential key", `(?i)(?P<keep>`+secretName+`(?:_[a-z]+)?\\?["']?[ \t]*(?::=|=>|[:=])[ \t]*)`+secretValue),
-		define("--", `(?i)(?P<keep>--[a-z-]*`+secretName+`[ \t]+)`+secretValue),
-		define("pass secret token key", `(?i)(?P<keep>\b`+secretName+` is:? )(?:["'][^\n"']+["']?|\S*[\d!@#$%^&*]\S*)`),
-		define("curl", `(?P<keep>\bcurl\b[^\n]*?[ \t](?:-u|--user)[ \t]+["']?[^\s:]+:)[^\s"']+`),
-	}
-})
+var rules = []rule{
+	define("-----begin", `(?s)-----BEGIN[A-Z0-9 ]* PRIVATE KEY.*?(?:-----END[A-Z0-9 ]*-----|$)`),
+	define("://", `(?P<keep>://)(?:[^\s/:@]*:[^\s/]+|[^\s/:@]{16,})(?P<after>@)`),
+	define("hooks", `(?P<keep>hooks\.slack\.com/services/|discord(?:app)?\.com/api/webhooks/)[\w/-]+`),
+	define("authorization", `(?i)(?P<keep>(?:authorization["']?[ \t]*[:=][ \t]*["']?(?:(?:bearer|basic|token)[ \t]+)?))[\w.~+/=-]{8,}`),
+	define("cookie:", `(?i)(?P<keep>cookie:[ \t]*)[\w.-]+=[^\n"']+`),
+	define("bearer", `(?i)(?P<keep>\bbearer[ \t]+)(?:[\w.~+/=-]{20,}|[a-z]*[\d_][\w.~+/=-]{5,})`),
+	define("eyj", `\beyJ[\w-]{8,}\.[\w-]{4,}(?:\.[\w-]*)?`),
+	define("sk- k_live_ k_test_ whsec_ gsk_ xai- hf_ aiza ya29. gocspx-",
+		`\b(?:sk-|[sr]k_(?:live|test)_|whsec_|gsk_|xai-|hf_|AIza|ya29\.|GOCSPX-)[\w-]{16,}`),
+	define("ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- npm_ pypi- dckr_pat_ dop_v1_ xox xapp-",
+		`\b(?:(?:gh[pousr]_|github_pat_|glpat-|pypi-AgE|dckr_pat_|dop_v1_|xox[a-z]-|xapp-)[\w-]{10,}|npm_[A-Za-z0-9]{30,})`),
+	define("akia asia", `\b(?:AKIA|ASIA)[A-Z0-9]{16}\b`),
+	define("pass pwd secret token credential key", `(?i)(?P<keep>`+secretName+`(?:_[a-z]+)?\\?["']?[ \t]*(?::=|=>|[:=])[ \t]*)`+secretValue),
+	define("--", `(?i)(?P<keep>--[a-z-]*`+secretName+`[ \t]+)`+secretValue),
+	define("pass secret token key", `(?i)(?P<keep>\b`+secretName+` is:? )(?:["'][^\n"']+["']?|\S*[\d!@#$%^&*]\S*)`),
+	define("curl", `(?P<keep>\bcurl\b[^\n]*?[ \t](?:-u|--user)[ \t]+["']?[^\s:]+:)[^\s"']+`),
+}

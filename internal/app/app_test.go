@@ -1,0 +1,144 @@
+package app
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"effort/internal/config"
+	"effort/internal/level"
+	"effort/internal/policy"
+	"effort/internal/record"
+	"effort/internal/shift"
+	"effort/internal/step"
+)
+
+func writeConfig(t *testing.T, home, content string) {
+	t.Helper()
+	if err := os.WriteFile(config.PathsIn(home).Config, []byte(content), 0o600); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func open(t *testing.T, home, content string) *App {
+	t.Helper()
+	writeConfig(t, home, content)
+	cfg, err := config.Load(config.Input{Paths: config.PathsIn(home)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	a, err := Open(cfg, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { a.Close() })
+	return a
+}
+
+func TestARecordKeepsARedactedExcerptOrNone(t *testing.T) {
+	for content, want := range map[string]string{"": "set password=[redacted] and commit", "prompt_chars = 8": "set pas…", "prompt_chars = 0": ""} {
+		st := step.Step{Conversation: "c", Kind: step.Prompt, Text: "set password=hunter2 and commit", Model: "claude-opus-5-5", ClientLevel: level.High}
+		if got := open(t, t.TempDir(), content).Router.Decide(t.Context(), st).Record.Prompt; got != want {
+			t.Errorf("%q: got %q, want %q", content, got, want)
+		}
+	}
+}
+
+func TestAFailedReloadLeavesTheSettingsInForce(t *testing.T) {
+	home := t.TempDir()
+	a := open(t, home, "")
+	writeConfig(t, home, "mode = 'enforce'")
+	if err := a.Reload(); err != nil {
+		t.Fatal(err)
+	}
+	writeConfig(t, home, "mode = 'of'")
+	if err := a.Reload(); err == nil || a.Router.Settings().Policy.Mode != policy.Enforce {
+		t.Errorf("got %v in mode %s", err, a.Router.Settings().Policy.Mode)
+	}
+}
+
+func TestTheBillIsExplainedOncePerGoal(t *testing.T) {
+	home := t.TempDir()
+	for _, run := range []struct {
+		config string
+		want   bool
+	}{{"", false}, {"mode = 'enforce'", true}, {"mode = 'enforce'", false}, {"mode = 'enforce'\ngoal = 'quality'", true}} {
+		a := open(t, home, run.config)
+		if _, first := a.FirstEnforce(t.Context(), level.Medium); first != run.want {
+			t.Errorf("%q: first = %t", run.config, first)
+		}
+		a.Close()
+	}
+}
+
+func TestTheBillNoticeFitsTheUsersLevel(t *testing.T) {
+	for _, test := range []struct {
+		settings policy.Settings
+		usual    level.Level
+		want     string
+		more     bool
+	}{
+		{policy.Settings{Goal: policy.Balanced}, level.Medium, "low to high: expect a higher bill", true},
+		{policy.Settings{Goal: policy.Balanced}, level.XHigh, "low to xhigh: none goes higher", false},
+		{policy.Settings{Goal: policy.Balanced}, level.Max, "set by hand", false},
+		{policy.Settings{Goal: policy.Balanced}, level.None, "never changed", false},
+		{policy.Settings{Goal: policy.Balanced}, level.Unset, "--goal save", true},
+		{policy.Settings{Goal: policy.Save}, level.Unset, "never goes above", false},
+		{policy.Settings{Goal: policy.Save}, level.Low, "will stay there", false},
+		{policy.Settings{Goal: policy.Save, Floor: level.High}, level.Medium, "run at high: expect a higher bill", true},
+		{policy.Settings{Goal: policy.Quality}, level.High, "high to xhigh: expect a higher bill", true},
+	} {
+		got := ExplainBill(test.settings, test.usual)
+		if !strings.Contains(got.Text, test.want) || !strings.Contains(got.Text, "medium or low") || got.MayCostMore != test.more {
+			t.Errorf("%+v: got %+v", test, got)
+		}
+	}
+}
+
+func TestTallyCountsEachTurnOnceByWhatWentOut(t *testing.T) {
+	tally := open(t, t.TempDir(), "").CountTurns()
+	for i, rec := range []record.Record{
+		{Turn: 1, Sent: level.Low, Changed: true},
+		{Turn: 1, Sent: level.Low},
+		{Turn: 2, Sent: level.Low},
+		{Turn: 3, Sent: level.Medium},
+		{Turn: 3, Sent: level.High, Changed: true},
+		{Turn: 4, Sent: level.Medium, Delivery: shift.Held},
+		{Turn: 5, Sent: level.Medium, Note: policy.NoteQuota},
+		{Turn: 6, Sent: level.Medium, Wanted: level.Low, Mode: policy.Shadow},
+		{Turn: 6, Sent: level.High, Loop: step.Subagent},
+		// The door withdrew this change after the router had decided on it.
+		{Turn: 7, ID: "withdrawn", Sent: level.High, Changed: true},
+		{Turn: 7, ID: "withdrawn", Sent: level.Medium, Delivery: shift.Held},
+		// The client capped its own level.
+		{Turn: 8, Sent: level.Low, Source: policy.SourceClient},
+	} {
+		rec.ID, rec.Loop, rec.ClientLevel = cmp.Or(rec.ID, fmt.Sprint(i)), cmp.Or(rec.Loop, step.Main), level.Medium
+		tally.SaveRecord(t.Context(), rec)
+	}
+	if got, want := tally.Turns(), (Turns{Total: 8, Raised: 1, Lowered: 2, Held: 3, Shadow: 1, WouldLower: 1}); got != want {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
+
+func TestTheLogIsPrivateBoundedAndRedacted(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "new", "effort.log")
+	log := FileLog(path)
+	log.Error("first")
+	if err := os.Truncate(path, maxLogBytes); err != nil {
+		t.Fatal(err)
+	}
+	log.Error("second", "error", errors.New("dial https://me:hunter2@gateway.example"))
+	text, _ := os.ReadFile(path)
+	if len(text) > 200 || !strings.Contains(string(text), "https://[redacted]@gateway") {
+		t.Errorf("got %.300q", text)
+	}
+	if info, err := os.Stat(path); err != nil || runtime.GOOS != "windows" && info.Mode().Perm() != 0o600 {
+		t.Errorf("got %v, %v", info, err)
+	}
+}
