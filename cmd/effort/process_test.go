@@ -89,17 +89,26 @@ func TestEachSignalReachesTheClientOnce(t *testing.T) {
 	output := p.until("ready")
 	_, _ = terminal.Write([]byte{'C' & 0x1f})
 	output += p.until("got interrupt")
-	// Signals are relayed in order, so a second interrupt would have come before this one.
 	_ = p.Process.Signal(syscall.SIGHUP)
 	output += p.until("got hangup")
-	_ = p.Process.Signal(syscall.SIGINT)
-	output += p.until("got interrupt")
+	_ = p.Process.Signal(syscall.SIGHUP)
+	output += p.until("got hangup")
 	_ = p.Process.Signal(syscall.SIGTERM)
 	output += p.until("0 turns")
 	p.wantExit(128 + int(syscall.SIGTERM))
-	if strings.Count(output, "got interrupt") != 2 || strings.Count(output, "got hangup") != 1 {
+	if strings.Count(output, "got interrupt") != 1 || strings.Count(output, "got hangup") != 2 {
 		t.Errorf("got %q", output)
 	}
+}
+
+func TestAnInterruptSentToEffortAloneIsPassedOn(t *testing.T) {
+	t.Parallel()
+	p := newProcess(t, t.TempDir(), "run", "agent", "signals").start()
+	p.until("ready")
+	_ = p.Process.Signal(syscall.SIGINT)
+	p.until("got interrupt")
+	_ = p.Process.Signal(syscall.SIGTERM)
+	p.wantExit(128 + int(syscall.SIGTERM))
 }
 
 func TestOnATerminalTheBillNoticeOutlastsTheClientsScreen(t *testing.T) {

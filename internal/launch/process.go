@@ -32,17 +32,17 @@ func (c Client) Command(plan Plan) *exec.Cmd {
 // Supervise runs the client to its end, and sees that each signal reaches it once.
 // It returns the exit code as a shell reports it: 128+n for signal n.
 func Supervise(cmd *exec.Cmd, signals <-chan os.Signal) (int, error) {
+	relay := newRelay()
+	defer relay.close()
 	if err := cmd.Start(); err != nil {
 		return 0, fmt.Errorf("start the client: %w: check that it runs by itself", err)
 	}
-	relay := newRelay(cmd.Process)
-	defer relay.close()
 	exited := make(chan error, 1)
 	go func() { exited <- cmd.Wait() }()
 	for {
 		select {
 		case sig := <-signals:
-			relay.pass(sig)
+			relay.pass(sig, cmd.Process)
 		case err := <-exited:
 			return exitCode(err)
 		}
@@ -50,14 +50,23 @@ func Supervise(cmd *exec.Cmd, signals <-chan os.Signal) (int, error) {
 }
 
 func exitCode(err error) (int, error) {
-	exit, ran := errors.AsType[*exec.ExitError](err)
-	if !ran {
-		return 0, err
+	if sig := killedBy(err); sig != nil {
+		return SignalCode(sig), nil
 	}
-	if status, ok := exit.Sys().(syscall.WaitStatus); ok && status.Signaled() {
-		return SignalCode(status.Signal()), nil
+	if exit, ran := errors.AsType[*exec.ExitError](err); ran {
+		return exit.ExitCode(), nil
 	}
-	return exit.ExitCode(), nil
+	return 0, err
+}
+
+// killedBy returns the signal behind an error of Wait, or nil.
+func killedBy(err error) os.Signal {
+	if exit, ran := errors.AsType[*exec.ExitError](err); ran {
+		if status, ok := exit.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+			return status.Signal()
+		}
+	}
+	return nil
 }
 
 // SignalCode returns the exit code by which a shell reports a signal.

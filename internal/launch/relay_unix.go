@@ -15,47 +15,52 @@ var relayed = []os.Signal{syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM, sysc
 // that job control works as without us, and a signal to the group, such as Ctrl-C, reaches it directly.
 // Go cannot tell such a signal from one sent to us alone. An idle process in the group can: it dies of it.
 type relay struct {
-	client  *os.Process
-	witness *exec.Cmd
-	idle    io.Closer
+	// witness is nil if it could not be started.
+	witness *witness
+	// reached holds what witnesses died of, since two signals can come to us in either order.
+	reached map[os.Signal]bool
 }
 
-func newRelay(client *os.Process) *relay {
-	r := &relay{client: client}
-	r.startWitness()
-	return r
-}
+func newRelay() *relay { return &relay{witness: startWitness(), reached: map[os.Signal]bool{}} }
 
-func (r *relay) startWitness() {
-	witness := exec.Command("/bin/cat")
-	// SIGQUIT must not leave a core file in the user's project.
-	witness.Dir = "/"
-	idle, err := witness.StdinPipe()
-	if r.witness = nil; err == nil && witness.Start() == nil {
-		r.witness, r.idle = witness, idle
+func (r *relay) pass(sig os.Signal, client *os.Process) {
+	if last := r.witness; last != nil {
+		r.witness = startWitness()
+		r.reached[last.end()] = true
+	} else if sig == syscall.SIGINT || sig == syscall.SIGQUIT {
+		// These most likely came from the keyboard.
+		return
 	}
-}
-
-func (r *relay) pass(sig os.Signal) {
-	// With no witness, the signals that a keyboard sends are taken to have come from it.
-	reached := sig == syscall.SIGINT || sig == syscall.SIGQUIT
-	if witness, idle := r.witness, r.idle; witness != nil {
-		r.startWitness()
-		reached = diedOfSignal(witness, idle)
+	if !r.reached[sig] {
+		_ = client.Signal(sig)
 	}
-	if !reached {
-		_ = r.client.Signal(sig)
-	}
+	delete(r.reached, sig)
 }
 
 func (r *relay) close() {
 	if r.witness != nil {
-		diedOfSignal(r.witness, r.idle)
+		r.witness.end()
 	}
 }
 
-// diedOfSignal ends a witness by closing its input. A signal that is already on its way ends it first.
-func diedOfSignal(witness *exec.Cmd, idle io.Closer) bool {
-	_ = idle.Close()
-	return witness.Wait() != nil
+type witness struct {
+	cmd   *exec.Cmd
+	input io.Closer
+}
+
+func startWitness() *witness {
+	cmd := exec.Command("/bin/cat")
+	// SIGQUIT must not leave a core file in the user's project.
+	cmd.Dir = "/"
+	input, err := cmd.StdinPipe()
+	if err != nil || cmd.Start() != nil {
+		return nil
+	}
+	return &witness{cmd, input}
+}
+
+// end closes the witness's input, and returns the signal that ended it first, if one did.
+func (w *witness) end() os.Signal {
+	_ = w.input.Close()
+	return killedBy(w.cmd.Wait())
 }
