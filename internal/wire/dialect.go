@@ -1,0 +1,93 @@
+// Package wire reads model requests and replies in place, and changes a request by splicing bytes into it.
+// Each API is a Dialect in a sub-package, which registers itself when imported.
+package wire
+
+import (
+	"net/http"
+
+	"effort/internal/shift"
+	"effort/internal/step"
+)
+
+// A Dialect is one provider's API for model calls.
+type Dialect interface {
+	// Provider returns who serves the API.
+	Provider() *Provider
+	// Matches reports whether a URL path is one of the API's model calls.
+	Matches(path string) bool
+	// Read scans a decoded body, and keeps it without changing it. After any error but ErrTooDeep the
+	// request goes upstream as it came.
+	Read(r *http.Request, body []byte) (Request, error)
+	// Watch returns the reader for one reply, having noted what its headers say.
+	Watch(header http.Header, reply *Reply) func(event Value)
+}
+
+// A Request is a model call that a Dialect has understood.
+type Request interface {
+	// Step describes the request as the client sent it. Conversation is empty if the client names none.
+	// The proxy fills in Account, Bypass, and the parts of Wire that depend on edits.
+	Step() step.Step
+	History() History
+	// Apply works out how the request looks with edits, oldest first. It leaves out those that this
+	// model or endpoint would refuse. With no edits there are no splices.
+	Apply(edits []Edit, options Options) Draft
+	// Propose returns the new edits for a plan, which need not be a change of level.
+	Propose(plan shift.Plan, earlier []Edit, options Options) []Edit
+}
+
+// A Reply is what has been seen of a response so far.
+type Reply struct {
+	// Marks holds every mark by which a client could echo the reply. A dialect adds an item's marks no
+	// later than the event that completes the item.
+	Marks      []Hash
+	Usage      step.Usage
+	RateLimits []step.RateLimit
+	// Done says that the event just read is the last one that the client waits for.
+	Done bool
+}
+
+// A Provider is the owner of an upstream, which also serves paths that are no model calls.
+type Provider struct {
+	// Name is the provider's name in the upstream setting.
+	Name string
+	// Claims recognises the provider's other requests. Nil takes those that no other provider claims.
+	Claims func(r *http.Request) bool
+	// Locate returns where a request would have gone without the proxy.
+	Locate func(r *http.Request) Location
+	// Roots lists the paths that users add to an origin out of habit, such as "/v1".
+	Roots []string
+	// Login returns what tells the request's account from others. It may be a credential.
+	Login func(r *http.Request) string
+	// Error returns an error body in the shape that the provider's clients expect.
+	Error func(status int, message string) any
+}
+
+// A Location is a URL in three parts. A client's base URL stands for Origin and Root together.
+type Location struct {
+	Origin, Root, Path string
+}
+
+var dialects []Dialect
+
+// Register adds a dialect. Call it from init.
+func Register(d Dialect) { dialects = append(dialects, d) }
+
+// Find returns the provider that a request is for, and its dialect if it is a model call.
+// Both are nil when no dialect's provider takes the request.
+func Find(r *http.Request) (*Provider, Dialect) {
+	var claimant, fallback *Provider
+	for _, d := range dialects {
+		switch provider := d.Provider(); {
+		case d.Matches(r.URL.Path):
+			return provider, d
+		case provider.Claims == nil:
+			fallback = provider
+		case provider.Claims(r):
+			claimant = provider
+		}
+	}
+	if claimant != nil {
+		return claimant, nil
+	}
+	return fallback, nil
+}

@@ -1,0 +1,73 @@
+package wire
+
+import (
+	"net/http"
+
+	"effort/internal/catalog"
+	"effort/internal/level"
+	"effort/internal/shift"
+)
+
+// EditKind says what an edit changes. The values are stored.
+type EditKind string
+
+const (
+	// InHistory states Level just before the reply that At names, or rewrites the client's own item there.
+	InHistory EditKind = "in-history"
+	// TopLevel holds the top-level field at Level. With no Level it gives the field back to the client.
+	TopLevel EditKind = "top-level"
+	// SystemText adds Text at the end of the system prompt.
+	SystemText EditKind = "system-text"
+	// Beta adds Text to the request's beta values.
+	Beta EditKind = "beta"
+)
+
+// An Edit is one change that the proxy made to a conversation, and makes again on each later request.
+type Edit struct {
+	Kind EditKind `json:"kind"`
+	// Model is the model that the edit was made for.
+	Model string      `json:"model"`
+	Level level.Level `json:"level,omitzero"`
+	// At is one of History.Replies, or History.Next on the request that makes the edit.
+	At   Hash   `json:"at,omitzero"`
+	Text string `json:"text,omitempty"`
+}
+
+// LevelEdits returns the edits that carry out a plan, given the level in the client's own top-level field.
+func LevelEdits(plan shift.Plan, model string, history History, top level.Level) []Edit {
+	switch {
+	case !plan.Changes():
+		return nil
+	case plan.InHistory:
+		return []Edit{{Kind: InHistory, Model: model, Level: plan.Level, At: history.Next}}
+	case plan.Level == top:
+		return []Edit{{Kind: TopLevel, Model: model}}
+	default:
+		return []Edit{{Kind: TopLevel, Model: model, Level: plan.Level}}
+	}
+}
+
+// Options are what a dialect may need to know besides the request.
+type Options struct {
+	Model catalog.Model
+	// InBand is the user's setting. Nil leaves it to the dialect.
+	InBand *bool
+	// Verbosity is the user's setting, and zero unless the conversation is being enforced.
+	Verbosity int
+}
+
+// A Draft is a request with a list of edits applied.
+type Draft struct {
+	Splices []Splice
+	// Header holds the headers whose values are replaced.
+	Header http.Header
+	// Level governs the reply, and InHistory says that an item of the history states it.
+	Level     level.Level
+	InHistory bool
+	// RefusesInBand says that the request cannot take a new change inside its history.
+	RefusesInBand bool
+	// Signed says that the provider may refuse the request if an earlier edit is missing from it.
+	Signed bool
+	// CacheSeconds is the cache lifetime that the request asks for, or zero when it is not known.
+	CacheSeconds int
+}

@@ -1,0 +1,61 @@
+package wire
+
+import (
+	"encoding/binary"
+	"encoding/hex"
+
+	"github.com/zeebo/xxh3"
+)
+
+// A Hash stands for some content. Stored edits are found by hashes, so how one is computed never changes.
+type Hash [16]byte
+
+// Sum returns the hash of some bytes.
+func Sum(data []byte) Hash { return xxh3.Hash128(data).Bytes() }
+
+// Then returns the hash of h followed by next.
+func (h Hash) Then(next Hash) Hash {
+	var pair [32]byte
+	copy(pair[:], h[:])
+	copy(pair[16:], next[:])
+	return Sum(pair[:])
+}
+
+// With adds a member to the hash of an object. The order of members makes no difference.
+func (h Hash) With(key, value []byte) Hash {
+	content, factor := xxh3.Hash128(value), xxh3.Hash(key)|1
+	binary.BigEndian.PutUint64(h[:8], binary.BigEndian.Uint64(h[:8])+content.Hi*factor)
+	binary.BigEndian.PutUint64(h[8:], binary.BigEndian.Uint64(h[8:])+content.Lo*factor)
+	return h
+}
+
+func (h Hash) String() string { return hex.EncodeToString(h[:]) }
+
+// MarshalText implements encoding.TextMarshaler.
+func (h Hash) MarshalText() ([]byte, error) { return []byte(h.String()), nil }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (h *Hash) UnmarshalText(text []byte) error {
+	decoded, err := hex.AppendDecode(nil, text)
+	copy(h[:], decoded)
+	return err
+}
+
+// markBytes is how much of a string goes into a mark. A Stream keeps at least this much of each.
+const markBytes = 512
+
+// Mark returns the mark of a string that a reply holds and a client echoes: an id, a signature or,
+// failing those, its text. It does not depend on how the string was escaped.
+func Mark(v Value) Hash { return Sum([]byte(v.Head(markBytes))) }
+
+// History is a request's messages, reduced to what tells one conversation from another.
+// A reply is an unbroken run of the model's own items.
+type History struct {
+	// Replies has, for each reply, the hash of all that came before it. The hash leaves out what clients
+	// change from one request to the next, such as thinking, cache markers and the system prompt.
+	Replies []Hash
+	// Marks returns the marks of one reply: for each of its items the strongest that the client echoed.
+	Marks func(reply int) []Hash
+	// Next is what Replies will hold for the reply to this request.
+	Next Hash
+}

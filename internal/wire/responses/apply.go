@@ -1,0 +1,129 @@
+package responses
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"effort/internal/level"
+	"effort/internal/shift"
+	"effort/internal/wire"
+)
+
+// Propose implements wire.Request.
+func (r *request) Propose(plan shift.Plan, _ []wire.Edit, _ wire.Options) []wire.Edit {
+	return wire.LevelEdits(plan, r.model, r.history, level.FromWire(r.effort.Text()))
+}
+
+// Apply implements wire.Request. Nothing here is signed, so an edit that is left out costs only the cache.
+func (r *request) Apply(edits []wire.Edit, options wire.Options) wire.Draft {
+	draft := wire.Draft{RefusesInBand: !r.takesUpdates() || r.endsInReply(), CacheSeconds: r.cacheSeconds(options)}
+	clientLevel, statedAt := r.clientLevel()
+	draft.Level, draft.InHistory = clientLevel, statedAt >= 0
+	if clientLevel == level.Unset && !draft.InHistory {
+		// The client has moved to no level or to one that we do not know, and any edit would override it.
+		return draft
+	}
+
+	held, updates := r.sift(edits)
+	if top := level.FromWire(r.effort.Text()); held != level.Unset && top != level.Unset && held != top {
+		draft.Splices = append(draft.Splices, wire.Replace(r.effort, strconv.Quote(held.String())))
+		if !draft.InHistory {
+			draft.Level = held
+		}
+	}
+	if len(updates) == 0 || !r.takesUpdates() {
+		return draft
+	}
+	state := func(before int, at wire.Hash) {
+		if l, ok := updates[at]; ok {
+			draft.Splices = append(draft.Splices, r.updateBefore(before, l))
+			if draft.InHistory = true; before > statedAt {
+				draft.Level = l
+			}
+		}
+	}
+	for i, reply := range r.replies {
+		state(reply.first, r.history.Replies[i])
+	}
+	if !r.endsInReply() {
+		state(len(r.items), r.history.Next)
+	}
+	return draft
+}
+
+// sift returns the held top level and the level to state at each place. Another model has a cache of
+// its own and may refuse these edits, so it gets none of them.
+func (r *request) sift(edits []wire.Edit) (held level.Level, updates map[wire.Hash]level.Level) {
+	updates = map[wire.Hash]level.Level{}
+	for _, edit := range edits {
+		switch {
+		case edit.Model != r.model:
+		case edit.Kind == wire.TopLevel:
+			held = edit.Level
+		case edit.Kind == wire.InHistory:
+			updates[edit.At] = edit.Level
+		}
+	}
+	return held, updates
+}
+
+// updateBefore states a level in front of an item, or last. The API refuses two updates in a row, so
+// where the client has its own, that one is rewritten.
+func (r *request) updateBefore(index int, l level.Level) wire.Splice {
+	quoted := strconv.Quote(l.String())
+	text := `{"type":"configuration_update","reasoning":{"effort":` + quoted + `}}`
+	switch {
+	case index == 0:
+		return wire.Insert(r.items[0].Start, text+",")
+	case r.items[index-1].kind == update:
+		return wire.Set(r.items[index-1].Value, quoted, "reasoning", "effort")
+	default:
+		return wire.Insert(r.items[index-1].End(), ","+text)
+	}
+}
+
+// clientLevel returns the level that the client asks for, and the index of the item that states it.
+// The index is negative for the top-level field.
+func (r *request) clientLevel() (level.Level, int) {
+	for i, it := range slices.Backward(r.items) {
+		if it.kind != update {
+			continue
+		}
+		if effort := it.Get("reasoning", "effort"); effort.Present() {
+			return level.FromWire(effort.Text()), i
+		}
+	}
+	return level.FromWire(r.effort.Text()), -1
+}
+
+// takesUpdates reports whether the API accepts an update in this request at all.
+func (r *request) takesUpdates() bool {
+	for _, entry := range r.fields["context_management"].Elements() {
+		if entry.Get("type").Text() == "compaction" {
+			return false
+		}
+	}
+	mode := r.fields["reasoning"].Get("mode").Text()
+	return r.listed && len(r.items) > 0 && !strings.HasSuffix(r.path, compactPath) &&
+		r.fields["truncation"].Text() != "auto" && (mode == "" || mode == "standard") &&
+		string(r.fields["multi_agent"].Get("enabled").Raw) != "true"
+}
+
+func (r *request) endsInReply() bool {
+	return len(r.replies) > 0 && r.history.Next == r.history.Replies[len(r.replies)-1]
+}
+
+// defaultLifetime holds on the models that take prompt_cache_options. On older ones it depends on the account.
+const defaultLifetime = 30 * time.Minute
+
+func (r *request) cacheSeconds(options wire.Options) int {
+	asked := cmp.Or(r.fields["prompt_cache_options"].Get("ttl").Text(), r.fields["prompt_cache_retention"].Text())
+	lifetime, _ := time.ParseDuration(asked)
+	if asked == "" && options.Model.ShortLifetime == defaultLifetime {
+		lifetime = defaultLifetime
+	}
+	return int(max(0, lifetime).Seconds())
+}

@@ -1,0 +1,147 @@
+package responses
+
+import (
+	"bytes"
+	"strings"
+
+	"effort/internal/wire"
+)
+
+// kind sorts the items of a history by the part that they play.
+type kind uint8
+
+const (
+	other kind = iota
+	instruction
+	user
+	output
+	update
+	agentMessage
+	compaction
+	compactionTrigger
+
+	reasoning
+	answer
+	call
+	reference
+)
+
+func (k kind) fromModel() bool { return k >= reasoning }
+
+type item struct {
+	wire.Value
+	kind kind
+	hash wire.Hash
+}
+
+// metadataKey holds Codex's notes on an item: its turn, and where each part came from.
+const metadataKey = "internal_chat_message_metadata_passthrough"
+
+func scanItem(s *wire.Scanner) item {
+	var it item
+	var itemType, role []byte
+	it.Value = s.Object(func(key []byte) {
+		value := s.Value()
+		switch string(key) {
+		case "type":
+			itemType = value.Bytes()
+			return
+		case "id", "status", metadataKey:
+			return
+		case "role":
+			role = value.Bytes()
+		}
+		if value.Present() {
+			it.hash = it.hash.With(key, value.Raw)
+		}
+	})
+	it.kind = kindOf(itemType, role)
+	return it
+}
+
+// itemOfText is the message that an input given as one string stands for.
+func itemOfText(text wire.Value) item {
+	hash := wire.Hash{}.With([]byte("role"), []byte(`"user"`)).With([]byte("content"), text.Raw)
+	return item{Value: text, kind: user, hash: hash}
+}
+
+func kindOf(itemType, role []byte) kind {
+	switch string(itemType) {
+	case "reasoning":
+		return reasoning
+	case "configuration_update":
+		return update
+	case "agent_message":
+		return agentMessage
+	case "compaction":
+		return compaction
+	case "compaction_trigger":
+		return compactionTrigger
+	case "item_reference":
+		return reference
+	}
+	switch {
+	case string(role) == "user":
+		return user
+	case string(role) == "assistant":
+		return answer
+	case string(role) == "system" || string(role) == "developer":
+		return instruction
+	case bytes.HasSuffix(itemType, []byte("_call")):
+		return call
+	case bytes.HasSuffix(itemType, []byte("_output")):
+		return output
+	default:
+		return other
+	}
+}
+
+// marksOf returns the marks of one of the model's items, strongest first.
+func marksOf(item wire.Value) []wire.Hash {
+	var marks []wire.Hash
+	add := func(v wire.Value) {
+		if v.IsString() && len(v.Raw) > len(`""`) {
+			marks = append(marks, wire.Mark(v))
+		}
+	}
+	add(item.Get("call_id"))
+	add(item.Get("encrypted_content"))
+	add(item.Get("id"))
+	if texts := textsOf(item.Get("content")); len(texts) > 0 {
+		add(texts[0])
+	}
+	return marks
+}
+
+// content returns a message's parts, or its one string.
+func (it item) content() wire.Value {
+	if it.IsString() {
+		return it.Value
+	}
+	return it.Get("content")
+}
+
+// turn returns Codex's id for the turn that added the item.
+func (it item) turn() string { return it.Get(metadataKey, "turn_id").Text() }
+
+// textsOf returns the text of each part, which is absent for an image or a file.
+func textsOf(content wire.Value) []wire.Value {
+	if content.IsString() {
+		return []wire.Value{content}
+	}
+	var texts []wire.Value
+	for _, part := range content.Elements() {
+		texts = append(texts, part.Get("text"))
+	}
+	return texts
+}
+
+func joinTexts(content wire.Value) string {
+	var texts []string
+	for _, text := range textsOf(content) {
+		if text.IsString() {
+			texts = append(texts, text.Text())
+		}
+	}
+	return strings.Join(texts, "\n")
+}

@@ -1,0 +1,148 @@
+// Package responses is the dialect of OpenAI's Responses API, as Codex and the SDKs speak it.
+package responses
+
+import (
+	"net/http"
+	"strings"
+
+	"effort/internal/wire"
+	"effort/internal/wire/openai"
+)
+
+func init() { wire.Register(Dialect{}) }
+
+// Dialect implements wire.Dialect.
+type Dialect struct{}
+
+const (
+	createPath  = "/responses"
+	compactPath = "/responses/compact"
+	countPath   = "/responses/input_tokens"
+)
+
+// Provider implements wire.Dialect.
+func (Dialect) Provider() *wire.Provider { return openai.Provider }
+
+// Matches implements wire.Dialect.
+func (Dialect) Matches(path string) bool {
+	return strings.HasSuffix(path, createPath) || strings.HasSuffix(path, compactPath) || strings.HasSuffix(path, countPath)
+}
+
+// request is a scanned body. Only the items at its end are ever decoded.
+type request struct {
+	path   string
+	header http.Header
+	model  string
+	// fields holds the top-level members other than input.
+	fields map[string]wire.Value
+	// effort is the top-level level, which may be absent.
+	effort wire.Value
+	items  []item
+	// listed says that input is an array, so that an item can be added to it.
+	listed bool
+
+	replies []reply
+	history wire.History
+	// whole is the hash of all the items.
+	whole wire.Hash
+}
+
+// reply is a run of items, from first up to end.
+type reply struct{ first, end int }
+
+// Read implements wire.Dialect.
+func (Dialect) Read(r *http.Request, body []byte) (wire.Request, error) {
+	req := &request{path: r.URL.Path, header: r.Header, fields: map[string]wire.Value{}}
+	s := wire.NewScanner(body)
+	s.Object(func(key []byte) {
+		switch string(key) {
+		case "input":
+			req.scanInput(s)
+		case "reasoning":
+			req.fields["reasoning"] = s.Object(func(key []byte) {
+				if string(key) == "effort" {
+					req.effort = s.Value()
+				}
+			})
+		case "model", "truncation", "context_management", "multi_agent", "previous_response_id", "conversation",
+			"generate", "client_metadata", "prompt_cache_options", "prompt_cache_retention":
+			req.fields[string(key)] = s.Value()
+		}
+	})
+	if err := s.Close(); err != nil {
+		return nil, err
+	}
+	if req.model = req.fields["model"].Text(); req.model == "" || len(req.items) > maxItems {
+		return nil, wire.ErrNotUnderstood
+	}
+	req.chain()
+	return req, nil
+}
+
+// maxItems keeps a body of tiny items from taking many times its size in memory. No context window holds more.
+const maxItems = 200_000
+
+func (r *request) scanInput(s *wire.Scanner) {
+	if s.Peek() == '"' {
+		r.items = []item{itemOfText(s.Value())}
+		return
+	}
+	r.listed = s.Array(func() {
+		if len(r.items) <= maxItems {
+			r.items = append(r.items, scanItem(s))
+		}
+	}).IsArray()
+}
+
+// chain finds the replies and hashes what comes before each.
+func (r *request) chain() {
+	r.whole = wire.Sum(r.fields["previous_response_id"].Raw)
+	inSystemPrompt, inReply := true, false
+	for i, it := range r.items {
+		inSystemPrompt = inSystemPrompt && (it.kind == instruction || it.kind == update)
+		if inSystemPrompt || it.kind == update {
+			continue
+		}
+		if it.kind.fromModel() && !inReply {
+			r.replies = append(r.replies, reply{first: i})
+			r.history.Replies = append(r.history.Replies, r.whole)
+		}
+		if inReply = it.kind.fromModel(); inReply {
+			r.replies[len(r.replies)-1].end = i + 1
+		}
+		if it.kind != reasoning {
+			r.whole = r.whole.Then(it.hash)
+		}
+	}
+	r.history.Next, r.history.Marks = r.whole, r.marks
+	if inReply {
+		// The client kept part of a broken reply, and what comes now will join it.
+		r.history.Next = r.history.Replies[len(r.replies)-1]
+	}
+}
+
+// History implements wire.Request.
+func (r *request) History() wire.History { return r.history }
+
+func (r *request) marks(reply int) []wire.Hash {
+	var marks []wire.Hash
+	for _, it := range r.items[r.replies[reply].first:r.replies[reply].end] {
+		if all := marksOf(it.Value); len(all) > 0 {
+			marks = append(marks, all[0])
+		}
+	}
+	return marks
+}
+
+// tail returns the index of the first item after the last reply.
+func (r *request) tail() int {
+	if len(r.replies) == 0 {
+		return 0
+	}
+	return r.replies[len(r.replies)-1].end
+}
+
+// onServer reports whether the provider keeps earlier items that the body does not show.
+func (r *request) onServer() bool {
+	return r.fields["previous_response_id"].Present() || r.fields["conversation"].Present()
+}

@@ -1,0 +1,174 @@
+package responses
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"effort/internal/step"
+	"effort/internal/wire"
+)
+
+// Step implements wire.Request.
+func (r *request) Step() step.Step {
+	st := step.Step{Model: r.model, Dir: r.directory(), PlanMode: r.inPlanMode()}
+	st.ClientLevel, _ = r.clientLevel()
+	st.ID = r.whole.Then(wire.Sum([]byte(r.model + "/" + st.ClientLevel.String()))).String()
+	st.Wire = step.Wire{Fresh: len(r.replies) == 0 && !r.onServer(), Fixed: r.onServer()}
+	r.identify(&st)
+	if st.Loop == step.Side {
+		st.Kind = step.Unknown
+		return st
+	}
+	r.readTail(&st)
+	return st
+}
+
+const turnMetadata = "x-codex-turn-metadata"
+
+// identify says whose request this is.
+func (r *request) identify(st *step.Step) {
+	header := r.header.Get
+	metadata := wire.Parse([]byte(cmp.Or(header(turnMetadata), r.fields["client_metadata"].Get(turnMetadata).Text())))
+	told := func(key string) string { return metadata.Get(key).Text() }
+
+	session := cmp.Or(header("Session-Id"), header("Session_id"), told("session_id"), header("X-Session-Id"))
+	thread := cmp.Or(header("Thread-Id"), told("thread_id"), session)
+	role := header("X-Openai-Subagent")
+	st.Conversation = cmp.Or(session, thread)
+	st.Wire.Window = cmp.Or(header("X-Codex-Window-Id"), told("window_id"))
+	// Ultra is a mode that the user chose, which Codex sends as xhigh.
+	st.SetByHand = told("reasoning_effort") == "ultra"
+	if strings.HasPrefix(strings.ToLower(header("Originator")), "codex") || metadata.Present() {
+		st.Client = "codex"
+	}
+
+	switch {
+	case r.isSide(told("request_kind"), told("thread_source"), role):
+		st.Loop = step.Side
+	case role != "" || told("thread_source") == "subagent":
+		st.Loop, st.Agent, st.AgentType = step.Subagent, cmp.Or(thread, role), cmp.Or(told("agent_role"), role)
+	default:
+		st.Loop, st.Conversation, st.Parent = step.Main, thread, told("forked_from_thread_id")
+	}
+	if st.Loop == step.Side && thread != st.Conversation {
+		st.Agent = thread
+	}
+	if parent := header("X-Parent-Session-Id"); parent != "" && st.Loop == step.Main {
+		st.Loop, st.Conversation, st.Agent = step.Subagent, parent, thread
+	}
+}
+
+// sideRoles are the threads and subagents that Codex starts for its own housekeeping.
+var sideRoles = []string{"thread_title", "compact", "memory_consolidation", "guardian"}
+
+func (r *request) isSide(requestKind, source, role string) bool {
+	return requestKind != "" && requestKind != "turn" ||
+		slices.Contains(sideRoles, source) || slices.Contains(sideRoles, role) ||
+		!strings.HasSuffix(r.path, createPath) || string(r.fields["generate"].Raw) == "false" ||
+		slices.ContainsFunc(r.items[r.tail():], func(it item) bool { return it.kind == compactionTrigger })
+}
+
+// news is what the items after the last reply bring.
+type news struct {
+	typed, notices []string
+	// typedFrom is the index of the first typed message, and turn is Codex's id for the turn of the last.
+	typedFrom int
+	turn      string
+	outputs   []item
+	// restarted says that an interruption or a compaction stands between the last reply and the typed text.
+	restarted, interrupted bool
+}
+
+func (r *request) gatherNews() news {
+	var n news
+	for i := r.tail(); i < len(r.items); i++ {
+		switch it := r.items[i]; it.kind {
+		case output:
+			n.outputs = append(n.outputs, it)
+		case compaction:
+			n = news{restarted: true}
+		case agentMessage:
+			n.notices = append(n.notices, joinTexts(it.content()))
+		case user, instruction:
+			n.add(i, it)
+		}
+	}
+	return n
+}
+
+func (n *news) add(index int, it item) {
+	m := readMessage(it)
+	if m.interruption || m.summary {
+		*n = news{restarted: true, interrupted: m.interruption}
+	}
+	if m.notice != "" {
+		n.notices = append(n.notices, m.notice)
+	}
+	if !m.typed {
+		return
+	}
+	// A prompt whose turn failed stays in the history with no reply.
+	if turn := it.turn(); len(n.typed) == 0 || turn != n.turn {
+		n.typed, n.typedFrom, n.turn = nil, index, turn
+	}
+	n.typed = append(n.typed, m.text)
+}
+
+// readTail says what the request answers.
+func (r *request) readTail(st *step.Step) {
+	n := r.gatherNews()
+	midTurn := len(n.outputs) > 0 && !n.restarted
+	if n.turn != "" && r.tail() > 0 {
+		if replyTurn := r.items[r.tail()-1].turn(); replyTurn != "" {
+			midTurn = replyTurn == n.turn
+		}
+	}
+
+	switch {
+	case len(n.typed) > 0 && !midTurn:
+		st.Kind, st.Text, st.Interrupted = step.Prompt, strings.Join(n.typed, "\n\n"), n.interrupted
+		if len(n.typed) > 1 {
+			st.Queued = n.typed
+		}
+	case midTurn:
+		st.Kind, st.Messages, st.Tools = step.Continuation, n.typed, r.tools(n.outputs)
+	case len(n.notices) > 0 && st.Loop == step.Subagent:
+		st.Kind, st.Text = step.Prompt, strings.Join(n.notices, "\n\n")
+	case len(n.notices) > 0 && !r.continuesTurn():
+		st.Kind, st.Text = step.Notification, strings.Join(n.notices, "\n\n")
+	default:
+		st.Kind = step.Unknown
+	}
+	if len(n.typed) == 0 {
+		n.typedFrom = r.tail()
+	}
+	if st.HasNewInput() {
+		st.PreviousPrompt, st.PreviousAnswer = r.exchangeBefore(n.typedFrom)
+	}
+}
+
+// continuesTurn reports whether Codex puts the last item in the same turn as the last reply.
+func (r *request) continuesTurn() bool {
+	if r.tail() == 0 {
+		return false
+	}
+	turn := r.items[r.tail()-1].turn()
+	return turn != "" && turn == r.items[len(r.items)-1].turn()
+}
+
+// exchangeBefore returns the last prompt before an item, and the last answer to that prompt.
+func (r *request) exchangeBefore(index int) (prompt, reply string) {
+	for _, it := range slices.Backward(r.items[:index]) {
+		if it.kind == answer && reply == "" {
+			reply = joinTexts(it.content())
+		}
+		if it.kind != user {
+			continue
+		}
+		if m := readMessage(it); m.typed {
+			return m.text, reply
+		}
+	}
+	return "", reply
+}

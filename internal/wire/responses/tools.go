@@ -1,0 +1,188 @@
+package responses
+
+import (
+	"bytes"
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"effort/internal/step"
+	"effort/internal/wire"
+)
+
+const (
+	// statusBytes is how much of an output's start is searched for its status.
+	statusBytes = 400
+	// scriptBytes bounds what is read of a script and of each result that it prints.
+	scriptBytes = 64 << 10
+)
+
+var (
+	exitLine      = regexp.MustCompile(`(?m)^(?:Process exited with code|Exit code:) (-?\d+)`)
+	exitLastLine  = regexp.MustCompile(`\\nCommand exited with code (-?\d+)(?:\\n)?"$`)
+	exitField     = regexp.MustCompile(`"exit_code":\s*(-?\d+)`)
+	scriptCommand = regexp.MustCompile(`\bcmd["']?\s*:\s*("(?:[^"\\]|\\.)*"|'[^']*'|` + "`[^`]*`)")
+
+	// excuses open the output of a call that was refused or mistyped.
+	excuses = []string{
+		"apply_patch verification failed", "unsupported call", "unsupported custom tool call",
+		"failed to parse function arguments", "exec command rejected", "patch rejected", "aborted",
+	}
+	// readers fail when a path is mistyped or a search finds nothing, which says nothing about the task.
+	readers = []string{"cat", "find", "grep", "head", "ls", "nl", "rg", "sed", "stat", "tail", "wc"}
+)
+
+// tools pairs each output with its call in the last reply.
+func (r *request) tools(outputs []item) []step.Tool {
+	calls := map[string]wire.Value{}
+	if len(r.replies) > 0 {
+		for _, it := range r.items[r.replies[len(r.replies)-1].first:r.tail()] {
+			calls[it.Get("call_id").Text()] = it.Value
+		}
+	}
+	var tools []step.Tool
+	for _, out := range outputs {
+		tools = append(tools, Tools(calls[out.Get("call_id").Text()], out.Value)...)
+	}
+	return tools
+}
+
+// Tools says how a call ended, given its item and that of its output. The API has no error flag, so the
+// status is read from the text. A script gives one result for each command that it ran.
+func Tools(call, out wire.Value) []step.Tool {
+	name := cmp.Or(call.Get("name").Text(), strings.TrimSuffix(out.Get("type").Text(), "_call_output"))
+	result := out.Get("output")
+	texts := textsOf(result)
+	if len(texts) > 0 && strings.HasPrefix(texts[0].Head(statusBytes), "Script ") && call.Get("input").Present() {
+		return scriptTools(name, call.Get("input").Head(scriptBytes), texts)
+	}
+	tool := step.Tool{Name: name, Input: commandOf(call), Result: step.Unclear}
+	switch status := out.Get("status").Text(); {
+	case name == "apply_patch" && status == "failed":
+		tool.Result = step.Excused
+	case name == "apply_patch" && status == "completed" && !call.Get("name").Present():
+		tool.Result = step.OK
+	case len(texts) > 0 && texts[0].IsString():
+		tool.Result = textResult(tool.Input, texts[0])
+	default:
+		for _, entry := range result.Elements() {
+			if code := entry.Get("outcome", "exit_code"); code.Present() && tool.Result != step.Failed {
+				tool.Result = exitResult(tool.Input, string(code.Raw))
+			}
+		}
+	}
+	return []step.Tool{tool}
+}
+
+// commandOf returns a call's command line, or else all its arguments.
+func commandOf(call wire.Value) string {
+	arguments := wire.Parse(call.Get("arguments").Bytes())
+	if !arguments.Present() {
+		arguments = call.Get("action")
+	}
+	for _, key := range []string{"cmd", "command", "commands"} {
+		command := arguments.Get(key)
+		if command.IsString() {
+			return command.Text()
+		}
+		var words []string
+		for _, word := range command.Elements() {
+			words = append(words, word.Text())
+		}
+		if len(words) == 3 && (words[1] == "-lc" || words[1] == "-c") {
+			return words[2]
+		} else if len(words) > 0 {
+			return strings.Join(words, " ")
+		}
+	}
+	return cmp.Or(string(arguments.Raw), call.Get("input").Head(scriptBytes))
+}
+
+func textResult(command string, text wire.Value) step.Result {
+	head := text.Head(statusBytes)
+	// What follows the header is the command's own output, which may quote any status.
+	header, _, _ := strings.Cut(head, "Output:")
+	if match := exitLine.FindStringSubmatch(header); match != nil {
+		return exitResult(command, match[1])
+	}
+	if match := exitLastLine.FindSubmatch(text.Raw[max(0, len(text.Raw)-statusBytes):]); match != nil {
+		return exitResult(command, string(match[1]))
+	}
+	if strings.HasPrefix(head, `{"output"`) {
+		if code := wire.Parse(text.Bytes()).Get("metadata", "exit_code"); code.Present() {
+			return exitResult(command, string(code.Raw))
+		}
+	}
+	if isExcused(head) {
+		return step.Excused
+	}
+	return step.Unclear
+}
+
+func isExcused(text string) bool {
+	firstLine, _, _ := strings.Cut(text, "\n")
+	return strings.Contains(firstLine, "rejected by user") ||
+		slices.ContainsFunc(excuses, func(excuse string) bool { return strings.HasPrefix(firstLine, excuse) })
+}
+
+func exitResult(command, code string) step.Result {
+	program, _, _ := strings.Cut(strings.TrimSpace(command), " ")
+	switch {
+	case code == "0":
+		return step.OK
+	case slices.Contains(readers, program) && !strings.ContainsAny(unquoted(command), ";&|\n"):
+		return step.Excused
+	default:
+		return step.Failed
+	}
+}
+
+var quoted = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|'[^']*'`)
+
+func unquoted(command string) string { return quoted.ReplaceAllString(command, "") }
+
+// scriptTools reads a result of code mode, which says "Script completed" also when a command failed.
+// An exit code is on the wire only if the script printed it.
+func scriptTools(name, script string, texts []wire.Value) []step.Tool {
+	commands := scriptCommands(script)
+	whole := step.Tool{Name: name, Input: cmp.Or(strings.Join(commands, "\n"), script), Result: step.Unclear}
+	var codes []string
+	for _, text := range texts[1:] {
+		head := text.Head(statusBytes)
+		if thrown, ok := strings.CutPrefix(head, "Script error:\n"); ok && isExcused(thrown) {
+			whole.Result = step.Excused
+		}
+		if (strings.HasPrefix(head, "{") || strings.HasPrefix(head, "[")) && bytes.Contains(text.Raw, []byte("exit_code")) {
+			for _, match := range exitField.FindAllStringSubmatch(text.Head(scriptBytes), -1) {
+				codes = append(codes, match[1])
+			}
+		}
+	}
+
+	switch {
+	case whole.Result == step.Excused:
+	case strings.HasPrefix(texts[0].Head(statusBytes), "Script failed"):
+		whole.Result = step.Failed
+	case len(codes) > 0 && len(codes) == len(commands):
+		tools := make([]step.Tool, len(codes))
+		for i, command := range commands {
+			tools[i] = step.Tool{Name: name, Input: command, Result: exitResult(command, codes[i])}
+		}
+		return tools
+	case slices.ContainsFunc(codes, func(code string) bool { return code != "0" }):
+		whole.Result = step.Failed
+	case len(codes) > len(commands):
+		whole.Result = step.OK
+	}
+	return []step.Tool{whole}
+}
+
+func scriptCommands(script string) []string {
+	var commands []string
+	for _, match := range scriptCommand.FindAllStringSubmatch(script, -1) {
+		literal := match[1]
+		commands = append(commands, cmp.Or(wire.Parse([]byte(literal)).Text(), literal[1:len(literal)-1]))
+	}
+	return commands
+}

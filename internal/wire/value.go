@@ -1,0 +1,117 @@
+package wire
+
+import (
+	"bytes"
+	"iter"
+	"strconv"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// A Value is a scanned piece of a document. It shares the document's memory; the strings that it returns
+// do not. The zero Value is absent, and every method is safe on it.
+type Value struct {
+	Raw   []byte
+	Start int
+}
+
+// End returns the offset just past the value.
+func (v Value) End() int { return v.Start + len(v.Raw) }
+
+// Present reports whether the value exists and is not null.
+func (v Value) Present() bool { return len(v.Raw) > 0 && v.Raw[0] != 'n' }
+
+// IsString reports whether the value is a string.
+func (v Value) IsString() bool { return len(v.Raw) > 0 && v.Raw[0] == '"' }
+
+// IsObject reports whether the value is an object.
+func (v Value) IsObject() bool { return len(v.Raw) > 0 && v.Raw[0] == '{' }
+
+// IsArray reports whether the value is an array.
+func (v Value) IsArray() bool { return len(v.Raw) > 0 && v.Raw[0] == '[' }
+
+// Get follows keys through nested objects. Each call scans the value again.
+// It finds nothing in an object with a repeated key.
+func (v Value) Get(keys ...string) Value {
+	for _, want := range keys {
+		var found Value
+		s := Scanner{data: v.Raw, base: v.Start}
+		s.Object(func(key []byte) {
+			if string(key) == want {
+				found = s.Value()
+			}
+		})
+		if s.err != nil {
+			return Value{}
+		}
+		v = found
+	}
+	return v
+}
+
+// Elements yields the elements of an array with their indexes.
+func (v Value) Elements() iter.Seq2[int, Value] {
+	return func(yield func(int, Value) bool) {
+		s := Scanner{data: v.Raw, base: v.Start}
+		for i, more := 0, s.open('[', ']'); more && yield(i, s.Value()); i++ {
+			more = s.next(']')
+		}
+	}
+}
+
+// Bytes returns a string's content, and nothing for any other value. It may share the document's memory.
+func (v Value) Bytes() []byte {
+	if !v.IsString() {
+		return nil
+	}
+	if inside := v.Raw[1 : len(v.Raw)-1]; bytes.IndexByte(inside, '\\') < 0 {
+		return inside
+	}
+	// What cannot be decoded comes back as U+FFFD, which serves a reader as well as an error would.
+	text, _ := jsontext.AppendUnquote(make([]byte, 0, len(v.Raw)), v.Raw)
+	return text
+}
+
+// Text returns a string's content, and nothing for any other value.
+func (v Value) Text() string { return string(v.Bytes()) }
+
+// longestEscape is the size of an escape such as \u0041, which stands for a single byte.
+const longestEscape = 6
+
+// Head returns at most the first n bytes of Text, at a cost that does not depend on the rest.
+func (v Value) Head(n int) string {
+	if limit := (n + 4) * longestEscape; v.IsString() && len(v.Raw) > limit {
+		cut := 1
+		for cut < limit-longestEscape {
+			switch {
+			case v.Raw[cut] != '\\':
+				cut++
+			case v.Raw[cut+1] == 'u':
+				cut += longestEscape
+			default:
+				cut += 2
+			}
+		}
+		v.Raw = append(v.Raw[:cut:cut], '"')
+	}
+	text := v.Bytes()
+	return string(text[:min(n, len(text))])
+}
+
+// Float returns a number's value, and zero for any other value.
+func (v Value) Float() float64 {
+	number, _ := strconv.ParseFloat(string(v.Raw), 64)
+	return number
+}
+
+// Int is Float without the fraction.
+func (v Value) Int() int { return int(v.Float()) }
+
+// Parse scans a whole document. It returns the zero Value for one that is malformed.
+func Parse(document []byte) Value {
+	s := Scanner{data: document}
+	if v := s.Value(); s.Close() == nil {
+		return v
+	}
+	return Value{}
+}
