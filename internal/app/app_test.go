@@ -93,7 +93,7 @@ func TestTheBillNoticeFitsTheUsersLevel(t *testing.T) {
 		{policy.Settings{Goal: policy.Save, Floor: level.High}, level.Medium, "run at high: expect a higher bill", true},
 		{policy.Settings{Goal: policy.Quality}, level.High, "high to xhigh: expect a higher bill", true},
 	} {
-		got := ExplainBill(test.settings, test.usual)
+		got := ExplainBill(test.settings, test.usual, "config.toml")
 		if !strings.Contains(got.Text, test.want) || !strings.Contains(got.Text, "medium or low") || got.MayCostMore != test.more {
 			t.Errorf("%+v: got %+v", test, got)
 		}

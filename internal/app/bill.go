@@ -32,7 +32,7 @@ func (a *App) FirstEnforce(ctx context.Context, usual level.Level) (notice BillN
 		return BillNotice{}, false
 	}
 	a.Store.SaveNote(ctx, name, now, time.Time{})
-	return ExplainBill(settings, usual), true
+	return ExplainBill(settings, usual, a.Config().Paths.Config), true
 }
 
 var goalRules = map[policy.Goal]string{
@@ -42,7 +42,7 @@ var goalRules = map[policy.Goal]string{
 }
 
 // ExplainBill words what the settings do for a user at the usual level, which may be Unset.
-func ExplainBill(settings policy.Settings, usual level.Level) BillNotice {
+func ExplainBill(settings policy.Settings, usual level.Level, configPath string) BillNotice {
 	rule := goalRules[settings.Goal]
 	if settings.Floor != level.Unset || settings.Ceiling != level.Unset {
 		rule = "your own floor or ceiling changes its range"
@@ -55,18 +55,18 @@ func ExplainBill(settings policy.Settings, usual level.Level) BillNotice {
 	if usual != level.Unset {
 		lines = append(lines, atUsualLevel(settings.Band(usual), usual))
 	}
-	switch {
-	case settings.Goal == policy.Save:
+	switch settings.Goal {
+	case policy.Save:
 		lines = append(lines, "The goal balanced also raises hard turns, and so costs more at medium or low.")
-	case settings.Goal == policy.Quality:
+	case policy.Quality:
 		lines = append(lines, "Below xhigh that costs more, as the goal balanced does at medium or low.")
 	default:
 		lines = append(lines,
-			"At medium or low, balanced costs more: by estimate, up to about a third more at medium and over double at low.",
+			"At medium or low, balanced costs more: estimates reach a third more at medium, and over double at low.",
 			"At high or xhigh it only lowers, which at xhigh may halve the bill (also an estimate).")
 	}
 	if settings.Goal != policy.Save {
-		lines = append(lines, `To only ever lower, use --goal save, or put goal = "save" in config.toml.`)
+		lines = append(lines, fmt.Sprintf(`To only ever lower, use --goal save, or put goal = "save" in %s.`, configPath))
 	}
 	return BillNotice{Text: strings.Join(lines, "\n  "), MayCostMore: mayCostMore}
 }

@@ -11,7 +11,7 @@ import (
 
 // classifiers builds each classifier by its name. Another one adds itself from the init function of its file.
 var classifiers = map[string]func(*config.Config) (classify.Classifier, error){
-	embedded.Name: func(*config.Config) (classify.Classifier, error) { return embedded.New(), nil },
+	embedded.Name: func(*config.Config) (classify.Classifier, error) { return embedded.New(), nil }, //nolint:unparam // The map fixes the signature.
 }
 
 // Classifier is the setting that names the classifier.

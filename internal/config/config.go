@@ -84,7 +84,7 @@ func (c *Config) gather(file document) (map[string][]Value, error) {
 		if def.Default != "" {
 			given[key] = []Value{{Origin: Origin{Source: FromDefault}, Name: key, raw: def.Default}}
 		}
-		fields[key] = func(v Value) error {
+		fields[key] = func(v Value) error { //nolint:unparam // Fields fixes the signature.
 			given[key] = append(given[key], v)
 			return nil
 		}

@@ -50,7 +50,7 @@ func stream(t *testing.T, rest http.HandlerFunc) (*Server, io.ReadCloser) {
 		_ = http.NewResponseController(w).Flush()
 		rest(w, r)
 	}), slog.New(slog.DiscardHandler))
-	reply, err := http.Get("http://" + listener.Addr().String()) //nolint:bodyclose // The caller closes it.
+	reply, err := http.Get("http://" + listener.Addr().String())
 	if err != nil {
 		t.Fatal(err)
 	}
