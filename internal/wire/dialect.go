@@ -27,6 +27,7 @@ type Request interface {
 	// Step describes the request as the client sent it. Conversation is empty if the client names none.
 	// The proxy fills in Account, Bypass, and the parts of Wire that depend on edits.
 	Step() step.Step
+	Model() string
 	History() History
 	// Apply works out how the request looks with edits, oldest first. It leaves out those that this
 	// model or endpoint would refuse. With no edits there are no splices.

@@ -33,6 +33,9 @@ type Edit struct {
 	Text string `json:"text,omitempty"`
 }
 
+// Releases reports whether the edit only gives the top-level field back to the client.
+func (e Edit) Releases() bool { return e.Kind == TopLevel && e.Level == level.Unset }
+
 // LevelEdits returns the edits that carry out a plan, given the level in the client's own top-level field.
 func LevelEdits(plan shift.Plan, model string, history History, top level.Level) []Edit {
 	switch {
@@ -52,8 +55,6 @@ type Options struct {
 	Model catalog.Model
 	// InBand is the user's setting. Nil leaves it to the dialect.
 	InBand *bool
-	// Verbosity is the user's setting, and zero unless the conversation is being enforced.
-	Verbosity int
 }
 
 // A Draft is a request with a list of edits applied.

@@ -121,6 +121,9 @@ func (r *request) chain() {
 	}
 }
 
+// Model implements wire.Request.
+func (r *request) Model() string { return r.model }
+
 // History implements wire.Request.
 func (r *request) History() wire.History { return r.history }
 

@@ -1,0 +1,105 @@
+package launch
+
+import (
+	"cmp"
+	"context"
+	"net/url"
+	"os"
+	"slices"
+	"strings"
+
+	"effort/internal/config"
+	"effort/internal/level"
+	"effort/internal/proxy"
+	"effort/internal/step"
+	"effort/internal/wire/openai"
+)
+
+func init() {
+	Register(Recipe{Name: "codex", Install: "npm install -g @openai/codex", Prepare: prepareCodex})
+}
+
+func prepareCodex(_ context.Context, run *Run) (Plan, error) {
+	line := parseCodexArgs(run.Args)
+	if line.callsNoModel {
+		return Plan{}, ErrNoModelCalls
+	}
+	if line.elsewhere != "" {
+		return Plan{}, Decline("with %s its model calls are out of effort's reach: leave that flag out to route it", line.elsewhere)
+	}
+	saved, err := readCodexConfig(line)
+	if err != nil {
+		return Plan{}, Decline("%v: correct that file", err)
+	}
+	endpoint, err := findCodexEndpoint(saved.with(line.overrides))
+	if err != nil {
+		return Plan{}, err
+	}
+	if endpoint.key != codexBaseKey && config.Upstream.Get(run.App.Config())[openai.Provider.Name] != nil {
+		return Plan{}, Decline("the upstream setting would send the key of your own model_provider elsewhere: drop one of the two")
+	}
+
+	usual, byHand := level.FromWire(saved[codexEffortKey]), level.FromWire(line.overrides[codexEffortKey])
+	origin, err := run.ServeLoopback(proxy.New(run.App, proxy.Options{
+		Bases: map[string]*url.URL{openai.Provider.Name: endpoint.base},
+		Annotate: func(st *step.Step) {
+			st.Client, st.SavedLevel = "codex", usual
+			st.SetByHand = st.SetByHand || byHand != level.Unset && st.ClientLevel == byHand
+		},
+	}))
+	if err != nil {
+		return Plan{}, err
+	}
+	return Plan{Args: line.redirect(endpoint.key, origin+"/v1"), Env: bypassProxyForLoopback(os.Getenv), Usual: usual}, nil
+}
+
+// codexEndpoint is the setting that moves Codex's model calls, and where it pointed. A nil base is OpenAI's own.
+type codexEndpoint struct {
+	key  string
+	base *url.URL
+}
+
+func findCodexEndpoint(settings codexSettings) (codexEndpoint, error) {
+	endpoint := codexEndpoint{key: codexBaseKey}
+	if name := cmp.Or(settings["model_provider"], "openai"); name != "openai" {
+		table := "model_providers." + name
+		endpoint.key = table + ".base_url"
+		// A signed request names its host, and a dotted name cannot be spelled in a -c flag.
+		if settings[endpoint.key] == "" || settings.hasTable(table+".aws") || strings.Contains(name, ".") ||
+			cmp.Or(settings[table+".wire_api"], "responses") != "responses" {
+			return endpoint, Decline("effort cannot stand in front of the model_provider %q: choose one with a base_url that speaks the Responses API", name)
+		}
+	}
+	address := settings[endpoint.key]
+	if address == "" {
+		return endpoint, nil
+	}
+	base, err := url.Parse(address)
+	if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" || base.User != nil || base.RawQuery != "" {
+		return endpoint, Decline("its %s is not a plain http or https URL: give one with no login and no query", endpoint.key)
+	}
+	if strings.Contains(base.Host, "azure") {
+		return endpoint, Decline("it recognises Azure by the host in %s, which a proxy would hide: use another provider to route it", endpoint.key)
+	}
+	endpoint.base = base
+	return endpoint, nil
+}
+
+// bypassProxyForLoopback keeps the user's HTTP proxy from being asked for our loopback port.
+func bypassProxyForLoopback(getenv func(string) string) []string {
+	const loopback = "127.0.0.1"
+	isSet := func(name string) bool { return getenv(name) != "" || getenv(strings.ToLower(name)) != "" }
+	if !slices.ContainsFunc([]string{"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY"}, isSet) {
+		return nil
+	}
+	var env []string
+	// Programs differ in which spelling they read first.
+	for _, name := range []string{"NO_PROXY", "no_proxy"} {
+		hosts := cmp.Or(getenv(name), getenv("NO_PROXY"), getenv("no_proxy"))
+		if hosts != "*" {
+			hosts = strings.TrimPrefix(hosts+","+loopback, ",")
+		}
+		env = append(env, name+"="+hosts)
+	}
+	return env
+}

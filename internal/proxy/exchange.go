@@ -1,0 +1,194 @@
+package proxy
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"runtime/debug"
+
+	"effort/internal/config"
+	"effort/internal/router"
+	"effort/internal/step"
+	"effort/internal/trail"
+	"effort/internal/wire"
+)
+
+// exchange is one request and its reply. It belongs to the handler's goroutine.
+type exchange struct {
+	proxy *Proxy
+	w     http.ResponseWriter
+	in    *http.Request
+	// ctx outlives the client, which has used the cache even if it hangs up.
+	ctx      context.Context
+	provider *wire.Provider
+	dialect  wire.Dialect
+	target   *url.URL
+
+	raw, decoded []byte
+	// kept has the earlier edits, and changed the new ones too. Each is set only once it is safe to send,
+	// so that after a fault at any point the best of them goes out.
+	kept    payload
+	changed *payload
+
+	place    *trail.Place
+	step     step.Step
+	decision *router.Decision
+	added    []wire.Edit
+	outcome  step.Outcome
+	reply    wire.Reply
+	finished bool
+}
+
+func (x *exchange) serveModelCall() {
+	raw, refused := x.readBody()
+	if refused != nil {
+		x.w.Header().Set("Connection", "close")
+		x.refuse(refused)
+		return
+	}
+	x.raw, x.kept = raw, payload{pieces: [][]byte{raw}}
+	// This also runs when a broken stream aborts the handler.
+	defer x.finish()
+	if x.safely("route", func() { refused = x.route() }); refused != nil {
+		x.refuse(refused)
+		return
+	}
+	x.forward(x)
+}
+
+// safely keeps a fault of ours from failing the request, and reports whether there was none.
+func (x *exchange) safely(during string, work func()) (ok bool) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			x.fault(during, fmt.Errorf("panic: %v\n%s", fault, debug.Stack()))
+		}
+	}()
+	work()
+	return true
+}
+
+func (x *exchange) fault(during string, err error) {
+	x.proxy.app.Log.Error("proxy fault", "during", during, "error", err)
+}
+
+// route restores the earlier edits, asks the router, and makes the change that it plans.
+func (x *exchange) route() *refusal {
+	request, err := x.read()
+	switch {
+	case errors.Is(err, errTooLarge):
+		return tooLarge
+	case errors.Is(err, wire.ErrTooDeep):
+		return &refusal{http.StatusBadRequest, fmt.Sprintf("effort refuses this body: %v: flatten it", err)}
+	case err != nil:
+		return nil
+	}
+
+	var unreadable error
+	x.place, unreadable = x.proxy.trail.Find(x.ctx, request.History())
+	options := x.wireOptions(request.Model())
+	draft := request.Apply(x.place.Edits(), options)
+	if unreadable != nil {
+		x.fault("find edits", unreadable)
+		if draft.Signed {
+			return &refusal{http.StatusServiceUnavailable, "effort cannot read this conversation's earlier edits: try again, or run `effort status`"}
+		}
+	}
+	x.kept = x.payload(draft)
+	x.outcome.CacheSeconds = draft.CacheSeconds
+
+	x.step = x.describe(request, draft, options)
+	x.step.Wire.Fixed = x.step.Wire.Fixed || unreadable != nil
+	decision := x.proxy.app.Router.Decide(x.ctx, x.step)
+	x.decision = &decision
+	if decision.Plan.Changes() {
+		// This stands unless change gets to its end.
+		x.withdraw("the change was not made, after an internal error")
+	}
+	if edits := request.Propose(decision.Plan, x.place.Edits(), options); len(edits) > 0 && !x.step.Wire.Fixed {
+		x.change(request, edits, options)
+	}
+	return nil
+}
+
+func (x *exchange) read() (request wire.Request, err error) {
+	if x.decoded, err = decode(codingName(x.in.Header), x.raw); err != nil {
+		return nil, err
+	}
+	return x.dialect.Read(x.in, x.decoded)
+}
+
+func (x *exchange) wireOptions(model string) wire.Options {
+	options := wire.Options{Model: x.proxy.app.Settings().Catalog.Lookup(model, x.now())}
+	if use := config.InBand.Get(x.proxy.app.Config()); use != config.InBandAuto {
+		options.InBand = new(use == config.InBandOn)
+	}
+	return options
+}
+
+// describe completes the dialect's step with what the trail, the headers and the launcher know.
+func (x *exchange) describe(request wire.Request, draft wire.Draft, options wire.Options) step.Step {
+	st := request.Step()
+	st.Account, st.Bypass = x.account(), asksForBypass(x.in.Header)
+	st.Wire.InForce, st.Wire.InBandInHistory, st.Wire.Bytes = draft.Level, draft.InHistory, len(x.decoded)
+	if draft.RefusesInBand || options.InBand != nil && !*options.InBand || x.paused(st, wire.InHistory) {
+		st.Wire.InBand = new(false)
+	}
+	x.place.Name(x.ctx, &st)
+	if annotate := x.proxy.options.Annotate; annotate != nil {
+		annotate(&st)
+	}
+	if st.Client == "" {
+		st.Client = "proxy"
+	}
+	return st
+}
+
+// change makes new edits, if they can be stored first.
+func (x *exchange) change(request wire.Request, edits []wire.Edit, options wire.Options) {
+	for _, edit := range edits {
+		if !edit.Releases() && x.paused(x.step, edit.Kind) {
+			x.withdraw("the provider refused such a change within the last day")
+			return
+		}
+	}
+	if !wire.Valid(x.decoded) {
+		x.withdraw("the request is not valid JSON")
+		return
+	}
+	if err := x.place.Add(x.ctx, edits); err != nil {
+		x.fault("add edits", err)
+		x.withdraw("the change could not be stored")
+		return
+	}
+	draft := request.Apply(x.place.Edits(), options)
+	x.changed, x.added = new(x.payload(draft)), edits
+	x.outcome.Sent, x.outcome.Withdrawn = draft.Level, ""
+}
+
+// withdraw leaves the request with its earlier edits alone.
+func (x *exchange) withdraw(why string) {
+	x.changed, x.outcome.Sent, x.outcome.Withdrawn = nil, x.step.Wire.InForce, why
+}
+
+func (x *exchange) payload(draft wire.Draft) payload {
+	if len(draft.Splices) == 0 {
+		return payload{[][]byte{x.raw}, draft.Header}
+	}
+	return payload{encode(codingName(x.in.Header), wire.Pieces(x.decoded, draft.Splices)), draft.Header}
+}
+
+// finish tells the router what became of the request, once.
+func (x *exchange) finish() {
+	if x.decision == nil || x.finished {
+		return
+	}
+	x.finished = true
+	x.outcome.Usage, x.outcome.RateLimits = x.reply.Usage, x.reply.RateLimits
+	x.proxy.app.Router.Finish(x.ctx, x.decision.Record, x.outcome)
+	if x.decision.Urgent {
+		// The store logs its own faults, and keeps the writes queued.
+		_ = x.proxy.app.Store.Flush(x.ctx)
+	}
+}

@@ -1,0 +1,133 @@
+// Package proxy is the door for clients that take a base URL. It forwards every request, and routes those
+// that are model calls in a dialect of package wire.
+package proxy
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"net/http/httputil"
+	"net/url"
+	"strings"
+	"time"
+
+	"effort/internal/app"
+	"effort/internal/step"
+	"effort/internal/trail"
+	"effort/internal/wire"
+)
+
+// Options adjust a proxy. The zero value is ready.
+type Options struct {
+	// Bases holds, by provider, the base URL that the client had before it was pointed at the proxy.
+	// The upstream setting wins over it.
+	Bases map[string]*url.URL
+	// Annotate adds what only the client's launcher knows to each step.
+	Annotate func(*step.Step)
+	// Transport reaches the upstreams. Nil means the network, through HTTPS_PROXY where that is set.
+	Transport http.RoundTripper
+	// Stall is how long a client may pause while it sends a body. Zero means 15 seconds.
+	Stall time.Duration
+}
+
+// Proxy is an http.Handler for every path.
+type Proxy struct {
+	app     *app.App
+	options Options
+	trail   *trail.Trail
+}
+
+// New returns a proxy that routes with an app's settings and store.
+func New(a *app.App, options Options) *Proxy {
+	options.Stall = cmp.Or(options.Stall, defaultStall)
+	if options.Transport == nil {
+		transport := http.DefaultTransport.(*http.Transport).Clone()
+		// Otherwise it would ask for gzip on the client's behalf.
+		transport.DisableCompression = true
+		transport.MaxIdleConnsPerHost = transport.MaxIdleConns
+		options.Transport = transport
+	}
+	return &Proxy{app: a, options: options, trail: trail.New(a.Store)}
+}
+
+// sockets holds the handlers of dialects that can be routed over WebSocket. Each adds itself from init.
+var sockets = map[wire.Dialect]func(*exchange){}
+
+// ServeHTTP is the whole request path.
+func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	provider, dialect := wire.Find(r)
+	if provider == nil {
+		http.NotFound(w, r)
+		return
+	}
+	x := &exchange{
+		proxy: p, w: w, in: r, ctx: context.WithoutCancel(r.Context()),
+		provider: provider, dialect: dialect, target: p.target(provider, r),
+	}
+	upgrades := strings.EqualFold(r.Header.Get("Upgrade"), "websocket")
+	switch {
+	case dialect != nil && upgrades && sockets[dialect] != nil:
+		sockets[dialect](x)
+	case dialect != nil && upgrades:
+		// This status makes Codex fall back at once. Others cost it seven attempts.
+		x.refuse(&refusal{http.StatusUpgradeRequired, "effort does not route this call over WebSocket: send it over HTTP"})
+	case dialect != nil && r.Method == http.MethodPost:
+		x.serveModelCall()
+	default:
+		x.forward(p.options.Transport)
+	}
+}
+
+// forward relays the request and its reply. A reply that breaks off aborts the client's connection.
+func (x *exchange) forward(transport http.RoundTripper) {
+	// A nil value keeps the server from adding a header that the upstream did not send.
+	x.w.Header()["Content-Type"], x.w.Header()["Date"] = nil, nil
+	relay := httputil.ReverseProxy{
+		Rewrite:      x.rewrite,
+		Transport:    transport,
+		ErrorHandler: x.unreachable,
+		ErrorLog:     slog.NewLogLogger(x.proxy.app.Log.Handler(), slog.LevelWarn),
+	}
+	relay.ServeHTTP(x.w, x.in)
+}
+
+func (x *exchange) rewrite(r *httputil.ProxyRequest) {
+	r.Out.URL, r.Out.Host = x.target, ""
+	// ReverseProxy drops these, but they are the client's to send.
+	for _, name := range []string{"Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto"} {
+		if values, ok := r.In.Header[name]; ok {
+			r.Out.Header[name] = values
+		}
+	}
+	stripOurs(r.Out.Header)
+}
+
+func (x *exchange) unreachable(_ http.ResponseWriter, _ *http.Request, err error) {
+	if x.in.Context().Err() != nil {
+		// The client has left, which is no fault.
+		return
+	}
+	if failed, ok := errors.AsType[*url.Error](err); ok {
+		// The URL's query may hold a key.
+		err = failed.Err
+	}
+	x.outcome.Status = http.StatusBadGateway
+	x.refuse(&refusal{http.StatusBadGateway, fmt.Sprintf("effort could not reach %s: %v: check the network and the upstream setting", x.target.Host, err)})
+}
+
+// refusal is an answer of our own. Its message names a next step.
+type refusal struct {
+	status  int
+	message string
+}
+
+func (x *exchange) refuse(r *refusal) {
+	x.proxy.app.Log.Debug("request refused", "status", r.status, "reason", r.message)
+	x.w.Header().Set("Content-Type", "application/json")
+	x.w.WriteHeader(r.status)
+	_ = json.NewEncoder(x.w).Encode(x.provider.Error(r.status, r.message))
+}

@@ -1,0 +1,64 @@
+package proxy
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"effort/internal/config"
+	"effort/internal/wire"
+)
+
+// target returns where a request goes. Its host never comes from the request.
+func (p *Proxy) target(provider *wire.Provider, r *http.Request) *url.URL {
+	location := provider.Locate(r)
+	var target url.URL
+	var root string
+	switch upstream, base := config.Upstream.Get(p.app.Config())[provider.Name], p.options.Bases[provider.Name]; {
+	case upstream != nil:
+		target, root = *upstream, withoutRoot(provider, upstream)+location.Root
+	case base != nil && location.Root != "":
+		target, root = *base, strings.TrimRight(base.EscapedPath(), "/")
+	case base != nil:
+		target, root = *base, withoutRoot(provider, base)
+	default:
+		target.Scheme, target.Host, _ = strings.Cut(location.Origin, "://")
+		root = location.Root
+	}
+	target.RawPath, target.RawQuery = root+location.Path, r.URL.RawQuery
+	// Both parts come from EscapedPath, so they are well formed.
+	target.Path, _ = url.PathUnescape(target.RawPath)
+	return &target
+}
+
+// withoutRoot returns a URL's path without a final "/v1" or the like, which the request brings itself.
+func withoutRoot(provider *wire.Provider, u *url.URL) string {
+	path := strings.TrimRight(u.EscapedPath(), "/")
+	for _, root := range provider.Roots {
+		path = strings.TrimSuffix(path, root)
+	}
+	return path
+}
+
+// account names the upstream and the login. Four bytes of a hash tell a user's logins apart, and are
+// far too few to recover a key from.
+func (x *exchange) account() string {
+	digest := sha256.Sum256([]byte(x.provider.Login(x.in)))
+	return fmt.Sprintf("%s/%x", x.target.Host, digest[:4])
+}
+
+func asksForBypass(header http.Header) bool {
+	is := func(name, value string) bool { return strings.EqualFold(strings.TrimSpace(header.Get(name)), value) }
+	return is("X-Effort-Bypass", "true") || is("X-Headroom-Bypass", "true") || is("X-Headroom-Mode", "passthrough")
+}
+
+// stripOurs removes the headers that speak to the proxy.
+func stripOurs(header http.Header) {
+	for name := range header {
+		if strings.HasPrefix(name, "X-Effort-") || strings.HasPrefix(name, "X-Headroom-") {
+			delete(header, name)
+		}
+	}
+}

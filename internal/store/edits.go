@@ -1,0 +1,93 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"time"
+
+	"effort/internal/trail"
+	"effort/internal/wire"
+)
+
+func init() {
+	// An anchor that leads to no edit only names a conversation, and goes with that conversation's records.
+	pruners = append(pruners, func(_, cutoff time.Time) statement {
+		return bind(`DELETE FROM anchors WHERE id IN (SELECT id FROM anchors
+			WHERE edit = '00000000000000000000000000000000' AND time < $1 LIMIT $2)`, nanos(cutoff), pruneBatch)
+	})
+}
+
+type anchorKey wire.Hash
+
+// Anchor implements trail.Store.
+func (s *Store) Anchor(ctx context.Context, key wire.Hash) (anchor trail.Anchor, found bool, err error) {
+	if queued, ok := s.queued(anchorKey(key)); ok {
+		return queued.(trail.Anchor), true, nil
+	}
+	err = s.query(ctx, bind(`SELECT conversation, edit FROM anchors WHERE id = $1`, key.String()), func(row *sql.Rows) error {
+		var newest []byte
+		found = true
+		return errors.Join(row.Scan(&anchor.Conversation, &newest), anchor.Newest.UnmarshalText(newest))
+	})
+	return anchor, found, err
+}
+
+// Nodes implements trail.Store.
+func (s *Store) Nodes(ctx context.Context, newest wire.Hash) ([]trail.Node, error) {
+	const ancestors = `WITH RECURSIVE chain (id, parent, body, depth) AS (
+			SELECT id, parent, body, 0 FROM edits WHERE id = $1
+			UNION ALL
+			SELECT edits.id, edits.parent, edits.body, depth + 1 FROM edits JOIN chain ON edits.id = chain.parent)
+		SELECT id, parent, body FROM chain ORDER BY depth DESC`
+	var nodes []trail.Node
+	err := s.query(ctx, bind(ancestors, newest.String()), func(row *sql.Rows) error {
+		var id, parent, body []byte
+		if err := row.Scan(&id, &parent, &body); err != nil {
+			return err
+		}
+		var node trail.Node
+		err := errors.Join(node.ID.UnmarshalText(id), node.Parent.UnmarshalText(parent), json.Unmarshal(body, &node.Edit))
+		nodes = append(nodes, node)
+		return err
+	})
+	return nodes, err
+}
+
+// CommitNodes implements trail.Store.
+func (s *Store) CommitNodes(ctx context.Context, nodes []trail.Node) error {
+	const insert = `INSERT INTO edits (id, parent, body) VALUES ($1, $2, $3) ON CONFLICT (id) DO NOTHING`
+	var w write
+	for _, node := range nodes {
+		body, err := json.Marshal(node.Edit)
+		if err != nil {
+			return err
+		}
+		w.statements = append(w.statements, bind(insert, node.ID.String(), node.Parent.String(), string(body)))
+	}
+	return s.commit(ctx, func(tx *sql.Tx) error { return execute(ctx, tx, []*write{&w}) })
+}
+
+// CommitAnchors implements trail.Store.
+func (s *Store) CommitAnchors(ctx context.Context, keys []wire.Hash, anchor trail.Anchor) error {
+	return s.commit(ctx, func(tx *sql.Tx) error { return execute(ctx, tx, s.anchorWrites(keys, anchor)) })
+}
+
+// QueueAnchors implements trail.Store.
+func (s *Store) QueueAnchors(keys []wire.Hash, anchor trail.Anchor) {
+	for _, w := range s.anchorWrites(keys, anchor) {
+		s.enqueue(*w)
+	}
+}
+
+func (s *Store) anchorWrites(keys []wire.Hash, anchor trail.Anchor) []*write {
+	const upsert = `INSERT INTO anchors (id, conversation, edit, time) VALUES ($1, $2, $3, $4)
+		ON CONFLICT (id) DO UPDATE SET conversation = excluded.conversation, edit = excluded.edit, time = excluded.time`
+	writes := make([]*write, len(keys))
+	for i, key := range keys {
+		st := bind(upsert, key.String(), anchor.Conversation, anchor.Newest.String(), nanos(s.options.Now()))
+		writes[i] = &write{key: anchorKey(key), value: anchor, statements: []statement{st}}
+	}
+	return writes
+}
