@@ -7,6 +7,7 @@ import (
 	"context"
 	"io"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -175,4 +176,27 @@ func TestServeNamesItsPortGuardsItAndKeepsItsRecords(t *testing.T) {
 	if strings.Count(string(log), "\n") != 1 || !strings.Contains(stderr.String(), "--goal save") {
 		t.Errorf("log %q, %v; stderr %q", log, err, &stderr)
 	}
+}
+
+func TestServeForwardsModelCallsAndKeepsTheDecisionAPIToItself(t *testing.T) {
+	t.Parallel()
+	upstream := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		_, _ = io.WriteString(w, "upstream saw "+r.URL.Path)
+	}))
+	defer upstream.Close()
+	p := newProcess(t, t.TempDir(), "serve", "--listen", "0", "--upstream", "openai="+upstream.URL)
+	origin := strings.Fields(p.start().until("listening on"))[2]
+	for path, want := range map[string]string{"/v1/responses": "upstream saw /v1/responses", "/v1/steps/1/outcom": "unknown_route"} {
+		reply, err := http.Post(origin+path, "application/json", strings.NewReader(`{"model":"gpt-6.2-sol","input":"hello"}`))
+		if err != nil {
+			t.Fatal(err)
+		}
+		body, _ := io.ReadAll(reply.Body)
+		reply.Body.Close()
+		if !strings.Contains(string(body), want) {
+			t.Errorf("%s: got %q, want %q", path, body, want)
+		}
+	}
+	_ = p.Process.Signal(syscall.SIGINT)
+	p.wantExit(0)
 }

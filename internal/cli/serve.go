@@ -21,6 +21,7 @@ import (
 	"effort/internal/config"
 	"effort/internal/level"
 	"effort/internal/listen"
+	"effort/internal/proxy"
 )
 
 // drainTime is how long the replies in flight get after a signal. A second signal ends it.
@@ -118,7 +119,12 @@ func listenOnLoopback(address string) (net.Listener, error) {
 func serveHandler(a *app.App) http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
-	(&api.Server{Router: a.Router, Flush: a.Store.Flush, Log: a.Log}).Register(mux)
+	decisions := &api.Server{Router: a.Router, Flush: a.Store.Flush, Log: a.Log}
+	decisions.Register(mux)
+	// A slip in a call to the decision API gets its error, and does not travel on to a provider.
+	mux.Handle("/v1/steps", decisions.Handler())
+	mux.Handle("/v1/steps/", decisions.Handler())
+	mux.Handle("/", proxy.New(a, proxy.Options{}))
 	return mux
 }
 
