@@ -150,3 +150,16 @@ func TestAPanicOrAHangStillGetsAnAnswer(t *testing.T) {
 	_, got := post(s, "/v1/steps", cued)
 	expect(t, got, "error.code", `["timeout"]`)
 }
+
+func TestAConversationTellsItsLevelInForce(t *testing.T) {
+	s := newServer()
+	get := func() gjson.Result {
+		response := httptest.NewRecorder()
+		s.Handler().ServeHTTP(response, httptest.NewRequest(http.MethodGet, "/v1/conversations/c", nil))
+		return gjson.Parse(response.Body.String())
+	}
+	expect(t, get(), "in_force,error", `[]`)
+	_, answer := post(s, "/v1/steps", cued)
+	post(s, "/v1/steps/"+answer.Get("id").Str+"/outcome", `{"sent":"high","in_band":false}`)
+	expect(t, get().Get("in_force"), "model,client_level,level,sent,in_band", `["m","medium","xhigh","high",false]`)
+}

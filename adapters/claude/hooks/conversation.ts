@@ -1,0 +1,103 @@
+import type { Settings } from 'claude-code'
+import { type Exchange, forkedFrom, lastExchange } from './history'
+import type { Host } from './host'
+import { Inbox } from './inbox'
+import type { Link, Reply } from './link'
+import type { InForce, Input, Level, Provenance } from './protocol'
+
+/** The level that the main loop runs at. */
+export type Standing = InForce & {
+  /** Whether a step with no new input is worth waiting for. */
+  waitMidTurn: boolean
+}
+
+/** What the mod remembers of one session id. /clear and /resume start another. */
+export class Conversation {
+  readonly inbox = new Inbox()
+  /** Keyed by model. */
+  readonly saved = new Map<string, Provenance>()
+  /** Subagent types, keyed by agent id. */
+  readonly agents = new Map<string, string>()
+  standing: Standing | undefined
+  /** Whether the history holds no reply yet. */
+  fresh = true
+  private last: Exchange = { prompt: '', answer: '', interrupted: false }
+  /** Undefined until a compaction, which the router reads as unchanged. So it is stable across a resume. */
+  window: string | undefined
+  /** Set from a compaction until the next main request. */
+  compacted = false
+  planMode = false
+  /** The main turn that has begun and not completed. */
+  private runningTurn: string | undefined
+  /** Settles once the router has said what level a resumed conversation is at. */
+  recalled: Promise<Reply<true>> = Promise.resolve({ value: true })
+
+  private constructor(
+    readonly id: string,
+    readonly parent: string | undefined,
+    readonly settings: Settings,
+    /** The working directory, as of the latest turn's start. */
+    public dir: string,
+  ) {}
+
+  static async open(host: Host, link: Link, isFork: boolean): Promise<Conversation> {
+    const [id, settings, dir, last, parent] = await Promise.all([
+      host.sessionId(),
+      host.settings(),
+      host.cwd(),
+      lastExchange(host),
+      isFork ? forkedFrom(host) : undefined,
+    ])
+    const conversation = new Conversation(id, parent, settings, dir)
+    conversation.fresh = last === undefined
+    conversation.last = last ?? conversation.last
+    conversation.recalled = link
+      .get<{ in_force?: InForce }>(`/v1/conversations/${encodeURIComponent(parent ?? id)}`)
+      .then(({ value }) => {
+        if (last && value?.in_force) conversation.standing ??= { ...value.in_force, waitMidTurn: true }
+        return { value: true }
+      })
+    return conversation
+  }
+
+  /** Returns the standing level, unless the user has since changed the model or the client's level. */
+  standingFor(model: string, clientLevel: Level | undefined): Standing | undefined {
+    const { standing } = this
+    return standing?.model === model && standing.client_level === clientLevel ? standing : undefined
+  }
+
+  /** Returns a main step's input, with the exchange before it, and moves that exchange on. */
+  takeInput(turnId: string, index: number): Input {
+    const input = this.inbox.take(index === 0)
+    // The next turn can begin before an interrupted one reports its end.
+    const overtook = this.runningTurn !== undefined && this.runningTurn !== turnId
+    this.runningTurn = turnId
+    if (input.kind === 'continuation' && !input.messages?.length) return input
+
+    const { prompt, answer, interrupted } = this.last
+    if (input.kind === 'prompt') this.last = { prompt: input.text ?? '', answer: '', interrupted: false }
+    return {
+      ...input,
+      previous_prompt: prompt,
+      previous_answer: answer,
+      interrupted: input.kind === 'prompt' && (interrupted || overtook),
+      plan_mode: this.planMode,
+    }
+  }
+
+  noteAnswer(answer: string): void {
+    this.fresh = false
+    if (answer !== '') this.last.answer = answer
+  }
+
+  completeTurn(turnId: string, interrupted: boolean): void {
+    if (this.runningTurn !== turnId) return
+    this.runningTurn = undefined
+    this.last.interrupted = interrupted
+  }
+
+  noteCompaction(): void {
+    this.window = Date.now().toString(36)
+    this.compacted = true
+  }
+}

@@ -1,0 +1,64 @@
+import type { TurnUsage } from 'claude-code'
+import type { Host } from './host'
+import type { Link, Reply } from './link'
+import type { Answer, Outcome, Receipt, Step } from './protocol'
+import type { Request } from './request'
+
+/** One step, from its post to its outcome. */
+export class Flight {
+  readonly answer: Promise<Reply<Answer>>
+  readonly outcome: Outcome = {}
+  /** The request as it left, if the client let the mod see it. */
+  request: Request | undefined
+  /** Called each time that the request is seen to leave. */
+  onSent: (request: Request) => void = () => {}
+
+  constructor(
+    private readonly host: Host,
+    private readonly link: Link,
+    readonly step: Step,
+  ) {
+    this.answer = link.post<Answer>('/v1/steps', step)
+  }
+
+  /** Whether the next request of this loop belongs to the step: its first, or a retry of a failed one. */
+  get awaitsRequest(): boolean {
+    const { status } = this.outcome
+    return !this.request || (status !== undefined && (status === 0 || status >= 400))
+  }
+
+  sent(request: Request): void {
+    this.request = request
+    this.outcome.status = undefined
+    this.outcome.sent = request.level
+    this.outcome.in_band = request.level && request.inBand
+    this.outcome.cache_seconds = request.cacheSeconds
+    this.outcome.bytes = request.bytes
+    this.onSent(request)
+  }
+
+  /** A status of zero stands for a failed connection. */
+  answered(status: number, milliseconds: number): void {
+    this.outcome.status = status
+    this.outcome.first_byte_ms = milliseconds
+  }
+
+  land(usage?: TurnUsage | null): Promise<Reply<Receipt>> {
+    if (usage) {
+      this.outcome.usage = {
+        input: usage.input_tokens,
+        cache_write: usage.cache_creation_input_tokens,
+        cache_write_long: usage.ephemeral_1h_input_tokens,
+        cache_read: usage.cache_read_input_tokens,
+        output: usage.output_tokens,
+      }
+    }
+    return this.link.postLater<Receipt>(async () => {
+      const { value, failure } = await this.answer
+      if (!value) return { failure }
+      const limits = await this.host.rateLimits().catch(() => [])
+      const rate_limits = limits.map((l) => ({ window: l.kind, used_percent: l.percentUsed, resets_at: l.resetsAt }))
+      return { value: { path: `/v1/steps/${value.id}/outcome`, body: { ...this.outcome, rate_limits } } }
+    })
+  }
+}

@@ -1,0 +1,81 @@
+import type { PromptSubmitInput } from 'claude-code'
+import type { Input, Tool } from './protocol'
+
+/** The origins of a person's own words. Any other text is a notification, whatever it looks like. */
+const TYPED = new Set(['composer', 'bridge', 'sdk', 'slack-ping'])
+/** A queued prompt that the user takes back is never delivered, so the list is bounded. */
+const MAX_SUBMITTED = 64
+/** Keeps a huge paste within the API's limit. */
+const MAX_TEXT = 500_000
+
+type Entry = { text: string; typed: boolean; command?: string }
+
+/** A row that the conversation keeps, and the way that it came in. */
+export type Row = { door: string; origin: string; text: string }
+
+/**
+ * Collects what the main loop's next request brings to the model. A submission tells who wrote a text, but
+ * not when the model gets it: that shows only when its row is appended to the conversation.
+ */
+export class Inbox {
+  private submitted: Entry[] = []
+  private arrived: Entry[] = []
+  private tools: Tool[] = []
+  private plan: string | undefined
+
+  submit(e: PromptSubmitInput): void {
+    const entry = { text: e.text, typed: TYPED.has(e.origin.kind) && !e.isMeta, command: e.command?.name }
+    this.submitted = [...this.submitted, entry].slice(-MAX_SUBMITTED)
+  }
+
+  append(row: Row): void {
+    const entries = this.submittedIn(row)
+    this.submitted = this.submitted.filter((entry) => !entries.includes(entry))
+    if (entries.length > 0) {
+      this.arrived.push(...entries)
+    } else if (row.door === 'prompt') {
+      // Another plugin rewrote it, or the client wrote it itself.
+      this.arrived.push({ text: row.text, typed: TYPED.has(row.origin) })
+    } else if (row.door === 'command' && row.text.startsWith('<bash-input>')) {
+      // The model is about to read a `!command`'s output, and nobody has asked it for anything.
+      this.arrived.push({ text: '', typed: false })
+    }
+  }
+
+  finishTool(tool: Tool): void {
+    this.tools.push(tool)
+  }
+
+  approvePlan(plan: string): void {
+    this.plan = plan
+  }
+
+  /** Empties the inbox into one step's input. */
+  take(startsTurn: boolean): Input {
+    const { arrived, tools, plan } = this
+    this.arrived = []
+    this.tools = []
+    this.plan = undefined
+
+    const typed = arrived.filter((entry) => entry.typed).map((entry) => cut(entry.text))
+    if (plan !== undefined) return { kind: 'prompt', text: cut(plan), messages: typed }
+    if (!startsTurn || arrived.length === 0) return { kind: 'continuation', messages: typed, tools }
+    if (typed.length === 0) return { kind: 'notification', text: cut(arrived.map((entry) => entry.text).join('\n\n')) }
+    return { kind: 'prompt', text: typed.join('\n\n'), queued: typed.length > 1 ? typed : undefined }
+  }
+
+  private submittedIn({ door, origin, text }: Row): Entry[] {
+    if (door === 'command') {
+      const ran = this.submitted.findLast(({ command }) => command && text.includes(`${command}</command-name>`))
+      return ran ? [ran] : []
+    }
+    // Headless rows name no origin.
+    const candidates = this.submitted.filter((entry) => origin === 'unclassified' || entry.typed === TYPED.has(origin))
+    const same = candidates.findLast((entry) => entry.text === text)
+    return same ? [same] : candidates.filter((entry) => !entry.command && text.includes(entry.text))
+  }
+}
+
+export function cut(text: string): string {
+  return text.length <= MAX_TEXT ? text : `${text.slice(0, MAX_TEXT / 2)}\n${text.slice(-MAX_TEXT / 2)}`
+}

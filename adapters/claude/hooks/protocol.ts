@@ -1,0 +1,90 @@
+// The decision API's messages, as internal/step and internal/api define them.
+
+import type { ModelEffort } from 'claude-code'
+
+export const CLIENT = 'claude'
+
+export type Level = ModelEffort
+
+const LEVELS: readonly Level[] = ['low', 'medium', 'high', 'xhigh', 'max']
+
+export function asLevel(value: unknown): Level | undefined {
+  return LEVELS.find((level) => level === value)
+}
+
+export type Tool = { name: string; input: string; result: 'ok' | 'failed' | 'excused' }
+
+export type Wire = {
+  in_force?: Level
+  in_band?: boolean
+  in_band_in_history?: boolean
+  fixed?: boolean
+  fresh?: boolean
+  window?: string
+}
+
+/** What first reaches the model with a step. */
+export type Input = {
+  kind: 'prompt' | 'notification' | 'continuation' | 'unknown'
+  text?: string
+  queued?: string[]
+  messages?: string[]
+  tools?: Tool[]
+  previous_prompt?: string
+  previous_answer?: string
+  interrupted?: boolean
+  plan_mode?: boolean
+}
+
+/** Where the client's level comes from. */
+export type Provenance = { saved_level?: Level; saved_default?: boolean; set_by_hand?: boolean }
+
+export type Step = Input &
+  Provenance & {
+    conversation: string
+    parent?: string
+    id?: string
+    client: string
+    dir?: string
+    loop: 'main' | 'subagent' | 'side'
+    agent?: string
+    agent_type?: string
+    model: string
+    client_level?: Level
+    wire: Wire
+  }
+
+export type Receipt = { level: Level | ''; note: string }
+
+export type Answer = Receipt & { id: string; wait_mid_turn: boolean; notice?: string }
+
+export type Usage = {
+  input: number
+  cache_write: number
+  cache_write_long?: number
+  cache_read: number
+  output: number
+}
+
+export type Outcome = {
+  sent?: Level
+  withdrawn?: string
+  status?: number
+  usage?: Usage
+  cache_seconds?: number
+  in_band?: boolean
+  bytes?: number
+  rate_limits?: { window: string; used_percent: number; resets_at?: string }[]
+  first_byte_ms?: number
+}
+
+/** The level of a conversation's latest main request. */
+export type InForce = {
+  model: string
+  client_level: Level
+  /** The level that the client was told to send, and the one that went out. They differ under a cap. */
+  level: Level
+  sent: Level
+  /** Whether the client puts its effort inside the history, once a request has shown it. */
+  in_band?: boolean
+}

@@ -1,0 +1,39 @@
+import type { Settings } from 'claude-code'
+import type { Host, Launch } from './host'
+import { field } from './json'
+import { asLevel, type Level, type Provenance } from './protocol'
+
+/** Tells the router where the client's level comes from, so that it can leave a level set by hand alone. */
+export class Provenances {
+  /** Whether the user has run a command that can change the level in this process. */
+  touched = false
+
+  constructor(
+    private readonly host: Host,
+    private readonly launch: Launch,
+    private readonly variable: string | undefined,
+  ) {}
+
+  /** A level named at launch is the user's for as long as the client sends it. */
+  isNamed(level: Level | undefined): boolean {
+    const named = asLevel(this.variable?.trim().toLowerCase()) ?? asLevel(this.launch.effort_flag)
+    // Until the user changes it, another level is the named one as far as this model or a cap allows.
+    return named !== undefined && level !== undefined && (level === named || !this.touched)
+  }
+
+  /**
+   * Describes a model's first step. `atStart` are the settings from when the conversation began, because /effort
+   * saves itself. The client's rules for which setting applies vary by model, so where nothing can have moved its
+   * level the router is left to take that level as the usual one.
+   */
+  async saved(atStart: Settings, model: string, level: Level | undefined, viaSkill: boolean): Promise<Provenance> {
+    const saved = savedLevel(atStart, model)
+    const moved =
+      this.touched || viaSkill || this.isNamed(level) || saved !== savedLevel(await this.host.settings(), model)
+    return moved ? { saved_level: saved, saved_default: saved === undefined } : {}
+  }
+}
+
+function savedLevel(settings: Settings, model: string): Level | undefined {
+  return asLevel(field(settings, 'modelSettings', model, 'effortLevel') ?? settings.effortLevel)
+}

@@ -1,0 +1,154 @@
+// Forwards Claude Code's events to the effort process and applies its answers. It holds no policy.
+// The client skips a hook that fails, so a fault here leaves the request as the client made it.
+
+import type { On, TurnStepResult } from 'claude-code'
+import { createHost, readLaunch } from './host'
+import { textOf } from './json'
+import { isModelRequest } from './request'
+import { Session } from './session'
+import { beginStep } from './steps'
+import { approvedPlan, describeTool } from './tools'
+
+/** Undefined until the client has started. Every hook passes its event on untouched until then. */
+let session: Session | undefined
+
+export function register(on: On): void {
+  followSession(on)
+  followInput(on)
+  followRequests(on)
+  draw(on)
+}
+
+function followSession(on: On): void {
+  let isFork = false
+
+  // This comes before session.start, and again for each later conversation of the process.
+  on('classic.SessionStart', (_$, e, next) => {
+    if (e.source !== 'compact') isFork = e.source === 'fork'
+    if (session) session.isFork = isFork
+    return next(e)
+  })
+
+  on('session.start', async ($, e, next) => {
+    const host = createHost($)
+    const [launch, variable] = await Promise.all([readLaunch($), host.effortVariable()])
+    session = new Session(host, launch, e.isInteractive, variable, isFork)
+    await session.conversation()
+    return next(e)
+  })
+
+  on('session.end', async (_$, e, next) => {
+    session?.endConversation()
+    await session?.link.drain()
+    return next(e)
+  })
+
+  on('command.run', { command: ['effort', 'model'] }, async (_$, e, next) => {
+    // The conversation must have read the settings before the command saves to them.
+    await session?.conversation()
+    if (session) session.provenances.touched = true
+    return next(e)
+  })
+
+  on('session.compact', async (_$, e, next) => {
+    if (!session || e.agentId !== undefined) return next(e)
+    const conversation = await session.conversation()
+    const result = await session.outgoing.compact(() => next(e))
+    if (result.skip === undefined && e.trigger !== 'precompute') conversation.noteCompaction()
+    return result
+  })
+}
+
+function followInput(on: On): void {
+  on('prompt.submit', async (_$, e, next) => {
+    const conversation = await session?.conversation()
+    conversation?.inbox.submit(e)
+    return next(e)
+  })
+
+  on('classic.UserPromptSubmit', async (_$, e, next) => {
+    const conversation = await session?.conversation()
+    if (conversation) conversation.planMode = e.permission_mode === 'plan'
+    return next(e)
+  })
+
+  on('session.append', { door: ['prompt', 'command', 'delivery'] }, async (_$, e, next) => {
+    const conversation = e.agentId === undefined ? await session?.conversation() : undefined
+    conversation?.inbox.append({ door: e.door, origin: e.origin.kind, text: textOf(e.message.content) })
+    return next(e)
+  })
+
+  on('tool.call', async (_$, e, next) => {
+    const result = await next(e)
+    if (!session || e.agentId !== undefined || next.origin.plugin !== 'engine') return result
+    const conversation = await session.conversation()
+    const plan = approvedPlan(e, result)
+    conversation.inbox.finishTool(describeTool(e, result))
+    if (plan !== undefined) {
+      conversation.inbox.approvePlan(plan)
+      conversation.planMode = false
+    }
+    return result
+  })
+
+  on('agent.spawn', async (_$, e, next) => {
+    const conversation = await session?.conversation()
+    const spawned = await next(e)
+    if (spawned.agentId) conversation?.agents.set(spawned.agentId, e.subagentType)
+    return spawned
+  })
+}
+
+function followRequests(on: On): void {
+  on('turn.step', async function* (_$, e, next) {
+    if (!session) return yield* next(e)
+    const { level, end } = await beginStep(session, e)
+    let result: TurnStepResult | undefined
+    try {
+      result = yield* next(level === undefined || level === e.effort ? e : { ...e, effort: level })
+      return result
+    } finally {
+      end(result)
+    }
+  })
+
+  on('http.fetch', async (_$, e, next) => {
+    const body = e.init?.body
+    if (!session || next.origin.plugin !== 'engine' || typeof body !== 'string' || !isModelRequest(e.url)) {
+      return next(e)
+    }
+    return session.outgoing.pass(await session.conversation(), {
+      body,
+      agent: e.init?.headers?.['x-claude-code-agent-id'],
+      send: (edited) => next(edited === body ? e : { ...e, init: { ...e.init, body: edited } }),
+      statusOf: (result) => result.value?.status ?? 0,
+    })
+  })
+
+  on('turn.complete', async (_$, e, next) => {
+    if (!session || e.agentId !== undefined) return next(e)
+    const conversation = await session.conversation()
+    conversation.completeTurn(e.turnId, e.isAborted)
+    session.display.completeTurn(e.turnId)
+    // A headless client exits next, and gives session.end little time.
+    if (!session.isInteractive) await session.link.drain()
+    return next(e)
+  })
+}
+
+function draw(on: On): void {
+  on('ui.render', { component: 'Spinner' }, (_$, e, next) => {
+    const text = session?.display.spinner()
+    return next(text ? { ...e, props: { ...e.props, suffix: `${e.props.suffix} ${text}` } } : e)
+  })
+
+  on('session.append', { message: { name: 'turn_duration' } }, (_$, e, next) => {
+    session?.display.addClosingLine(e.uuid)
+    return next(e)
+  })
+
+  on('ui.render', { component: 'TurnDuration' }, (_$, e, next) => {
+    const text = session?.display.closingLine(e.requestId)
+    return next(text ? { ...e, props: { ...e.props, word: `${e.props.word} ${text}` } } : e)
+  })
+}

@@ -1,0 +1,77 @@
+// Reads and edits the body of a Messages API request.
+
+import { field, list, textOf } from './json'
+import { asLevel, type Level } from './protocol'
+
+export type Request = {
+  model: string
+  /** The level that governs the reply: the last one in the history, else the top-level one. */
+  level: Level | undefined
+  inBand: boolean
+  cacheSeconds: number
+  bytes: number
+  /** Whether it repeats a conversation's tools and history, and so reads that conversation's cache. */
+  forksConversation: boolean
+  /** Whether it is known by its shape as one that the client makes for itself. */
+  isSide: boolean
+}
+
+const SIDE_PROMPT = /^(\[SUGGESTION MODE:|CRITICAL: Respond with TEXT ONLY|<system-reminder>\s*This is a side question)/
+
+export function isModelRequest(url: string): boolean {
+  return /\/v1\/messages(\?|$)/.test(url)
+}
+
+export function readRequest(text: string): Request {
+  const body: unknown = JSON.parse(text)
+  const messages = list(field(body, 'messages'))
+  const stated = messages.map(effortOf).findLast((level) => level !== undefined)
+  const hasTools = list(field(body, 'tools')).length > 0
+  const asked = field(
+    messages.findLast((message) => field(message, 'role') === 'user'),
+    'content',
+  )
+  const askedTexts = typeof asked === 'string' ? [asked] : list(asked).map((block) => textOf([block]))
+  return {
+    model: String(field(body, 'model')),
+    level: stated ?? effortOf(body),
+    inBand: stated !== undefined,
+    cacheSeconds: cacheSeconds([...list(field(body, 'system')), ...messages.flatMap((m) => list(field(m, 'content')))]),
+    bytes: new TextEncoder().encode(text).length,
+    forksConversation: hasTools && messages.some((message) => field(message, 'role') === 'assistant'),
+    isSide:
+      askedTexts.some((part) => SIDE_PROMPT.test(part)) ||
+      (!hasTools && field(body, 'output_config', 'format') !== undefined),
+  }
+}
+
+function effortOf(holder: unknown): Level | undefined {
+  return asLevel(field(holder, 'output_config', 'effort'))
+}
+
+/** The last mark is the one that caches the history. */
+function cacheSeconds(blocks: unknown[]): number {
+  const mark = blocks.map((block) => field(block, 'cache_control')).findLast((control) => control)
+  if (!mark) return 0
+  return field(mark, 'ttl') === '1h' ? 3600 : 300
+}
+
+/** Finds the top-level effort without parsing: the client writes it after the history and the tools. */
+export function topLevel(text: string): { level: Level; start: number; end: number } | undefined {
+  const config = text.lastIndexOf('"output_config":{')
+  const key = '"effort":"'
+  const at = config < 0 ? -1 : text.indexOf(key, config)
+  if (at < 0) return undefined
+  const start = at + key.length
+  const end = text.indexOf('"', start)
+  const level = asLevel(text.slice(start, end))
+  return level && { level, start, end }
+}
+
+/** Changes the top-level effort and no other byte. If it cannot be sure of that, it changes nothing. */
+export function withTopLevel(text: string, level: Level): string {
+  const found = topLevel(text)
+  if (!found || found.level === level) return text
+  const edited = text.slice(0, found.start) + level + text.slice(found.end)
+  return effortOf(JSON.parse(text)) === found.level && effortOf(JSON.parse(edited)) === level ? edited : text
+}

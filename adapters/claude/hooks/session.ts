@@ -1,0 +1,40 @@
+import { Conversation } from './conversation'
+import { Display } from './display'
+import type { Host, Launch } from './host'
+import { Link } from './link'
+import { Outgoing } from './outgoing'
+import { Provenances } from './provenance'
+
+/** The mod's parts, for as long as the client's process runs. */
+export class Session {
+  readonly link: Link
+  readonly outgoing: Outgoing
+  readonly display: Display
+  readonly provenances: Provenances
+
+  private current: Promise<Conversation> | undefined
+
+  constructor(
+    readonly host: Host,
+    launch: Launch,
+    readonly isInteractive: boolean,
+    effortVariable: string | undefined,
+    /** Whether the conversation that opens next is a fork. */
+    public isFork: boolean,
+  ) {
+    this.link = new Link(host, launch)
+    this.outgoing = new Outgoing(host, this.link)
+    this.display = new Display(host, isInteractive)
+    this.provenances = new Provenances(host, launch, effortVariable)
+  }
+
+  conversation(): Promise<Conversation> {
+    this.current ??= Conversation.open(this.host, this.link, this.isFork)
+    return this.current
+  }
+
+  /** After /clear, /resume or /branch the process goes on under another session id. */
+  endConversation(): void {
+    this.current = undefined
+  }
+}
