@@ -61,7 +61,7 @@ declare module 'claude-code' {
       id(): Promise<string>
       cwd(): Promise<string>
       info(): Promise<{ transcriptPath: string }>
-      messages(range: { last: number }): Promise<SessionMessage[]>
+      messages(range: { last: number }): Promise<SessionMessage[] | { deny: string }>
       usage(): Promise<{ rateLimits: SessionRateLimit[] }>
     }
     settings: { read(): Promise<Settings> }

@@ -43,7 +43,7 @@ export class Flight {
     this.outcome.first_byte_ms = milliseconds
   }
 
-  land(usage?: TurnUsage | null): Promise<Reply<Receipt>> {
+  land(usage?: Omit<TurnUsage, 'model'> | null): Promise<Reply<Receipt>> {
     if (usage) {
       this.outcome.usage = {
         input: usage.input_tokens,

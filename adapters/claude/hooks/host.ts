@@ -25,7 +25,10 @@ export function createHost($: EngineInterface): Host {
     after: (ms, run) => $.clock.after(ms, run),
     sessionId: () => $.session.id(),
     cwd: () => $.session.cwd(),
-    messages: (last) => $.session.messages({ last }),
+    messages: async (last) => {
+      const rows = await $.session.messages({ last })
+      return 'deny' in rows ? [] : rows
+    },
     transcriptTail: async (bytes) => {
       const { transcriptPath } = await $.session.info()
       const { size } = await $.fs.stat(transcriptPath)

@@ -38,7 +38,7 @@ export class Outgoing {
     if (wasAnswered && flight.step.loop === 'main') this.hidden = !flight.request
   }
 
-  async compact<Result extends { usage?: ModelUsage }>(run: () => Promise<Result>): Promise<Result> {
+  async compact<Result extends { skip?: string; usage?: ModelUsage }>(run: () => Promise<Result>): Promise<Result> {
     const flights: Flight[] = []
     let usage: ModelUsage | undefined
     this.compaction = flights

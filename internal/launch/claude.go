@@ -1,0 +1,101 @@
+package launch
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"effort/adapters"
+	"effort/internal/api"
+	"effort/internal/app"
+	"effort/internal/config"
+	"effort/internal/policy"
+	"effort/internal/record"
+)
+
+func init() {
+	Register(Recipe{Name: "claude", Install: "npm install -g @anthropic-ai/claude-code", Prepare: prepareClaude})
+}
+
+// claudeDeadline is how long the mod lets a turn wait for an answer.
+const claudeDeadline = 1500 * time.Millisecond
+
+// claudeLaunch is the file that tells the mod about its run. Variables would reach a nested client too.
+type claudeLaunch struct {
+	Socket     string `json:"socket"`
+	DeadlineMS int64  `json:"deadline_ms"`
+	EffortFlag string `json:"effort_flag,omitempty"`
+}
+
+func prepareClaude(_ context.Context, run *Run) (Plan, error) {
+	args := claudeArgs(run.Args)
+	if args.callsNoModel() {
+		return Plan{}, ErrNoModelCalls
+	}
+	plan := Plan{Args: run.Args}
+	if upstream := config.Upstream.Get(run.App.Config())["anthropic"]; upstream != nil {
+		plan.Env = []string{"ANTHROPIC_BASE_URL=" + upstream.String()}
+	}
+
+	var mod string
+	err := claudeLoadsMods(args)
+	if err == nil {
+		mod, err = installClaudeMod(run, args)
+	}
+	switch {
+	case err == nil:
+		// First, and in one word, so that it takes no argument of the user's and comes before any "--".
+		plan.Args = slices.Concat([]string{"--plugin-dir=" + mod}, run.Args)
+	case plan.Env == nil:
+		return Plan{}, err
+	default:
+		// Routed or not, requests go where the user sent them.
+		plan.Notices = []string{fmt.Sprintf("claude runs unrouted: %v", err)}
+	}
+	return plan, nil
+}
+
+// installClaudeMod unpacks the mod into the run's folder, serves it the API, and returns the mod's path.
+func installClaudeMod(run *Run, args claudeArgs) (string, error) {
+	server := &api.Server{Router: run.App.Router, Log: run.App.Log}
+	if !args.has("-p", "--print") {
+		server.Notice = billInClient(run.App)
+	}
+	socket, err := run.ServeSocket(server.Handler())
+	if err != nil {
+		return "", err
+	}
+	launch, err := json.Marshal(claudeLaunch{socket, claudeDeadline.Milliseconds(), strings.ToLower(args.value("--effort"))})
+	mod := filepath.Join(filepath.Dir(socket), "mod")
+	if err == nil {
+		err = os.CopyFS(mod, adapters.Claude())
+	}
+	if err == nil {
+		err = os.WriteFile(filepath.Join(mod, "launch.json"), launch, 0o600)
+	}
+	if err != nil {
+		return "", fmt.Errorf("unpack the mod: %w: set TMPDIR to a folder with free space", err)
+	}
+	return mod, nil
+}
+
+// billInClient says once for each goal what enforce mode does to the bill. The client's full screen hides what
+// was printed before it started, and only a turn shows which level the user is at.
+func billInClient(a *app.App) func(context.Context, record.Record) string {
+	return func(ctx context.Context, rec record.Record) string {
+		if rec.Mode != policy.Enforce || rec.Source != policy.SourceAuto {
+			return ""
+		}
+		name := "bill-notice-in-client/" + string(rec.Goal)
+		if shown, err := a.Store.Note(ctx, name, rec.Time, new(time.Time)); shown || err != nil {
+			return ""
+		}
+		a.Store.SaveNote(ctx, name, rec.Time, time.Time{})
+		return strings.Join(strings.Fields(app.ExplainBill(a.Settings().Policy, rec.Usual).Text), " ")
+	}
+}

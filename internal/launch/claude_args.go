@@ -1,0 +1,103 @@
+package launch
+
+import (
+	"bytes"
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// claudeArgs are the user's arguments for Claude Code.
+type claudeArgs []string
+
+// options returns the arguments before "--".
+func (a claudeArgs) options() []string {
+	if end := slices.Index(a, "--"); end >= 0 {
+		return a[:end]
+	}
+	return a
+}
+
+func (a claudeArgs) has(flags ...string) bool {
+	return slices.ContainsFunc(a.options(), func(arg string) bool { return slices.Contains(flags, arg) })
+}
+
+// value returns the last value given for a flag, in either spelling.
+func (a claudeArgs) value(flag string) (value string) {
+	options := a.options()
+	for i, arg := range options {
+		if joined, found := strings.CutPrefix(arg, flag+"="); found {
+			value = joined
+		} else if arg == flag && i+1 < len(options) {
+			value = options[i+1]
+		}
+	}
+	return value
+}
+
+func (a claudeArgs) isCommand(names ...string) bool {
+	return len(a) > 0 && slices.Contains(names, a[0])
+}
+
+func (a claudeArgs) callsNoModel() bool {
+	return a.has("-v", "--version", "-h", "--help") || a.isCommand(
+		"auth", "auto-mode", "doctor", "gateway", "import", "install", "kill", "logs", "mcp", "plugin", "plugins",
+		"purge", "rm", "setup-token", "stop", "update", "upgrade")
+}
+
+// claudeLoadsMods returns the reason why this start of the client would not run the mod.
+func claudeLoadsMods(args claudeArgs) error {
+	for _, off := range []struct{ flag, variable string }{{"--bare", "CLAUDE_CODE_SIMPLE"}, {"--safe-mode", "CLAUDE_CODE_SAFE_MODE"}} {
+		if args.has(off.flag) {
+			return Decline("%s turns mods off: leave it out to route", off.flag)
+		}
+		if slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(strings.TrimSpace(os.Getenv(off.variable)))) {
+			return Decline("%s turns mods off: unset it to route", off.variable)
+		}
+	}
+	if args.has("--bg", "--background", "--cloud", "--desktop") || args.isCommand("agents", "attach", "respawn", "ultrareview") {
+		return Decline("its sessions run outside this process: start one in the foreground to route it")
+	}
+	if source := claudeHooksDisabledBy(args); source != "" {
+		return Decline("disableAllHooks in %s turns mods off: remove it to route", source)
+	}
+	return nil
+}
+
+// claudeHooksDisabledBy names the settings that switch hooks off, if the strongest to mention them does.
+func claudeHooksDisabledBy(args claudeArgs) (source string) {
+	read := func(name string, settings []byte) {
+		switch gjson.GetBytes(bytes.TrimPrefix(settings, []byte("\ufeff")), "disableAllHooks").Type {
+		case gjson.True:
+			source = name
+		case gjson.False:
+			source = ""
+		}
+	}
+	readFile := func(path string) {
+		settings, _ := os.ReadFile(path) // the client reports its own unreadable settings
+		read(path, settings)
+	}
+
+	home, _ := os.UserHomeDir()
+	loaded := cmp.Or(args.value("--setting-sources"), "user,project,local")
+	for _, file := range []struct{ kind, path string }{
+		{"user", filepath.Join(cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(home, ".claude")), "settings.json")},
+		{"project", filepath.Join(".claude", "settings.json")},
+		{"local", filepath.Join(".claude", "settings.local.json")},
+	} {
+		if strings.Contains(loaded, file.kind) && !args.has("--restricted") {
+			readFile(file.path)
+		}
+	}
+	if given := strings.TrimSpace(args.value("--settings")); strings.HasPrefix(given, "{") {
+		read("--settings", []byte(given))
+	} else if given != "" {
+		readFile(given)
+	}
+	return source
+}
