@@ -29,7 +29,7 @@ declare module 'claude-code' {
   }
   export type TurnStepResult = { answer: string; usage: TurnUsage | null }
 
-  export type SessionMessage = { role: 'user' | 'assistant'; text: string }
+  export type SessionMessage = { role: 'user' | 'assistant'; text: string; uuid?: string }
   export type SessionRateLimit = { kind: string; percentUsed: number; resetsAt?: string }
   export type PromptSubmitInput = {
     text: string
@@ -54,7 +54,7 @@ declare module 'claude-code' {
     env: { get(name: string): Promise<string | undefined> }
     fs: {
       read(path: string, range?: { offset?: number; length?: number }): Promise<string>
-      stat(path: string): Promise<{ size: number }>
+      list(path: string): Promise<{ name: string; size: number; mtimeMs: number }[]>
     }
     http: { fetch(url: string, init?: HttpInit): Promise<HttpResponse> }
     session: {
@@ -64,7 +64,7 @@ declare module 'claude-code' {
       messages(range: { last: number }): Promise<SessionMessage[] | { deny: string }>
       usage(): Promise<{ rateLimits: SessionRateLimit[] }>
     }
-    settings: { read(): Promise<Settings> }
+    settings: { read(only?: { source: 'user' }): Promise<Settings> }
     ui: { invalidate(event: 'ui.render'): void; log(text: string): void }
   }
 

@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -30,6 +31,9 @@ type claudeLaunch struct {
 	Socket     string `json:"socket"`
 	DeadlineMS int64  `json:"deadline_ms"`
 	EffortFlag string `json:"effort_flag,omitempty"`
+	ResumeFlag string `json:"resume_flag,omitempty"`
+	// SavedLevels are read here because the user can type /effort, which saves itself, before the mod has loaded.
+	SavedLevels map[string]string `json:"saved_levels"`
 }
 
 func prepareClaude(_ context.Context, run *Run) (Plan, error) {
@@ -70,7 +74,13 @@ func installClaudeMod(run *Run, args claudeArgs) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	launch, err := json.Marshal(claudeLaunch{socket, claudeDeadline.Milliseconds(), strings.ToLower(args.value("--effort"))})
+	launch, err := json.Marshal(claudeLaunch{
+		Socket:      socket,
+		DeadlineMS:  claudeDeadline.Milliseconds(),
+		EffortFlag:  strings.ToLower(args.value("--effort")),
+		ResumeFlag:  cmp.Or(args.value("--resume"), args.value("-r")),
+		SavedLevels: claudeSavedLevels(),
+	})
 	mod := filepath.Join(filepath.Dir(socket), "mod")
 	if err == nil {
 		err = os.CopyFS(mod, adapters.Claude())
@@ -96,6 +106,6 @@ func billInClient(a *app.App) func(context.Context, record.Record) string {
 			return ""
 		}
 		a.Store.SaveNote(ctx, name, rec.Time, time.Time{})
-		return strings.Join(strings.Fields(app.ExplainBill(a.Settings().Policy, rec.Usual).Text), " ")
+		return strings.Join(strings.Fields(app.ExplainBill(a.Settings().Policy, rec.Usual, "claude").Text), " ")
 	}
 }

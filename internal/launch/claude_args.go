@@ -70,34 +70,49 @@ func claudeLoadsMods(args claudeArgs) error {
 
 // claudeHooksDisabledBy names the settings that switch hooks off, if the strongest to mention them does.
 func claudeHooksDisabledBy(args claudeArgs) (source string) {
-	read := func(name string, settings []byte) {
-		switch gjson.GetBytes(bytes.TrimPrefix(settings, []byte("\ufeff")), "disableAllHooks").Type {
+	read := func(name string, settings gjson.Result) {
+		switch settings.Get("disableAllHooks").Type {
 		case gjson.True:
 			source = name
 		case gjson.False:
 			source = ""
 		}
 	}
-	readFile := func(path string) {
-		settings, _ := os.ReadFile(path) // the client reports its own unreadable settings
-		read(path, settings)
-	}
-
-	home, _ := os.UserHomeDir()
 	loaded := cmp.Or(args.value("--setting-sources"), "user,project,local")
 	for _, file := range []struct{ kind, path string }{
-		{"user", filepath.Join(cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(home, ".claude")), "settings.json")},
+		{"user", claudeUserSettings()},
 		{"project", filepath.Join(".claude", "settings.json")},
 		{"local", filepath.Join(".claude", "settings.local.json")},
 	} {
 		if strings.Contains(loaded, file.kind) && !args.has("--restricted") {
-			readFile(file.path)
+			read(file.path, readClaudeSettings(file.path))
 		}
 	}
 	if given := strings.TrimSpace(args.value("--settings")); strings.HasPrefix(given, "{") {
-		read("--settings", []byte(given))
+		read("--settings", gjson.Parse(given))
 	} else if given != "" {
-		readFile(given)
+		read(given, readClaudeSettings(given))
 	}
 	return source
+}
+
+// claudeSavedLevels returns the levels that the user's own settings name, by model.
+func claudeSavedLevels() map[string]string {
+	levels := map[string]string{}
+	for model, settings := range readClaudeSettings(claudeUserSettings()).Get("modelSettings").Map() {
+		if saved := settings.Get("effortLevel").Str; saved != "" {
+			levels[model] = saved
+		}
+	}
+	return levels
+}
+
+func claudeUserSettings() string {
+	home, _ := os.UserHomeDir()
+	return filepath.Join(cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(home, ".claude")), "settings.json")
+}
+
+func readClaudeSettings(path string) gjson.Result {
+	settings, _ := os.ReadFile(path) // the client reports its own unreadable settings
+	return gjson.ParseBytes(bytes.TrimPrefix(settings, []byte("\ufeff")))
 }

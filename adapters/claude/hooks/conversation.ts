@@ -1,9 +1,9 @@
 import type { Settings } from 'claude-code'
 import { type Exchange, forkedFrom, lastExchange } from './history'
-import type { Host } from './host'
 import { Inbox } from './inbox'
-import type { Link, Reply } from './link'
+import type { Reply } from './link'
 import type { InForce, Input, Level, Provenance } from './protocol'
+import type { Session } from './session'
 
 /** The level that the main loop runs at. */
 export type Standing = InForce & {
@@ -40,13 +40,13 @@ export class Conversation {
     public dir: string,
   ) {}
 
-  static async open(host: Host, link: Link, isFork: boolean): Promise<Conversation> {
+  static async open({ host, link, launch, provenances, isFork }: Session): Promise<Conversation> {
     const [id, settings, dir, last, parent] = await Promise.all([
       host.sessionId(),
-      host.settings(),
+      provenances.settingsAtStart(),
       host.cwd(),
       lastExchange(host),
-      isFork ? forkedFrom(host) : undefined,
+      isFork ? forkedFrom(host, launch.resume_flag).catch(() => undefined) : undefined,
     ])
     const conversation = new Conversation(id, parent, settings, dir)
     conversation.fresh = last === undefined

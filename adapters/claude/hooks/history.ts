@@ -7,7 +7,8 @@ export type Exchange = { prompt: string; answer: string; interrupted: boolean }
 
 /** Enough rows to reach back over a long turn to its prompt. */
 const ROWS = 400
-const TRANSCRIPT_TAIL_BYTES = 1 << 20
+const TRANSCRIPT_TAIL_BYTES = 1 << 19
+const FORK_CANDIDATES = 20
 const INTERRUPTION = '[Request interrupted by user'
 /** Stored rows name no origin, so the client's own are known by their envelopes. */
 const INJECTED =
@@ -33,8 +34,18 @@ function typedText({ role, text }: SessionMessage): string {
   return `${part('command-name')} ${part('command-args')}`.trim()
 }
 
-/** Returns the session that made a fork's latest reply. No event names it, but each copied reply does. */
-export async function forkedFrom(host: Host): Promise<string | undefined> {
-  const tail = await host.transcriptTail(TRANSCRIPT_TAIL_BYTES).catch(() => '')
-  return [...tail.matchAll(/"requestSessionId":"([\w-]+)"/g)].at(-1)?.[1]
+/**
+ * Returns the session that a fork was copied from. No event names it, but rows keep their ids in the copy, so it is
+ * the session named on the command line, or else the most recent one, that ends with the fork's last reply.
+ */
+export async function forkedFrom(host: Host, named: string | undefined): Promise<string | undefined> {
+  const reply = (await host.messages(ROWS)).findLast((row) => row.role === 'assistant')?.uuid
+  const candidates = (await host.transcripts())
+    .sort((a, b) => Number(b.session === named) - Number(a.session === named) || b.mtimeMs - a.mtimeMs)
+    .slice(0, FORK_CANDIDATES)
+  for (const { session, path, size } of candidates) {
+    const tail = await host.read(path, Math.max(0, size - TRANSCRIPT_TAIL_BYTES), TRANSCRIPT_TAIL_BYTES)
+    if (tail.includes(`"uuid":"${reply}"`)) return session
+  }
+  return undefined
 }

@@ -1,5 +1,10 @@
 import type { EngineInterface, HttpInit, HttpResponse, SessionMessage, SessionRateLimit, Settings } from 'claude-code'
 
+/** Without betas the client sends every model its effort at the top level. */
+export type Variables = { effort: string | undefined; noBetas: boolean }
+
+export type Transcript = { session: string; path: string; size: number; mtimeMs: number }
+
 /**
  * What the mod asks of the client. The client lets `$` be named only at a call, never stored, and cancels a hook's
  * calls when the user interrupts that hook. These functions close over the `$` of session.start, so they outlive it.
@@ -10,10 +15,12 @@ export type Host = {
   sessionId(): Promise<string>
   cwd(): Promise<string>
   messages(last: number): Promise<SessionMessage[]>
-  transcriptTail(bytes: number): Promise<string>
+  /** The other transcripts of this project. */
+  transcripts(): Promise<Transcript[]>
+  read(path: string, offset: number, length: number): Promise<string>
   rateLimits(): Promise<SessionRateLimit[]>
-  settings(): Promise<Settings>
-  effortVariable(): Promise<string | undefined>
+  settings(source?: 'user'): Promise<Settings>
+  variables(): Promise<Variables>
   redraw(): void
   /** Shows a line to the user. The model never sees it. */
   tell(text: string): void
@@ -29,14 +36,25 @@ export function createHost($: EngineInterface): Host {
       const rows = await $.session.messages({ last })
       return 'deny' in rows ? [] : rows
     },
-    transcriptTail: async (bytes) => {
+    transcripts: async () => {
       const { transcriptPath } = await $.session.info()
-      const { size } = await $.fs.stat(transcriptPath)
-      return $.fs.read(transcriptPath, { offset: Math.max(0, size - bytes), length: bytes })
+      const folder = transcriptPath.replace(/[^/\\]*$/, '')
+      return (await $.fs.list(folder))
+        .filter(({ name }) => name.endsWith('.jsonl') && folder + name !== transcriptPath)
+        .map(({ name, size, mtimeMs }) => ({
+          session: name.slice(0, -'.jsonl'.length),
+          path: folder + name,
+          size,
+          mtimeMs,
+        }))
     },
+    read: (path, offset, length) => $.fs.read(path, { offset, length }),
     rateLimits: async () => (await $.session.usage()).rateLimits,
-    settings: () => $.settings.read(),
-    effortVariable: () => $.env.get('CLAUDE_CODE_EFFORT_LEVEL'),
+    settings: (source) => (source ? $.settings.read({ source }) : $.settings.read()),
+    variables: async () => ({
+      effort: await $.env.get('CLAUDE_CODE_EFFORT_LEVEL'),
+      noBetas: /^(1|true|yes|on)$/i.test((await $.env.get('CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS')) ?? ''),
+    }),
     redraw: () => $.ui.invalidate('ui.render'),
     tell: (text) => $.ui.log(text),
   }
@@ -48,6 +66,10 @@ export type Launch = {
   deadline_ms: number
   /** The value of --effort. */
   effort_flag?: string
+  /** The value of --resume. */
+  resume_flag?: string
+  /** The levels in the user's own settings before the client started, by model. */
+  saved_levels: Record<string, string>
 }
 
 export async function readLaunch($: EngineInterface): Promise<Launch> {

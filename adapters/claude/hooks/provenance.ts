@@ -1,18 +1,34 @@
 import type { Settings } from 'claude-code'
 import type { Host, Launch } from './host'
 import { field } from './json'
+import { ownDefault } from './models'
 import { asLevel, type Level, type Provenance } from './protocol'
 
 /** Tells the router where the client's level comes from, so that it can leave a level set by hand alone. */
 export class Provenances {
   /** Whether the user has run a command that can change the level in this process. */
   touched = false
+  private isFirstConversation = true
 
   constructor(
     private readonly host: Host,
     private readonly launch: Launch,
     private readonly variable: string | undefined,
   ) {}
+
+  /** Reads the settings for a conversation that is starting. A quick /effort can come before the mod has loaded. */
+  async settingsAtStart(): Promise<Settings> {
+    const [settings, own] = await Promise.all([this.host.settings(), this.host.settings('user')])
+    if (!this.isFirstConversation) return settings
+    this.isFirstConversation = false
+
+    const undone = Object.keys(own.modelSettings ?? {})
+      .filter((model) => field(own, 'modelSettings', model, 'effortLevel') !== this.launch.saved_levels[model])
+      .map((model) => [model, { effortLevel: this.launch.saved_levels[model] }] as const)
+    if (undone.length === 0) return settings
+    this.touched = true
+    return { ...settings, modelSettings: Object.assign({}, settings.modelSettings, Object.fromEntries(undone)) }
+  }
 
   /** A level named at launch is the user's for as long as the client sends it. */
   isNamed(level: Level | undefined): boolean {
@@ -35,5 +51,5 @@ export class Provenances {
 }
 
 function savedLevel(settings: Settings, model: string): Level | undefined {
-  return asLevel(field(settings, 'modelSettings', model, 'effortLevel') ?? settings.effortLevel)
+  return asLevel(field(settings, 'modelSettings', model, 'effortLevel') ?? settings.effortLevel) ?? ownDefault(model)
 }

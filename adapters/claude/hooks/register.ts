@@ -31,8 +31,8 @@ function followSession(on: On): void {
 
   on('session.start', async ($, e, next) => {
     const host = createHost($)
-    const [launch, variable] = await Promise.all([readLaunch($), host.effortVariable()])
-    session = new Session(host, launch, e.isInteractive, variable, isFork)
+    const [launch, variables] = await Promise.all([readLaunch($), host.variables()])
+    session = new Session(host, launch, e.isInteractive, variables, isFork)
     await session.conversation()
     return next(e)
   })

@@ -1,6 +1,6 @@
 import { Conversation } from './conversation'
 import { Display } from './display'
-import type { Host, Launch } from './host'
+import type { Host, Launch, Variables } from './host'
 import { Link } from './link'
 import { Outgoing } from './outgoing'
 import { Provenances } from './provenance'
@@ -16,20 +16,20 @@ export class Session {
 
   constructor(
     readonly host: Host,
-    launch: Launch,
+    readonly launch: Launch,
     readonly isInteractive: boolean,
-    effortVariable: string | undefined,
+    readonly variables: Variables,
     /** Whether the conversation that opens next is a fork. */
     public isFork: boolean,
   ) {
     this.link = new Link(host, launch)
     this.outgoing = new Outgoing(host, this.link)
     this.display = new Display(host, isInteractive)
-    this.provenances = new Provenances(host, launch, effortVariable)
+    this.provenances = new Provenances(host, launch, variables.effort)
   }
 
   conversation(): Promise<Conversation> {
-    this.current ??= Conversation.open(this.host, this.link, this.isFork)
+    this.current ??= Conversation.open(this)
     return this.current
   }
 

@@ -3,6 +3,7 @@ import type { Conversation, Standing } from './conversation'
 import type { Label } from './display'
 import { Flight } from './flight'
 import type { Reply } from './link'
+import { sendsTopLevel } from './models'
 import { type Answer, asLevel, CLIENT, type Input, type Level, type Step } from './protocol'
 import type { Session } from './session'
 
@@ -81,7 +82,12 @@ async function beginMain(
   const now = stand(conversation, step, level, reply ? (reply.value?.wait_mid_turn ?? true) : known?.waitMidTurn)
   display.update(label, { level: now?.sent })
   flight.onSent = (request) => {
-    if (now && request.level) Object.assign(now, { sent: request.level, in_band: request.inBand })
+    if (now && request.level) {
+      now.sent = request.level
+      now.in_band = request.inBand
+      // The router may have taken the model for an in-band one.
+      now.waitMidTurn ||= !request.inBand && step.wire.in_band !== false
+    }
     display.update(label, { level: request.level })
   }
   void flight.answer.then(({ value }) => {
@@ -103,7 +109,8 @@ async function describeMain(session: Session, conversation: Conversation, base: 
     saved = await session.provenances.saved(conversation.settings, model, level, viaSkill)
     conversation.saved.set(model, saved)
   }
-  const inBand = conversation.standing?.model === model ? conversation.standing.in_band : undefined
+  const seen = conversation.standing?.model === model ? conversation.standing.in_band : undefined
+  const inBand = session.variables.noBetas ? false : (seen ?? (sendsTopLevel(model) ? false : undefined))
   return {
     ...base,
     ...input,
