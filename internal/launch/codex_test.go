@@ -1,0 +1,65 @@
+package launch
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestCodexLevelInEverySpelling(t *testing.T) {
+	for _, args := range [][]string{
+		{"-c", "model_reasoning_effort=high"},
+		{"exec", "-cmodel_reasoning_effort='high'"},
+		{"-c=model_reasoning_effort = \"high\""},
+		{"-m", "login", "--config", "model_reasoning_effort=low", "--config=model_reasoning_effort=high"},
+		{"-c", "model_reasoning_effort=high", "--", "-c", "model_reasoning_effort=low"},
+	} {
+		if line := parseCodexArgs(args); line.overrides[codexEffortKey] != "high" || line.callsNoModel {
+			t.Errorf("%q gave %+v", args, line)
+		}
+	}
+}
+
+func TestCodexRedirectOutlastsTheUsersOwn(t *testing.T) {
+	got := parseCodexArgs(strings.Fields("exec -c a.b=1 -c a.bc=2 hi")).redirect("a.b.url", "u")
+	if want := `-c a.b.url="u" exec -c a.b=1 -c a.b.url="u" -c a.bc=2 hi`; strings.Join(got, " ") != want {
+		t.Errorf("got %q, want %s", got, want)
+	}
+}
+
+func TestCodexProfileOverridesTheSavedLevel(t *testing.T) {
+	home := t.TempDir()
+	t.Setenv("CODEX_HOME", home)
+	for name, text := range map[string]string{"config.toml": "\uFEFFmodel_reasoning_effort = 'low'\r\n", "deep.config.toml": "model_reasoning_effort = 'xhigh'"} {
+		if err := os.WriteFile(filepath.Join(home, name), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for args, want := range map[string]string{"exec": "low", "exec -p deep": "xhigh"} {
+		if got, err := readCodexConfig(parseCodexArgs(strings.Fields(args))); got[codexEffortKey] != want {
+			t.Errorf("%s: got %v, %v, want %s", args, got, err, want)
+		}
+	}
+}
+
+func TestCodexEndpointsThatCannotBeRouted(t *testing.T) {
+	for _, settings := range []codexSettings{
+		{"model_provider": "ollama"},
+		{"model_provider": "p", "model_providers.p.base_url": "http://localhost/v1", "model_providers.p.aws.region": "r"},
+		{codexBaseKey: "localhost:8080"},
+	} {
+		if _, err := findCodexEndpoint(settings); err == nil {
+			t.Errorf("%v was accepted", settings)
+		}
+	}
+}
+
+func TestLoopbackBypassesTheUsersProxy(t *testing.T) {
+	env := map[string]string{"http_proxy": "http://localhost:3128", "no_proxy": "corp"}
+	got := bypassProxyForLoopback(func(name string) string { return env[name] })
+	if want := []string{"NO_PROXY=corp,127.0.0.1", "no_proxy=corp,127.0.0.1"}; !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+}
