@@ -75,7 +75,8 @@ func TestAStalledClientIsRefused(t *testing.T) {
 }
 
 func TestACompressedReplyIsReadAsEachPiecePasses(t *testing.T) {
-	var seen, piece bytes.Buffer
+	var seen strings.Builder
+	var piece bytes.Buffer
 	feed, stop := decodeInto(&seen, codings["gzip"])
 	defer stop()
 	zipped := gzip.NewWriter(&piece)
