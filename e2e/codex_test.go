@@ -264,3 +264,23 @@ func TestCodexInATerminal(t *testing.T) {
 	w.AssertLevels("low", "high")
 	assertCodexLog(t, w, "cold", "in-band")
 }
+
+func TestAForkedCodexThreadKeepsItsEditsAndItsState(t *testing.T) {
+	t.Parallel()
+	w := harness.New(t)
+	engine := codexAt(t, w.Codex(), "gpt-6.1-sol", "high").AppServer()
+	engine.Ask(codexHard)
+	engine.Ask(codexChore)
+	engine.Thread = engine.Call("thread/fork", map[string]any{"threadId": engine.Thread}).Get("thread.id").Str
+	engine.Ask(codexChore)
+	engine.Close().OK()
+
+	// A fork has a prompt_cache_key of its own, so its cache is not ours to keep.
+	w.AssertLevels("high", "low", "low")
+	if log := w.Log(); log[2].Conversation == log[0].Conversation || log[2].Delivery != "none" || gjson.Get(log[2].JSON, "turn").Int() != 3 {
+		t.Errorf("want the third turn of a new conversation, with no new change: %s", log[2].JSON)
+	}
+	if main := w.Provider.Requests().Of(standin.Main); main[2].Get("prompt_cache_key").Str == main[1].Get("prompt_cache_key").Str {
+		t.Error("the fork shares its parent's cache key, so it should be priced as warm")
+	}
+}
