@@ -1,6 +1,8 @@
 package e2e
 
 import (
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,8 +15,8 @@ import (
 var claudeClosingLine = regexp.MustCompile(`(at \w+ effort.*) for \d`)
 
 // waitForClosingLines waits until the screen's closing lines end with these labels.
-func waitForClosingLines(terminal *harness.Terminal, want ...string) string {
-	return terminal.WaitUntil("the closing lines "+strings.Join(want, ", "), func(screen string) bool {
+func waitForClosingLines(terminal *harness.Terminal, want ...string) {
+	terminal.WaitUntil("the closing lines "+strings.Join(want, ", "), func(screen string) bool {
 		var labels []string
 		for _, match := range claudeClosingLine.FindAllStringSubmatch(screen, -1) {
 			labels = append(labels, match[1])
@@ -28,7 +30,7 @@ func TestClaudeShowsTheLevelThatWentOut(t *testing.T) {
 	thinking, working := make(chan struct{}), make(chan struct{})
 	w.Provider.On(claudeChore, standin.Reply{Text: "Committed.", Hold: thinking})
 	w.Provider.On("push it", standin.Reply{Calls: standin.Shell("echo one").Calls, Hold: working})
-	w.Provider.On("tag it", standin.Reply{Hold: t.Context().Done()})
+	w.Provider.On("tag it", standin.Shell("touch started; sleep 30"))
 	terminal := w.Claude().Routed("--mode", "enforce").Terminal()
 
 	// Nothing is saved, and /effort saves itself before the first request shows the usual level.
@@ -40,7 +42,7 @@ func TestClaudeShowsTheLevelThatWentOut(t *testing.T) {
 	terminal.WaitFor("Set effort level to medium")
 
 	terminal.Submit(claudeChore)
-	t.Log(terminal.WaitFor("… at low effort"))
+	terminal.WaitFor("… at low effort")
 	close(thinking)
 	waitForClosingLines(terminal, "at high effort (set by hand)", "at low effort")
 	terminal.WaitFor("Your level is medium")
@@ -50,16 +52,18 @@ func TestClaudeShowsTheLevelThatWentOut(t *testing.T) {
 	terminal.Submit("think hard about the remote")
 	terminal.WaitFor("queued")
 	close(working)
-	t.Log(waitForClosingLines(terminal, "at high effort (set by hand)", "at low effort", "at xhigh effort (you asked to think hard)"))
+	waitForClosingLines(terminal, "at high effort (set by hand)", "at low effort", "at xhigh effort (you asked to think hard)")
 
 	terminal.Submit("/clear")
 	terminal.WaitUntil("an empty screen", func(screen string) bool { return !strings.Contains(screen, "Committed.") })
 	terminal.Submit("tag it and push the tag")
 	terminal.WaitFor("… at low effort")
-	w.Eventually("the request", func() bool { return len(w.Provider.Requests().Of(standin.Main)) == 5 })
+	w.Eventually("the command to start", func() bool {
+		_, err := os.Stat(filepath.Join(w.Project, "started"))
+		return err == nil
+	})
 	terminal.Press("Escape")
 	terminal.WaitFor("nterrupted")
-	terminal.Press("C-u")
 	terminal.Submit("now run the linter")
 	waitForClosingLines(terminal, "at medium effort")
 	terminal.Submit("/exit")
@@ -68,4 +72,22 @@ func TestClaudeShowsTheLevelThatWentOut(t *testing.T) {
 	w.AssertClean()
 	assertClaudeLog(t, w, "turn kind sent interrupted",
 		"1 prompt high", "2 prompt low", "3 prompt low", "3 continuation xhigh", "1 prompt low", "2 prompt medium true")
+}
+
+func TestClaudeTakesAnApprovedPlanAsAPrompt(t *testing.T) {
+	w, claude := enforcedClaude(t)
+	w.Provider.On(claudeChore, standin.Tool("ExitPlanMode", map[string]any{}))
+	terminal := claude.Terminal()
+	terminal.Submit("/plan")
+	terminal.WaitFor("plan mode on")
+	terminal.Submit(claudeChore)
+	terminal.WaitFor("1. Yes")
+	w.Eventually("the approval", func() bool {
+		terminal.Press("Enter") // the dialog ignores keys at first
+		return len(w.Provider.Requests().Of(standin.Main)) == 2
+	})
+	waitForClosingLines(terminal, "at medium effort")
+	terminal.Submit("/exit")
+	terminal.Wait()
+	assertClaudeLog(t, w, "turn kind reason", "1 prompt a turn in plan mode does not drop", "2 prompt an empty prompt keeps the last level")
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -195,5 +196,18 @@ func TestClaudeValidatesTheModAgainstItsOwnTypes(t *testing.T) {
 	// The client reports a type error as a warning.
 	if result := w.Claude().Run("plugin", "validate", mod).OK(); strings.Contains(result.Stdout, "error TS") || !strings.Contains(result.Stdout, "turn.step") {
 		t.Error(result)
+	}
+}
+
+func TestClaudeTellsANotificationFromAPrompt(t *testing.T) {
+	w, claude := enforcedClaude(t)
+	w.Provider.On(claudeChore, standin.Tool("Agent", map[string]any{"description": "look", "prompt": "look around", "run_in_background": true}))
+	w.Provider.On("look around", standin.Say("ultrathink").After(2*time.Second))
+	claude.Ask(claudeChore)
+
+	log := w.Log()
+	last := gjson.Parse(log[len(log)-1].JSON)
+	if last.Get("kind").Str != "notification" || last.Get("source").Str != "auto" {
+		t.Errorf("the agent's report, which holds a cue, was logged as %s", last.Raw)
 	}
 }

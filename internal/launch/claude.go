@@ -106,6 +106,6 @@ func billInClient(a *app.App) func(context.Context, record.Record) string {
 			return ""
 		}
 		a.Store.SaveNote(ctx, name, rec.Time, time.Time{})
-		return strings.Join(strings.Fields(app.ExplainBill(a.Settings().Policy, rec.Usual, "claude").Text), " ")
+		return strings.Join(strings.Fields(app.ExplainBill(a.Settings().Policy, rec.Usual, a.Config().Paths.Config).Text), " ")
 	}
 }

@@ -4,7 +4,6 @@
 import type { On, TurnStepResult } from 'claude-code'
 import { createHost, readLaunch } from './host'
 import { textOf } from './json'
-import { isModelRequest } from './request'
 import { Session } from './session'
 import { beginStep } from './steps'
 import { approvedPlan, describeTool } from './tools'
@@ -112,9 +111,9 @@ function followRequests(on: On): void {
     }
   })
 
-  on('http.fetch', async (_$, e, next) => {
+  on('http.fetch', { url: /\/v1\/messages(\?|$)/ }, async (_$, e, next) => {
     const body = e.init?.body
-    if (!session || next.origin.plugin !== 'engine' || typeof body !== 'string' || !isModelRequest(e.url)) {
+    if (!session || next.origin.plugin !== 'engine' || typeof body !== 'string') {
       return next(e)
     }
     return session.outgoing.pass(await session.conversation(), {

@@ -18,10 +18,6 @@ export type Request = {
 
 const SIDE_PROMPT = /^(\[SUGGESTION MODE:|CRITICAL: Respond with TEXT ONLY|<system-reminder>\s*This is a side question)/
 
-export function isModelRequest(url: string): boolean {
-  return /\/v1\/messages(\?|$)/.test(url)
-}
-
 export function readRequest(text: string): Request {
   const body: unknown = JSON.parse(text)
   const messages = list(field(body, 'messages'))
