@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"effort/e2e/harness"
 	"effort/internal/standin"
@@ -83,7 +84,8 @@ func TestClaudeTakesAnApprovedPlanAsAPrompt(t *testing.T) {
 	terminal.Submit(claudeChore)
 	terminal.WaitFor("1. Yes")
 	w.Eventually("the approval", func() bool {
-		terminal.Press("Enter") // the dialog ignores keys at first
+		time.Sleep(time.Second) // the dialog ignores keys until there has been a pause
+		terminal.Press("Enter")
 		return len(w.Provider.Requests().Of(standin.Main)) == 2
 	})
 	waitForClosingLines(terminal, "at medium effort")

@@ -23,10 +23,10 @@ const (
 	claudeTopLevel = "--model=claude-opus-5"
 )
 
-func enforcedClaude(t *testing.T, options ...standin.Option) (*harness.World, harness.Claude) {
+func enforcedClaude(t *testing.T) (*harness.World, harness.Claude) {
 	t.Helper()
 	t.Parallel()
-	w := harness.New(t, options...)
+	w := harness.New(t)
 	return w, w.Claude().Routed("--mode", "enforce")
 }
 
