@@ -36,7 +36,7 @@ func (s *Server) getConversation(r *http.Request) (any, error) {
 	}
 	return Conversation{&InForce{
 		Model:       state.Ledger.Model,
-		ClientLevel: state.Last.ClientLevel,
+		ClientLevel: state.Last.Shape.ClientLevel,
 		Level:       state.Ledger.Level,
 		Sent:        state.Policy.Turn.Sent.Or(state.Ledger.Level),
 		InBand:      state.InBand,

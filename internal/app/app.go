@@ -2,15 +2,21 @@
 package app
 
 import (
+	"context"
 	"log/slog"
 	"sync/atomic"
+	"time"
 
 	"effort/internal/catalog"
+	"effort/internal/classify/embedded"
 	"effort/internal/config"
 	"effort/internal/redact"
 	"effort/internal/router"
 	"effort/internal/store"
 )
+
+// lastAnswerWait is how long an exit waits for a classifier service's answers that no request waited for.
+const lastAnswerWait = 2 * time.Second
 
 // App is everything that a door needs in order to route. It is safe for concurrent use.
 type App struct {
@@ -60,7 +66,12 @@ func (a *App) Reload() error {
 }
 
 // Close commits the queued records and closes the store.
-func (a *App) Close() error { return a.Store.Close() }
+func (a *App) Close() error {
+	ctx, cancel := context.WithTimeout(context.Background(), lastAnswerWait)
+	defer cancel()
+	a.Router.Wait(ctx)
+	return a.Store.Close()
+}
 
 func (a *App) use(cfg *config.Config) error {
 	settings, err := Settings(cfg)
@@ -78,6 +89,8 @@ func Settings(cfg *config.Config) (router.Settings, error) {
 		ShiftBudget: config.ShiftBudget.Get(cfg),
 		Catalog:     catalog.New(config.Models.Get(cfg)),
 		Classifier:  classifier,
+		Fallback:    embedded.New(),
+		ModelSwitch: config.ModelSwitch.Get(cfg),
 	}
 	if chars := config.PromptChars.Get(cfg); chars > 0 {
 		settings.Excerpt = func(prompt string) string { return redact.Excerpt(prompt, chars) }

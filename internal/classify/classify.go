@@ -17,6 +17,8 @@ type Input struct {
 	Prompt         string `json:"prompt"`
 	PreviousPrompt string `json:"previous_prompt"`
 	PreviousAnswer string `json:"previous_answer"`
+	// Background is gathered only for a Service.
+	Background Background `json:"-"`
 }
 
 // Verdict is a classifier's answer. It holds none of the prompt's text.
@@ -39,6 +41,8 @@ type Verdict struct {
 	Unfamiliar bool `json:"unfamiliar,omitempty"`
 	// Why says in a few plain words what the prompt looked like, such as "a chore on the working tree".
 	Why string `json:"why,omitempty"`
+	// Call describes the request to a Service. It is zero for a classifier inside the binary.
+	Call Call `json:"call,omitzero"`
 }
 
 // Level returns the higher of the picks for effort and for work.

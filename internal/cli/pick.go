@@ -64,7 +64,7 @@ func (c *pickCommand) run(cmd *cobra.Command, args []string) error {
 	picker := picker{classifier, config.Threshold.Get(cfg)}
 	fromStdin := len(args) == 0 || len(args) == 1 && args[0] == "-"
 	if c.batch {
-		if !fromStdin || c.input != (classify.Input{}) {
+		if !fromStdin || c.input.PreviousPrompt+c.input.PreviousAnswer != "" {
 			return usageErrorf("--batch takes all of its text from standard input: run `effort pick --batch < FILE`")
 		}
 		return picker.batch(cmd.Context(), asText(cmd.InOrStdin()), cmd.OutOrStdout(), cmd.ErrOrStderr())

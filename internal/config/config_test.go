@@ -5,6 +5,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -39,8 +40,8 @@ func mustLoad(t *testing.T, in Input) *Config {
 
 func TestDefaultsNeedNoFile(t *testing.T) {
 	c := mustLoad(t, Input{Paths: PathsIn(filepath.Join(t.TempDir(), "absent"))})
-	want := policy.Settings{Mode: policy.Shadow, Goal: policy.Balanced, Steps: policy.Raise}
-	if c.Policy() != want || ShiftBudget.Get(c) != 0.02 || InBand.Get(c) != InBandAuto || PromptChars.Get(c) != 200 {
+	want := policy.Settings{Mode: policy.Shadow, Goal: policy.Balanced, Steps: policy.Raise, Confidence: 0.85, Seats: policy.DefaultSeats()}
+	if !reflect.DeepEqual(c.Policy(), want) || ShiftBudget.Get(c) != 0.02 || InBand.Get(c) != InBandAuto || PromptChars.Get(c) != 200 {
 		t.Errorf("got %v", c.values)
 	}
 }
@@ -50,7 +51,7 @@ func TestFlagBeatsVariableBeatsFile(t *testing.T) {
 	in.Environ = []string{"EFFORT_MODE=shadow", "EFFORT_GOAL=quality", "EFFORT_STEPS=", "EFFORT_UPSTREAM=anthropic=http://c, openai=http://d"}
 	in.Flags = map[string][]string{"mode": {"enforce"}, "upstream": {"OpenAI=http://e/base/"}}
 	c := mustLoad(t, in)
-	if want := (policy.Settings{Mode: policy.Enforce, Goal: policy.Quality, Steps: policy.Rule}); c.Policy() != want {
+	if got := c.Policy(); got.Mode != policy.Enforce || got.Goal != policy.Quality || got.Steps != policy.Rule {
 		t.Errorf("got %+v", c.Policy())
 	}
 	for provider, want := range map[string]string{"gemini": "http://b", "anthropic": "http://c", "openai": "http://e/base"} {

@@ -46,8 +46,28 @@ var (
 
 	Steps = Define(Info{
 		Key: "steps", Arg: "STEPS", Default: string(policy.Raise),
-		Help: "inside a turn: raise (after failed tool calls) or rule (also lower after clean ones)",
-	}, OneOf(policy.Raise, policy.Rule))
+		Help: "inside a turn: raise (after failed tool calls), rule (also lower after clean ones) or checkpoint (ask the classifier)",
+	}, OneOf(policy.Raise, policy.Rule, policy.Checkpoint))
+
+	Confidence = Define(Info{
+		Key: "confidence", Arg: "P", Default: fmt.Sprint(policy.DefaultConfidence),
+		Help: "the confidence that each answer at a checkpoint must reach",
+	}, Number("a number above 0 and at most 1, such as 0.85", func(p float64) bool { return p > 0 && p <= 1 }))
+
+	Trial = Define(Info{
+		Key: "trial", Arg: "SHARE", Default: "0",
+		Help: "the share of the work that enforce mode leaves at the client's level, at random, to measure its effect",
+	}, Number("a share from 0 up to but not including 1, such as 0.5", func(share float64) bool { return share >= 0 && share < 1 }))
+
+	Enabled = Define(Info{
+		Key: "enabled", Arg: "BOOL", Default: "true",
+		Help: "false turns the router off in every conversation until /route on",
+	}, Bool())
+
+	ModelSwitch = Define(Info{
+		Key: "model_switch", Arg: "BOOL", Default: "false",
+		Help: "whether a route may move the main loop to another model",
+	}, Bool())
 
 	ShiftBudget = Define(Info{
 		Key: "shift_budget", Arg: "DOLLARS", Default: "0.02",
@@ -74,11 +94,15 @@ func floorBelowCeiling(c *Config) error {
 // Policy returns the settings that the policy reads.
 func (c *Config) Policy() policy.Settings {
 	return policy.Settings{
-		Mode:      Mode.Get(c),
-		Goal:      Goal.Get(c),
-		Floor:     Floor.Get(c),
-		Ceiling:   Ceiling.Get(c),
-		Threshold: Threshold.Get(c),
-		Steps:     Steps.Get(c),
+		Mode:       Mode.Get(c),
+		Goal:       Goal.Get(c),
+		Floor:      Floor.Get(c),
+		Ceiling:    Ceiling.Get(c),
+		Threshold:  Threshold.Get(c),
+		Steps:      Steps.Get(c),
+		Confidence: Confidence.Get(c),
+		Disabled:   !Enabled.Get(c),
+		Trial:      Trial.Get(c),
+		Seats:      c.Roster(),
 	}
 }

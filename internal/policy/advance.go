@@ -6,66 +6,37 @@ import (
 	"slices"
 	"strings"
 
-	"effort/internal/classify"
 	"effort/internal/level"
 	"effort/internal/step"
 )
-
-// Facts is everything outside the state that a decision depends on.
-type Facts struct {
-	Step     step.Step
-	Settings Settings
-	Controls Controls
-	Answers  Answers
-	// QuotaNear says that a subscription's window is nearly used up.
-	QuotaNear bool
-}
-
-// Answers are the classifier's verdicts on a step's texts.
-type Answers struct {
-	// Prompt is nil when the classifier was not asked or did not answer.
-	Prompt *classify.Verdict
-	// Failure says in a word or two why an answer is missing, such as "timeout".
-	Failure string
-	// Queued and Messages answer the step's fields of those names, less any that failed.
-	Queued, Messages []classify.Verdict
-}
-
-// Mode returns the mode that holds for the step.
-func (f Facts) Mode() Mode {
-	switch {
-	case f.Step.Bypass:
-		return Off
-	case f.Controls.Mode != "":
-		return f.Controls.Mode
-	default:
-		return f.Settings.Mode
-	}
-}
-
-// Routable reports whether a level may be picked for the step at all.
-// Below low, a client has turned thinking off or nearly so, and that is never changed.
-func (f Facts) Routable() bool {
-	return f.isMain() && f.Step.ClientLevel >= level.Low && f.Mode() != Off
-}
-
-func (f Facts) isMain() bool { return f.Step.Loop != step.Subagent && f.Step.Loop != step.Side }
 
 // maxFailures bounds the state. Far fewer already give the greatest raise.
 const maxFailures = 64
 
 // Advance returns the state after the step. A retry of a step must not advance the state again.
 func Advance(s State, f Facts) State {
-	if !f.isMain() {
+	st := f.Step
+	if st.Loop == step.Side {
 		return s
 	}
-	s = s.withUsual(f.Step)
-	if f.Step.StartsTurn() {
+	newWindow := st.Wire.Window != "" && st.Wire.Window != s.Window
+	if newWindow {
+		s.Window = st.Wire.Window
+		s.Windows += min(s.Turn.Requests, 1)
+	}
+	if f.isMain() {
+		s = s.WithClear(f.Controls)
+	}
+	if st.StartsTurn() {
 		s = s.startTurn(f)
 	} else {
-		s.Turn.Failures = countFailures(s.Turn.Failures, f.Step.Tools)
+		s = s.continueTurn(f).withLeaseUsed(st, newWindow)
 	}
-	s = s.withMessages(f)
+	s.Turn.Requests++
+	if pick := highest(f.Answers.Messages, f.Settings.Threshold); pick != level.Unset {
+		s.Turn.Message = max(s.Turn.Message, pick)
+		s = s.joinTask(pick)
+	}
 	if f.QuotaNear && s.Turn.QuotaCap == level.Unset {
 		s.Turn.QuotaCap = max(s.Usual[f.Step.Model], s.Turn.Sent)
 	}
@@ -79,7 +50,7 @@ func (s State) withUsual(st step.Step) State {
 	}
 	usual := st.SavedLevel
 	// Claude Code answers "ultrathink" by lifting its own level for that turn.
-	cued := st.ClientLevel == level.XHigh && (cueFloor(st.Text) != level.Unset || !st.StartsTurn() && s.Turn.Floor != level.Unset)
+	cued := st.ClientLevel == level.XHigh && s.Turn.Floor.Cue.Level != level.Unset
 	if usual == level.Unset && !st.SetByHand && !cued && st.ClientLevel != level.Max {
 		usual = st.ClientLevel
 	}
@@ -96,19 +67,63 @@ func (s State) setByHand(st step.Step) bool {
 }
 
 func (s State) startTurn(f Facts) State {
-	last := s.Turn
-	s.Turn = Turn{Number: last.Number + 1, Notification: f.Step.Kind == step.Notification}
-	if f.Routable() {
-		s.Turn.Pick = s.pick(f, last)
+	st, last := f.Step, s.Turn
+	s.Turn = Turn{Number: last.Number + 1, Notification: !f.startsTypedTurn(), Task: s.Task}
+	if st.Approved || st.FollowUp {
+		// The user has typed nothing since, so what they asked of the turn before still stands.
+		s.Turn.Floor = last.Floor
 	}
-	if s.Turn.Notification {
+	if f.isMain() {
+		s = s.withFloors(f)
+	}
+	s = s.withUsual(st)
+	if f.Routable() {
+		s.Turn.Least = s.least(f, last).Level
+		s.Turn.Pick = s.pick(f, last)
+		s.Turn.Started = s.Turn.Pick.Level
+	}
+	if st.FollowUp && last.Sent != level.Unset {
+		s.Turn.Climb = max(last.Sent, min(last.Sent+1, level.XHigh))
+	}
+	if !s.Turn.Notification {
+		s = s.withTypedPrompt(f).passOn(f)
+		if last.RouteOwed && s.Turn.Route == (Route{}) && st.Skill == "" && f.Continues() {
+			s.Turn.Route = last.Route
+		}
+	}
+	return s.withDraw(f)
+}
+
+// withTypedPrompt applies what only the user's own prompt can set off.
+func (s State) withTypedPrompt(f Facts) State {
+	st, tables := f.Step, f.Settings.Tables
+	s.Turn.Explains = asksToUnderstand.MatchString(st.Text[:min(len(st.Text), promptRuleReach)])
+	if !f.isMain() {
 		return s
 	}
-	s.Turn.Floor, s.NextFloor = max(s.NextFloor, cueFloor(f.Step.Text)), level.Unset
 	if correction := f.Controls.Correction; correction.At.After(s.Corrected) {
 		s.Turn.Corrected, s.Corrected = correction.Level, correction.At
 	}
-	return s.passOn(f)
+	switch {
+	case st.Skill != "":
+		s.Turn.Route = tables.ForSkill(st.Skill)
+	case !st.Approved:
+		s.Turn.Route = tables.forPrompt(st.Text)
+	}
+	return s
+}
+
+func (s State) continueTurn(f Facts) State {
+	if f.isMain() {
+		s = s.withFloors(f)
+	}
+	s.Turn.Failures = countFailures(s.Turn.Failures, f.Step.Tools)
+	for _, tool := range f.Step.Tools {
+		if tool.Result == step.Failed {
+			s.Turn.FailedTools++
+		}
+	}
+	return s.withUsual(f.Step).withInspection(f)
 }
 
 // passOn remembers what later turns may inherit from a typed one.
@@ -125,19 +140,6 @@ func (s State) passOn(f Facts) State {
 		s.Task = max(usual, s.Task)
 	default:
 		s.Inherited, s.Task = pick.Level, pick.Unheld.Or(pick.Level)
-	}
-	return s
-}
-
-// withMessages lets messages typed mid-turn raise the turn and join its task.
-func (s State) withMessages(f Facts) State {
-	for _, message := range f.Step.Messages {
-		floor := cueFloor(message)
-		s.Turn.Floor, s.NextFloor = max(s.Turn.Floor, floor), max(s.NextFloor, floor)
-	}
-	if pick := highest(f.Answers.Messages, f.Settings.Threshold); pick != level.Unset {
-		s.Turn.Message = max(s.Turn.Message, pick)
-		s.Task, s.Inherited = max(s.Task, pick), max(s.Inherited, pick)
 	}
 	return s
 }
@@ -162,4 +164,8 @@ func fingerprint(tool step.Tool) uint64 {
 	return hash.Sum64()
 }
 
-func isEmpty(text string) bool { return strings.TrimSpace(text) == "" }
+// isEmpty reports whether typed text holds no prompt.
+func isEmpty(text string) bool {
+	_, prompt := CutFloorCommand(text)
+	return strings.TrimSpace(prompt) == ""
+}

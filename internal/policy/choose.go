@@ -1,8 +1,8 @@
 package policy
 
 import (
+	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"effort/internal/level"
@@ -15,8 +15,11 @@ type Source string
 // The sources, strongest first. The floor lifts whichever of the others won.
 const (
 	SourceFloor      Source = "floor"
+	SourceSticky     Source = "sticky"
+	SourceRoute      Source = "route"
 	SourceCorrection Source = "correction"
 	SourceHand       Source = "hand"
+	SourceLadder     Source = "ladder"
 	SourceAuto       Source = "auto"
 	SourceClient     Source = "client"
 )
@@ -36,6 +39,9 @@ const (
 	NoteQuota        Note = "held for the quota"
 	NoteCache        Note = "held for the cache"
 	NoteNextInput    Note = "raise waits for your next message"
+	NoteSticky       Note = "your /route"
+	NoteControl      Note = "trial control"
+	NoteClimb        Note = "raised after a failed check"
 	NoteByClient     Note = "limited by the client"
 )
 
@@ -56,43 +62,119 @@ type Choice struct {
 	Usual  level.Level
 	// ByUser says that the user asked for the level, so it is worth a lost cache.
 	ByUser bool
+	// Phase is the name of the route that set the level, if it had one.
+	Phase string
 	// Raises counts the levels added for failed tool calls.
 	Raises int
+	// Model is empty for the client's own. ModelByUser says that the user asked for it.
+	Model       string
+	ModelByUser bool
 }
 
-// Choose returns the level that the step should have in its mode, and the level that enforce mode would
-// give it. They differ only in shadow mode.
+// scope says which sources may act.
+type scope int
+
+const (
+	// commands are /route and /effort-<level>, which act in shadow mode too.
+	commands scope = iota
+	// userWords adds cues and corrections, which act in a trial's control too.
+	userWords
+	everything
+)
+
+// Choose returns the level that the step should have, and the level that it would have if every source could
+// act. They differ only in shadow mode and in a trial's control.
 func Choose(s State, f Facts) (acting, enforced Choice) {
-	enforced = s.choose(f, true)
-	if f.Mode() == Shadow {
-		return s.choose(f, false), enforced
+	enforced = s.choose(f, everything)
+	switch {
+	case f.Mode() == Shadow:
+		return s.choose(f, commands), enforced
+	case s.Turn.Draw.Arm == Control:
+		return s.choose(f, userWords), enforced
+	default:
+		return enforced, enforced
 	}
-	return enforced, enforced
 }
 
-// choose walks the order of precedence. Without derived, only the user's own commands count.
-func (s State) choose(f Facts, derived bool) Choice {
-	client := f.Step.ClientLevel
-	choice := Choice{Level: client, Source: SourceClient, ByUser: true}
-	switch {
-	case !f.Routable():
-		choice.Reason = whyUnrouted(f)
-	case derived && s.Turn.Corrected != level.Unset:
-		choice = Choice{Level: s.Turn.Corrected, Source: SourceCorrection, Reason: "you said that the last turn deserved it", Note: NoteCorrection, ByUser: true}
-	case s.setByHand(f.Step):
-		choice = Choice{Level: client, Source: SourceHand, Reason: "you set it by hand", Note: NoteByHand, ByUser: true}
-	case !derived:
-		choice.Reason = "shadow mode changes nothing"
-	case s.Turn.Pick.Level == level.Unset:
-		choice.Reason, choice.ByUser = "the router did not see this turn start", false
-	default:
-		choice = s.automatic(f)
+func (s State) choose(f Facts, within scope) Choice {
+	choice := Choice{Level: f.Step.ClientLevel, Source: SourceClient, Reason: whyUnrouted(f), ByUser: true}
+	if f.takesLevel() {
+		choice = s.lift(s.strongest(f, within), within)
 	}
-	if derived && f.Routable() && s.Turn.Floor >= choice.Level {
-		choice = Choice{Level: s.Turn.Floor, Source: SourceFloor, Reason: string(NoteCue), Note: NoteCue, ByUser: true}
+	choice.Usual = s.Usual[f.Step.Model].Or(f.Step.ClientLevel)
+	if f.isMain() && f.Mode() != Off {
+		choice.Model, choice.ModelByUser = s.model(f, within)
 	}
-	choice.Usual = s.Usual[f.Step.Model].Or(client)
 	return choice
+}
+
+// strongest walks the order of precedence.
+func (s State) strongest(f Facts, within scope) Choice {
+	turn, sticky, client := s.Turn, f.Controls.Sticky, f.Step.ClientLevel
+	route := turn.Route
+	if route.Level == level.Unset && !f.isMain() {
+		route = f.Settings.Tables.ForAgent(f.Step.AgentType)
+	}
+	byHand := s.setByHand(f.Step)
+	_, seated := f.Settings.SeatOf(f.Step)
+	switch {
+	case f.isMain() && sticky.Level != level.Unset:
+		return Choice{Level: sticky.Level, Source: SourceSticky, Reason: sticky.describe("your /route"), Note: NoteSticky, Phase: sticky.Phase, ByUser: true}
+	case within == everything && route.Level != level.Unset && !byHand:
+		return Choice{Level: route.Level, Source: SourceRoute, Reason: route.describe(route.By), Phase: route.Phase, Note: Note(cmp.Or(route.Phase, "set by "+route.By))}
+	case turn.Floor.Typed != level.Unset:
+		return typedFloor(turn.Floor.Typed)
+	case within >= userWords && turn.Corrected != level.Unset:
+		return Choice{Level: turn.Corrected, Source: SourceCorrection, Reason: "you said that the last turn deserved it", Note: NoteCorrection, ByUser: true}
+	case !f.Routable():
+		return Choice{Level: client, Source: SourceClient, Reason: whyUnrouted(f), ByUser: true}
+	case byHand:
+		return Choice{Level: client, Source: SourceHand, Reason: "you set it by hand", Note: NoteByHand, ByUser: true}
+	case within == commands:
+		return Choice{Level: client, Source: SourceClient, Reason: "shadow mode changes nothing", ByUser: true}
+	case within == userWords:
+		return Choice{Level: client, Source: SourceClient, Reason: "the trial leaves this turn at the client's level", Note: NoteControl, ByUser: true}
+	case turn.Climb != level.Unset:
+		return Choice{Level: turn.Climb, Source: SourceLadder, Reason: "the check failed after the last turn", Note: NoteClimb}
+	case turn.Pick.Level == level.Unset && !seated:
+		return Choice{Level: client, Source: SourceClient, Reason: "the router did not see this turn start"}
+	default:
+		return s.automatic(f)
+	}
+}
+
+func typedFloor(l level.Level) Choice {
+	command := "/effort-" + l.String()
+	return Choice{Level: l, Source: SourceFloor, Reason: "you typed " + command, Note: Note(command), ByUser: true}
+}
+
+// lift raises a choice to the turn's floor. At the same level the floor is the better explanation.
+func (s State) lift(choice Choice, within scope) Choice {
+	floor := s.Turn.Floor
+	if floor.Typed >= choice.Level {
+		choice = typedFloor(floor.Typed)
+	}
+	if within >= userWords && floor.Cue.Level >= choice.Level {
+		choice = Choice{Level: floor.Cue.Level, Source: SourceFloor, Reason: fmt.Sprintf("you typed %q", floor.Cue.By), Note: NoteCue, ByUser: true}
+	}
+	return choice
+}
+
+// model returns the model that the main loop's routes name.
+func (s State) model(f Facts, within scope) (model string, byUser bool) {
+	switch {
+	case f.Controls.Sticky.Model != "":
+		return f.Controls.Sticky.Model, true
+	case within == everything && s.Turn.Route.Model != "":
+		return s.Turn.Route.Model, false
+	case within >= userWords && s.Turn.Floor.Cue.Model != "":
+		return s.Turn.Floor.Cue.Model, true
+	case within == everything:
+		seat, _ := f.Settings.SeatOf(f.Step)
+		return seat.Model, false
+	default:
+		return "", false
+	}
 }
 
 func whyUnrouted(f Facts) string {
@@ -103,62 +185,11 @@ func whyUnrouted(f Facts) string {
 		return "the request asks to bypass the router"
 	case f.Step.Loop == step.Side:
 		return "a side request"
-	case f.Step.Loop == step.Subagent:
-		return "a subagent keeps the client's level"
 	case f.Mode() == Off:
 		return "the router is off"
+	case f.Step.Loop == step.Subagent:
+		return "a subagent that no table or seat names keeps the client's level"
 	default:
 		return "the client has turned thinking down below low"
 	}
-}
-
-// Two failures in a turn add a level, and four add two.
-const (
-	failuresPerRaise = 2
-	maxRaises        = 2
-)
-
-// automatic returns the turn's pick inside the band, with whatever the turn has added to it.
-func (s State) automatic(f Facts) Choice {
-	turn := s.Turn
-	band := f.Settings.Band(s.Usual[f.Step.Model])
-	choice := Choice{Level: band.Clamp(turn.Pick.Level), Source: SourceAuto, Reason: turn.Pick.Reason, Note: turn.Pick.Note}
-	if choice.Level != turn.Pick.Level {
-		choice.Reason += fmt.Sprintf("; %s is outside your band of %s to %s", turn.Pick.Level, band.Floor, band.Ceiling)
-	}
-	if choice.Note == NoteNeedsContext && band.Clamp(turn.Pick.Unheld) == choice.Level {
-		choice.Note = ""
-	}
-
-	started := choice.Level
-	message := band.Clamp(turn.Message)
-	if message > started {
-		choice.Level, choice.Reason, choice.Note = message, "a message that you typed mid-turn needs it", NoteMessage
-	} else if turn.Message != level.Unset && message < started && choice.Note == "" {
-		choice.Note = NoteActiveWork
-	}
-
-	raises := level.Level(min(len(turn.Failures)/failuresPerRaise, maxRaises))
-	if raised := band.Clamp(choice.Level + raises); raised > choice.Level {
-		choice.Raises = int(raised - choice.Level)
-		choice.Level, choice.Reason = raised, fmt.Sprintf("%d tool calls failed in this turn", len(turn.Failures))
-		if choice.Note != NoteMessage {
-			choice.Note = NoteFailures
-		}
-	}
-
-	if limit := max(turn.QuotaCap, band.Floor); turn.QuotaCap != level.Unset && choice.Level > limit {
-		reason := fmt.Sprintf("%s would be a raise, and a rate limit is nearly used up", choice.Level)
-		choice = Choice{Level: limit, Source: SourceAuto, Reason: reason, Note: NoteQuota}
-	}
-	if f.Settings.Steps == Rule && isClean(f.Step) && band.Floor < choice.Level {
-		choice = Choice{Level: band.Floor, Source: SourceAuto, Reason: "every tool call before this step passed"}
-	}
-	return choice
-}
-
-// isClean reports whether the step only digests tool results that all passed.
-func isClean(st step.Step) bool {
-	return st.Kind == step.Continuation && !st.HasNewInput() && len(st.Tools) > 0 &&
-		!slices.ContainsFunc(st.Tools, func(tool step.Tool) bool { return tool.Result != step.OK })
 }

@@ -18,16 +18,27 @@ func (s State) pick(f Facts, last Turn) Pick {
 		}
 	}
 	lift(highest(f.Answers.Queued, f.Settings.Threshold), "one of the queued prompts needs it", "")
-	if s.continues(f) {
+	if f.Continues() {
 		lift(last.Owed, "tool calls failed in the last turn, and this one continues it", NoteFailures)
 	}
-	if f.Step.PlanMode {
-		lift(usual, "a turn in plan mode does not drop", "")
-	}
-	if f.Step.Interrupted && last.Lowered {
-		lift(usual, "you interrupted a lowered turn", "")
-	}
+	least := s.least(f, last)
+	lift(least.Level, least.Reason, least.Note)
 	return pick
+}
+
+// least returns the usual level for a turn that must not drop, whatever a classifier says.
+func (s State) least(f Facts, last Turn) Pick {
+	usual := s.Usual[f.Step.Model].Or(f.Step.ClientLevel)
+	switch {
+	case f.Step.PlanMode:
+		return Pick{Level: usual, Reason: "a turn in plan mode does not drop"}
+	case f.Step.Interrupted && last.Lowered:
+		return Pick{Level: usual, Reason: "you interrupted a lowered turn"}
+	case f.MemoryDoubt != "":
+		return Pick{Level: usual, Reason: "the task memory " + f.MemoryDoubt, Note: RouterNote("task memory lost")}
+	default:
+		return Pick{}
+	}
 }
 
 // judge turns the classifier's answer, or the lack of one, into a level.
@@ -41,7 +52,10 @@ func (s State) judge(f Facts, usual level.Level) Pick {
 	case isEmpty(f.Step.Text) && !s.Turn.Notification:
 		return Pick{Level: s.Inherited.Or(usual), Reason: "an empty prompt keeps the last level"}
 	case verdict == nil && f.Answers.Failure != "":
-		return Pick{Level: usual, Reason: "the classifier did not answer: " + f.Answers.Failure, Note: RouterNote(f.Answers.Failure)}
+		if fallback := f.Answers.Fallback; fallback != nil && !fallback.Unfamiliar {
+			usual = max(usual, fallback.Level(0))
+		}
+		return Pick{Level: usual, Reason: "no answer from the classifier: " + f.Answers.Failure, Note: RouterNote(f.Answers.Failure)}
 	case verdict == nil:
 		return Pick{Level: hold, Reason: "there is no text to judge"}
 	case verdict.Unfamiliar:
@@ -52,7 +66,7 @@ func (s State) judge(f Facts, usual level.Level) Pick {
 	if pick.Reason == "" {
 		pick.Reason = "the classifier's pick"
 	}
-	if s.continues(f) && s.Task > pick.Level {
+	if f.Continues() && s.Task > pick.Level {
 		pick = Pick{Level: s.Task, Reason: "it continues a task at that level"}
 	}
 	if verdict.Sufficient < sure && pick.Level < hold {
@@ -61,11 +75,9 @@ func (s State) judge(f Facts, usual level.Level) Pick {
 	return pick
 }
 
-func (s State) continues(f Facts) bool {
-	if s.Turn.Notification {
-		return false
-	}
-	return isEmpty(f.Step.Text) || f.Answers.Prompt != nil && f.Answers.Prompt.Continues >= sure
+// Continues reports whether the step is a typed prompt that carries on the last task.
+func (f Facts) Continues() bool {
+	return f.startsTypedTurn() && (isEmpty(f.Step.Text) || f.Answers.Prompt != nil && f.Answers.Prompt.Continues >= sure)
 }
 
 // highest returns the highest pick among the verdicts that mean something.

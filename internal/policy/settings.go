@@ -2,11 +2,7 @@
 // It is pure: values in, values out. Whether a level can be delivered is package shift's question.
 package policy
 
-import (
-	"time"
-
-	"effort/internal/level"
-)
+import "effort/internal/level"
 
 // Mode says whether the router's picks act.
 type Mode string
@@ -36,6 +32,8 @@ const (
 	Raise Steps = "raise"
 	// Rule also runs the step after a clean tool result at low.
 	Rule Steps = "rule"
+	// Checkpoint asks the classifier before each generation that no lease covers.
+	Checkpoint Steps = "checkpoint"
 )
 
 // Settings are the parts of the user's configuration that the policy reads.
@@ -47,6 +45,14 @@ type Settings struct {
 	// Threshold is the cumulative probability that a pick must reach. Zero means the classifier's own.
 	Threshold float64
 	Steps     Steps
+	// Confidence is the bar that each answer at a checkpoint must reach. Zero means DefaultConfidence.
+	Confidence float64
+	// Disabled turns the router off in every conversation whose user has not turned it on.
+	Disabled bool
+	// Trial is the share of the work that is left at the client's level, for comparison.
+	Trial  float64
+	Tables Tables
+	Seats  []Seat
 }
 
 // Band is the range that automatic picks stay in.
@@ -76,18 +82,4 @@ func (s Settings) Band(usual level.Level) Band {
 		band = Band{min(band.Floor, s.Ceiling), s.Ceiling}
 	}
 	return band
-}
-
-// Controls are what the user has said about one conversation. Any process may write them.
-type Controls struct {
-	// Mode, when set, replaces the configured one.
-	Mode Mode `json:"mode,omitempty"`
-	// Correction is the level that the user said the last turn deserved.
-	Correction Correction `json:"correction,omitzero"`
-}
-
-// Correction sets the level of the first typed turn that starts after it.
-type Correction struct {
-	Level level.Level `json:"level"`
-	At    time.Time   `json:"at"`
 }

@@ -24,18 +24,30 @@ type Record struct {
 	Loop         step.Loop `json:"loop"`
 	Agent        string    `json:"agent,omitempty"`
 	AgentType    string    `json:"agent_type,omitempty"`
+	Seat         string    `json:"seat,omitempty"`
 	Kind         step.Kind `json:"kind"`
 	// Turn counts the main loop's turns from 1.
 	Turn int `json:"turn"`
 	// Retry marks a request that repeats the one before it.
-	Retry bool        `json:"retry,omitempty"`
-	Model string      `json:"model"`
-	Mode  policy.Mode `json:"mode"`
-	Goal  policy.Goal `json:"goal"`
+	Retry bool `json:"retry,omitempty"`
+	// Model is the one that the request went to. ClientModel is set when the client had named another.
+	Model       string      `json:"model"`
+	ClientModel string      `json:"client_model,omitempty"`
+	Mode        policy.Mode `json:"mode"`
+	Goal        policy.Goal `json:"goal"`
 	// Prompt is a redacted excerpt of the text that started the turn or was typed into it.
 	Prompt string `json:"prompt,omitempty"`
 	// Verdict is set on the request that the classifier was asked about.
 	*classify.Verdict
+	Judging    Judging     `json:"judging,omitzero"`
+	Checkpoint *Checkpoint `json:"checkpoint,omitempty"`
+	// Trial is set on every request of a turn that the trial drew.
+	Trial policy.Draw `json:"trial,omitzero"`
+	// Floor is the user's minimum for the turn, and Phase the name of the route that set Wanted.
+	Floor level.Level `json:"floor,omitzero"`
+	Phase string      `json:"phase,omitempty"`
+	// FollowUp marks the turn that reports a failed check.
+	FollowUp bool `json:"follow_up,omitempty"`
 
 	Usual       level.Level `json:"usual"`
 	ClientLevel level.Level `json:"client_level"`
@@ -69,6 +81,34 @@ type Record struct {
 	Cost       *float64         `json:"cost,omitempty"`
 	RateLimits []step.RateLimit `json:"rate_limits,omitempty"`
 	Timings    Timings          `json:"timings"`
+}
+
+// Judging is what went into a pick, beyond the verdict.
+type Judging struct {
+	// ContextHeld says that missing context changed the level.
+	ContextHeld bool `json:"context_held,omitempty"`
+	// TaskFloor is the least that a continuation of the task gets.
+	TaskFloor level.Level      `json:"task_floor,omitzero"`
+	Discovery policy.Discovery `json:"discovery,omitempty"`
+	Queued    []Judged         `json:"queued,omitempty"`
+	Messages  []Judged         `json:"messages,omitempty"`
+	// Failure is why a classifier service gave no answer.
+	Failure *classify.Failure `json:"failure,omitempty"`
+	// MemoryDoubt says why the task memory could not be trusted.
+	MemoryDoubt string `json:"memory_doubt,omitempty"`
+}
+
+// Judged is a queued prompt, or one typed mid-turn. Its level is Unset when it got no verdict.
+type Judged struct {
+	Prompt string      `json:"prompt,omitempty"`
+	Level  level.Level `json:"level"`
+}
+
+// Checkpoint is a reading taken before the request. A missed one has only its Bar.
+type Checkpoint struct {
+	classify.Reading
+	Bar    float64 `json:"bar"`
+	Missed bool    `json:"missed,omitempty"`
 }
 
 // Timings are in milliseconds.

@@ -17,12 +17,6 @@ func init() {
 	addSection(section{"watchdogs", 60, watchdogsSection})
 }
 
-// These mirror the router's own, and a test holds them to it.
-const (
-	quotaPrefix      = "quota/"
-	quotaNearPercent = 80
-)
-
 type accountLimit struct {
 	Account string `json:"account"`
 	step.RateLimit
@@ -30,14 +24,14 @@ type accountLimit struct {
 
 func rateLimitsSection(ctx context.Context, in StatusInput) (any, []Line, error) {
 	now, limits, texts := in.Conversations.Now, []accountLimit{}, []string{}
-	err := eachNote(ctx, in, quotaPrefix, func(account string, windows []step.RateLimit) {
+	err := eachNote(ctx, in, router.QuotaPrefix, func(account string, windows []step.RateLimit) {
 		for _, limit := range windows {
 			if !limit.ResetsAt.After(now) {
 				continue
 			}
 			text := fmt.Sprintf("%s: %.0f%% of the %s window used at the last reply, about %s left to run",
 				account, limit.UsedPercent, strings.ReplaceAll(limit.Window, "_", "-"), span(limit.ResetsAt.Sub(now)))
-			if limit.UsedPercent >= quotaNearPercent {
+			if limit.UsedPercent >= router.QuotaNearPercent {
 				text += "; automatic raises are stopped"
 			}
 			limits, texts = append(limits, accountLimit{account, limit}), append(texts, text)

@@ -1,14 +1,13 @@
 package router
 
 import (
-	"cmp"
 	"context"
-	"fmt"
+	"math/rand/v2"
 	"slices"
-	"strings"
 	"time"
 
 	"effort/internal/catalog"
+	"effort/internal/classify"
 	"effort/internal/level"
 	"effort/internal/policy"
 	"effort/internal/record"
@@ -20,198 +19,132 @@ import (
 type request struct {
 	settings Settings
 	facts    policy.Facts
-	model    catalog.Model
-	state    State
-	record   record.Record
+	// model is the client's, until resolve has chosen the one that the request goes to.
+	model  catalog.Model
+	state  State
+	record record.Record
+	// overtaken says that a late answer came after a newer one, or after its turn.
+	overtaken bool
+}
+
+// resolution is what a request should do, and why.
+type resolution struct {
+	acting, enforced policy.Choice
+	plan             shift.Plan
+	// modelReason says why the request does not go to the model that a route named.
+	modelReason string
 }
 
 func (r *Router) decide(ctx context.Context, st step.Step, rec record.Record) (Decision, error) {
-	state, controls, err := r.load(ctx, st)
+	req, err := r.open(ctx, st, rec)
 	if err != nil {
 		return Decision{}, err
 	}
-	settings := r.Settings()
-	req := &request{settings: settings, model: settings.Catalog.Lookup(st.Model, rec.Time), state: state, record: rec}
-	// A client that is saved at a level which the model lacks sends the nearest one.
-	if st.SavedLevel != level.Unset {
-		st.SavedLevel = st.SavedLevel.Snap(req.model.Levels, st.ClientLevel)
-	}
-	req.facts = policy.Facts{Step: st, Settings: settings.Policy, Controls: controls}
-	req.record.Retry = st.Loop != step.Side && st.ID != "" && st.ID == state.Last.Step
-	if !req.record.Retry {
+	req.record.Retry = st.Loop != step.Side && st.ID != "" && st.ID == req.state.Last.Step
+	if !req.record.Retry && st.Loop != step.Side {
 		r.advance(ctx, req)
 	}
+	resolved := r.resolve(ctx, req)
+	req.describe(resolved)
 
-	acting, enforced := policy.Choose(req.state.Policy, req.facts)
-	acting.Level, enforced.Level = req.snap(acting.Level), req.snap(enforced.Level)
-	req.record.Expected = req.state.Ledger.Expect(req.model, st.Wire, rec.Time)
-	plan := r.plan(ctx, req, acting)
-	req.describe(acting, enforced, plan)
-
-	decision := Decision{Record: req.record, Plan: plan, ActsMidTurn: req.actsMidTurn()}
+	decision := Decision{Record: req.record, Plan: resolved.plan, ActsMidTurn: req.actsMidTurn(), Lease: max(1, req.state.Policy.Turn.Lease.Left)}
 	if st.Loop != step.Side {
-		req.remember(acting, plan)
+		decision.Notice, req.state.Notice = req.state.Notice, ""
+		req.remember(resolved)
 		r.Store.SaveState(ctx, keyOf(rec), req.state)
-		decision.Urgent = st.HasNewInput() || hasFailure(st) || plan.Changes() || !req.record.Expected.Warm
+		decision.Urgent = st.HasNewInput() || hasFailure(st) || resolved.plan.Changes() || !req.record.Expected.Warm
 	}
 	return decision, nil
 }
 
-// load returns the step's state. A fork starts with the state of the conversation that it came from.
-func (r *Router) load(ctx context.Context, st step.Step) (State, policy.Controls, error) {
+// open loads what the step is decided from. A fork starts with the state of the conversation that it came from.
+func (r *Router) open(ctx context.Context, st step.Step, rec record.Record) (*request, error) {
 	state, controls, err := r.Store.Load(ctx, Key{st.Conversation, st.Agent})
 	if err == nil && state.Last.Record == "" && st.Parent != "" {
 		state, _, err = r.Store.Load(ctx, Key{Conversation: st.Parent})
-		state.Last = Attempt{ClientLevel: state.Last.ClientLevel}
+		state.Last = Attempt{Shape: state.Last.Shape}
 	}
-	return state, controls, err
+	if err != nil {
+		return nil, err
+	}
+	req := &request{settings: r.Settings(), state: state, record: rec}
+	req.facts = policy.Facts{Settings: req.settings.Policy, Controls: controls}
+	req.take(st)
+	return req, nil
 }
 
-// advance asks about the step's new text and moves the policy's state on.
+func (req *request) take(st step.Step) {
+	req.model = req.settings.Catalog.Lookup(st.Model, req.record.Time)
+	// A client that is saved at a level which the model lacks sends the nearest one.
+	if st.SavedLevel != level.Unset {
+		st.SavedLevel = st.SavedLevel.Snap(req.model.Levels, st.ClientLevel)
+	}
+	req.facts.Step = st
+}
+
+// advance asks the classifier whatever the step calls for, and moves the policy's state on.
 func (r *Router) advance(ctx context.Context, req *request) {
 	st := req.facts.Step
-	if req.facts.Routable() && st.HasNewInput() {
-		started := time.Now()
-		req.facts.Answers = r.ask(ctx, req.settings.Classifier, st)
-		req.record.Timings.Classify = milliseconds(time.Since(started))
+	if !req.facts.Routable() {
+		req.state.Policy = policy.Advance(req.state.Policy, req.facts)
+		return
 	}
-	if req.facts.Routable() && (st.HasNewInput() || hasFailure(st)) {
+	checkpoints := req.settings.Policy.Steps == policy.Checkpoint
+	if st.HasNewInput() || hasFailure(st) || checkpoints {
 		req.facts.QuotaNear = r.quotaNear(ctx, req.record)
 	}
-	req.state.Policy = policy.Advance(req.state.Policy, req.facts)
+	if st.StartsTurn() && req.settings.Policy.Trial > 0 {
+		req.facts.Draw = r.draw()
+		req.facts.FreeShifts = req.inBand() != "" && !r.inBandLosesCache(ctx, req.record)
+	}
+
+	started := time.Now()
+	service, remote := req.settings.Classifier.(classify.Service)
+	var seen desk
+	if remote || checkpoints {
+		seen = r.desks.add(keyOf(req.record), st)
+	}
+	if remote {
+		r.consult(ctx, req, service, seen)
+	} else {
+		req.facts.Answers, _ = r.ask(ctx, req.settings, st, previousExchange(st))
+		req.state.Policy = policy.Advance(req.state.Policy, req.facts)
+	}
+	if checkpoints {
+		r.checkpoint(ctx, req, seen)
+	}
+	req.record.Timings.Classify = milliseconds(time.Since(started))
+}
+
+// resolve chooses the request's model and level, and plans their delivery. It asks no classifier.
+func (r *Router) resolve(ctx context.Context, req *request) resolution {
+	var resolved resolution
+	resolved.acting, resolved.enforced = policy.Choose(req.state.Policy, req.facts)
+	resolved.modelReason = req.chooseModel(resolved.acting)
+	resolved.acting.Level, resolved.enforced.Level = req.snap(resolved.acting.Level), req.snap(resolved.enforced.Level)
+	req.record.Expected = req.state.Ledger.Expect(req.model, req.facts.Step.Wire, req.record.Time)
+	resolved.plan = r.plan(ctx, req, resolved.acting)
+	return resolved
+}
+
+// remember moves the state on to just after the request has left.
+func (req *request) remember(resolved resolution) {
+	state, st := &req.state, req.facts.Step
+	if state.Ledger.Model != req.model.ID {
+		state.InBand = nil
+	}
+	state.Policy = state.Policy.Delivered(resolved.acting, resolved.plan.Level)
+	state.Last = Attempt{Step: st.ID, Record: req.record.ID, Shape: st.Shape(), Plan: resolved.plan, Before: state.Ledger}
+	state.Ledger = state.Ledger.Open(req.model, st.Wire, resolved.plan.Level, req.record.Time)
 }
 
 func hasFailure(st step.Step) bool {
 	return slices.ContainsFunc(st.Tools, func(tool step.Tool) bool { return tool.Result == step.Failed })
 }
 
-func (req *request) snap(l level.Level) level.Level {
-	return l.Snap(req.model.Levels, req.facts.Step.ClientLevel)
-}
-
-// inForce returns the level that the request has if the router changes nothing.
-func (req *request) inForce(wanted level.Level) level.Level {
-	st, ledger := req.facts.Step, req.state.Ledger
-	switch {
-	case st.Wire.InForce != level.Unset:
-		return st.Wire.InForce
-	case ledger.Model != req.model.ID || st.Loop == step.Side || st.Wire.Fresh:
-		return st.ClientLevel
-	case wanted == st.ClientLevel && st.ClientLevel != req.state.Last.ClientLevel:
-		// The client is making this change itself, so neither its price nor a miss is ours.
-		return st.ClientLevel
-	default:
-		return ledger.Level.Or(st.ClientLevel)
+func (r *Router) draw() float64 {
+	if r.Draw == nil {
+		return rand.Float64()
 	}
-}
-
-// inBand returns how the request can carry a change inside its history. The door knows best, then what
-// the client was seen to do, then the catalog.
-func (req *request) inBand() catalog.InBand {
-	known := req.facts.Step.Wire.InBand
-	if known == nil && req.state.Ledger.Model == req.model.ID {
-		known = req.state.InBand
-	}
-	switch {
-	case known == nil:
-		return req.model.InBand
-	case *known:
-		return cmp.Or(req.model.InBand, catalog.WithInput)
-	default:
-		return ""
-	}
-}
-
-func (req *request) actsMidTurn() bool {
-	return req.facts.Routable() && req.facts.Mode() == policy.Enforce && req.inBand() != catalog.WithInput
-}
-
-// plan decides how the acting choice reaches the provider.
-func (r *Router) plan(ctx context.Context, req *request, acting policy.Choice) shift.Plan {
-	st, inForce := req.facts.Step, req.inForce(acting.Level)
-	last := req.state.Last.Plan
-	switch {
-	case st.ClientLevel == level.Unset:
-		return shift.Plan{Delivery: shift.None}
-	case st.Loop == step.Side || acting.Level == inForce && !req.record.Retry:
-		return shift.Plan{Level: inForce, Delivery: shift.None}
-	case req.record.Retry && last.Changes() && !last.InHistory && !acting.ByUser && !st.Wire.Fixed:
-		// The first attempt may have been cached at its new top level.
-		return last
-	}
-	plan := shift.Decide(shift.Change{
-		Wanted:           acting.Level,
-		InForce:          inForce,
-		Usual:            acting.Usual,
-		ByUser:           acting.ByUser,
-		Model:            req.model,
-		Cache:            req.record.Expected,
-		InBand:           req.inBand(),
-		InBandInHistory:  st.Wire.InBandInHistory,
-		NewInput:         st.HasNewInput(),
-		InBandLosesCache: r.inBandLosesCache(ctx, req.record),
-		Budget:           req.settings.ShiftBudget,
-	})
-	if st.Wire.Fixed && plan.Changes() {
-		return shift.Plan{Level: inForce, Delivery: shift.Held, Reason: "this request could not be changed"}
-	}
-	return plan
-}
-
-// describe fills the record in from the choices and the plan.
-func (req *request) describe(acting, enforced policy.Choice, plan shift.Plan) {
-	rec, st, turn := &req.record, req.facts.Step, req.state.Policy.Turn
-	rec.Mode, rec.Goal, rec.Turn = req.facts.Mode(), req.settings.Policy.Goal, turn.Number
-	rec.Usual, rec.Wanted, rec.Source, rec.Reason = enforced.Usual, enforced.Level, enforced.Source, enforced.Reason
-	rec.Sent, rec.Delivery, rec.Changed, rec.ShiftPrice = plan.Level, plan.Delivery, plan.Changes(), plan.Price
-	rec.Note = note(acting, enforced, plan)
-	if plan.Reason != "" {
-		rec.Reason = fmt.Sprintf("%s; %s", rec.Reason, plan.Reason)
-	}
-	if st.Loop == step.Side {
-		rec.Wanted = plan.Level
-	}
-	if st.Loop != step.Main {
-		return
-	}
-	rec.Failures, rec.Raises = len(turn.Failures), enforced.Raises
-	answers := req.facts.Answers
-	if rec.Verdict = answers.Prompt; rec.Verdict == nil && len(answers.Messages) > 0 {
-		rec.Verdict = &answers.Messages[len(answers.Messages)-1]
-	}
-	if excerpt := req.settings.Excerpt; excerpt != nil && st.HasNewInput() && rec.Mode != policy.Off {
-		rec.Prompt = excerpt(cmp.Or(st.Text, strings.Join(st.Messages, "\n")))
-	}
-}
-
-// note returns the short reason to show beside the level that goes out.
-func note(acting, enforced policy.Choice, plan shift.Plan) policy.Note {
-	switch {
-	case plan.Waits && acting.Level > plan.Level:
-		return policy.NoteNextInput
-	case plan.Waits:
-		return policy.NoteActiveWork
-	case plan.Level != acting.Level && plan.Delivery != shift.None:
-		return policy.NoteCache
-	case acting.Note != "":
-		return acting.Note
-	case enforced.Level != acting.Level:
-		return policy.RouterNote(enforced.Level.String())
-	case acting.Source != enforced.Source && !enforced.Note.IsRouters():
-		// In shadow mode nothing was raised or held, so only what the router says of itself is true.
-		return ""
-	default:
-		return enforced.Note
-	}
-}
-
-// remember moves the state on to just after the request has left.
-func (req *request) remember(acting policy.Choice, plan shift.Plan) {
-	state, st := &req.state, req.facts.Step
-	if state.Ledger.Model != req.model.ID {
-		state.InBand = nil
-	}
-	state.Policy = state.Policy.Delivered(acting, plan.Level)
-	state.Last = Attempt{Step: st.ID, Record: req.record.ID, ClientLevel: st.ClientLevel, Plan: plan, Before: state.Ledger}
-	state.Ledger = state.Ledger.Open(req.model, st.Wire, plan.Level, req.record.Time)
+	return r.Draw()
 }

@@ -3,6 +3,7 @@ package router
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"effort/internal/level"
 	"effort/internal/policy"
@@ -25,7 +26,7 @@ func (r *Router) Finish(ctx context.Context, rec record.Record, outcome step.Out
 	}()
 	defer r.locks.lock(keyOf(rec))()
 
-	finished = r.complete(rec, outcome)
+	finished = r.late.amend(r.complete(rec, outcome))
 	r.Store.SaveRecord(ctx, finished)
 	r.saveQuota(ctx, finished)
 	r.watch(ctx, finished)
@@ -82,6 +83,9 @@ func (r *Router) settle(ctx context.Context, rec record.Record, outcome step.Out
 	default:
 		state.Ledger = state.Ledger.Settle(outcome)
 		state.Policy.Turn.Sent = rec.Sent
+		if r.Settings().Policy.Steps == policy.Checkpoint {
+			state.Recent = lastOf(append(slices.Clone(state.Recent), outcome.Usage), recentReplies)
+		}
 		if outcome.InBand != nil {
 			state.InBand = outcome.InBand
 		}

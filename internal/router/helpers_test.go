@@ -35,6 +35,8 @@ func (models) Lookup(id string, _ time.Time) catalog.Model {
 	switch id {
 	case "no-xhigh":
 		model.Levels = []level.Level{low, medium, high, level.Max}
+	case "no-effort":
+		model.Levels = nil
 	case "top-level":
 	default:
 		model.InBand = catalog.InBand(id)

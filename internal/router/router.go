@@ -7,6 +7,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"log/slog"
+	"sync"
 	"time"
 
 	"effort/internal/catalog"
@@ -24,6 +25,12 @@ type Settings struct {
 	ShiftBudget float64
 	Catalog     Catalog
 	Classifier  classify.Classifier
+	// Fallback judges a prompt that Classifier, being a service, did not answer. It may be nil.
+	Fallback classify.Classifier
+	// ReadingWait bounds each of the two attempts at a checkpoint. Zero means 2.5 seconds.
+	ReadingWait time.Duration
+	// ModelSwitch lets a route move the main loop to another model.
+	ModelSwitch bool
 	// Excerpt turns a prompt into what a record may keep of it. Nil keeps nothing.
 	Excerpt func(prompt string) string
 }
@@ -42,11 +49,17 @@ type Router struct {
 	Now func() time.Time
 	// Log receives faults of ours, never prompts. Nil discards them.
 	Log *slog.Logger
+	// Draw returns a number that is uniform in [0, 1), for the trial. Nil means a random one.
+	Draw func() float64
 
-	locks keyedLocks
+	locks      keyedLocks
+	desks      desks
+	late       lateAnswers
+	healthLock sync.Mutex
 }
 
-// Decision is the router's answer to a step. The door sends Plan.Level, and then calls Finish with Record.
+// Decision is the router's answer to a step. The door sends Plan.Level to Record.Model, and then calls Finish
+// with Record.
 type Decision struct {
 	Record record.Record
 	Plan   shift.Plan
@@ -56,6 +69,11 @@ type Decision struct {
 	// ActsMidTurn says that a change could be delivered on a step with no new input.
 	// When it is false, a host need not wait for the decision on such a step.
 	ActsMidTurn bool
+	// Lease counts the generations, this one included, that the level holds for unless a tool fails or new
+	// input comes. It is above 1 only with checkpoints.
+	Lease int
+	// Notice is for the user, and is given once.
+	Notice string
 }
 
 // Decide never fails. On any fault of ours, a panic included, it keeps the level in force.
@@ -79,7 +97,7 @@ func (r *Router) Decide(ctx context.Context, st step.Step) (decision Decision) {
 		decision = unchanged(rec, st, "store unavailable")
 	}
 	decision.Record.Timings.Decide = milliseconds(time.Since(started))
-	r.Store.SaveRecord(ctx, decision.Record)
+	r.Store.SaveRecord(ctx, r.late.amend(decision.Record))
 	return decision
 }
 
@@ -88,7 +106,7 @@ func unchanged(rec record.Record, st step.Step, why string) Decision {
 	inForce := st.Wire.InForce.Or(st.ClientLevel)
 	rec.Wanted, rec.Sent, rec.Delivery, rec.Source = inForce, inForce, shift.None, policy.SourceClient
 	rec.Reason, rec.Note = why+": the level in force stays", policy.RouterNote(why)
-	return Decision{Record: rec, Plan: shift.Plan{Level: inForce, Delivery: shift.None}}
+	return Decision{Record: rec, Plan: shift.Plan{Level: inForce, Delivery: shift.None}, Lease: 1}
 }
 
 func newRecord(st step.Step, now time.Time) record.Record {
@@ -107,6 +125,7 @@ func newRecord(st step.Step, now time.Time) record.Record {
 		Model:        st.Model,
 		ClientLevel:  st.ClientLevel,
 		Interrupted:  st.Interrupted,
+		FollowUp:     st.FollowUp,
 	}
 }
 

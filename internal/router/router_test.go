@@ -183,7 +183,9 @@ func TestFaultsKeepTheLevelInForce(t *testing.T) {
 	r := newRig(t, "any-step", high)
 	r.base.Wire.InForce = medium
 	r.settings.Classifier = classifierFunc(func(classify.Input) (classify.Verdict, error) { panic("bug") })
-	r.expect(r.prompt("low"), medium, shift.None, "router: internal error")
+	r.expect(r.prompt("low"), high, shift.Cold, "router: internal error")
+	r.settings.Catalog = nil
+	r.expect(r.send(func(st *step.Step) { st.Kind = step.Continuation }), medium, shift.None, "router: internal error")
 	r.router.Store = unreadable{r.store}
 	r.expect(r.prompt("low"), medium, shift.None, "router: store unavailable")
 }

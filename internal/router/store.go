@@ -4,10 +4,10 @@ import (
 	"context"
 	"time"
 
-	"effort/internal/level"
 	"effort/internal/policy"
 	"effort/internal/record"
 	"effort/internal/shift"
+	"effort/internal/step"
 )
 
 // Store is where the router keeps everything, so that any process can serve any request.
@@ -36,14 +36,21 @@ type State struct {
 	// InBand is whether the client was last seen to send its effort inside the history, on Ledger.Model.
 	InBand *bool   `json:"in_band,omitempty"`
 	Last   Attempt `json:"last,omitzero"`
+	// Recent is the usage of the last few replies, oldest first. Only checkpoints keep it.
+	Recent []step.Usage `json:"recent,omitempty"`
+	// Judged is the record whose answer from a service the turn's pick rests on. An older answer is too late.
+	Judged string `json:"judged,omitempty"`
+	// Told lists the service's failures that the user has been told of, and Notice is one still to tell.
+	Told   []string `json:"told,omitempty"`
+	Notice string   `json:"notice,omitempty"`
 }
 
 // Attempt is a loop's latest request, kept to recognise its retry and its outcome.
 type Attempt struct {
-	Step        string      `json:"step,omitempty"`
-	Record      string      `json:"record"`
-	ClientLevel level.Level `json:"client_level,omitzero"`
-	Plan        shift.Plan  `json:"plan,omitzero"`
+	Step   string     `json:"step,omitempty"`
+	Record string     `json:"record"`
+	Shape  step.Step  `json:"shape,omitzero"`
+	Plan   shift.Plan `json:"plan,omitzero"`
 	// Before is the ledger to go back to if the provider refuses the request.
 	Before shift.Ledger `json:"before,omitzero"`
 }

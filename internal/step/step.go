@@ -44,10 +44,14 @@ type Step struct {
 	// Agent identifies a subagent within its conversation, and AgentType names its role.
 	Agent     string `json:"agent,omitempty"`
 	AgentType string `json:"agent_type,omitempty"`
+	// Seat names the role whose band replaces the general one.
+	Seat string `json:"seat,omitempty"`
 
 	Kind Kind `json:"kind"`
 	// Text is what the user typed, or a notification's content. It never holds text that the client injected.
 	Text string `json:"text,omitempty"`
+	// Approved says that Text is a plan which the user approved, and so not the user's own words.
+	Approved bool `json:"approved,omitempty"`
 	// Queued holds the separate prompts when several start the turn together. Text is then their join.
 	Queued []string `json:"queued,omitempty"`
 	// Messages were typed while the turn ran, and first reach the model with this request.
@@ -56,6 +60,12 @@ type Step struct {
 	PreviousAnswer string   `json:"previous_answer,omitempty"`
 	// Tools holds the results that first reach the model with this request.
 	Tools []Tool `json:"tools,omitempty"`
+	// Reply is the public text of the reply that called Tools, never its reasoning.
+	Reply string `json:"reply,omitempty"`
+	// Skill names the skill that the user typed to start the turn.
+	Skill string `json:"skill,omitempty"`
+	// FollowUp marks a turn that reports a failed check on the turn before it.
+	FollowUp bool `json:"follow_up,omitempty"`
 	// Interrupted says that the user stopped the turn before this one.
 	Interrupted bool `json:"interrupted,omitempty"`
 	PlanMode    bool `json:"plan_mode,omitempty"`
@@ -79,6 +89,15 @@ func (s Step) StartsTurn() bool { return s.Kind == Prompt || s.Kind == Notificat
 // HasNewInput reports whether the request carries more than tool results.
 func (s Step) HasNewInput() bool { return s.StartsTurn() || len(s.Messages) > 0 }
 
+// Shape returns the step without what is particular to one request. It holds no text, so it can be stored.
+func (s Step) Shape() Step {
+	return Step{
+		Client: s.Client, Account: s.Account, Loop: s.Loop, AgentType: s.AgentType, Seat: s.Seat,
+		Model: s.Model, ClientLevel: s.ClientLevel, SavedLevel: s.SavedLevel, SetByHand: s.SetByHand,
+		Wire: Wire{InBand: s.Wire.InBand, InBandInHistory: s.Wire.InBandInHistory, SwitchesModel: s.Wire.SwitchesModel},
+	}
+}
+
 // Wire is what the door knows about how a change could reach the provider.
 type Wire struct {
 	// InForce is the level that the request has if nothing new is changed. Unset means the level last sent.
@@ -89,6 +108,10 @@ type Wire struct {
 	InBandInHistory bool `json:"in_band_in_history,omitempty"`
 	// Fixed says that the door cannot change this request. The step is still counted and recorded.
 	Fixed bool `json:"fixed,omitempty"`
+	// NewInput says that the provider will see text that nobody typed, such as a skill's, as new input.
+	NewInput bool `json:"new_input,omitempty"`
+	// SwitchesModel says that the door can send the request to another model.
+	SwitchesModel bool `json:"switches_model,omitempty"`
 	// Fresh says that the history holds no reply yet, so there is no cache to lose.
 	Fresh bool `json:"fresh,omitempty"`
 	// Window names the context window. It changes with each compaction. Empty means unchanged.
@@ -116,4 +139,18 @@ type Tool struct {
 	// Input is the command or the arguments. A later success with the same input cancels a failure.
 	Input  string `json:"input,omitempty"`
 	Result Result `json:"result"`
+	// Output is the result's text, of which a door need send only MaxOutput characters, from both ends.
+	// It is never stored.
+	Output string `json:"output,omitempty"`
+	// ReadOnly says that the call changed nothing.
+	ReadOnly bool `json:"read_only,omitempty"`
+	// Source is the path that Output was read from, when Output is a file's content or a search's matching
+	// lines. It is empty for listings, empty searches, shell commands and MCP tools.
+	Source string `json:"source,omitempty"`
 }
+
+// MaxOutput is the most characters of a tool's output that any decision reads.
+const MaxOutput = 4000
+
+// IsEvidence reports whether the call brought source text that a classifier may be shown.
+func (t Tool) IsEvidence() bool { return t.Result == OK && t.Source != "" && t.Output != "" }

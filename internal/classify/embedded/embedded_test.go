@@ -3,6 +3,7 @@ package embedded_test
 import (
 	"math"
 	"os"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -143,7 +144,7 @@ func TestTypingStyleChangesNothing(t *testing.T) {
 		"mark":     func(s string) string { return "\ufeff " + s + "\n" },
 	} {
 		for _, prompt := range []string{"yes", "it doesn't work:\n1. run \"a.sh\"\n```\nboom\n```", strings.Repeat("don't fix the parser\n", 9000)} {
-			if got, want := judge(t, retype(prompt), retype(answer)), judge(t, prompt, answer); got != want {
+			if got, want := judge(t, retype(prompt), retype(answer)), judge(t, prompt, answer); !reflect.DeepEqual(got, want) {
 				t.Errorf("%s, %.20q: got %+v, want %+v", name, prompt, got, want)
 			}
 		}
@@ -156,7 +157,7 @@ func TestHugePromptKeepsBothEnds(t *testing.T) {
 		return judge(t, start+padding+middle+padding+end, "")
 	}
 	plain := padded("", "", "")
-	if padded("", " deadlock", "") != plain {
+	if !reflect.DeepEqual(padded("", " deadlock", ""), plain) {
 		t.Error("the middle was read")
 	}
 	if padded("deadlock", "", "").Effort.XHigh <= plain.Effort.XHigh || padded("", "", " deadlock").Effort.XHigh <= plain.Effort.XHigh {

@@ -1,0 +1,101 @@
+package router
+
+import (
+	"cmp"
+	"context"
+
+	"effort/internal/catalog"
+	"effort/internal/level"
+	"effort/internal/policy"
+	"effort/internal/shift"
+	"effort/internal/step"
+)
+
+// plan decides how the acting choice reaches the provider.
+func (r *Router) plan(ctx context.Context, req *request, acting policy.Choice) shift.Plan {
+	st, inForce, last := req.facts.Step, req.inForce(acting.Level), req.state.Last.Plan
+	switch {
+	case acting.Level == level.Unset:
+		return shift.Plan{Delivery: shift.None}
+	case st.Loop == step.Side || acting.Level == inForce && !req.record.Retry:
+		return shift.Plan{Level: inForce, Delivery: shift.None}
+	case req.record.Retry && last.Changes() && !last.InHistory && !acting.ByUser && !st.Wire.Fixed:
+		// The first attempt may have been cached at its new top level.
+		return last
+	}
+	plan := shift.Decide(r.change(ctx, req, acting))
+	if st.Wire.Fixed && plan.Changes() {
+		return shift.Plan{Level: inForce, Delivery: shift.Held, Reason: "this request could not be changed"}
+	}
+	return plan
+}
+
+// change describes the move to a choice's level, for the price gate.
+func (r *Router) change(ctx context.Context, req *request, choice policy.Choice) shift.Change {
+	st := req.facts.Step
+	return shift.Change{
+		Wanted:           choice.Level,
+		InForce:          req.inForce(choice.Level),
+		Usual:            choice.Usual,
+		ByUser:           choice.ByUser,
+		Model:            req.model,
+		Cache:            req.state.Ledger.Expect(req.model, st.Wire, req.record.Time),
+		InBand:           req.inBand(),
+		InBandInHistory:  st.Wire.InBandInHistory,
+		NewInput:         st.HasNewInput() || st.Wire.NewInput,
+		InBandLosesCache: r.inBandLosesCache(ctx, req.record),
+		Budget:           req.settings.ShiftBudget,
+	}
+}
+
+// snap returns the nearest level that the request's model takes.
+func (req *request) snap(l level.Level) level.Level {
+	st := req.facts.Step
+	switch {
+	case l == level.Unset:
+		return l
+	case req.model.ID == st.Model:
+		return l.Snap(req.model.Levels, st.ClientLevel)
+	case len(req.model.Levels) == 0:
+		return level.Unset
+	default:
+		return l.Snap(req.model.Levels, st.ClientLevel.Snap(req.model.Levels, req.model.Levels[0]))
+	}
+}
+
+// inForce returns the level that the request has if the router changes nothing.
+func (req *request) inForce(wanted level.Level) level.Level {
+	st, ledger := req.facts.Step, req.state.Ledger
+	switch {
+	case st.Wire.InForce != level.Unset:
+		return st.Wire.InForce
+	case ledger.Model != req.model.ID || st.Loop == step.Side || st.Wire.Fresh:
+		return st.ClientLevel
+	case wanted == st.ClientLevel && st.ClientLevel != req.state.Last.Shape.ClientLevel:
+		// The client is making this change itself, so neither its price nor a miss is ours.
+		return st.ClientLevel
+	default:
+		return ledger.Level.Or(st.ClientLevel)
+	}
+}
+
+// inBand returns how the request can carry a change inside its history. The door knows best, then what
+// the client was seen to do, then the catalog.
+func (req *request) inBand() catalog.InBand {
+	known := req.facts.Step.Wire.InBand
+	if known == nil && req.state.Ledger.Model == req.model.ID {
+		known = req.state.InBand
+	}
+	switch {
+	case known == nil:
+		return req.model.InBand
+	case *known:
+		return cmp.Or(req.model.InBand, catalog.WithInput)
+	default:
+		return ""
+	}
+}
+
+func (req *request) actsMidTurn() bool {
+	return req.facts.Routable() && req.facts.Mode() == policy.Enforce && req.inBand() != catalog.WithInput
+}
