@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"effort/internal/classify/embedded/feature"
+	"effort/internal/level"
 )
 
 // The training turns carry no labels for context or continuation, so rules answer both, at fixed confidences.
@@ -81,9 +82,12 @@ func namesSomething(text feature.Text) bool {
 }
 
 // continues is high when the prompt approves, resumes or reports back on the last task.
-func continues(t *feature.Turn) float64 {
+func continues(t *feature.Turn, pick level.Level) float64 {
 	opening := t.Prompt[:min(len(t.Prompt), 8)].Concepts()
 	switch {
+	case t.Approves() && t.HasOffer() && pick == level.Low:
+		// "Yes" to "Shall I commit?" closes the task, and must not inherit its level.
+		return no
 	case t.Approves(), len(t.Prompt) == 0:
 		return yes
 	case opening.Has(feature.Persists) && (!t.Prompt[0].Concepts.Has(feature.Question) || opening.Has(feature.Failure)):

@@ -71,3 +71,11 @@ func TestContinues(t *testing.T) {
 		}
 	}
 }
+
+func TestApprovingAChoreDoesNotContinueTheTask(t *testing.T) {
+	for offer, want := range map[string]bool{"Shall I commit it?": false, "Shall I look for the same race in the scheduler?": true} {
+		if got := judge(t, "yes", "The deadlock is fixed. "+offer).Continues; got >= 0.8 != want {
+			t.Errorf("%q: got %v, want continues to be %v", offer, got, want)
+		}
+	}
+}

@@ -39,8 +39,8 @@ func (c *Classifier) Classify(_ context.Context, in classify.Input) (classify.Ve
 		Effort:     c.model.Score(features).Probabilities(),
 		Threshold:  c.model.Threshold(),
 		Sufficient: sufficient(turn),
-		Continues:  continues(turn),
 	}
+	verdict.Continues = continues(turn, verdict.Level(0))
 	onlySigns := len(turn.Prompt) == 0 && strings.ContainsFunc(in.Prompt, isSign)
 	if onlySigns || c.model.Language().Unfamiliar(turn.Prompt) {
 		verdict.Unfamiliar, verdict.Sufficient = true, no

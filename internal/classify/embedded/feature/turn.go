@@ -61,6 +61,9 @@ func (t *Turn) acceptsOffer() bool {
 // Approves reports whether the prompt's request is, or includes, what came before it.
 func (t *Turn) Approves() bool { return t.Stance == Defers || t.acceptsOffer() }
 
+// HasOffer reports whether the previous answer proposed some work.
+func (t *Turn) HasOffer() bool { return len(t.offer) > 0 }
+
 func stanceOf(prompt Text) Stance {
 	const agreeing = Assent | Resume | Choice | number
 	const empty = agreeing | Filler | Pointer | Generic | Small
