@@ -22,8 +22,8 @@ import (
 const (
 	// maxBody is far above any prompt that fits a context window.
 	maxBody = 16 << 20
-	// defaultDeadline leaves room for a classifier service, which may take five seconds.
-	defaultDeadline = 6 * time.Second
+	// ownWork is the time that an answer may take beyond the wait for a classifier service.
+	ownWork = 5 * time.Second
 	// maxOpen bounds the steps that wait in memory for their outcome. Older ones are read from the store.
 	maxOpen = 1024
 )
@@ -38,7 +38,7 @@ type Server struct {
 	// Notice returns text that the host should show to its user, or nothing. It is asked at each main turn's
 	// start, and sees to it that a thing is said once. It may be nil.
 	Notice func(ctx context.Context, rec record.Record) string
-	// Deadline bounds the time to any answer. Zero means six seconds.
+	// Deadline bounds the time to any answer. Zero means five seconds more than the router may wait for its classifier.
 	Deadline time.Duration
 	// Log receives faults of ours, never prompts. Nil discards them.
 	Log *slog.Logger
@@ -78,7 +78,7 @@ func (s *Server) Handler() http.Handler {
 func (s *Server) serve(w http.ResponseWriter, r *http.Request, handle handler) {
 	deadline := s.Deadline
 	if deadline == 0 {
-		deadline = defaultDeadline
+		deadline = s.Router.Settings().LongestWait() + ownWork
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(r.Context()), deadline)
 	defer cancel()

@@ -3,12 +3,14 @@ package api
 import (
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"effort/internal/level"
 	"effort/internal/policy"
 	"effort/internal/shift"
 	"effort/internal/step"
+	"effort/internal/suggest"
 )
 
 func init() { routes["POST /v1/steps"] = (*Server).postStep }
@@ -18,7 +20,12 @@ type Answer struct {
 	// ID names the step in the path of its outcome.
 	ID string `json:"id"`
 	// Level is the one to send. It is empty for a request that carries no effort.
-	Level    level.Level    `json:"level"`
+	Level level.Level `json:"level"`
+	// Model is the one to send the request to. It is the step's own unless the step had wire.switches_model.
+	Model string `json:"model"`
+	// Lease counts the generations, this one included, that the level holds for unless a tool fails or new
+	// input comes. It is above 1 only with checkpoints.
+	Lease    int            `json:"lease"`
 	Wanted   level.Level    `json:"wanted"`
 	Delivery shift.Delivery `json:"delivery"`
 	Reason   string         `json:"reason"`
@@ -47,6 +54,9 @@ func (s *Server) postStep(r *http.Request) (any, error) {
 	if err := check(st); err != nil {
 		return nil, err
 	}
+	if err := checkSeat(st, s.Router.Settings().Policy); err != nil {
+		return nil, err
+	}
 	if body.SavedDefault {
 		st.SavedLevel = st.SavedLevel.Or(s.Router.Settings().Catalog.Lookup(st.Model, time.Now()).Default)
 	}
@@ -63,6 +73,9 @@ func (s *Server) postStep(r *http.Request) (any, error) {
 	answer := Answer{
 		ID:          rec.ID,
 		Level:       decision.Plan.Level,
+		Model:       rec.Model,
+		Lease:       decision.Lease,
+		Notice:      decision.Notice,
 		Wanted:      rec.Wanted,
 		Delivery:    rec.Delivery,
 		Reason:      rec.Reason,
@@ -70,7 +83,7 @@ func (s *Server) postStep(r *http.Request) (any, error) {
 		WaitMidTurn: decision.ActsMidTurn,
 	}
 	if s.Notice != nil && rec.StartsTurn() {
-		answer.Notice = s.Notice(ctx, rec)
+		answer.Notice = strings.TrimSpace(answer.Notice + " " + s.Notice(ctx, rec))
 	}
 	return answer, nil
 }
@@ -99,4 +112,15 @@ func check(st step.Step) error {
 		}
 	}
 	return nil
+}
+
+func checkSeat(st step.Step, settings policy.Settings) error {
+	if _, seated := settings.SeatOf(st); seated || strings.TrimSpace(st.Seat) == "" {
+		return nil
+	}
+	var names []string
+	for _, seat := range settings.Seats {
+		names = append(names, seat.Name)
+	}
+	return refuse(http.StatusBadRequest, "unknown_seat", "unknown seat %.40q; use %s, or add it to the config", st.Seat, suggest.Or(names))
 }

@@ -27,6 +27,7 @@ type App struct {
 	Log *slog.Logger
 
 	current atomic.Pointer[loaded]
+	notices notices
 }
 
 // loaded is a config with what was built from it, so that a reload replaces both at once.
@@ -46,7 +47,7 @@ func Open(cfg *config.Config, log *slog.Logger) (*App, error) {
 		return nil, err
 	}
 	a.Store = store.Open(cfg.Paths.Store(), store.Options{KeepDays: config.KeepDays.Get(cfg), Log: log})
-	a.Router = &router.Router{Settings: a.Settings, Store: a.Store, Log: log}
+	a.Router = &router.Router{Settings: a.Settings, Store: a.Store, Log: log, Notify: a.notify}
 	return a, nil
 }
 

@@ -1,6 +1,10 @@
 package classify
 
-import "effort/internal/level"
+import (
+	"time"
+
+	"effort/internal/level"
+)
 
 // Service is a classifier outside the process. It can be slow or down, and it reads an Input's Background.
 // It redacts and cuts what it sends, bounds its own wait, and fails with a *Failure.
@@ -8,6 +12,8 @@ type Service interface {
 	Classifier
 	// Name tells one server and model from another, and holds no credential.
 	Name() string
+	// Timeout is the longest that Classify takes.
+	Timeout() time.Duration
 	// Project names the repository that holds dir. The name is the same through worktrees, links and subfolders.
 	Project(dir string) string
 }

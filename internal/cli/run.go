@@ -95,6 +95,7 @@ func (r *clientRun) run(client launch.Client, args []string) error {
 		return exitError{exitCannotStart, err}
 	}
 	if routed {
+		r.afterwards = append(r.afterwards, r.app.Notices()...)
 		r.afterwards = append(r.afterwards, summarise(tally.Turns(), config.Mode.Get(r.app.Config()), storeErr))
 	}
 	// Nobody may be reading any more, and the exit code has to stay the client's.

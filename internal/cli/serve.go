@@ -119,7 +119,7 @@ func listenOnLoopback(address string) (net.Listener, error) {
 func serveHandler(a *app.App) http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
-	decisions := &api.Server{Router: a.Router, Flush: a.Store.Flush, Log: a.Log}
+	decisions := &api.Server{Router: a.Router, Find: a.Store.Record, Flush: a.Store.Flush, Log: a.Log}
 	decisions.Register(mux)
 	// A slip in a call to the decision API gets its error, and does not travel on to a provider.
 	mux.Handle("/v1/steps", decisions.Handler())

@@ -42,7 +42,7 @@ func (r *Router) checkpoint(ctx context.Context, req *request, seen desk) {
 			if reading != nil {
 				req.record.Checkpoint.Reading = *reading
 			}
-			req.fail(failure)
+			r.fail(req, failure)
 		}
 	}})
 }

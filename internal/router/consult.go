@@ -60,7 +60,7 @@ func (r *Router) judgeInput(ctx context.Context, req *request, service classify.
 			if answers.Failure != "" {
 				req.state.Policy = req.state.Policy.Unanswered(r.now())
 			}
-			req.fail(failure)
+			r.fail(req, failure)
 			if !req.overtaken {
 				r.noteTask(ctx, req)
 			}
@@ -107,7 +107,7 @@ func (r *Router) lookAgain(ctx context.Context, req *request, service classify.S
 		verdict, failure := r.classify(ctx, service, in)
 		r.noteHealth(ctx, service, failure)
 		return func(req *request) {
-			req.fail(failure)
+			r.fail(req, failure)
 			switch {
 			case failure == nil:
 				req.record.Verdict = &verdict
@@ -120,7 +120,7 @@ func (r *Router) lookAgain(ctx context.Context, req *request, service classify.S
 }
 
 // fail records a service's failure, and has the user told of each kind once in a conversation.
-func (req *request) fail(failure *classify.Failure) {
+func (r *Router) fail(req *request, failure *classify.Failure) {
 	if failure == nil {
 		return
 	}
@@ -128,5 +128,8 @@ func (req *request) fail(failure *classify.Failure) {
 	if !slices.Contains(req.state.Told, failure.Brief) {
 		req.state.Told = append(slices.Clone(req.state.Told), failure.Brief)
 		req.state.Notice = failure.Advice
+		if r.Notify != nil {
+			r.Notify(failure.Advice)
+		}
 	}
 }

@@ -49,6 +49,9 @@ type Router struct {
 	Now func() time.Time
 	// Log receives faults of ours, never prompts. Nil discards them.
 	Log *slog.Logger
+	// Notify receives each Decision.Notice as soon as it is known, for doors that have no way to show one.
+	// It may be nil.
+	Notify func(notice string)
 	// Draw returns a number that is uniform in [0, 1), for the trial. Nil means a random one.
 	Draw func() float64
 

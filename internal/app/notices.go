@@ -1,0 +1,37 @@
+package app
+
+import (
+	"slices"
+	"sync"
+	"time"
+)
+
+// ownWork is what a host allows a decision beyond the wait for a classifier service.
+const ownWork = 1500 * time.Millisecond
+
+// DecisionWait is how long a host should wait for a decision before it goes on at the level in force.
+func (a *App) DecisionWait() time.Duration { return a.Settings().LongestWait() + ownWork }
+
+// maxNotices bounds what a long-lived server keeps.
+const maxNotices = 16
+
+type notices struct {
+	mu    sync.Mutex
+	texts []string
+}
+
+func (a *App) notify(text string) {
+	a.Log.Warn(text)
+	a.notices.mu.Lock()
+	defer a.notices.mu.Unlock()
+	if len(a.notices.texts) < maxNotices && !slices.Contains(a.notices.texts, text) {
+		a.notices.texts = append(a.notices.texts, text)
+	}
+}
+
+// Notices returns what the router has had to tell the user so far, each once.
+func (a *App) Notices() []string {
+	a.notices.mu.Lock()
+	defer a.notices.mu.Unlock()
+	return slices.Clone(a.notices.texts)
+}
