@@ -1,0 +1,23 @@
+package cli
+
+import "github.com/spf13/cobra"
+
+var evaluations []func() *cobra.Command
+
+// registerEval adds a sub-command of eval. Call it from an init function.
+func registerEval(evaluation func() *cobra.Command) { evaluations = append(evaluations, evaluation) }
+
+func init() { register(newEvalCommand) }
+
+func newEvalCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "eval",
+		Short: "Measure a part of effort on recorded data, with no model call",
+		Args:  cobra.ArbitraryArgs,
+		RunE:  helpOrUnknownVerb,
+	}
+	for _, evaluation := range evaluations {
+		cmd.AddCommand(evaluation())
+	}
+	return cmd
+}
