@@ -1,14 +1,17 @@
 package proxy
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
 	"runtime/debug"
+	"strings"
 
 	"effort/internal/config"
+	"effort/internal/policy"
 	"effort/internal/router"
 	"effort/internal/step"
 	"effort/internal/trail"
@@ -106,10 +109,21 @@ func (x *exchange) route() *refusal {
 		// This stands unless change gets to its end.
 		x.withdraw("the change was not made, after an internal error")
 	}
-	if edits := request.Propose(decision.Plan, x.place.Edits(), options); len(edits) > 0 && !x.step.Wire.Fixed {
+	edits := append(x.verbosityEdits(), request.Propose(decision.Plan, x.place.Edits(), options)...)
+	if len(edits) > 0 && !x.step.Wire.Fixed {
 		x.change(request, edits, options)
 	}
 	return nil
+}
+
+// verbosityEdits adds system text only to a conversation's first request: later it would restart the cache.
+func (x *exchange) verbosityEdits() []wire.Edit {
+	text := wire.VerbosityText(config.Verbosity.Get(x.proxy.app.Config()))
+	opens := x.step.Wire.Fresh && x.step.Loop != step.Side && wire.SystemTextOf(x.place.Edits()) == ""
+	if text == "" || !opens || x.decision.Record.Mode != policy.Enforce || x.paused(x.step, wire.SystemText) {
+		return nil
+	}
+	return []wire.Edit{{Kind: wire.SystemText, Model: x.step.Model, Text: text}}
 }
 
 func (x *exchange) read() (request wire.Request, err error) {
@@ -131,6 +145,7 @@ func (x *exchange) wireOptions(model string) wire.Options {
 func (x *exchange) describe(request wire.Request, draft wire.Draft, options wire.Options) step.Step {
 	st := request.Step()
 	st.Account, st.Bypass = x.account(), asksForBypass(x.in.Header)
+	st.Seat = cmp.Or(strings.TrimSpace(x.in.Header.Get("X-Effort-Seat")), st.Seat)
 	st.Wire.InForce, st.Wire.InBandInHistory, st.Wire.Bytes = draft.Level, draft.InHistory, len(x.decoded)
 	if draft.RefusesInBand || options.InBand != nil && !*options.InBand || x.paused(st, wire.InHistory) {
 		st.Wire.InBand = new(false)

@@ -59,6 +59,19 @@ func WithTokenScale(n int) Option { return func(s *Server) { s.scale = n } }
 // WithModel adds or replaces a model. The stand-in refuses models that it does not know.
 func WithModel(name string, m Model) Option { return func(s *Server) { s.models[name] = m } }
 
+// An addition is a dialect that brings its own routes and models.
+type addition struct {
+	route  func(*Server, *http.ServeMux)
+	models map[string]Model
+}
+
+var dialects []addition
+
+// register adds a dialect to every server. Call it from init.
+func register(route func(*Server, *http.ServeMux), models map[string]Model) {
+	dialects = append(dialects, addition{route, models})
+}
+
 // New starts a stand-in that stops when the test ends.
 func New(t testing.TB, options ...Option) *Server {
 	t.Helper()
@@ -72,6 +85,9 @@ func New(t testing.TB, options ...Option) *Server {
 	}
 	maps.Copy(s.models, anthropicModels)
 	maps.Copy(s.models, openAIModels)
+	for _, d := range dialects {
+		maps.Copy(s.models, d.models)
+	}
 	for _, option := range options {
 		option(s)
 	}
@@ -80,6 +96,9 @@ func New(t testing.TB, options ...Option) *Server {
 	s.routeMessages(mux)
 	s.routeResponses(mux)
 	s.routeChatGPT(mux)
+	for _, d := range dialects {
+		d.route(s, mux)
+	}
 	s.route(mux, "/", "", func(x *exchange) {
 		x.refuse(&refusal{status: http.StatusNotFound, message: "Not found"}, openAIError)
 	})

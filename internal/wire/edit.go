@@ -16,7 +16,7 @@ const (
 	InHistory EditKind = "in-history"
 	// TopLevel holds the top-level field at Level. With no Level it gives the field back to the client.
 	TopLevel EditKind = "top-level"
-	// SystemText adds Text at the end of the system prompt.
+	// SystemText adds Text at the end of the system prompt. The proxy makes this edit, and a dialect applies it.
 	SystemText EditKind = "system-text"
 	// Beta adds Text to the request's beta values.
 	Beta EditKind = "beta"

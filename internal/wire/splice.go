@@ -3,6 +3,8 @@ package wire
 import (
 	"cmp"
 	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // A Splice replaces the bytes from Start up to End with Text.
@@ -16,6 +18,22 @@ func Replace(v Value, json string) Splice { return Splice{v.Start, v.End(), json
 
 // Insert returns the splice that adds text at an offset.
 func Insert(at int, text string) Splice { return Splice{at, at, text} }
+
+// AppendText returns the splice that adds a paragraph at the end of a string.
+func AppendText(to Value, text string) Splice {
+	if len(to.Raw) > len(`""`) {
+		text = "\n\n" + text
+	}
+	quoted := Quote(text)
+	return Insert(to.End()-1, quoted[1:len(quoted)-1])
+}
+
+// Quote returns text as a JSON string.
+func Quote(text string) string {
+	// Invalid UTF-8 is the only error, and comes back as U+FFFD.
+	quoted, _ := jsontext.AppendQuote(nil, text)
+	return string(quoted)
+}
 
 // Set returns the splice that gives an object's member a value, making the objects on the way to it.
 // The keys must need no escaping.
