@@ -1,0 +1,71 @@
+package report
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"slices"
+	"strings"
+	"time"
+
+	"effort/internal/config"
+	"effort/internal/store"
+)
+
+// Input is what the topics of a report are built from.
+type Input struct {
+	Config *config.Config
+	Store  *store.Store
+	// Since starts the period, which ends at Now. The zero time covers everything.
+	Since, Now time.Time
+}
+
+// topic is one part of `effort report`. A feature adds its own with addTopic, from the init function of its file.
+type topic struct {
+	// name is its key in the JSON form, and order its place in the text, lowest first.
+	name  string
+	order int
+	// build returns no lines when it has nothing to say. It must not read every record: there can be millions.
+	build func(context.Context, Input) (data any, lines []Line, err error)
+}
+
+var topics []topic
+
+func addTopic(t topic) {
+	topics = append(topics, t)
+	slices.SortStableFunc(topics, func(a, b topic) int { return cmp.Compare(a.order, b.order) })
+}
+
+// Report says what routing has done over a period, and whether it paid.
+type Report struct {
+	data  map[string]any
+	lines []Line
+}
+
+// Build gathers every topic.
+func Build(ctx context.Context, in Input) (Report, error) {
+	report := Report{data: map[string]any{}}
+	for _, t := range topics {
+		data, lines, err := t.build(ctx, in)
+		if err != nil {
+			return Report{}, err
+		}
+		if len(lines) > 0 && len(report.lines) > 0 {
+			report.lines = append(report.lines, Line{})
+		}
+		report.data[t.name], report.lines = data, append(report.lines, lines...)
+	}
+	return report, nil
+}
+
+// Text returns the report as labelled lines, with an empty one between topics.
+func (r Report) Text() string {
+	var text strings.Builder
+	for line := range strings.Lines(render(r.lines)) {
+		text.WriteString(strings.TrimRight(line, " \n") + "\n")
+	}
+	return text.String()
+}
+
+// MarshalJSON gives an object with a key for each topic.
+func (r Report) MarshalJSON() ([]byte, error) { return json.Marshal(r.data) }
