@@ -37,8 +37,16 @@ declare module 'claude-code' {
     command?: { name: string }
     isMeta?: true
   }
-  export type ToolCallInput = { tool: string; agentId?: string }
-  export type ToolCallResult = { result?: unknown; text?: string; isError?: true; deny?: string }
+  export type ToolCallInput = { tool: string; tool_use_id: string; agentId?: string }
+  export type ToolCallResult = { result?: unknown; text?: string; isError?: true; isReadOnly?: boolean; deny?: string }
+  export type AgentSpawnInput = {
+    tool_use_id: string
+    prompt: string
+    subagentType: string
+    model?: string
+    fork: boolean
+    resume?: object
+  }
 
   type Row = {
     message: { name?: string; isMeta?: true; content: readonly { type: string; text?: unknown }[] }
@@ -78,7 +86,7 @@ declare module 'claude-code' {
     'classic.UserPromptSubmit': [{ permission_mode?: string }, unknown]
     'command.run': [{ command: string }, unknown]
     'prompt.submit': [PromptSubmitInput, unknown]
-    'agent.spawn': [{ subagentType: string }, { agentId?: string }]
+    'agent.spawn': [AgentSpawnInput, { agentId?: string }]
     'tool.call': [ToolCallInput, ToolCallResult]
     'turn.complete': [{ turnId: string; agentId?: string; isAborted: boolean }, unknown]
     'http.fetch': [{ url: string; init?: HttpInit }, { value?: HttpResponse }]

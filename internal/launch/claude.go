@@ -23,15 +23,13 @@ func init() {
 	Register(Recipe{Name: "claude", Install: "npm install -g @anthropic-ai/claude-code", Prepare: prepareClaude})
 }
 
-// claudeDeadline is how long the mod lets a turn wait for an answer.
-const claudeDeadline = 1500 * time.Millisecond
-
 // claudeLaunch is the file that tells the mod about its run. Variables would reach a nested client too.
 type claudeLaunch struct {
-	Socket     string `json:"socket"`
-	DeadlineMS int64  `json:"deadline_ms"`
-	EffortFlag string `json:"effort_flag,omitempty"`
-	ResumeFlag string `json:"resume_flag,omitempty"`
+	Socket       string   `json:"socket"`
+	DeadlineMS   int64    `json:"deadline_ms"`
+	RoutedAgents []string `json:"routed_agents"`
+	EffortFlag   string   `json:"effort_flag,omitempty"`
+	ResumeFlag   string   `json:"resume_flag,omitempty"`
 	// SavedLevels are read here because the user can type /effort, which saves itself, before the mod has loaded.
 	SavedLevels map[string]string `json:"saved_levels"`
 }
@@ -66,7 +64,7 @@ func prepareClaude(_ context.Context, run *Run) (Plan, error) {
 
 // installClaudeMod unpacks the mod into the run's folder, serves it the API, and returns the mod's path.
 func installClaudeMod(run *Run, args claudeArgs) (string, error) {
-	server := &api.Server{Router: run.App.Router, Log: run.App.Log}
+	server := &api.Server{Router: run.App.Router, Find: run.App.Store.Record, Log: run.App.Log}
 	if !args.has("-p", "--print") {
 		server.Notice = billInClient(run.App)
 	}
@@ -75,11 +73,12 @@ func installClaudeMod(run *Run, args claudeArgs) (string, error) {
 		return "", err
 	}
 	launch, err := json.Marshal(claudeLaunch{
-		Socket:      socket,
-		DeadlineMS:  claudeDeadline.Milliseconds(),
-		EffortFlag:  strings.ToLower(args.value("--effort")),
-		ResumeFlag:  cmp.Or(args.value("--resume"), args.value("-r")),
-		SavedLevels: claudeSavedLevels(),
+		Socket:       socket,
+		DeadlineMS:   run.App.DecisionWait().Milliseconds(),
+		RoutedAgents: run.App.Settings().Policy.RoutedAgents(),
+		EffortFlag:   strings.ToLower(args.value("--effort")),
+		ResumeFlag:   cmp.Or(args.value("--resume"), args.value("-r")),
+		SavedLevels:  claudeSavedLevels(),
 	})
 	mod := filepath.Join(filepath.Dir(socket), "mod")
 	if err == nil {

@@ -1,7 +1,9 @@
 package policy
 
 import (
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 
 	"effort/internal/level"
@@ -82,6 +84,18 @@ func (t Tables) ForSkill(name string) Route {
 // ForAgent returns the route of a type of subagent. It is zero for an unlisted one.
 func (t Tables) ForAgent(agentType string) Route {
 	return t.Phase(t.Agents[strings.ToLower(agentType)], "the table of subagents")
+}
+
+// RoutedAgents lists the types of subagent that a table or a seat names, in lower case.
+func (s Settings) RoutedAgents() []string {
+	types := slices.AppendSeq([]string{}, maps.Keys(s.Tables.Agents))
+	for _, seat := range s.Seats {
+		for _, agentType := range seat.Agents {
+			types = append(types, strings.ToLower(agentType))
+		}
+	}
+	slices.Sort(types)
+	return slices.Compact(types)
 }
 
 // describe names a route for a reason.

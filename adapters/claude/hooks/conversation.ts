@@ -1,24 +1,19 @@
 import type { Settings } from 'claude-code'
+import { Agents } from './agents'
+import { Course } from './course'
 import { type Exchange, forkedFrom, lastExchange } from './history'
 import { Inbox } from './inbox'
 import type { Reply } from './link'
-import type { InForce, Input, Level, Provenance } from './protocol'
+import type { InForce, Input, Provenance } from './protocol'
 import type { Session } from './session'
-
-/** The level that the main loop runs at. */
-export type Standing = InForce & {
-  /** Whether a step with no new input is worth waiting for. */
-  waitMidTurn: boolean
-}
 
 /** What the mod remembers of one session id. /clear and /resume start another. */
 export class Conversation {
   readonly inbox = new Inbox()
   /** Keyed by model. */
   readonly saved = new Map<string, Provenance>()
-  /** Subagent types, keyed by agent id. */
-  readonly agents = new Map<string, string>()
-  standing: Standing | undefined
+  readonly agents = new Agents()
+  readonly course = new Course()
   /** Whether the history holds no reply yet. */
   fresh = true
   private last: Exchange = { prompt: '', answer: '', interrupted: false }
@@ -54,16 +49,10 @@ export class Conversation {
     conversation.recalled = link
       .get<{ in_force?: InForce }>(`/v1/conversations/${encodeURIComponent(parent ?? id)}`)
       .then(({ value }) => {
-        if (last && value?.in_force) conversation.standing ??= { ...value.in_force, waitMidTurn: true }
+        if (last && value?.in_force) conversation.course.standing ??= { ...value.in_force, waitMidTurn: true }
         return { value: true }
       })
     return conversation
-  }
-
-  /** Returns the standing level, unless the user has since changed the model or the client's level. */
-  standingFor(model: string, clientLevel: Level | undefined): Standing | undefined {
-    const { standing } = this
-    return standing?.model === model && standing.client_level === clientLevel ? standing : undefined
   }
 
   /** Returns a main step's input, with the exchange before it, and moves that exchange on. */
@@ -87,6 +76,7 @@ export class Conversation {
 
   noteAnswer(answer: string): void {
     this.fresh = false
+    this.inbox.noteReply(answer)
     if (answer !== '') this.last.answer = answer
   }
 
@@ -99,5 +89,6 @@ export class Conversation {
   noteCompaction(): void {
     this.window = Date.now().toString(36)
     this.compacted = true
+    this.course.stale = true
   }
 }

@@ -10,14 +10,17 @@ export class Flight {
   readonly outcome: Outcome = {}
   /** The request as it left, if the client let the mod see it. */
   request: Request | undefined
+  /** The model that the request goes to. */
+  model: string
   /** Called each time that the request is seen to leave. */
-  onSent: (request: Request) => void = () => {}
+  readonly onSent: ((request: Request) => void)[] = []
 
   constructor(
     private readonly host: Host,
     private readonly link: Link,
     readonly step: Step,
   ) {
+    this.model = step.model
     this.answer = link.post<Answer>('/v1/steps', step)
   }
 
@@ -34,7 +37,7 @@ export class Flight {
     this.outcome.in_band = request.level && request.inBand
     this.outcome.cache_seconds = request.cacheSeconds
     this.outcome.bytes = request.bytes
-    this.onSent(request)
+    for (const listener of this.onSent) listener(request)
   }
 
   /** A status of zero stands for a failed connection. */

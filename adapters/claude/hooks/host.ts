@@ -64,6 +64,8 @@ export function createHost($: EngineInterface): Host {
 export type Launch = {
   socket: string
   deadline_ms: number
+  /** The types of subagent that a table or a seat names, in lower case. */
+  routed_agents: string[]
   /** The value of --effort. */
   effort_flag?: string
   /** The value of --resume. */

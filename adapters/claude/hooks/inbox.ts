@@ -22,6 +22,9 @@ export class Inbox {
   private arrived: Entry[] = []
   private tools: Tool[] = []
   private plan: string | undefined
+  private reply = ''
+  /** Whether a skill's text rides with the next request. The provider takes that as new input. */
+  bringsSkill = false
 
   submit(e: PromptSubmitInput): void {
     const entry = { text: e.text, typed: TYPED.has(e.origin.kind) && !e.isMeta, command: e.command?.name }
@@ -46,22 +49,29 @@ export class Inbox {
     this.tools.push(tool)
   }
 
+  noteReply(text: string): void {
+    this.reply = text
+  }
+
   approvePlan(plan: string): void {
     this.plan = plan
   }
 
   /** Empties the inbox into one step's input. */
   take(startsTurn: boolean): Input {
-    const { arrived, tools, plan } = this
+    const { arrived, tools, plan, reply } = this
+    this.reply = ''
+    this.bringsSkill = false
     this.arrived = []
     this.tools = []
     this.plan = undefined
 
     const typed = arrived.filter((entry) => entry.typed).map((entry) => cut(entry.text))
-    if (plan !== undefined) return { kind: 'prompt', text: cut(plan), messages: typed }
-    if (!startsTurn || arrived.length === 0) return { kind: 'continuation', messages: typed, tools }
+    if (plan !== undefined) return { kind: 'prompt', text: cut(plan), approved: true, messages: typed }
+    if (!startsTurn || arrived.length === 0) return { kind: 'continuation', messages: typed, tools, reply: cut(reply) }
     if (typed.length === 0) return { kind: 'notification', text: cut(arrived.map((entry) => entry.text).join('\n\n')) }
-    return { kind: 'prompt', text: typed.join('\n\n'), queued: typed.length > 1 ? typed : undefined }
+    const skill = arrived.findLast((entry) => entry.typed && entry.command)?.command
+    return { kind: 'prompt', text: typed.join('\n\n'), queued: typed.length > 1 ? typed : undefined, skill }
   }
 
   private submittedIn({ door, origin, text }: Row): Entry[] {
@@ -76,6 +86,7 @@ export class Inbox {
   }
 }
 
-export function cut(text: string): string {
-  return text.length <= MAX_TEXT ? text : `${text.slice(0, MAX_TEXT / 2)}\n${text.slice(-MAX_TEXT / 2)}`
+/** Keeps both ends of a text that is over the limit. */
+export function cut(text: string, limit = MAX_TEXT): string {
+  return text.length <= limit ? text : `${text.slice(0, limit / 2 - 1)}\n${text.slice(-limit / 2)}`
 }

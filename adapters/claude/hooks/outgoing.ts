@@ -76,13 +76,14 @@ export class Outgoing {
   /** A side request skips the step hook. At the client's own level it would miss a cache kept at ours. */
   private async hold(conversation: Conversation, { body, agent }: Sending<unknown>): Promise<string> {
     if (agent !== undefined) return body
-    if (!conversation.fresh && !conversation.standing) await this.link.wait(conversation.recalled)
-    const { standing } = conversation
-    if (!standing || standing.in_band || standing.sent === standing.client_level) return body
+    if (!conversation.fresh && !conversation.course.standing) await this.link.wait(conversation.recalled)
+    const { standing } = conversation.course
+    if (!standing?.sent || standing.in_band || standing.sent === standing.client_level) return body
     if (topLevel(body)?.level !== standing.client_level) return body
 
     const request = readRequest(body)
-    const shares = request.forksConversation && !request.inBand && standing.model === request.model
+    const shares =
+      request.forksConversation && !request.inBand && !standing.moved_to && standing.model === request.model
     return shares && !this.ownerOf(request, agent) ? withTopLevel(body, standing.sent) : body
   }
 
@@ -100,7 +101,7 @@ export class Outgoing {
       (flight) =>
         flight.awaitsRequest &&
         (flight.step.agent === undefined) === (agent === undefined) &&
-        flight.step.model === request.model,
+        flight.model === request.model,
     )
     return waiting.find((flight) => flight.step.agent === agent) ?? waiting[0]
   }

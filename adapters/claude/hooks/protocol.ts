@@ -12,13 +12,22 @@ export function asLevel(value: unknown): Level | undefined {
   return LEVELS.find((level) => level === value)
 }
 
-export type Tool = { name: string; input: string; result: 'ok' | 'failed' | 'excused' }
+export type Tool = {
+  name: string
+  input: string
+  result: 'ok' | 'failed' | 'excused'
+  output?: string
+  read_only?: boolean
+  source?: string
+}
 
 export type Wire = {
   in_force?: Level
   in_band?: boolean
   in_band_in_history?: boolean
   fixed?: boolean
+  new_input?: boolean
+  switches_model?: boolean
   fresh?: boolean
   window?: string
 }
@@ -27,6 +36,9 @@ export type Wire = {
 export type Input = {
   kind: 'prompt' | 'notification' | 'continuation' | 'unknown'
   text?: string
+  approved?: boolean
+  skill?: string
+  reply?: string
   queued?: string[]
   messages?: string[]
   tools?: Tool[]
@@ -56,7 +68,14 @@ export type Step = Input &
 
 export type Receipt = { level: Level | ''; note: string }
 
-export type Answer = Receipt & { id: string; wait_mid_turn: boolean; notice?: string }
+export type Answer = Receipt & {
+  id: string
+  model: string
+  delivery: string
+  lease: number
+  wait_mid_turn: boolean
+  notice?: string
+}
 
 export type Usage = {
   input: number

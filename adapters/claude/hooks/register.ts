@@ -6,7 +6,7 @@ import { createHost, readLaunch } from './host'
 import { textOf } from './json'
 import { Session } from './session'
 import { beginStep } from './steps'
-import { approvedPlan, describeTool } from './tools'
+import { approvedPlan, describeTool, loadedSkill } from './tools'
 
 /** Undefined until the client has started. Every hook passes its event on untouched until then. */
 let session: Session | undefined
@@ -78,13 +78,16 @@ function followInput(on: On): void {
   })
 
   on('tool.call', async (_$, e, next) => {
-    const result = await next(e)
-    if (!session || e.agentId !== undefined || next.origin.plugin !== 'engine') return result
+    if (!session || next.origin.plugin !== 'engine') return next(e)
     const conversation = await session.conversation()
-    const plan = approvedPlan(e, result)
-    conversation.inbox.finishTool(describeTool(e, result))
+    conversation.agents.noteCall(e)
+    const result = await next(e)
+    const { inbox } = e.agentId === undefined ? conversation : conversation.agents.get(e.agentId)
+    inbox.finishTool(describeTool(e, result))
+    if (loadedSkill(e, result) !== undefined) inbox.bringsSkill = true
+    const plan = e.agentId === undefined ? approvedPlan(e, result) : undefined
     if (plan !== undefined) {
-      conversation.inbox.approvePlan(plan)
+      inbox.approvePlan(plan)
       conversation.planMode = false
     }
     return result
@@ -93,7 +96,7 @@ function followInput(on: On): void {
   on('agent.spawn', async (_$, e, next) => {
     const conversation = await session?.conversation()
     const spawned = await next(e)
-    if (spawned.agentId) conversation?.agents.set(spawned.agentId, e.subagentType)
+    if (spawned.agentId) conversation?.agents.add(spawned.agentId, e)
     return spawned
   })
 }
@@ -101,10 +104,10 @@ function followInput(on: On): void {
 function followRequests(on: On): void {
   on('turn.step', async function* (_$, e, next) {
     if (!session) return yield* next(e)
-    const { level, end } = await beginStep(session, e)
+    const { request, end } = await beginStep(session, e)
     let result: TurnStepResult | undefined
     try {
-      result = yield* next(level === undefined || level === e.effort ? e : { ...e, effort: level })
+      result = yield* next(request)
       return result
     } finally {
       end(result)

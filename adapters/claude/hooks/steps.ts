@@ -1,14 +1,17 @@
 import type { TurnStepInput, TurnStepResult } from 'claude-code'
-import type { Conversation, Standing } from './conversation'
-import type { Label } from './display'
+import type { Conversation } from './conversation'
+import type { Course, Standing } from './course'
 import { Flight } from './flight'
 import type { Reply } from './link'
 import { sendsTopLevel } from './models'
-import { type Answer, asLevel, CLIENT, type Input, type Level, type Step } from './protocol'
+import { type Answer, asLevel, CLIENT, type Step, type Wire } from './protocol'
 import type { Session } from './session'
 
-/** A step that is ready to go: the level to send, and what to call when it has ended. */
-export type Departure = { level: Level | undefined; end(result: TurnStepResult | undefined): void }
+/** A step that is ready to go: what to send, and what to call when it has ended. */
+export type Departure = { request: TurnStepInput; end(result: TurnStepResult | undefined): void }
+
+/** A step that has been posted, and the level that it goes out at. */
+type Decided = { flight: Flight; standing: Standing; failure: string | undefined }
 
 export async function beginStep(session: Session, e: TurnStepInput): Promise<Departure> {
   const conversation = await session.conversation()
@@ -26,23 +29,33 @@ export async function beginStep(session: Session, e: TurnStepInput): Promise<Dep
   }
   return e.agentId === undefined
     ? beginMain(session, conversation, step, e)
-    : beginSubagent(session, conversation, step, e.agentId, e.index)
+    : beginSubagent(session, conversation, { ...step, loop: 'subagent', agent: e.agentId }, e)
 }
 
-function beginSubagent(session: Session, from: Conversation, step: Step, agent: string, index: number): Departure {
-  const flight = new Flight(session.host, session.link, {
-    ...step,
-    loop: 'subagent',
-    agent,
-    agent_type: from.agents.get(agent),
-    kind: index === 0 ? 'prompt' : 'continuation',
-    wire: { fixed: true, in_force: step.client_level },
-  })
-  session.outgoing.expect(flight)
+async function beginSubagent(session: Session, from: Conversation, base: Step, e: TurnStepInput): Promise<Departure> {
+  const agent = from.agents.get(base.agent ?? '')
+  const wire = {
+    ...wireOf(session, agent.course, base.model, !agent.fresh),
+    fresh: agent.fresh,
+    new_input: agent.inbox.bringsSkill,
+  }
+  const step: Step = {
+    ...base,
+    ...agent.inbox.take(false),
+    ...(e.index === 0 && { kind: 'prompt', text: agent.prompt }),
+    agent_type: agent.type,
+    set_by_hand: agent.setByHand,
+    wire,
+  }
+  const isRouted = agent.course.stale || session.launch.routed_agents.includes(agent.type?.toLowerCase() ?? '')
+  const matters = isRouted && step.client_level !== undefined && agent.course.canChange(step)
+  const { flight, standing } = await decide(session, agent.course, step, matters, (waiting) => waiting)
   return {
-    level: step.client_level,
+    request: requestFor(e, standing),
     end(result) {
       session.outgoing.forget(flight, Boolean(result?.usage))
+      if (result?.usage) agent.fresh = false
+      agent.inbox.noteReply(result?.answer ?? '')
       void flight.land(result?.usage)
     },
   }
@@ -54,63 +67,95 @@ async function beginMain(
   base: Step,
   e: TurnStepInput,
 ): Promise<Departure> {
-  const { link, outgoing, display } = session
+  const { outgoing, display } = session
+  const { course } = conversation
   const step = await describeMain(session, conversation, base, e)
-  const standing = conversation.standingFor(step.model, step.client_level)
+  conversation.compacted = false
   // Where effort is top-level, a level of ours would cost every side request the cache if they cannot be held.
-  const unholdable = outgoing.hidden && standing?.waitMidTurn === true
-  const fallback = unholdable ? step.client_level : (standing?.level ?? step.client_level)
-  const matters = step.client_level !== undefined && !unholdable && canChange(step, standing, conversation)
+  const before = outgoing.hidden ? course.standingFor(step) : undefined
+  if (before?.waitMidTurn) before.level = step.client_level
+  const matters = step.client_level !== undefined && !before?.waitMidTurn && course.canChange(step)
+
+  const label = display.labelOf(e.turnId)
+  const { flight, standing, failure } = await decide(session, course, step, matters, (waiting) =>
+    display.whileChoosing(waiting),
+  )
+  display.update(label, { level: standing.sent, ...(failure && { note: `router: ${failure}` }) })
+  flight.onSent.push((request) => display.update(label, { level: request.level }))
+  const showNote = ({ value }: Reply<{ note: string }>): void => {
+    if (value && !failure) display.update(label, { note: value.note })
+  }
+  void flight.answer.then(showNote)
+  return {
+    request: requestFor(e, standing),
+    end(result) {
+      outgoing.forget(flight, Boolean(result?.usage))
+      if (result?.usage) conversation.noteAnswer(result.answer)
+      void flight.land(result?.usage).then(showNote)
+    },
+  }
+}
+
+/** Posts a step, and waits for the answer only if it matters. Without one the level in force is repeated. */
+async function decide(
+  session: Session,
+  course: Course,
+  step: Step,
+  matters: boolean,
+  during: (waiting: Promise<Reply<Answer>>) => Promise<Reply<Answer>>,
+): Promise<Decided> {
+  const { host, link, outgoing } = session
+  const before = course.standingFor(step)
+  const inForce = before ? before.level : step.client_level
   const waits = matters && !link.stalled
   step.wire.fixed = !waits
-  step.wire.in_force = waits && !standing ? undefined : fallback
-  conversation.compacted = false
+  step.wire.in_force = waits && !before ? undefined : inForce
+  if (waits) course.stale = false
 
-  const flight = new Flight(session.host, link, step)
-  const label = display.labelOf(e.turnId)
-  let reply: Reply<Answer> | undefined
-  if (matters) reply = await display.whileChoosing(link.wait(flight.answer))
+  const flight = new Flight(host, link, step)
+  const { value: answer, failure } = matters
+    ? await during(link.wait(flight.answer))
+    : { value: undefined, failure: undefined }
   // A resumed conversation's level may have been recalled during the wait.
-  const known = conversation.standingFor(step.model, step.client_level)
-  const level = asLevel(reply?.value?.level) ?? (waits ? known?.level : undefined) ?? fallback
-  flight.outcome.sent = level
-  if (reply?.failure) {
+  const recalled = waits ? course.standingFor(step)?.level : undefined
+  const standing = course.stand(step, answer ? asLevel(answer.level) : (recalled ?? inForce), answer)
+  flight.model = standing.moved_to ?? step.model
+  flight.outcome.sent = standing.level
+  if (failure) {
     flight.outcome.withdrawn = 'the answer came too late for the client'
-    display.update(label, { note: `router: ${reply.failure}` })
+    course.stale = true
   }
-
-  const now = stand(conversation, step, level, reply ? (reply.value?.wait_mid_turn ?? true) : known?.waitMidTurn)
-  display.update(label, { level: now?.sent })
-  flight.onSent = (request) => {
-    if (now && request.level) {
-      now.sent = request.level
-      now.in_band = request.inBand
-      // The router may have taken the model for an in-band one.
-      now.waitMidTurn ||= !request.inBand && step.wire.in_band !== false
-    }
-    display.update(label, { level: request.level })
-  }
+  flight.onSent.push((request) => {
+    if (!request.level) return
+    standing.sent = request.level
+    standing.in_band = request.inBand
+    // The router may have taken the model for an in-band one.
+    standing.waitMidTurn ||= !request.inBand && step.wire.in_band !== false
+  })
   void flight.answer.then(({ value }) => {
-    if (value?.notice) session.host.tell(value.notice)
-    if (value && !reply?.failure) display.update(label, { note: value.note })
+    if (value?.notice) host.tell(value.notice)
+    if (value && !matters && !outgoing.hidden) course.overhear(value)
   })
   outgoing.expect(flight)
-  return { level, end: (result) => endMain(session, conversation, flight, label, result) }
+  return { flight, standing, failure }
+}
+
+function requestFor(e: TurnStepInput, { level, moved_to }: Standing): TurnStepInput {
+  if (moved_to) return { ...e, model: moved_to, effort: level }
+  return level === undefined || level === e.effort ? e : { ...e, effort: level }
 }
 
 async function describeMain(session: Session, conversation: Conversation, base: Step, e: TurnStepInput): Promise<Step> {
   const { model, client_level: level } = base
+  const { bringsSkill } = conversation.inbox
   const input = conversation.takeInput(e.turnId, e.index)
   if (e.index === 0) conversation.dir = await session.host.cwd()
   let saved = conversation.saved.get(model)
   if (!saved) {
     // A skill can bring a level of its own.
-    const viaSkill = input.text?.startsWith('/') ?? false
-    saved = await session.provenances.saved(conversation.settings, model, level, viaSkill)
+    saved = await session.provenances.saved(conversation.settings, model, level, input.skill !== undefined)
     conversation.saved.set(model, saved)
   }
-  const seen = conversation.standing?.model === model ? conversation.standing.in_band : undefined
-  const inBand = session.variables.noBetas ? false : (seen ?? (sendsTopLevel(model) ? false : undefined))
   return {
     ...base,
     ...input,
@@ -119,43 +164,18 @@ async function describeMain(session: Session, conversation: Conversation, base: 
     dir: conversation.dir,
     set_by_hand: session.provenances.isNamed(level),
     wire: {
+      ...wireOf(session, conversation.course, model, !conversation.fresh && !conversation.compacted),
       fresh: conversation.fresh,
       window: conversation.window,
-      in_band: inBand,
-      in_band_in_history: inBand && !conversation.fresh && !conversation.compacted,
+      new_input: bringsSkill,
+      switches_model: true,
     },
   }
 }
 
-/** Whether the router's answer could differ from the level in force. */
-function canChange(input: Input, standing: Standing | undefined, conversation: Conversation): boolean {
-  const hasNewInput = input.kind !== 'continuation' || Boolean(input.messages?.length)
-  return hasNewInput || !standing || standing.waitMidTurn || conversation.compacted
-}
-
-/** Makes a level the one in force. */
-function stand(conversation: Conversation, step: Step, level?: Level, waitMidTurn = true): Standing | undefined {
-  const { model, client_level } = step
-  const before = conversation.standingFor(model, client_level)
-  const sent = before && before.level === level ? before.sent : level
-  conversation.standing =
-    client_level && level && sent
-      ? { model, client_level, level, sent, in_band: step.wire.in_band, waitMidTurn }
-      : undefined
-  return conversation.standing
-}
-
-function endMain(
-  session: Session,
-  conversation: Conversation,
-  flight: Flight,
-  label: Label,
-  result: TurnStepResult | undefined,
-): void {
-  session.outgoing.forget(flight, Boolean(result?.usage))
-  if (result?.usage) conversation.noteAnswer(result.answer)
-  const keepsFailureNote = flight.outcome.withdrawn !== undefined
-  void flight.land(result?.usage).then(({ value }) => {
-    if (value && !keepsFailureNote) session.display.update(label, { note: value.note })
-  })
+/** Says how the client sends this loop's effort, as far as that is known. */
+function wireOf(session: Session, { standing }: Course, model: string, hasHistory: boolean): Wire {
+  const seen = standing?.model === model ? standing.in_band : undefined
+  const inBand = session.variables.noBetas ? false : (seen ?? (sendsTopLevel(model) ? false : undefined))
+  return { in_band: inBand, in_band_in_history: inBand && hasHistory }
 }
