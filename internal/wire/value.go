@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"iter"
 	"strconv"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -96,6 +97,21 @@ func (v Value) Head(n int) string {
 	}
 	text := v.Bytes()
 	return string(text[:min(n, len(text))])
+}
+
+// Ends returns Text, or for a long string about n bytes from each end, at a cost that does not depend on
+// the rest.
+func (v Value) Ends(n int) string {
+	if !v.IsString() || len(v.Raw) <= 3*n {
+		return v.Text()
+	}
+	// No escape is longer than longestEscape, so a place with no backslash that far before it is outside one.
+	from := len(v.Raw) - 1 - n
+	for from < len(v.Raw)-1 && bytes.IndexByte(v.Raw[max(0, from-longestEscape):from], '\\') >= 0 {
+		from++
+	}
+	tail := Value{Raw: append([]byte{'"'}, v.Raw[from:]...)}
+	return strings.ToValidUTF8(v.Head(n), "") + "\n…\n" + strings.TrimLeft(tail.Text(), "\uFFFD")
 }
 
 // Float returns a number's value, and zero for any other value.
