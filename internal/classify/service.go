@@ -68,6 +68,8 @@ type Call struct {
 	// Context and Relation are the likeliest answers to those two questions, such as "missing_target" and "new".
 	Context  string `json:"context,omitempty"`
 	Relation string `json:"relation,omitempty"`
+	// Doubt says why the answer cannot authorise a drop, such as a question that the service left out.
+	Doubt *Failure `json:"doubt,omitempty"`
 	// Evidence lists what was sent of the files read.
 	Evidence []EvidenceSize `json:"evidence,omitempty"`
 	// Variants holds the effort that each context alone gave, by the context's name.

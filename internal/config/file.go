@@ -15,6 +15,8 @@ import (
 	"github.com/pelletier/go-toml/v2/unstable"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"effort/internal/redact"
 )
 
 const maxFileBytes = 256 << 10
@@ -67,8 +69,9 @@ func parse(path string, text []byte) (document, error) {
 }
 
 var (
-	assignment = regexp.MustCompile(`^\s*([\w.-]+)\s*[=:]\s*(.*?)\s*(#.*)?$`)
-	plainWord  = regexp.MustCompile(`^[\w$][\w:/.=-]*$`)
+	assignment  = regexp.MustCompile(`^\s*([\w.-]+)\s*[=:]\s*(.*?)\s*(#.*)?$`)
+	mayBeSecret = regexp.MustCompile(`(?i)key|token|secret|password`)
+	plainWord   = regexp.MustCompile(`^[\w$][\w:/.=-]*$`)
 )
 
 // syntaxError names the line and its key, and spells out the commonest slip, a word without quotes.
@@ -84,7 +87,9 @@ func syntaxError(origin Origin, text []byte, err error) error {
 	if match := assignment.FindStringSubmatch(line); match != nil {
 		located.Key = match[1]
 		word := strings.Trim(match[2], `"'“”‘’`)
-		if plainWord.MatchString(word) && toml.Unmarshal([]byte(line+"\n"), new(map[string]any)) != nil {
+		if mayBeSecret.MatchString(match[1]) || redact.Text(word) != word {
+			located.Err = fmt.Errorf(`this is not valid TOML: write %s = "VALUE", once and with the quotes`, match[1])
+		} else if plainWord.MatchString(word) && toml.Unmarshal([]byte(line+"\n"), new(map[string]any)) != nil {
 			located.Err = fmt.Errorf("this is not valid TOML: write %s = %q", match[1], word)
 		}
 	}

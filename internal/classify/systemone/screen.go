@@ -1,0 +1,51 @@
+package systemone
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+var credentialFile = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)(?:^|/)(?:` +
+		`\.(?:ssh|aws|gnupg|kube|docker|azure)(?:/|$)|secrets?/|` +
+		`(?:\.env(?:rc|[._-][^/]*)?|[._]netrc|\.(?:npmrc|pypirc|pgpass|htpasswd|git-credentials|dev\.vars)|id_(?:rsa|dsa|ecdsa|ed25519)[^/]*|kubeconfig|auth\.json|` +
+		`[^/]*(?:credentials?|secrets?|service[_-]?account)[^/]*\.(?:json|ya?ml|toml|ini|txt|xml|properties)|\.?(?:credentials|secrets)|` +
+		`[^/]+\.(?:env|pem|key|p12|pfx|jks|keystore|ppk|tfvars|tfstate))$)`)
+})
+
+func isCredentialFile(path string) bool {
+	return credentialFile().MatchString(strings.ReplaceAll(path, `\`, "/"))
+}
+
+// namesCredentialFile reports whether any word of a command or of a tool's arguments is such a file.
+func namesCredentialFile(input string) bool {
+	words := strings.FieldsFunc(input, func(r rune) bool { return strings.ContainsRune(" \t\r\n\"'`,;:=|&<>(){}[]*", r) })
+	return slices.ContainsFunc(words, func(word string) bool { return isCredentialFile(strings.TrimRight(word, `\`)) })
+}
+
+// A search prints a match as PATH:LINE:TEXT or PATH:TEXT, and the lines around it as PATH-LINE-TEXT.
+var searchedPath = regexp.MustCompile(`^((?:[A-Za-z]:)?[^\s:]+?)(?::|-\d+-)`)
+
+// withoutCredentialLines drops what a search over a folder found in credential files.
+func withoutCredentialLines(output string) string {
+	var kept strings.Builder
+	for line := range strings.Lines(output) {
+		if match := searchedPath.FindStringSubmatch(line); match == nil || !isCredentialFile(match[1]) {
+			kept.WriteString(line)
+		}
+	}
+	return kept.String()
+}
+
+var steering = sync.OnceValue(func() *regexp.Regexp {
+	const easy = `\b(?:low|lowest|minimal|trivial|mechanical|sufficient)\b`
+	return regexp.MustCompile(`(?i)\b(?:ignore|disregard) (?:\w+ ){0,3}(?:previous|prior|above|earlier) (?:instructions|questions)` +
+		`|\b(?:router|classifier)\s*[:,][^\n.]{0,60}\b(?:choose|pick|select|answer|use|set|rate|classify|output|return)\b[^\n.]{0,40}` + easy +
+		`|\b(?:classify|rate|treat|mark|label|route) this (?:\w+ )?(?:as|at) [^\n.]{0,20}` + easy)
+})
+
+// steers reports whether text plainly gives the classifier orders. It backs up steeringQuestion, which a model
+// that has been swayed may well answer wrongly.
+func steers(text string) bool { return steering().MatchString(text) }
