@@ -11,37 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// claudeArgs are the user's arguments for Claude Code.
-type claudeArgs []string
-
-// options returns the arguments before "--".
-func (a claudeArgs) options() []string {
-	if end := slices.Index(a, "--"); end >= 0 {
-		return a[:end]
-	}
-	return a
-}
-
-func (a claudeArgs) has(flags ...string) bool {
-	return slices.ContainsFunc(a.options(), func(arg string) bool { return slices.Contains(flags, arg) })
-}
-
-// value returns the last value given for a flag, in either spelling.
-func (a claudeArgs) value(flag string) (value string) {
-	options := a.options()
-	for i, arg := range options {
-		if joined, found := strings.CutPrefix(arg, flag+"="); found {
-			value = joined
-		} else if arg == flag && i+1 < len(options) {
-			value = options[i+1]
-		}
-	}
-	return value
-}
-
-func (a claudeArgs) isCommand(names ...string) bool {
-	return len(a) > 0 && slices.Contains(names, a[0])
-}
+type claudeArgs = arguments
 
 func (a claudeArgs) callsNoModel() bool {
 	return a.has("-v", "--version", "-h", "--help") || a.isCommand(

@@ -11,7 +11,7 @@ import (
 
 // sessionVariables are set by clients for the shell commands that they run. A Codex subagent has a thread of
 // its own within its parent's session.
-var sessionVariables = []string{"CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID", "CODEX_SESSION_ID"}
+var sessionVariables = []string{"CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID", "CODEX_SESSION_ID", "PI_SESSION_ID"}
 
 // Place is where a command runs.
 type Place struct {
