@@ -1,0 +1,3 @@
+package proxy
+
+import _ "effort/internal/wire/anthropic" // It registers itself.

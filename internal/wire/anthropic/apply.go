@@ -1,0 +1,82 @@
+package anthropic
+
+import (
+	"slices"
+	"strconv"
+
+	"effort/internal/level"
+	"effort/internal/shift"
+	"effort/internal/wire"
+	"effort/internal/wire/dialog"
+)
+
+const (
+	leastBudget = 1024
+	// answerTokens is what a raised budget leaves of max_tokens.
+	answerTokens = 1024
+)
+
+// Propose implements wire.Request.
+func (r *request) Propose(plan shift.Plan, _ []wire.Edit, _ wire.Options) []wire.Edit {
+	return wire.LevelEdits(plan, r.model, r.dialog.History, r.topLevel())
+}
+
+// Apply implements wire.Request.
+func (r *request) Apply(edits []wire.Edit, options wire.Options) wire.Draft {
+	draft := wire.Draft{Level: r.topLevel(), CacheSeconds: r.cacheSeconds()}
+	draft.Splices = r.addSystemText(wire.SystemTextOf(edits))
+	r.holdTopLevel(&draft, edits, options)
+	marked := r.placeMarkers(&draft, r.markersFor(edits, options))
+
+	checked := options.Model.PrefixCheck && !r.dropsStaleThinking()
+	forced := options.InBand != nil && *options.InBand
+	// A conversation that has a marker of ours already has nothing more to lose by another.
+	mayMark := !checked || r.fromClaudeCode() || forced || marked
+	draft.RefusesInBand = !mayMark || r.thinkingOff() || r.budget().Present() || r.dialog.EndsInReply()
+	draft.Signed = checked && r.dialog.Thinks
+	return draft
+}
+
+// addSystemText adds a last block. The first may be Claude Code's billing line, which has to stay as it is.
+func (r *request) addSystemText(text string) []wire.Splice {
+	switch {
+	case text == "" || wire.HasVerbosityText(r.system) || r.continuesThread():
+		return nil
+	case r.system.Raw == nil:
+		return []wire.Splice{wire.Insert(r.body.End()-1, `,"system":`+wire.Quote(text))}
+	default:
+		return dialog.AddText(r.system, text)
+	}
+}
+
+// holdTopLevel keeps the effort, or the thinking budget, at the level of the last edit for this model.
+func (r *request) holdTopLevel(draft *wire.Draft, edits []wire.Edit, options wire.Options) {
+	var held level.Level
+	for _, edit := range edits {
+		if edit.Kind == wire.TopLevel && edit.Model == r.model {
+			held = edit.Level
+		}
+	}
+	own := draft.Level
+	if held == level.Unset || own == level.Unset {
+		return
+	}
+	if r.thinkingOff() && options.Model.InBand != "" {
+		// With thinking off these models stop at high, and a marker must agree with the top level.
+		if held = min(held, max(own, level.High)); slices.ContainsFunc(r.dialog.Messages, isMarker) {
+			return
+		}
+	}
+	switch budget := r.budget(); {
+	case held == own:
+	case budget.Present():
+		most := options.Model.MaxBudget
+		if r.maxTokens.Present() {
+			most = max(budget.Int(), r.maxTokens.Int()-answerTokens)
+		}
+		tokens := wire.Budget(held, budget.Int(), max(leastBudget, options.Model.MinBudget), most)
+		draft.Level, draft.Splices = held, append(draft.Splices, wire.Replace(budget, strconv.Itoa(tokens)))
+	default:
+		draft.Level, draft.Splices = held, append(draft.Splices, wire.Replace(r.outputConfig.Get("effort"), strconv.Quote(held.String())))
+	}
+}

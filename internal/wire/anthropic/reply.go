@@ -1,0 +1,91 @@
+package anthropic
+
+import (
+	"net/http"
+	"strconv"
+	"time"
+
+	"effort/internal/step"
+	"effort/internal/wire"
+	"effort/internal/wire/dialog"
+)
+
+// Watch implements wire.Dialect.
+func (Dialect) Watch(header http.Header, reply *wire.Reply) func(wire.Value) {
+	reply.RateLimits = rateLimits(header)
+	return (&watcher{reply: reply}).read
+}
+
+type watcher struct {
+	reply *wire.Reply
+	// mark gathers the text or the signature of the block that is being streamed.
+	mark dialog.Streamed
+}
+
+func (w *watcher) read(event wire.Value) {
+	switch string(event.Get("type").Bytes()) {
+	case "content_block_delta":
+		delta := event.Get("delta")
+		w.mark.Add(delta.Get("text"))
+		w.mark.Add(delta.Get("signature"))
+	case "content_block_start":
+		w.startBlock(event.Get("content_block"))
+	case "content_block_stop":
+		dialog.Note(w.reply, w.mark.Take())
+	case "message_start":
+		readUsage(event.Get("message", "usage"), &w.reply.Usage)
+	case "message_delta":
+		readUsage(event.Get("usage"), &w.reply.Usage)
+	case "message_stop":
+		w.reply.Done = true
+	case "message":
+		for _, block := range event.Get("content").Elements() {
+			w.startBlock(block)
+			dialog.Note(w.reply, w.mark.Take())
+		}
+		readUsage(event.Get("usage"), &w.reply.Usage)
+		w.reply.Done = true
+	}
+}
+
+func (w *watcher) startBlock(block wire.Value) {
+	dialog.Note(w.reply, block.Get("id"))
+	dialog.Note(w.reply, block.Get("data"))
+	w.mark.Add(block.Get("text"))
+	w.mark.Add(block.Get("signature"))
+}
+
+// readUsage replaces the counts that an event has, since each is a running total.
+func readUsage(counts wire.Value, usage *step.Usage) {
+	read := func(into *int, keys ...string) {
+		if count := counts.Get(keys...); count.Present() {
+			*into = max(0, count.Int())
+		}
+	}
+	read(&usage.Input, "input_tokens")
+	read(&usage.CacheRead, "cache_read_input_tokens")
+	read(&usage.CacheWrite, "cache_creation_input_tokens")
+	read(&usage.CacheWriteLong, "cache_creation", "ephemeral_1h_input_tokens")
+	read(&usage.Output, "output_tokens")
+	read(&usage.Reasoning, "output_tokens_details", "thinking_tokens")
+}
+
+// rateLimits reads a subscription's windows. The headers give their use as a share of one.
+func rateLimits(header http.Header) []step.RateLimit {
+	// The bounds keep out values that JSON cannot hold, which would make the whole record unwritable.
+	const mostUsed, lastUnixSecond = 100, 253402300799
+	var limits []step.RateLimit
+	for _, window := range []struct{ header, name string }{{"5h", "five_hour"}, {"7d", "seven_day"}} {
+		prefix := "Anthropic-Ratelimit-Unified-" + window.header
+		used, err := strconv.ParseFloat(header.Get(prefix+"-Utilization"), 64)
+		if plausible := err == nil && used >= 0 && used <= mostUsed; !plausible {
+			continue
+		}
+		limit := step.RateLimit{Window: window.name, UsedPercent: used * 100}
+		if resets, _ := strconv.ParseInt(header.Get(prefix+"-Reset"), 10, 64); resets > 0 && resets < lastUnixSecond {
+			limit.ResetsAt = time.Unix(resets, 0).UTC()
+		}
+		limits = append(limits, limit)
+	}
+	return limits
+}

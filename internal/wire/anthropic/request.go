@@ -1,0 +1,171 @@
+// Package anthropic is the dialect of Anthropic's Messages API, as Claude Code, pi, opencode and the SDKs speak it.
+package anthropic
+
+import (
+	"bytes"
+	"cmp"
+	"net/http"
+	"slices"
+	"strings"
+
+	"effort/internal/level"
+	"effort/internal/step"
+	"effort/internal/wire"
+	"effort/internal/wire/dialog"
+)
+
+func init() { wire.Register(Dialect{}) }
+
+// Dialect implements wire.Dialect.
+type Dialect struct{}
+
+const (
+	createPath = "/v1/messages"
+	countPath  = "/v1/messages/count_tokens"
+)
+
+// Provider implements wire.Dialect.
+func (Dialect) Provider() *wire.Provider { return Provider }
+
+// Matches implements wire.Dialect.
+func (Dialect) Matches(path string) bool {
+	return strings.HasSuffix(path, createPath) || strings.HasSuffix(path, countPath)
+}
+
+// request is a scanned body. Only the messages at its end are ever decoded.
+type request struct {
+	header http.Header
+	counts bool
+	model  string
+	body   wire.Value
+	dialog dialog.Dialog
+
+	system, tools, thinking, outputConfig, maxTokens, metadata, thread, cacheControl wire.Value
+}
+
+// Read implements wire.Dialect.
+func (Dialect) Read(r *http.Request, body []byte) (wire.Request, error) {
+	req := &request{header: r.Header, counts: strings.HasSuffix(r.URL.Path, countPath)}
+	var model wire.Value
+	fields := map[string]*wire.Value{
+		"model": &model, "system": &req.system, "tools": &req.tools, "thinking": &req.thinking, "output_config": &req.outputConfig,
+		"max_tokens": &req.maxTokens, "metadata": &req.metadata, "thread": &req.thread, "cache_control": &req.cacheControl,
+	}
+	listed := false
+	s := wire.NewScanner(body)
+	req.body = s.Object(func(key []byte) {
+		if string(key) == "messages" {
+			listed = req.dialog.Scan(s)
+		} else if field := fields[string(key)]; field != nil {
+			*field = s.Value()
+		}
+	})
+	if err := s.Close(); err != nil {
+		return nil, err
+	}
+	if req.model = model.Text(); req.model == "" || !listed {
+		return nil, wire.ErrNotUnderstood
+	}
+	return req, nil
+}
+
+// Model implements wire.Request.
+func (r *request) Model() string { return r.model }
+
+// History implements wire.Request.
+func (r *request) History() wire.History { return r.dialog.History }
+
+// CountsTokens tells the proxy to keep earlier edits and decide nothing.
+func (r *request) CountsTokens() bool { return r.counts }
+
+// Step implements wire.Request.
+func (r *request) Step() step.Step {
+	// Claude Code asks for a title with a schema and no tools.
+	title := r.fromClaudeCode() && r.outputConfig.Get("format").Present() && !bytes.Contains(r.tools.Raw, []byte("{"))
+	st := r.dialog.Step(dialog.Call{
+		Header: r.header, Model: r.model, Level: r.clientLevel(), System: r.system, Side: r.counts || title, Flags: true,
+	})
+	st.Conversation = cmp.Or(st.Conversation, wire.Parse(r.metadata.Get("user_id").Bytes()).Get("session_id").Text())
+	if st.Loop == step.Main && bytes.Contains(r.attribution(), []byte("cc_is_subagent=true")) {
+		st.Loop, st.Agent = step.Subagent, st.Wire.Window
+	}
+	if st.HasNewInput() && !st.Wire.NewInput {
+		// An approved plan, say, arrives as a tool result. A marker behind it would sleep.
+		st.Wire.InBand = new(false)
+	}
+	// The provider keeps a thread's history, so an edit made here could not be found or held on its next request.
+	st.Wire.Fixed = r.counts || r.thread.Present()
+	if r.continuesThread() {
+		st.Wire.Fresh, st.Wire.Window = false, ""
+	}
+	return st
+}
+
+func (r *request) fromClaudeCode() bool { return dialog.Client(r.header) == dialog.ClaudeCode }
+
+func (r *request) continuesThread() bool { return r.thread.Get("type").Text() == "continue" }
+
+// attribution returns the start of the system prompt if that is Claude Code's billing line.
+func (r *request) attribution() []byte {
+	const longest = 400
+	if start := r.system.Raw[:min(len(r.system.Raw), longest)]; bytes.Contains(start, []byte("x-anthropic-billing-header:")) {
+		return start
+	}
+	return nil
+}
+
+// clientLevel returns the level that the client asks for. Its last marker counts before the top level, which
+// pi keeps at a placeholder.
+func (r *request) clientLevel() level.Level {
+	for _, m := range slices.Backward(r.dialog.Messages) {
+		if isMarker(m) {
+			return level.FromWire(m.Effort.Text())
+		}
+	}
+	return r.topLevel()
+}
+
+func isMarker(m dialog.Message) bool { return m.Role == dialog.System && m.Effort.Present() }
+
+// topLevel returns the level of the top-level effort, or else of the thinking budget.
+func (r *request) topLevel() level.Level {
+	if budget := r.budget(); budget.Present() {
+		return wire.BudgetLevel(budget.Int())
+	}
+	return level.FromWire(r.outputConfig.Get("effort").Text())
+}
+
+// budget returns the thinking budget of a request that has no other way to state its level.
+func (r *request) budget() wire.Value {
+	budget := r.thinking.Get("budget_tokens")
+	if r.thinking.Get("type").Text() != "enabled" || r.outputConfig.Get("effort").Present() || budget.Int() < leastBudget {
+		return wire.Value{}
+	}
+	return budget
+}
+
+func (r *request) thinkingOff() bool {
+	kind := r.thinking.Get("type").Text()
+	return kind == "disabled" || kind == "between_tools"
+}
+
+// dropsStaleThinking reports whether the client has asked the provider to drop thinking that no longer fits.
+func (r *request) dropsStaleThinking() bool {
+	return r.thinking.Get("block_binding", "prefix_mismatch_behavior").Text() == "drop_block"
+}
+
+// cacheSeconds returns the lifetime of the last breakpoint, which is the one that covers the conversation.
+func (r *request) cacheSeconds() int {
+	breakpoint := r.cacheControl
+	if !breakpoint.Present() {
+		breakpoint = r.dialog.Breakpoint
+	}
+	switch ttl := breakpoint.Get("ttl").Text(); {
+	case ttl == "1h":
+		return 60 * 60
+	case breakpoint.IsObject() && (ttl == "" || ttl == "5m"):
+		return 5 * 60
+	default:
+		return 0
+	}
+}

@@ -1,0 +1,214 @@
+// Package dialog reads a list of messages with roles, which Anthropic's Messages and OpenAI's Chat Completions
+// have in common, and knows the habits of the clients that speak them.
+package dialog
+
+import (
+	"effort/internal/wire"
+)
+
+// Role says who a message is from.
+type Role uint8
+
+// System includes OpenAI's developer, and Tool its older function.
+const (
+	Other Role = iota
+	System
+	User
+	Assistant
+	Tool
+)
+
+// A Message is one element of the list, scanned and not decoded.
+type Message struct {
+	wire.Value
+	Role    Role
+	Content wire.Value
+	// Effort is the level that an Anthropic system message states.
+	Effort wire.Value
+	// Input says that the content holds more than tool results and thinking.
+	Input bool
+
+	hash wire.Hash
+}
+
+// A Dialog is a request's history.
+type Dialog struct {
+	Messages []Message
+	// Thinks says that some message holds signed thinking.
+	Thinks bool
+	// Breakpoint is the last cache_control among the messages.
+	Breakpoint wire.Value
+
+	// Replies has the place of each entry of History.Replies.
+	Replies []Span
+	History wire.History
+	whole   wire.Hash
+}
+
+// A Span is the messages from First up to End.
+type Span struct{ First, End int }
+
+// maxMessages keeps a body of tiny messages from taking many times its size in memory.
+const maxMessages = 200_000
+
+// Scan reads the list that comes next, and reports whether it is one that can be routed.
+func (d *Dialog) Scan(s *wire.Scanner) bool {
+	s.Array(func() {
+		if len(d.Messages) <= maxMessages {
+			d.Messages = append(d.Messages, d.scanMessage(s))
+		}
+	})
+	d.chain()
+	return len(d.Messages) > 0 && len(d.Messages) <= maxMessages
+}
+
+func (d *Dialog) scanMessage(s *wire.Scanner) Message {
+	var m Message
+	m.Value = s.Object(func(key []byte) {
+		switch string(key) {
+		case "role":
+			role := s.Value().Bytes()
+			m.Role, m.hash = roleOf(role), m.hash.With(key, role)
+		case "content":
+			var content wire.Hash
+			m.Content, content, m.Input = d.scanContent(s)
+			m.hash = m.hash.With(key, content[:])
+		case "output_config":
+			m.Effort = s.Value().Get("effort")
+		case "tool_calls", "tool_call_id", "function_call":
+			if value := s.Value(); value.Present() {
+				m.hash = m.hash.With(key, value.Raw)
+			}
+		}
+	})
+	return m
+}
+
+func roleOf(name []byte) Role {
+	switch string(name) {
+	case "system", "developer":
+		return System
+	case "user":
+		return User
+	case "assistant":
+		return Assistant
+	case "tool", "function":
+		return Tool
+	default:
+		return Other
+	}
+}
+
+var textBlock = wire.Hash{}.With([]byte("type"), []byte(`"text"`))
+
+// scanContent hashes content without what clients change between requests: cache_control moves, thinking is
+// dropped, and a lone text block turns into a bare string.
+func (d *Dialog) scanContent(s *wire.Scanner) (content wire.Value, hash wire.Hash, input bool) {
+	if s.Peek() == '"' {
+		content = s.Value()
+		return content, hash.Then(textBlock.With([]byte("text"), content.Raw)), true
+	}
+	content = s.Array(func() {
+		switch blockType, block := d.scanBlock(s); string(blockType) {
+		case "thinking", "redacted_thinking":
+			d.Thinks = true
+		case "tool_result":
+			hash = hash.Then(block)
+		default:
+			hash, input = hash.Then(block), true
+		}
+	})
+	if !content.IsArray() {
+		hash = hash.With(nil, content.Raw)
+	}
+	return content, hash, input
+}
+
+func (d *Dialog) scanBlock(s *wire.Scanner) (blockType []byte, hash wire.Hash) {
+	s.Object(func(key []byte) {
+		if string(key) == "content" {
+			_, inner, _ := d.scanContent(s)
+			hash = hash.With(key, inner[:])
+			return
+		}
+		switch value := s.Value(); {
+		case !value.Present():
+		case string(key) == "cache_control":
+			d.Breakpoint = value
+		case string(key) == "type":
+			blockType = value.Bytes()
+			fallthrough
+		default:
+			hash = hash.With(key, value.Raw)
+		}
+	})
+	return blockType, hash
+}
+
+// chain finds the replies and hashes what comes before each. System messages are left out, because clients
+// rewrite them and put their effort in them.
+func (d *Dialog) chain() {
+	inReply := false
+	for i, m := range d.Messages {
+		if m.Role == System {
+			continue
+		}
+		if m.Role == Assistant && !inReply {
+			d.Replies = append(d.Replies, Span{First: i})
+			d.History.Replies = append(d.History.Replies, d.whole)
+		}
+		if inReply = m.Role == Assistant; inReply {
+			d.Replies[len(d.Replies)-1].End = i + 1
+		}
+		d.whole = d.whole.Then(m.hash)
+	}
+	d.History.Next, d.History.Marks = d.whole, d.marks
+	if inReply {
+		// What comes now joins the reply that the client began.
+		d.History.Next = d.History.Replies[len(d.Replies)-1]
+	}
+}
+
+// EndsInReply reports whether the model is asked to go on with a reply that the client began.
+func (d *Dialog) EndsInReply() bool {
+	return len(d.Replies) > 0 && d.History.Next == d.History.Replies[len(d.Replies)-1]
+}
+
+// marks falls back on a reply's text only when it has no id or signature: two replies can say the same.
+func (d *Dialog) marks(reply int) []wire.Hash {
+	var ids, texts []wire.Hash
+	for _, m := range d.Messages[d.Replies[reply].First:d.Replies[reply].End] {
+		for _, p := range m.parts() {
+			switch {
+			case m.Role != Assistant:
+			case len(p.id.Raw) > len(`""`):
+				ids = append(ids, wire.Mark(p.id))
+			case p.kind == text && len(p.body.Raw) > len(`""`):
+				texts = append(texts, wire.Mark(p.body))
+			}
+		}
+	}
+	if len(ids) > 0 {
+		return ids
+	}
+	return texts
+}
+
+// tail returns the index of the first message after the last reply.
+func (d *Dialog) tail() int {
+	if len(d.Replies) == 0 {
+		return 0
+	}
+	return d.Replies[len(d.Replies)-1].End
+}
+
+// HasNewInput reports whether the provider sees more than tool results after the last reply.
+func (d *Dialog) HasNewInput() bool {
+	input := false
+	for _, m := range d.Messages[d.tail():] {
+		if m.Role == User {
+			input = m.Input
+		}
+	}
+	return input
+}

@@ -1,0 +1,135 @@
+package dialog
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+
+	"effort/internal/level"
+	"effort/internal/step"
+	"effort/internal/wire"
+)
+
+// A Call is what a dialect knows of a request besides its messages.
+type Call struct {
+	Header http.Header
+	Model  string
+	Level  level.Level
+	// System is the system prompt, where that is no message.
+	System wire.Value
+	// Side says that the dialect has recognised a side request.
+	Side bool
+	// Flags says that the API has an error flag for tool results.
+	Flags bool
+}
+
+// Step describes the request. It decodes the last reply and what follows it, and for a prompt the turn before.
+func (d *Dialog) Step(c Call) step.Step {
+	st := identify(c.Header)
+	st.Model, st.ClientLevel, st.Dir = c.Model, c.Level, d.directory(c.System)
+	st.ID = d.whole.Then(wire.Sum([]byte(c.Model + "/" + c.Level.String()))).String()
+	st.Wire = step.Wire{Fresh: len(d.Replies) == 0, NewInput: d.HasNewInput()}
+	if hinted := c.Header.Get("X-Claude-Code-Request-Class") != ""; !hinted && (c.Side || d.asksForItself()) {
+		st.Loop = step.Side
+	}
+	if st.Loop == step.Side {
+		st.Kind = step.Unknown
+		return st
+	}
+	// Compaction replaces the opening of a history.
+	if first := slices.IndexFunc(d.Messages, func(m Message) bool { return m.Role != System }); first >= 0 {
+		st.Wire.Window = d.Messages[first].hash.String()
+	}
+	d.readTail(&st, c.Flags)
+	if st.HasNewInput() {
+		st.PreviousPrompt, st.PreviousAnswer = d.lastExchange()
+		st.PlanMode = !st.Approved && d.inPlanMode()
+	}
+	return st
+}
+
+// readTail says what the request answers.
+func (d *Dialog) readTail(st *step.Step, flags bool) {
+	n := gather(d.Messages[d.tail():])
+	if len(n.results) > 0 {
+		d.readResults(st, n, flags)
+		return
+	}
+	switch typed := slices.Concat(n.midTurn, n.typed); {
+	case len(typed) > 0:
+		st.Kind, st.Text, st.Skill, st.Interrupted = step.Prompt, strings.Join(typed, "\n\n"), n.skill, n.interrupted
+		if len(typed) > 1 {
+			st.Queued = typed
+		}
+	case len(n.notices) > 0:
+		st.Kind, st.Text = step.Notification, strings.Join(n.notices, "\n\n")
+	default:
+		st.Kind = step.Unknown
+	}
+}
+
+func (d *Dialog) readResults(st *step.Step, n news, flags bool) {
+	calls := map[string]part{}
+	for _, m := range d.lastReply() {
+		for _, p := range m.parts() {
+			if p.kind == call {
+				calls[p.id.Text()] = p
+			}
+		}
+	}
+	st.Kind, st.Messages, st.Reply = step.Continuation, n.midTurn, answerOf(d.lastReply())
+	// Claude Code labels what is typed mid-turn, so any other text beside its results is its own.
+	if st.Client != ClaudeCode {
+		st.Messages = append(st.Messages, n.typed...)
+	}
+	for _, r := range n.results {
+		tool := describeTool(calls[r.id.Text()], r, st.Client, flags)
+		if plan, approved := approvedPlan(tool, r); approved {
+			st.Kind, st.Text, st.Approved, st.Tools, st.Reply = step.Prompt, plan, true, nil, ""
+			return
+		}
+		if st.Client == ClaudeCode && !d.hasSystemMessages() {
+			st.Messages = append(st.Messages, embeddedMessages(tool)...)
+		}
+		st.Tools = append(st.Tools, tool)
+	}
+}
+
+func (d *Dialog) lastReply() []Message {
+	if len(d.Replies) == 0 {
+		return nil
+	}
+	return d.Messages[d.Replies[len(d.Replies)-1].First:d.tail()]
+}
+
+// answerOf returns the public text of a reply.
+func answerOf(reply []Message) string {
+	var texts []string
+	for _, m := range reply {
+		if said := textOf(m.Content, step.MaxOutput); m.Role == Assistant && said != "" {
+			texts = append(texts, said)
+		}
+	}
+	return strings.Join(texts, "\n")
+}
+
+// lastExchange returns the last prompt that has a reply, and the last answer to it.
+func (d *Dialog) lastExchange() (prompt, answer string) {
+	for i, m := range slices.Backward(d.Messages[:d.tail()]) {
+		if m.Role == Assistant && answer == "" {
+			answer = answerOf(d.Messages[i : i+1])
+		}
+		if m.Role != User || !m.Input {
+			continue
+		}
+		if n := gather(d.Messages[i : i+1]); len(n.typed) > 0 && len(n.results) == 0 {
+			return strings.Join(n.typed, "\n\n"), answer
+		}
+	}
+	return "", answer
+}
+
+// hasSystemMessages tells Claude Code's newer models from those on which it puts reminders inside tool results.
+func (d *Dialog) hasSystemMessages() bool {
+	return slices.ContainsFunc(d.Messages, func(m Message) bool { return m.Role == System })
+}
