@@ -10,6 +10,8 @@ import (
 	"os"
 	"slices"
 	"time"
+
+	"effort/internal/wire"
 )
 
 const (
@@ -81,16 +83,16 @@ func readBounded(r io.Reader, expected int) ([]byte, error) {
 	}
 }
 
-// payload is a body ready to send, and the headers that change with it.
+// payload is a body ready to send, and the draft that it was made from.
 type payload struct {
 	pieces [][]byte
-	header http.Header
+	draft  wire.Draft
 }
 
 // attach returns a copy of a request that carries the payload.
 func (p payload) attach(r *http.Request) *http.Request {
 	r = r.Clone(r.Context())
-	for name, values := range p.header {
+	for name, values := range p.draft.Header {
 		r.Header[name] = values
 	}
 	r.ContentLength, r.TransferEncoding = 0, nil

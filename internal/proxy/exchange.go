@@ -29,18 +29,29 @@ type exchange struct {
 	dialect  wire.Dialect
 	target   *url.URL
 
+	// queued is input that the provider puts in front of the request's own.
+	queued []wire.Value
+	// fixed says that the request is only followed, and takes no new change.
+	fixed bool
+
 	raw, decoded []byte
+	request      wire.Request
+	link         trail.Link
 	// kept has the earlier edits, and changed the new ones too. Each is set only once it is safe to send,
 	// so that after a fault at any point the best of them goes out.
 	kept    payload
 	changed *payload
 
-	place    *trail.Place
-	step     step.Step
+	place *trail.Place
+	step  step.Step
+	// opens says that the history holds no reply.
+	opens    bool
 	decision *router.Decision
 	added    []wire.Edit
 	outcome  step.Outcome
 	reply    wire.Reply
+	// tied counts the reply's marks that the trail has.
+	tied     int
 	finished bool
 }
 
@@ -88,8 +99,7 @@ func (x *exchange) route() *refusal {
 		return nil
 	}
 
-	var unreadable error
-	x.place, unreadable = x.proxy.trail.Find(x.ctx, request.History())
+	unreadable := x.find(request)
 	options := x.wireOptions(request.Model())
 	draft := request.Apply(x.place.Edits(), options)
 	if unreadable != nil {
@@ -99,10 +109,13 @@ func (x *exchange) route() *refusal {
 		}
 	}
 	x.kept = x.payload(draft)
+	if draft.Counts {
+		return nil
+	}
 	x.outcome.CacheSeconds = draft.CacheSeconds
 
 	x.step = x.describe(request, draft, options)
-	x.step.Wire.Fixed = x.step.Wire.Fixed || unreadable != nil
+	x.step.Wire.Fixed = x.step.Wire.Fixed || unreadable != nil || x.fixed
 	decision := x.proxy.app.Router.Decide(x.ctx, x.step)
 	x.decision = &decision
 	if decision.Plan.Changes() {
@@ -116,10 +129,22 @@ func (x *exchange) route() *refusal {
 	return nil
 }
 
+// find places the request on the trail. After an error it may have edits that were not found.
+func (x *exchange) find(request wire.Request) error {
+	var unlinked, err error
+	x.request = request
+	if chained, ok := request.(wire.Chained); ok && chained.Previous() != "" {
+		x.link, unlinked = x.proxy.trail.Recall(x.ctx, chained.Previous())
+		chained.Resume(x.link.Past, x.queued)
+	}
+	x.place, err = x.proxy.trail.FindAfter(x.ctx, x.link, request.History())
+	return errors.Join(unlinked, err)
+}
+
 // verbosityEdits adds system text only to a conversation's first request: later it would restart the cache.
 func (x *exchange) verbosityEdits() []wire.Edit {
 	text := wire.VerbosityText(config.Verbosity.Get(x.proxy.app.Config()))
-	opens := x.step.Wire.Fresh && x.step.Loop != step.Side && wire.SystemTextOf(x.place.Edits()) == ""
+	opens := x.opens && x.step.Loop != step.Side && wire.SystemTextOf(x.place.Edits()) == ""
 	if text == "" || !opens || x.decision.Record.Mode != policy.Enforce || x.paused(x.step, wire.SystemText) {
 		return nil
 	}
@@ -149,6 +174,17 @@ func (x *exchange) describe(request wire.Request, draft wire.Draft, options wire
 	st.Wire.InForce, st.Wire.InBandInHistory, st.Wire.Bytes = draft.Level, draft.InHistory, len(x.decoded)
 	if draft.RefusesInBand || options.InBand != nil && !*options.InBand || x.paused(st, wire.InHistory) {
 		st.Wire.InBand = new(false)
+	}
+	if past := x.link.Past; past.Bytes > 0 {
+		st.Wire.Bytes += past.Bytes
+	} else if past.Replies > 0 {
+		// The body says nothing about the size of a history that began out of our sight.
+		st.Wire.Bytes = 0
+	}
+	x.opens = st.Wire.Fresh
+	if warmedUp := x.link.Past.Bytes > 0; warmedUp && st.Wire.InBand == nil && options.Model.InBand != "" {
+		// The warm-up has filled the cache at the client's top level, and an in-band change keeps that.
+		st.Wire.Fresh = false
 	}
 	x.place.Name(x.ctx, &st)
 	if annotate := x.proxy.options.Annotate; annotate != nil {
@@ -189,9 +225,37 @@ func (x *exchange) withdraw(why string) {
 
 func (x *exchange) payload(draft wire.Draft) payload {
 	if len(draft.Splices) == 0 {
-		return payload{[][]byte{x.raw}, draft.Header}
+		return payload{[][]byte{x.raw}, draft}
 	}
-	return payload{encode(codingName(x.in.Header), wire.Pieces(x.decoded, draft.Splices)), draft.Header}
+	return payload{encode(codingName(x.in.Header), wire.Pieces(x.decoded, draft.Splices)), draft}
+}
+
+// best returns the body to send.
+func (x *exchange) best() payload {
+	if x.changed != nil {
+		return *x.changed
+	}
+	return x.kept
+}
+
+// keepUp stores what the reply has shown so far. Call it before the client gets that part.
+func (x *exchange) keepUp() {
+	if marks := x.reply.Marks[x.tied:]; len(marks) > 0 {
+		x.tied += len(marks)
+		if err := x.place.Tie(x.ctx, marks); err != nil {
+			x.fault("tie edits", err)
+		}
+	}
+	if !x.reply.Done || x.finished {
+		return
+	}
+	// A client sends its next request as soon as it has the last event.
+	defer x.finish()
+	if chained, ok := x.request.(wire.Chained); ok && x.reply.ID != "" && (chained.Kept() || upgrades(x.in)) {
+		if err := x.place.Link(x.ctx, x.reply.ID, chained.After(x.best().draft, &x.reply), chained.Kept()); err != nil {
+			x.fault("link a response", err)
+		}
+	}
 }
 
 // finish tells the router what became of the request, once.

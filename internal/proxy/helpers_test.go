@@ -141,7 +141,3 @@ func (c *chat) ask(prompt, want string, headers ...string) {
 		c.rig.t.Fatalf("%q went out as %q, want %q", prompt, levels, want)
 	}
 }
-
-type transportFunc func(*http.Request) (*http.Response, error)
-
-func (f transportFunc) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }

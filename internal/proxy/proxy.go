@@ -13,12 +13,14 @@ import (
 	"net/http/httputil"
 	"net/url"
 	"strings"
+	"sync"
 	"time"
 
 	"effort/internal/app"
 	"effort/internal/step"
 	"effort/internal/trail"
 	"effort/internal/wire"
+	"effort/internal/wire/responses"
 )
 
 // Options adjust a proxy. The zero value is ready.
@@ -39,6 +41,8 @@ type Proxy struct {
 	app     *app.App
 	options Options
 	trail   *trail.Trail
+	// unreadable holds the hosts that have answered in a coding which the proxy cannot read.
+	unreadable sync.Map
 }
 
 // New returns a proxy that routes with an app's settings and store.
@@ -54,9 +58,6 @@ func New(a *app.App, options Options) *Proxy {
 	return &Proxy{app: a, options: options, trail: trail.New(a.Store)}
 }
 
-// sockets holds the handlers of dialects that can be routed over WebSocket. Each adds itself from init.
-var sockets = map[wire.Dialect]func(*exchange){}
-
 // ServeHTTP is the whole request path.
 func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	provider, dialect := wire.Find(r)
@@ -68,19 +69,17 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		proxy: p, w: w, in: r, ctx: context.WithoutCancel(r.Context()),
 		provider: provider, dialect: dialect, target: p.target(provider, r),
 	}
-	upgrades := strings.EqualFold(r.Header.Get("Upgrade"), "websocket")
 	switch {
-	case dialect != nil && upgrades && sockets[dialect] != nil:
-		sockets[dialect](x)
-	case dialect != nil && upgrades:
-		// This status makes Codex fall back at once. Others cost it seven attempts.
-		x.refuse(&refusal{http.StatusUpgradeRequired, "effort does not route this call over WebSocket: send it over HTTP"})
+	case dialect == responses.Dialect{} && upgrades(r):
+		x.serveSocket()
 	case dialect != nil && r.Method == http.MethodPost:
 		x.serveModelCall()
 	default:
 		x.forward(p.options.Transport)
 	}
 }
+
+func upgrades(r *http.Request) bool { return strings.EqualFold(r.Header.Get("Upgrade"), "websocket") }
 
 // forward relays the request and its reply. A reply that breaks off aborts the client's connection.
 func (x *exchange) forward(transport http.RoundTripper) {

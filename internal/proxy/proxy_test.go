@@ -49,7 +49,6 @@ func TestRefusals(t *testing.T) {
 	for want, got := range map[int]answer{
 		http.StatusRequestEntityTooLarge: r.post("/v1/responses", bomb, "Content-Encoding", "zstd"),
 		http.StatusBadRequest:            r.post("/v1/responses", `{"x":`+strings.Repeat("[", wire.MaxDepth)),
-		http.StatusUpgradeRequired:       r.post("/v1/responses", "", "Connection", "Upgrade", "Upgrade", "websocket"),
 	} {
 		if got.status != want || !strings.HasPrefix(gjson.Get(got.body, "error.message").Str, "effort") {
 			t.Errorf("got %+v, want %d from effort", got, want)

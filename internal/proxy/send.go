@@ -13,6 +13,8 @@ const (
 	// PausePrefix starts the names of the notes that hold a Pause.
 	PausePrefix = "pause/"
 	pauseLasts  = 24 * time.Hour
+
+	refusedWithChange = "the provider refused the request with the change"
 )
 
 // A Pause stops one kind of edit on one model and account, after the provider refused it.
@@ -26,19 +28,16 @@ type Pause struct {
 func (x *exchange) RoundTrip(out *http.Request) (*http.Response, error) {
 	send := func(body payload) (*http.Response, error) {
 		r := body.attach(out)
-		if x.decision != nil {
+		if x.decision != nil && x.mustRead() {
 			acceptReadable(r.Header)
 		}
 		return x.proxy.options.Transport.RoundTrip(r)
 	}
-	started, first := time.Now(), x.kept
-	if x.changed != nil {
-		first = *x.changed
-	}
-	response, err := send(first)
+	started := time.Now()
+	response, err := send(x.best())
 	if err == nil && response.StatusCode == http.StatusBadRequest && x.changed != nil {
 		response.Body.Close()
-		x.withdraw("the provider refused the request with the change")
+		x.withdraw(refusedWithChange)
 		if response, err = send(x.kept); err == nil && response.StatusCode < http.StatusMultipleChoices {
 			x.pause()
 		}
@@ -46,13 +45,25 @@ func (x *exchange) RoundTrip(out *http.Request) (*http.Response, error) {
 	if err != nil || x.decision == nil {
 		return response, err
 	}
+	x.answered(response.StatusCode, started)
+	x.safely("watch", func() { x.watch(response) })
+	return response, nil
+}
+
+// answered notes that the provider has taken or refused the request as it now stands.
+func (x *exchange) answered(status int, sent time.Time) {
 	if x.changed == nil {
 		x.place.Withdraw()
 	}
-	x.outcome.Status = response.StatusCode
-	x.outcome.FirstByteMS = float64(time.Since(started).Microseconds()) / 1000
-	x.safely("watch", func() { x.watch(response) })
-	return response, nil
+	x.outcome.Status = status
+	x.outcome.FirstByteMS = float64(time.Since(sent).Microseconds()) / 1000
+}
+
+// mustRead reports whether the client's Accept-Encoding has to be narrowed: a reply that cannot be read
+// would lose its edits, and an upstream that has sent one such reply would hide all usage.
+func (x *exchange) mustRead() bool {
+	_, seen := x.proxy.unreadable.Load(x.target.Host)
+	return seen || len(x.place.Edits()) > 0
 }
 
 func pauseNote(st step.Step, kind wire.EditKind) string {

@@ -20,8 +20,6 @@ type tap struct {
 	// feed is nil after a fault, from when the reply only passes.
 	feed func(piece []byte)
 	stop func()
-	// tied counts the reply's marks that the trail has.
-	tied int
 }
 
 func (x *exchange) watch(response *http.Response) {
@@ -37,6 +35,8 @@ func (x *exchange) watch(response *http.Response) {
 		t.feed, t.stop = decodeInto(stream, c)
 	} else if name == "" {
 		t.feed = func(piece []byte) { _, _ = stream.Write(piece) }
+	} else {
+		x.proxy.unreadable.Store(x.target.Host, true)
 	}
 	response.Body = t
 }
@@ -54,18 +54,8 @@ func (t *tap) Read(p []byte) (int, error) {
 }
 
 func (t *tap) see(piece []byte) {
-	x := t.x
 	t.feed(piece)
-	if marks := x.reply.Marks[t.tied:]; len(marks) > 0 {
-		t.tied += len(marks)
-		if err := x.place.Tie(x.ctx, marks); err != nil {
-			x.fault("tie edits", err)
-		}
-	}
-	if x.reply.Done {
-		// A client sends its next request as soon as it has the last event.
-		x.finish()
-	}
+	t.x.keepUp()
 }
 
 func (t *tap) Close() error {

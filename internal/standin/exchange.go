@@ -14,6 +14,7 @@ type exchange struct {
 	*Request
 	server *Server
 	w      http.ResponseWriter
+	in     *http.Request
 	ctx    context.Context
 }
 

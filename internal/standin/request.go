@@ -27,9 +27,10 @@ const (
 	Main       Kind = "main"
 	Subagent   Kind = "subagent"
 	Compaction Kind = "compaction"
-	Side       Kind = "side"  // a title, a suggestion or a side question
-	Count      Kind = "count" // token counting
-	Other      Kind = "other" // no model call: account checks, WebSocket upgrades, unknown paths
+	Side       Kind = "side"    // a title, a suggestion or a side question
+	WarmUp     Kind = "warm-up" // a prompt that is read and not answered
+	Count      Kind = "count"   // token counting
+	Other      Kind = "other"   // no model call: account checks, WebSocket upgrades, unknown paths
 )
 
 // CacheResult compares what a request read from the cache with what its parent left there.
@@ -62,12 +63,14 @@ type Request struct {
 	Dialect Dialect
 	Kind    Kind
 
-	Method string
-	Path   string
-	Query  string
-	Header http.Header
-	Raw    []byte // as sent
-	Body   []byte // after Content-Encoding
+	Method  string
+	Path    string
+	Query   string
+	Header  http.Header
+	Raw     []byte // as sent
+	Body    []byte // after Content-Encoding
+	Socket  bool   // it came as a WebSocket frame, and Header is the handshake's
+	History []byte // Responses: every item that the model saw, also those behind previous_response_id
 
 	Model        string
 	Conversation string   // the client's id for this agent's thread, if it sends one

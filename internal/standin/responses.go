@@ -16,6 +16,7 @@ type responsesCall struct {
 	Model              string   `json:"model"`
 	Stream             bool     `json:"stream"`
 	Store              *bool    `json:"store"`
+	Generate           *bool    `json:"generate"`
 	Instructions       string   `json:"instructions"`
 	Tools              []any    `json:"tools"`
 	Input              items    `json:"input"` // the whole history, once PreviousResponseID is resolved
@@ -65,9 +66,8 @@ func (s *Server) routeResponses(mux *http.ServeMux) {
 	for _, base := range []string{"/v1", chatGPTBase} {
 		s.route(mux, "POST "+base+"/responses", Responses, s.serveResponses)
 		s.route(mux, "POST "+base+"/responses/compact", Responses, s.serveResponses)
-		s.route(mux, "GET "+base+"/responses", Responses, func(x *exchange) {
-			x.refuse(&refusal{status: http.StatusUpgradeRequired, message: "WebSocket is not available; use HTTP."}, openAIError)
-		})
+		s.route(mux, "POST "+base+"/responses/input_tokens", Responses, s.countResponseTokens)
+		s.route(mux, "GET "+base+"/responses", Responses, s.serveSocket)
 	}
 }
 
@@ -76,7 +76,7 @@ func (s *Server) serveResponses(x *exchange) {
 	if x.viaChatGPT() {
 		setCodexHeaders(x.w.Header(), x.Request)
 	}
-	call, refused := s.readResponses(x.Request)
+	call, refused := s.readResponses(x.Request, nil)
 	if refused == nil {
 		refused = s.answer(x.Request, call.prompt())
 	}
@@ -95,8 +95,18 @@ func (s *Server) serveResponses(x *exchange) {
 	}
 }
 
-// readResponses parses and checks a request, and describes it in r.
-func (s *Server) readResponses(r *Request) (*responsesCall, *refusal) {
+func (s *Server) countResponseTokens(x *exchange) {
+	call, refused := s.readResponses(x.Request, nil)
+	if x.Kind = Count; refused != nil {
+		x.refuse(refused, openAIError)
+		return
+	}
+	x.sendJSON(http.StatusOK, object{"object": "response.input_tokens", "input_tokens": call.prompt().end.tokens * s.scale})
+}
+
+// readResponses parses and checks a request, and describes it in r. Local holds the responses that only
+// the request's connection knows.
+func (s *Server) readResponses(r *Request, local map[string]kept) (*responsesCall, *refusal) {
 	r.Kind = Main
 	if refused := checkOpenAILogin(r); refused != nil {
 		return nil, refused
@@ -105,7 +115,7 @@ func (s *Server) readResponses(r *Request) (*responsesCall, *refusal) {
 	if err := json.Unmarshal(r.Body, call); err != nil {
 		return nil, invalid("We could not parse the JSON body of your request: %v", err)
 	}
-	if refused := s.recallResponse(call); refused != nil {
+	if refused := s.recallResponse(call, local); refused != nil {
 		return nil, refused
 	}
 	var known bool
@@ -117,18 +127,28 @@ func (s *Server) readResponses(r *Request) (*responsesCall, *refusal) {
 	return call, call.check(r)
 }
 
+// kept is the whole history that a response's id stands for.
+type kept = []object
+
+func (c *responsesCall) history(response object) kept {
+	return slices.Concat(c.Input, response["output"].([]object))
+}
+
 // keepResponse makes a response available to previous_response_id.
 func (s *Server) keepResponse(call *responsesCall, response object) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.stored[text(response, "id")] = slices.Concat(call.Input, response["output"].([]object))
+	s.stored[text(response, "id")] = call.history(response)
 }
 
 // recallResponse puts the history that previous_response_id names in front of the call's input.
-func (s *Server) recallResponse(call *responsesCall) *refusal {
+func (s *Server) recallResponse(call *responsesCall, local map[string]kept) *refusal {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	history, ok := s.stored[call.PreviousResponseID]
+	history, ok := local[call.PreviousResponseID]
+	if !ok {
+		history, ok = s.stored[call.PreviousResponseID]
+	}
 	if !ok && call.PreviousResponseID != "" {
 		return invalid("Previous response with id '%s' not found.", call.PreviousResponseID).
 			about("previous_response_id", "previous_response_not_found")
@@ -143,6 +163,7 @@ func (c *responsesCall) describe(r *Request) {
 	r.Effective = c.topLevel()
 	r.schema = c.Text.Format.Schema
 	r.Kind = c.kind(r.Header)
+	r.History = marshal(c.Input)
 
 	inReply := false
 	for _, item := range c.Input {
@@ -172,6 +193,8 @@ func (c *responsesCall) describe(r *Request) {
 func (c *responsesCall) kind(h http.Header) Kind {
 	triggered := len(c.Input) > 0 && c.Input[len(c.Input)-1]["type"] == "compaction_trigger"
 	switch {
+	case c.warmsUp():
+		return WarmUp
 	case c.compactEndpoint || triggered:
 		return Compaction
 	case gjson.Get(h.Get("X-Codex-Turn-Metadata"), "thread_source").Str == "thread_title":
@@ -182,6 +205,8 @@ func (c *responsesCall) kind(h http.Header) Kind {
 		return Main
 	}
 }
+
+func (c *responsesCall) warmsUp() bool { return c.Generate != nil && !*c.Generate }
 
 func (c *responsesCall) topLevel() string { return cmp.Or(c.Reasoning.Effort, c.model.Default) }
 

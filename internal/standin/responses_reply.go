@@ -18,6 +18,9 @@ func (c *responsesCall) response(r *Request) object {
 }
 
 func responseOutput(r *Request) []object {
+	if r.Kind == WarmUp {
+		return []object{}
+	}
 	if r.Kind == Compaction {
 		return []object{{"type": "compaction", "id": "cmp_" + r.ID, "encrypted_content": "compacted_" + r.ID}}
 	}

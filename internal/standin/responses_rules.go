@@ -30,13 +30,16 @@ func openAIError(_ *Request, refused *refusal) object {
 func (c *responsesCall) check(r *Request) *refusal {
 	if r.viaChatGPT() && !c.compactEndpoint {
 		switch {
-		case !c.Stream:
+		case !c.Stream && !r.Socket:
 			return invalid("Stream must be set to true")
 		case c.Store == nil || *c.Store:
 			return invalid("Store must be set to false")
 		}
 	}
-	if len(c.Input) == 0 {
+	if c.Generate != nil && !r.Socket {
+		return invalid("Unknown parameter: 'generate'.").about("generate", "unknown_parameter")
+	}
+	if len(c.Input) == 0 && !c.warmsUp() {
 		return invalid("Missing required parameter: 'input'.").about("input", "missing_required_parameter")
 	}
 	if refused := c.checkLevel(c.Reasoning.Effort, "reasoning.effort"); refused != nil {

@@ -34,6 +34,7 @@ type Server struct {
 
 	mu        sync.Mutex
 	skew      time.Duration
+	sockets   bool
 	quotaUsed float64
 	arrivals  int
 	requests  Requests
@@ -129,7 +130,7 @@ func (s *Server) SetQuotaUsed(percent float64) {
 // route serves a pattern with one dialect's handler.
 func (s *Server) route(mux *http.ServeMux, pattern string, dialect Dialect, serve func(*exchange)) {
 	mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
-		x := &exchange{Request: s.arrive(r, dialect), server: s, w: w, ctx: r.Context()}
+		x := &exchange{Request: s.arrive(r, dialect), server: s, w: w, in: r, ctx: r.Context()}
 		var err error
 		if x.Raw, err = io.ReadAll(r.Body); err == nil {
 			x.Body, err = decode(x.Raw, r.Header.Get("Content-Encoding"))

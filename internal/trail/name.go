@@ -36,7 +36,7 @@ func (p *Place) Name(ctx context.Context, st *step.Step) {
 	case st.Loop == step.Side:
 		st.Conversation = cmp.Or(known, newName())
 	default:
-		p.tip = &tip{Step: st.ID, Replies: len(p.history.Replies) + 1}
+		p.tip = &tip{Step: st.ID, Replies: p.history.Unshown + len(p.history.Replies) + 1}
 		if st.Conversation = known; known == "" || p.branches(ctx) {
 			st.Conversation, st.Parent = p.trail.nameFor(st.ID), known
 		}
@@ -48,7 +48,7 @@ func (p *Place) branches(ctx context.Context) bool {
 	var last tip
 	// With no tip to read, the request counts as the conversation's next.
 	_, _ = p.trail.store.Note(ctx, tipNote(p.earlier.Conversation), time.Now(), &last)
-	return last.Step != p.tip.Step && last.Replies > len(p.history.Replies)
+	return last.Step != p.tip.Step && last.Replies >= p.tip.Replies
 }
 
 // nameFor gives a request and its retries one new name. Once it has a reply, the same opening is another

@@ -43,17 +43,20 @@ type Store interface {
 
 	Note(ctx context.Context, name string, now time.Time, into any) (bool, error)
 	SaveNote(ctx context.Context, name string, value any, expires time.Time)
+	Flush(ctx context.Context) error
 }
 
 const (
 	cachedAnchors    = 8192
 	cachedUnanswered = 256
+	cachedLinks      = 256
 )
 
 // Trail is safe for concurrent use.
 type Trail struct {
 	store   Store
 	anchors *lru.Cache[wire.Hash, position]
+	links   *lru.Cache[string, Link]
 	// unanswered maps a request that began an unnamed conversation to that conversation, for its retries.
 	unanswered *lru.Cache[string, string]
 }
@@ -69,7 +72,8 @@ func New(store Store) *Trail {
 	// Only a size below one is an error.
 	anchors, _ := lru.New[wire.Hash, position](cachedAnchors)
 	unanswered, _ := lru.New[string, string](cachedUnanswered)
-	return &Trail{store: store, anchors: anchors, unanswered: unanswered}
+	links, _ := lru.New[string, Link](cachedLinks)
+	return &Trail{store: store, anchors: anchors, links: links, unanswered: unanswered}
 }
 
 // A Place is where one request stands on the trail. It is for one goroutine at a time.
@@ -87,7 +91,12 @@ type Place struct {
 // Find walks back from a history's last reply to the newest one that is known. With an error, the place
 // has the edits that this process knows of, and there may be later ones.
 func (t *Trail) Find(ctx context.Context, history wire.History) (*Place, error) {
-	place := &Place{trail: t, history: history}
+	return t.FindAfter(ctx, Link{}, history)
+}
+
+// FindAfter is Find for a history that continues a response.
+func (t *Trail) FindAfter(ctx context.Context, link Link, history wire.History) (*Place, error) {
+	place := &Place{trail: t, history: history, earlier: position{link.Anchor, link.edits}}
 	var last []wire.Hash
 	var err error
 	for reply, before := range slices.Backward(history.Replies) {
@@ -186,14 +195,18 @@ func (p *Place) Add(ctx context.Context, edits []wire.Edit) error {
 // Withdraw takes the new edits back. No reply is tied to them, so they are never found.
 func (p *Place) Withdraw() { p.added = nil }
 
-// Tie attaches the request's edits to marks of its reply. Call it before the client can see those marks.
-// After an error this process still knows the tie, and the store gets it when it can.
-func (p *Place) Tie(ctx context.Context, marks []wire.Hash) error {
-	keys := keysOf(p.history.Next, marks)
+func (p *Place) position() position {
 	at := position{Anchor{p.conversation, p.earlier.Newest}, p.Edits()}
 	if len(p.added) > 0 {
 		at.Newest = p.added[len(p.added)-1].ID
 	}
+	return at
+}
+
+// Tie attaches the request's edits to marks of its reply. Call it before the client can see those marks.
+// After an error this process still knows the tie, and the store gets it when it can.
+func (p *Place) Tie(ctx context.Context, marks []wire.Hash) error {
+	keys, at := keysOf(p.history.Next, marks), p.position()
 	p.trail.remember(keys, at)
 	p.moveTip(ctx)
 

@@ -40,7 +40,13 @@ type Request interface {
 type Reply struct {
 	// Marks holds every mark by which a client could echo the reply. A dialect adds an item's marks no
 	// later than the event that completes the item.
-	Marks      []Hash
+	Marks []Hash
+	// ID, Echoes and Items are for Chained requests: the response's id, what each of its items adds to the
+	// history's hash, and as many of the items as are worth keeping.
+	ID     string
+	Echoes []Hash
+	Items  [][]byte
+
 	Usage      step.Usage
 	RateLimits []step.RateLimit
 	// Done says that the event just read is the last one that the client waits for.

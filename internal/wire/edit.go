@@ -67,6 +67,8 @@ type Draft struct {
 	InHistory bool
 	// RefusesInBand says that the request cannot take a new change inside its history.
 	RefusesInBand bool
+	// Counts says that the request only counts tokens. It keeps its edits, and nothing is decided or logged.
+	Counts bool
 	// Signed says that the provider may refuse the request if an earlier edit is missing from it.
 	Signed bool
 	// CacheSeconds is the cache lifetime that the request asks for, or zero when it is not known.

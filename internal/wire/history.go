@@ -54,6 +54,8 @@ type History struct {
 	// Replies has, for each reply, the hash of all that came before it. The hash leaves out what clients
 	// change from one request to the next, such as thinking, cache markers and the system prompt.
 	Replies []Hash
+	// Unshown counts the earlier replies that only the provider has.
+	Unshown int
 	// Marks returns the marks of one reply: for each of its items the strongest that the client echoed.
 	Marks func(reply int) []Hash
 	// Next is what Replies will hold for the reply to this request.

@@ -19,9 +19,15 @@ func (r *request) Propose(plan shift.Plan, _ []wire.Edit, _ wire.Options) []wire
 
 // Apply implements wire.Request. Nothing here is signed, so an edit that is left out costs only the cache.
 func (r *request) Apply(edits []wire.Edit, options wire.Options) wire.Draft {
-	draft := wire.Draft{RefusesInBand: !r.takesUpdates() || r.endsInReply(), CacheSeconds: r.cacheSeconds(options)}
+	draft := wire.Draft{
+		RefusesInBand: !r.takesUpdates() || r.endsInReply(), CacheSeconds: r.cacheSeconds(options),
+		Counts: strings.HasSuffix(r.path, countPath), Splices: r.systemText(wire.SystemTextOf(edits)),
+	}
 	clientLevel, statedAt := r.clientLevel()
-	draft.Level, draft.InHistory = clientLevel, statedAt >= 0
+	draft.Level, draft.InHistory = clientLevel, statedAt != unstated
+	if statedAt < 0 && r.past.InHistory {
+		draft.Level, draft.InHistory = r.past.Level, true
+	}
 	if clientLevel == level.Unset && !draft.InHistory {
 		// The client has moved to no level or to one that we do not know, and any edit would override it.
 		return draft
@@ -38,8 +44,8 @@ func (r *request) Apply(edits []wire.Edit, options wire.Options) wire.Draft {
 		return draft
 	}
 	state := func(before int, at wire.Hash) {
-		if l, ok := updates[at]; ok {
-			draft.Splices = append(draft.Splices, r.updateBefore(before, l))
+		if l, ok := updates[at]; ok && (before > 0 || !r.past.EndsInLevel) {
+			draft.Splices = append(draft.Splices, r.updateBefore(before, l)...)
 			if draft.InHistory = true; before > statedAt {
 				draft.Level = l
 			}
@@ -72,21 +78,53 @@ func (r *request) sift(edits []wire.Edit) (held level.Level, updates map[wire.Ha
 
 // updateBefore states a level in front of an item, or last. The API refuses two updates in a row, so
 // where the client has its own, that one is rewritten.
-func (r *request) updateBefore(index int, l level.Level) wire.Splice {
+func (r *request) updateBefore(index int, l level.Level) []wire.Splice {
 	quoted := strconv.Quote(l.String())
 	text := `{"type":"configuration_update","reasoning":{"effort":` + quoted + `}}`
 	switch {
-	case index == 0:
-		return wire.Insert(r.items[0].Start, text+",")
+	case r.input.IsString():
+		return []wire.Splice{wire.Insert(r.input.Start, `[{"role":"user","content":`), wire.Insert(r.input.End(), "},"+text+"]")}
+	case index <= r.own:
+		return []wire.Splice{wire.Insert(r.items[r.own].Start, text+",")}
 	case r.items[index-1].kind == update:
-		return wire.Set(r.items[index-1].Value, quoted, "reasoning", "effort")
+		return []wire.Splice{wire.Set(r.items[index-1].Value, quoted, "reasoning", "effort")}
 	default:
-		return wire.Insert(r.items[index-1].End(), ","+text)
+		return []wire.Splice{wire.Insert(r.items[index-1].End(), ","+text)}
 	}
 }
 
+// systemText adds text at the end of the system prompt, which is in instructions or in the first items.
+func (r *request) systemText(text string) []wire.Splice {
+	instructions := r.fields["instructions"]
+	if text == "" || wire.HasVerbosityText(instructions) ||
+		slices.ContainsFunc(r.items[:r.systemEnd], func(it item) bool { return wire.HasVerbosityText(it.Value) }) {
+		return nil
+	}
+	message := `{"type":"message","role":"developer","content":[{"type":"input_text","text":` + wire.Quote(text) + `}]}`
+	switch {
+	case len(instructions.Raw) > len(`""`) && instructions.IsString():
+		return []wire.Splice{wire.AppendText(instructions, text)}
+	case r.systemEnd > r.own:
+		return []wire.Splice{wire.Insert(r.items[r.systemEnd-1].End(), ","+message)}
+	case r.past.SystemItems && r.past.Opened:
+		// The provider has kept it with the other items.
+		return nil
+	case r.past.SystemItems && r.input.IsArray() && len(r.items) > r.own:
+		return []wire.Splice{wire.Insert(r.items[r.own].Start, message+",")}
+	case instructions.IsArray():
+		return nil
+	default:
+		return []wire.Splice{wire.Set(r.root, wire.Quote(text), "instructions")}
+	}
+}
+
+// Where the client's level stands when no item of the body states it.
+const (
+	statedEarlier = -1
+	unstated      = -2
+)
+
 // clientLevel returns the level that the client asks for, and the index of the item that states it.
-// The index is negative for the top-level field.
 func (r *request) clientLevel() (level.Level, int) {
 	for i, it := range slices.Backward(r.items) {
 		if it.kind != update {
@@ -96,7 +134,10 @@ func (r *request) clientLevel() (level.Level, int) {
 			return level.FromWire(effort.Text()), i
 		}
 	}
-	return level.FromWire(r.effort.Text()), -1
+	if r.past.ClientStated {
+		return r.past.ClientLevel, statedEarlier
+	}
+	return level.FromWire(r.effort.Text()), unstated
 }
 
 // takesUpdates reports whether the API accepts an update in this request at all.
@@ -107,7 +148,7 @@ func (r *request) takesUpdates() bool {
 		}
 	}
 	mode := r.fields["reasoning"].Get("mode").Text()
-	return r.listed && len(r.items) > 0 && !strings.HasSuffix(r.path, compactPath) &&
+	return len(r.items) > r.own && !strings.HasSuffix(r.path, compactPath) &&
 		r.fields["truncation"].Text() != "auto" && (mode == "" || mode == "standard") &&
 		string(r.fields["multi_agent"].Get("enabled").Raw) != "true"
 }

@@ -40,6 +40,7 @@ const metadataKey = "internal_chat_message_metadata_passthrough"
 func scanItem(s *wire.Scanner) item {
 	var it item
 	var itemType, role []byte
+	var callID, content wire.Value
 	it.Value = s.Object(func(key []byte) {
 		value := s.Value()
 		switch string(key) {
@@ -50,13 +51,31 @@ func scanItem(s *wire.Scanner) item {
 			return
 		case "role":
 			role = value.Bytes()
+		case "call_id":
+			callID = value
+		case "content":
+			content = value
 		}
 		if value.Present() {
 			it.hash = it.hash.With(key, value.Raw)
 		}
 	})
-	it.kind = kindOf(itemType, role)
+	// Clients rewrite the model's items as they echo them, and with previous_response_id do not echo them
+	// at all. So these count only by what the reply itself shows.
+	switch it.kind = kindOf(itemType, role); it.kind {
+	case call:
+		it.hash = wire.Sum(callID.Bytes())
+	case answer:
+		it.hash = wire.Mark(firstText(content))
+	}
 	return it
+}
+
+func firstText(content wire.Value) wire.Value {
+	for _, part := range content.Elements() {
+		return part.Get("text")
+	}
+	return content
 }
 
 // itemOfText is the message that an input given as one string stands for.
@@ -107,9 +126,7 @@ func marksOf(item wire.Value) []wire.Hash {
 	add(item.Get("call_id"))
 	add(item.Get("encrypted_content"))
 	add(item.Get("id"))
-	if texts := textsOf(item.Get("content")); len(texts) > 0 {
-		add(texts[0])
-	}
+	add(firstText(item.Get("content")))
 	return marks
 }
 

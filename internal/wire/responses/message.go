@@ -2,6 +2,7 @@ package responses
 
 import (
 	"bytes"
+	"cmp"
 	"html"
 	"slices"
 	"strings"
@@ -85,11 +86,15 @@ func typedWords(part wire.Value) string {
 func (r *request) directory() string {
 	_, rest, _ := strings.Cut(r.latest(user, environmentTag, "cwd"), "<cwd>")
 	dir, _, _ := strings.Cut(rest, "</cwd>")
-	return html.UnescapeString(dir)
+	return cmp.Or(html.UnescapeString(dir), r.recent.dir)
 }
 
 func (r *request) inPlanMode() bool {
-	heading, _, _ := strings.Cut(strings.TrimSpace(strings.TrimPrefix(r.latest(instruction, modeTag, ""), modeTag)), "\n")
+	mode := r.latest(instruction, modeTag, "")
+	if mode == "" {
+		return r.recent.planMode
+	}
+	heading, _, _ := strings.Cut(strings.TrimSpace(strings.TrimPrefix(mode, modeTag)), "\n")
 	return strings.Contains(heading, "Plan")
 }
 

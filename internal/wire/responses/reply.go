@@ -1,6 +1,7 @@
 package responses
 
 import (
+	"bytes"
 	"fmt"
 	"math"
 	"net/http"
@@ -14,6 +15,9 @@ import (
 
 // maxMarks bounds a reply's marks. Any one of them finds the reply again.
 const maxMarks = 64
+
+// maxKept bounds the bytes of a reply's items that are remembered for the next request.
+const maxKept = 64 << 10
 
 // quotaWindows are a ChatGPT subscription's short and long limits.
 var quotaWindows = []string{"primary", "secondary"}
@@ -35,8 +39,11 @@ func (Dialect) Watch(header http.Header, reply *wire.Reply) func(wire.Value) {
 
 func readEvent(event wire.Value, reply *wire.Reply) {
 	switch event.Get("type").Text() {
-	case "response.output_item.added", "response.output_item.done":
+	case "response.output_item.added":
 		// Some clients keep an item that a broken stream cut short, so its start counts too.
+		noteMarks(reply, event.Get("item"))
+	case "response.output_item.done":
+		noteMarks(reply, event.Get("item"))
 		noteItem(reply, event.Get("item"))
 	case "response.completed", "response.incomplete", "response.failed":
 		noteResponse(reply, event.Get("response"))
@@ -53,7 +60,22 @@ func readEvent(event wire.Value, reply *wire.Reply) {
 	}
 }
 
-func noteItem(reply *wire.Reply, item wire.Value) {
+func noteItem(reply *wire.Reply, value wire.Value) {
+	it := scanItem(wire.NewScanner(value.Raw))
+	if it.kind == reasoning || len(reply.Echoes) >= maxItems {
+		return
+	}
+	reply.Echoes = append(reply.Echoes, it.hash)
+	kept := len(value.Raw)
+	for _, earlier := range reply.Items {
+		kept += len(earlier)
+	}
+	if kept <= maxKept {
+		reply.Items = append(reply.Items, bytes.Clone(value.Raw))
+	}
+}
+
+func noteMarks(reply *wire.Reply, item wire.Value) {
 	for _, mark := range marksOf(item) {
 		if len(reply.Marks) < maxMarks && !slices.Contains(reply.Marks, mark) {
 			reply.Marks = append(reply.Marks, mark)
@@ -62,9 +84,13 @@ func noteItem(reply *wire.Reply, item wire.Value) {
 }
 
 func noteResponse(reply *wire.Reply, response wire.Value) {
+	streamed := len(reply.Echoes) > 0
 	for _, item := range response.Get("output").Elements() {
-		noteItem(reply, item)
+		if noteMarks(reply, item); !streamed {
+			noteItem(reply, item)
+		}
 	}
+	reply.ID = response.Get("id").Text()
 	usage := response.Get("usage")
 	details := usage.Get("input_tokens_details")
 	read, written := details.Get("cached_tokens").Int(), details.Get("cache_write_tokens").Int()

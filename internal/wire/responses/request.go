@@ -33,13 +33,21 @@ type request struct {
 	path   string
 	header http.Header
 	model  string
+	root   wire.Value
 	// fields holds the top-level members other than input.
 	fields map[string]wire.Value
 	// effort is the top-level level, which may be absent.
 	effort wire.Value
 	items  []item
-	// listed says that input is an array, so that an item can be added to it.
-	listed bool
+	// own is the index of the first item that the body holds. Those before it were queued by steering.
+	own int
+	// input is an array, one string, or absent.
+	input wire.Value
+	// opening is the index of the first item after the system prompt, and systemEnd that after its last message.
+	opening, systemEnd int
+
+	past   wire.Past
+	recent recent
 
 	replies []reply
 	history wire.History
@@ -54,10 +62,10 @@ type reply struct{ first, end int }
 func (Dialect) Read(r *http.Request, body []byte) (wire.Request, error) {
 	req := &request{path: r.URL.Path, header: r.Header, fields: map[string]wire.Value{}}
 	s := wire.NewScanner(body)
-	s.Object(func(key []byte) {
+	req.root = s.Object(func(key []byte) {
 		switch string(key) {
 		case "input":
-			req.scanInput(s)
+			req.items, req.input = scanInput(s)
 		case "reasoning":
 			req.fields["reasoning"] = s.Object(func(key []byte) {
 				if string(key) == "effort" {
@@ -65,7 +73,7 @@ func (Dialect) Read(r *http.Request, body []byte) (wire.Request, error) {
 				}
 			})
 		case "model", "truncation", "context_management", "multi_agent", "previous_response_id", "conversation",
-			"generate", "client_metadata", "prompt_cache_options", "prompt_cache_retention":
+			"generate", "store", "instructions", "client_metadata", "prompt_cache_options", "prompt_cache_retention":
 			req.fields[string(key)] = s.Value()
 		}
 	})
@@ -82,24 +90,30 @@ func (Dialect) Read(r *http.Request, body []byte) (wire.Request, error) {
 // maxItems keeps a body of tiny items from taking many times its size in memory. No context window holds more.
 const maxItems = 200_000
 
-func (r *request) scanInput(s *wire.Scanner) {
+func scanInput(s *wire.Scanner) (items []item, input wire.Value) {
 	if s.Peek() == '"' {
-		r.items = []item{itemOfText(s.Value())}
-		return
+		input = s.Value()
+		return []item{itemOfText(input)}, input
 	}
-	r.listed = s.Array(func() {
-		if len(r.items) <= maxItems {
-			r.items = append(r.items, scanItem(s))
+	input = s.Array(func() {
+		if len(items) <= maxItems {
+			items = append(items, scanItem(s))
 		}
-	}).IsArray()
+	})
+	return items, input
 }
 
 // chain finds the replies and hashes what comes before each.
 func (r *request) chain() {
-	r.whole = wire.Sum(r.fields["previous_response_id"].Raw)
-	inSystemPrompt, inReply := true, false
+	r.whole, r.replies, r.history = r.past.Hash, nil, wire.History{Unshown: r.past.Replies}
+	r.opening, r.systemEnd = 0, 0
+	inSystemPrompt, inReply := !r.past.Opened, false
 	for i, it := range r.items {
-		inSystemPrompt = inSystemPrompt && (it.kind == instruction || it.kind == update)
+		if inSystemPrompt = inSystemPrompt && (it.kind == instruction || it.kind == update); inSystemPrompt {
+			if r.opening = i + 1; it.kind == instruction {
+				r.systemEnd = i + 1
+			}
+		}
 		if inSystemPrompt || it.kind == update {
 			continue
 		}
@@ -145,7 +159,18 @@ func (r *request) tail() int {
 	return r.replies[len(r.replies)-1].end
 }
 
-// onServer reports whether the provider keeps earlier items that the body does not show.
-func (r *request) onServer() bool {
-	return r.fields["previous_response_id"].Present() || r.fields["conversation"].Present()
+// lastReply returns the items of the reply that the request answers.
+func (r *request) lastReply() []item {
+	if len(r.replies) == 0 {
+		return r.recent.reply
+	}
+	return r.items[r.replies[len(r.replies)-1].first:r.tail()]
+}
+
+// replyTurn returns Codex's id for the turn of that reply.
+func (r *request) replyTurn() string {
+	if len(r.replies) == 0 {
+		return r.recent.turn
+	}
+	return r.items[r.tail()-1].turn()
 }

@@ -36,7 +36,7 @@ func read(text string) (wire.Request, error) {
 }
 
 func TestStep(t *testing.T) {
-	first, failed := said("user", "first"), []step.Tool{{Name: "sh", Input: "make", Result: step.Failed}}
+	first, failed := said("user", "first"), []step.Tool{{Name: "sh", Input: "make", Result: step.Failed, Output: "Exit code: 2\nOutput:\n"}}
 	cases := map[string]struct {
 		items []string
 		want  step.Step
@@ -112,7 +112,7 @@ func TestToolResults(t *testing.T) {
 			parts = append(parts, fmt.Sprintf(`{"text":%q}`, text))
 		}
 		got := Tools(wire.Parse([]byte(call)), wire.Parse([]byte(`{"output":[`+strings.Join(parts, ",")+`]}`)))
-		if len(got) != 1 || got[0] != (step.Tool{Name: "sh", Input: "make", Result: c.want}) {
+		if len(got) != 1 || got[0] != (step.Tool{Name: "sh", Input: "make", Result: c.want, Output: strings.Join(c.output, "\n")}) {
 			t.Errorf("%q gave %v, want %s", c.output, got, c.want)
 		}
 	}

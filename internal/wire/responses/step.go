@@ -14,7 +14,9 @@ func (r *request) Step() step.Step {
 	st := step.Step{Model: r.model, Dir: r.directory(), PlanMode: r.inPlanMode()}
 	st.ClientLevel, _ = r.clientLevel()
 	st.ID = r.whole.Then(wire.Sum([]byte(r.model + "/" + st.ClientLevel.String()))).String()
-	st.Wire = step.Wire{Fresh: len(r.replies) == 0 && !r.onServer(), Fixed: r.onServer()}
+	// The provider can add to a stored conversation out of our sight.
+	st.Wire.Fixed = r.fields["conversation"].Present()
+	st.Wire.Fresh = len(r.replies)+r.past.Replies == 0 && !st.Wire.Fixed
 	r.identify(&st)
 	if st.Loop == step.Side {
 		st.Kind = step.Unknown
@@ -29,14 +31,16 @@ const turnMetadata = "x-codex-turn-metadata"
 // identify says whose request this is.
 func (r *request) identify(st *step.Step) {
 	header := r.header.Get
-	metadata := wire.Parse([]byte(cmp.Or(header(turnMetadata), r.fields["client_metadata"].Get(turnMetadata).Text())))
+	// The body comes first: a WebSocket's headers describe only its first request.
+	inBody := func(key string) string { return r.fields["client_metadata"].Get(key).Text() }
+	metadata := wire.Parse([]byte(cmp.Or(inBody(turnMetadata), header(turnMetadata))))
 	told := func(key string) string { return metadata.Get(key).Text() }
 
 	session := cmp.Or(header("Session-Id"), header("Session_id"), told("session_id"), header("X-Session-Id"))
 	thread := cmp.Or(header("Thread-Id"), told("thread_id"), session)
 	role := header("X-Openai-Subagent")
 	st.Conversation = cmp.Or(session, thread)
-	st.Wire.Window = cmp.Or(header("X-Codex-Window-Id"), told("window_id"))
+	st.Wire.Window = cmp.Or(inBody("x-codex-window-id"), told("window_id"), header("X-Codex-Window-Id"))
 	// Ultra is a mode that the user chose, which Codex sends as xhigh.
 	st.SetByHand = told("reasoning_effort") == "ultra"
 	if strings.HasPrefix(strings.ToLower(header("Originator")), "codex") || metadata.Present() {
@@ -65,7 +69,7 @@ var sideRoles = []string{"thread_title", "compact", "memory_consolidation", "gua
 func (r *request) isSide(requestKind, source, role string) bool {
 	return requestKind != "" && requestKind != "turn" ||
 		slices.Contains(sideRoles, source) || slices.Contains(sideRoles, role) ||
-		!strings.HasSuffix(r.path, createPath) || string(r.fields["generate"].Raw) == "false" ||
+		!strings.HasSuffix(r.path, createPath) || r.warmsUp() ||
 		slices.ContainsFunc(r.items[r.tail():], func(it item) bool { return it.kind == compactionTrigger })
 }
 
@@ -119,10 +123,8 @@ func (n *news) add(index int, it item) {
 func (r *request) readTail(st *step.Step) {
 	n := r.gatherNews()
 	midTurn := len(n.outputs) > 0 && !n.restarted
-	if n.turn != "" && r.tail() > 0 {
-		if replyTurn := r.items[r.tail()-1].turn(); replyTurn != "" {
-			midTurn = replyTurn == n.turn
-		}
+	if replyTurn := r.replyTurn(); n.turn != "" && replyTurn != "" {
+		midTurn = replyTurn == n.turn
 	}
 
 	switch {
@@ -133,6 +135,7 @@ func (r *request) readTail(st *step.Step) {
 		}
 	case midTurn:
 		st.Kind, st.Messages, st.Tools = step.Continuation, n.typed, r.tools(n.outputs)
+		st.Reply = r.replyText()
 	case len(n.notices) > 0 && st.Loop == step.Subagent:
 		st.Kind, st.Text = step.Prompt, strings.Join(n.notices, "\n\n")
 	case len(n.notices) > 0 && !r.continuesTurn():
@@ -150,10 +153,7 @@ func (r *request) readTail(st *step.Step) {
 
 // continuesTurn reports whether Codex puts the last item in the same turn as the last reply.
 func (r *request) continuesTurn() bool {
-	if r.tail() == 0 {
-		return false
-	}
-	turn := r.items[r.tail()-1].turn()
+	turn := r.replyTurn()
 	return turn != "" && turn == r.items[len(r.items)-1].turn()
 }
 
@@ -170,5 +170,15 @@ func (r *request) exchangeBefore(index int) (prompt, reply string) {
 			return m.text, reply
 		}
 	}
-	return "", reply
+	return r.recent.prompt, cmp.Or(reply, r.recent.answer)
+}
+
+func (r *request) replyText() string {
+	var texts []string
+	for _, it := range r.lastReply() {
+		if it.kind == answer {
+			texts = append(texts, endsOfTexts(textsOf(it.content())))
+		}
+	}
+	return strings.Join(texts, "\n")
 }

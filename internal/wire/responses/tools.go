@@ -36,10 +36,8 @@ var (
 // tools pairs each output with its call in the last reply.
 func (r *request) tools(outputs []item) []step.Tool {
 	calls := map[string]wire.Value{}
-	if len(r.replies) > 0 {
-		for _, it := range r.items[r.replies[len(r.replies)-1].first:r.tail()] {
-			calls[it.Get("call_id").Text()] = it.Value
-		}
+	for _, it := range r.lastReply() {
+		calls[it.Get("call_id").Text()] = it.Value
 	}
 	var tools []step.Tool
 	for _, out := range outputs {
@@ -48,9 +46,21 @@ func (r *request) tools(outputs []item) []step.Tool {
 	return tools
 }
 
-// Tools says how a call ended, given its item and that of its output. The API has no error flag, so the
-// status is read from the text. A script gives one result for each command that it ran.
+// Tools says how a call ended, given its item and that of its output. A script gives one result for each
+// command that it ran.
 func Tools(call, out wire.Value) []step.Tool {
+	tools := results(call, out)
+	for i := range tools {
+		tools[i].ReadOnly = onlyReads(tools[i])
+	}
+	last := &tools[len(tools)-1]
+	last.Output = endsOfTexts(textsOf(out.Get("output")))
+	last.Source = sourceOf(*last, call)
+	return tools
+}
+
+// results reads each status from the text, since the API has no error flag.
+func results(call, out wire.Value) []step.Tool {
 	name := cmp.Or(call.Get("name").Text(), strings.TrimSuffix(out.Get("type").Text(), "_call_output"))
 	result := out.Get("output")
 	texts := textsOf(result)
@@ -96,7 +106,7 @@ func commandOf(call wire.Value) string {
 			return strings.Join(words, " ")
 		}
 	}
-	return cmp.Or(string(arguments.Raw), call.Get("input").Head(scriptBytes))
+	return cmp.Or(string(arguments.Raw), call.Get("input").Head(scriptBytes), call.Get("arguments").Head(scriptBytes))
 }
 
 func textResult(command string, text wire.Value) step.Result {
@@ -127,15 +137,19 @@ func isExcused(text string) bool {
 }
 
 func exitResult(command, code string) step.Result {
-	program, _, _ := strings.Cut(strings.TrimSpace(command), " ")
 	switch {
 	case code == "0":
 		return step.OK
-	case slices.Contains(readers, program) && !strings.ContainsAny(unquoted(command), ";&|\n"):
+	case isLoneReader(command):
 		return step.Excused
 	default:
 		return step.Failed
 	}
+}
+
+func isLoneReader(command string) bool {
+	program, _, _ := strings.Cut(strings.TrimSpace(command), " ")
+	return slices.Contains(readers, program) && !strings.ContainsAny(unquoted(command), ";&|\n")
 }
 
 var quoted = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|'[^']*'`)

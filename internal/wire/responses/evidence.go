@@ -1,0 +1,55 @@
+package responses
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"effort/internal/step"
+	"effort/internal/wire"
+)
+
+// The tools of Codex, pi and opencode that change nothing. The output of the first group is source text.
+var (
+	sourceTools  = []string{"read", "read_file", "grep", "grep_files"}
+	listingTools = []string{"find", "glob", "list", "list_dir", "ls", "view_image"}
+	// writingFlags make one of the readers change files.
+	writingFlags = []string{"-i", "--in-place", "-delete", "-exec", "-ok", "-fprint", "-fls"}
+)
+
+func onlyReads(tool step.Tool) bool {
+	if slices.Contains(sourceTools, tool.Name) || slices.Contains(listingTools, tool.Name) {
+		return true
+	}
+	if !isLoneReader(tool.Input) {
+		return false
+	}
+	bare := unquoted(tool.Input)
+	return !strings.ContainsAny(bare, ">`(") && !slices.ContainsFunc(strings.Fields(bare), func(word string) bool {
+		return slices.ContainsFunc(writingFlags, func(flag string) bool { return strings.HasPrefix(word, flag) })
+	})
+}
+
+// sourceOf returns the path that a tool's output was read from.
+func sourceOf(tool step.Tool, call wire.Value) string {
+	if !slices.Contains(sourceTools, tool.Name) || tool.Output == "" || strings.HasPrefix(tool.Output, "No ") {
+		return ""
+	}
+	arguments := wire.Parse(call.Get("arguments").Bytes())
+	return cmp.Or(arguments.Get("path").Text(), arguments.Get("file_path").Text(), arguments.Get("filePath").Text())
+}
+
+// endsOfTexts joins the first and the last few texts, each cut to its ends.
+func endsOfTexts(texts []wire.Value) string {
+	const most = 4
+	if len(texts) > most {
+		texts = slices.Concat(texts[:most/2], texts[len(texts)-most/2:])
+	}
+	var parts []string
+	for _, text := range texts {
+		if text.IsString() {
+			parts = append(parts, text.Ends(step.MaxOutput/2))
+		}
+	}
+	return strings.Join(parts, "\n")
+}
