@@ -1,0 +1,123 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"effort/internal/audit"
+	"effort/internal/catalog"
+	"effort/internal/config"
+	"effort/internal/report"
+	"effort/internal/suggest"
+	"effort/internal/transcript"
+)
+
+func init() { register(newAuditCommand) }
+
+type auditFlags struct {
+	since, project string
+	clients        []string
+	asJSON         bool
+}
+
+func newAuditCommand() *cobra.Command {
+	var flags auditFlags
+	cmd := &cobra.Command{
+		Use:   "audit [PATH...]",
+		Short: "Replay your past conversations, and estimate whether routing would pay",
+		Long: "Read the transcripts of Claude Code, Codex, pi, Gemini CLI and opencode, or the given files and folders,\n" +
+			"and replay them through the router. Nothing is changed, stored or sent.",
+		Example: `  effort audit
+  effort audit --since 30d --client codex --project .
+  effort audit old-logs/ session.jsonl.xz --json`,
+		Args: cobra.ArbitraryArgs,
+		RunE: func(cmd *cobra.Command, paths []string) error { return runAudit(cmd, paths, flags) },
+	}
+	cmd.Flags().StringVar(&flags.since, "since", "", "only requests since `WHEN`: an age such as 2h or 30d, or a date")
+	cmd.Flags().StringVar(&flags.project, "project", "", "only work in a folder whose path holds `TEXT`; . is the current one")
+	cmd.Flags().StringSliceVar(&flags.clients, "client", nil, "only the client with this `NAME`: "+strings.Join(transcript.Clients, ", "))
+	cmd.Flags().BoolVar(&flags.asJSON, "json", false, "print JSON")
+	showSettings(cmd, "goal", "shift_budget")
+	return cmd
+}
+
+func runAudit(cmd *cobra.Command, paths []string, flags auditFlags) error {
+	now := time.Now()
+	filter, err := flags.filter(now)
+	if err != nil {
+		return err
+	}
+	cfg, err := loadConfig(cmd)
+	if err != nil {
+		return err
+	}
+	files, searched, err := findTranscripts(paths, filter.Clients)
+	if err != nil {
+		return err
+	}
+	bar := startReadingBar(cmd.ErrOrStderr(), files)
+	result, err := audit.Run(cmd.Context(), audit.Input{
+		Files: files, Filter: filter, BytesRead: &bar.read,
+		Policy: cfg.Policy(), ShiftBudget: config.ShiftBudget.Get(cfg), Catalog: catalog.New(config.Models.Get(cfg)),
+	})
+	bar.stop()
+	if err != nil {
+		return err
+	}
+	if flags.asJSON {
+		return report.WriteJSON(cmd.OutOrStdout(), result)
+	}
+	_, err = fmt.Fprint(cmd.OutOrStdout(), report.AuditText(result, searched, now))
+	return err
+}
+
+func (f auditFlags) filter(now time.Time) (filter audit.Filter, err error) {
+	if filter.Since, err = report.ParseSince(f.since, now); err != nil {
+		return filter, usageErrorf("--since: %w", err)
+	}
+	for _, typed := range f.clients {
+		name := strings.ToLower(strings.TrimSpace(typed))
+		if !slices.Contains(transcript.Clients, name) {
+			return filter, usageErrorf("unknown client %q: %s", typed, suggest.Instead(name, transcript.Clients))
+		}
+		filter.Clients = append(filter.Clients, name)
+	}
+	filter.Project = strings.TrimSpace(f.project)
+	if first, _, _ := strings.Cut(filepath.ToSlash(filter.Project), "/"); first == "." || first == ".." || filepath.IsAbs(filter.Project) {
+		// A whole path stands for that folder, and not for a neighbour whose name begins the same.
+		filter.Project, err = filepath.Abs(filter.Project)
+		filter.Project = strings.TrimSuffix(filepath.ToSlash(filter.Project), "/") + "/"
+	}
+	return filter, err
+}
+
+// findTranscripts lists the files under the given paths, or else in the clients' own folders.
+func findTranscripts(paths, clients []string) (files []transcript.File, searched []string, err error) {
+	searched = paths
+	if len(paths) == 0 {
+		home, err := os.UserHomeDir()
+		if err != nil {
+			return nil, nil, fmt.Errorf("cannot find the transcripts (%w): name them with `effort audit PATH...`", err)
+		}
+		places := slices.DeleteFunc(transcript.Places(home, os.Getenv), func(place transcript.Place) bool {
+			return len(clients) > 0 && !slices.Contains(clients, place.Client)
+		})
+		for _, place := range places {
+			searched = append(searched, place.Path)
+		}
+		paths = transcript.Existing(places)
+	}
+	files, err = transcript.List(paths...)
+	if missing, is := errors.AsType[*fs.PathError](err); is {
+		err = usageErrorf("there is no file or folder %q: check the path, or give none to search the clients' own folders", missing.Path)
+	}
+	return files, searched, err
+}

@@ -1,0 +1,103 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"strings"
+	"unicode/utf8"
+)
+
+const auditWidth = 80
+
+// auditPage lays out wrapped paragraphs and tables of figures. It cleans all text that it is given.
+type auditPage struct{ strings.Builder }
+
+func (p *auditPage) paragraph(text string) {
+	column := 0
+	for word := range strings.FieldsSeq(Clean(text)) {
+		width := utf8.RuneCountInString(word)
+		switch {
+		case column == 0:
+		case column+1+width > auditWidth:
+			p.WriteString("\n")
+			column = 0
+		default:
+			p.WriteString(" ")
+			column++
+		}
+		p.WriteString(word)
+		column += width
+	}
+	p.WriteString("\n")
+}
+
+func (p *auditPage) sideBySide(left, right [][]string) {
+	leftLines, rightLines := alignFigures(left), alignFigures(right)
+	lines := make([][2]string, max(len(leftLines), len(rightLines)))
+	for i, line := range leftLines {
+		lines[i][0] = line
+	}
+	for i, line := range rightLines {
+		lines[i][1] = line
+	}
+	p.WriteString("\n")
+	for _, line := range lines {
+		p.WriteString(strings.TrimRight(fmt.Sprintf("%-*s  %s", auditWidth/2, line[0], line[1]), " ") + "\n")
+	}
+}
+
+// alignFigures sets the first column to the left and the others to the right. The first row is the longest.
+func alignFigures(rows [][]string) []string {
+	if len(rows) == 0 {
+		return nil
+	}
+	widths := make([]int, len(rows[0]))
+	for _, row := range rows {
+		for i, cell := range row {
+			widths[i] = max(widths[i], utf8.RuneCountInString(cell))
+		}
+	}
+	lines := make([]string, len(rows))
+	for n, row := range rows {
+		lines[n] = fmt.Sprintf("%-*s", widths[0], Clean(row[0]))
+		for i, cell := range row[1:] {
+			lines[n] += fmt.Sprintf("  %*s", widths[i+1], Clean(cell))
+		}
+	}
+	return lines
+}
+
+func roughDollars(amount float64) string {
+	switch {
+	case amount == 0 || amount >= 10:
+		return "$" + number(int(math.Round(amount)))
+	case amount < 0.005:
+		return "<$0.01"
+	default:
+		return fmt.Sprintf("$%.2f", amount)
+	}
+}
+
+func roughCount(n int) string {
+	switch {
+	case n >= 1e9:
+		return fmt.Sprintf("%.1fB", float64(n)/1e9)
+	case n >= 1e6:
+		return fmt.Sprintf("%.1fM", float64(n)/1e6)
+	case n >= 1e4:
+		return fmt.Sprintf("%.0fk", float64(n)/1e3)
+	default:
+		return number(n)
+	}
+}
+
+func waited(seconds float64) string {
+	switch {
+	case seconds >= 2*3600:
+		return fmt.Sprintf("%.0f h", seconds/3600)
+	case seconds >= 2*60:
+		return fmt.Sprintf("%.0f min", seconds/60)
+	default:
+		return fmt.Sprintf("%.0f s", seconds)
+	}
+}
