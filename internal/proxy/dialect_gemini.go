@@ -1,0 +1,3 @@
+package proxy
+
+import _ "effort/internal/wire/gemini" // It registers itself.

@@ -1,0 +1,128 @@
+package gemini
+
+import (
+	"strings"
+
+	"effort/internal/wire"
+)
+
+type kind uint8
+
+const (
+	other kind = iota
+	text
+	thought
+	media
+	call
+	result
+)
+
+// A part is one part of one content.
+type part struct {
+	kind      kind
+	fromModel bool
+	// first says that the part opens its content.
+	first bool
+	// value is the text, the functionCall or the functionResponse.
+	value, signature wire.Value
+}
+
+// A span is the parts from first up to end.
+type span struct{ first, end int }
+
+func (r *request) scanContent(s *wire.Scanner) {
+	first, fromModel := len(r.parts), false
+	content := s.Object(func(key []byte) {
+		switch string(key) {
+		case "role":
+			fromModel = strings.EqualFold(s.Value().Text(), "model")
+		case "parts":
+			oneOrMany(s, func() {
+				if p := scanPart(s); len(r.parts) <= maxParts {
+					r.parts = append(r.parts, p)
+				}
+			})
+		}
+	})
+	r.whole = r.whole.Then(wire.Sum(content.Raw))
+	for i := first; i < len(r.parts); i++ {
+		r.parts[i].fromModel, r.parts[i].first = fromModel, i == first
+	}
+}
+
+var kinds = map[string]kind{
+	"text":         text,
+	"functionCall": call, "function_call": call,
+	"functionResponse": result, "function_response": result,
+	"inlineData": media, "inline_data": media, "fileData": media, "file_data": media,
+}
+
+func scanPart(s *wire.Scanner) part {
+	var p part
+	isThought := false
+	s.Object(func(key []byte) {
+		switch value := s.Value(); {
+		case !value.Present():
+		case string(key) == "thought":
+			isThought = string(value.Raw) == "true"
+		case string(key) == "thoughtSignature" || string(key) == "thought_signature":
+			p.signature = value
+		case kinds[string(key)] != other:
+			p.kind, p.value = kinds[string(key)], value
+		}
+	})
+	if isThought {
+		p.kind = thought
+	}
+	return p
+}
+
+// chain finds the replies, and places each by the last two prompts before it. Nothing else in a history is stable:
+// Gemini CLI rewrites its opening, doubles and masks tool results, and compacts all but the latest turns.
+func (r *request) chain() {
+	var earlier, latest wire.Hash
+	inReply, inPrompt := false, false
+	for i, p := range r.parts {
+		switch {
+		case p.fromModel && p.value.Head(len(summaryReceipt)) == summaryReceipt:
+			// No model wrote this.
+		case p.fromModel && inReply:
+			r.replies[len(r.replies)-1].end = i + 1
+		case p.fromModel:
+			r.replies = append(r.replies, span{i, i + 1})
+			r.history.Replies = append(r.history.Replies, earlier.Then(latest))
+			inReply, inPrompt = true, false
+		case p.kind == text && !isInjected(p.value):
+			if !inPrompt {
+				earlier, latest = latest, wire.Hash{}
+			}
+			latest, inReply, inPrompt = latest.Then(wire.Sum(p.value.Raw)), false, true
+		default:
+			inReply = false
+		}
+	}
+	r.history.Next, r.history.Marks = earlier.Then(latest), r.marks
+	if r.continuation.Present() {
+		// The token stands for the reply so far, which the contents do not hold.
+		r.history.Replies = append(r.history.Replies, r.history.Next)
+	}
+}
+
+func (r *request) marks(reply int) []wire.Hash {
+	if reply == len(r.replies) {
+		return []wire.Hash{wire.Mark(r.continuation)}
+	}
+	var m marker
+	for _, p := range r.parts[r.replies[reply].first:r.replies[reply].end] {
+		m.add(p)
+	}
+	return m.strongest()
+}
+
+// tail returns the index of the first part after the last reply.
+func (r *request) tail() int {
+	if len(r.replies) == 0 {
+		return 0
+	}
+	return r.replies[len(r.replies)-1].end
+}
