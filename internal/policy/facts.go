@@ -20,6 +20,9 @@ type Facts struct {
 	Draw float64
 	// FreeShifts says that the level can change both ways at a turn's start without losing the cache.
 	FreeShifts bool
+	// ParentTurn and ParentDraw are the main loop's, when a subagent starts a turn during a trial.
+	ParentTurn int
+	ParentDraw Draw
 }
 
 // Answers are the classifier's verdicts on a step's texts.

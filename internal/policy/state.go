@@ -47,6 +47,8 @@ type Turn struct {
 	Floor Floor       `json:"floor,omitzero"`
 	Route Route       `json:"route,omitzero"`
 	Draw  Draw        `json:"draw,omitzero"`
+	// Parent is the number of the main loop's turn that started a subagent's, while a trial runs.
+	Parent int `json:"parent,omitempty"`
 	// Climb is the level of a follow-up to a failed check.
 	Climb level.Level `json:"climb,omitzero"`
 	// Checkpoint is the level of the last reading that met the bar.

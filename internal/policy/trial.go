@@ -28,9 +28,14 @@ type Draw struct {
 
 // withDraw enters a new turn in the trial. Nothing here may depend on the pick.
 func (s State) withDraw(f Facts) State {
+	if !f.isMain() {
+		// A subagent is part of its turn's unit, so a control's subagents are not routed either.
+		s.Turn.Parent, s.Turn.Draw = f.ParentTurn, f.ParentDraw
+		return s
+	}
 	share := f.Settings.Trial
 	setByUser := s.setByHand(f.Step) || f.Controls.Sticky != Route{} || s.Turn.Floor != Floor{} || s.Turn.Corrected != 0
-	if share == 0 || !f.isMain() || !f.Routable() || f.Mode() != Enforce || setByUser {
+	if share == 0 || !f.Routable() || f.Mode() != Enforce || setByUser {
 		return s
 	}
 	draw := Draw{Arm: Routed, Unit: PerTurn, Share: share}

@@ -43,6 +43,10 @@ type Record struct {
 	Checkpoint *Checkpoint `json:"checkpoint,omitempty"`
 	// Trial is set on every request of a turn that the trial drew.
 	Trial policy.Draw `json:"trial,omitzero"`
+	// CacheAtDraw is Expected as it stood before the draw, which can decide the model.
+	CacheAtDraw *shift.Cache `json:"cache_at_draw,omitempty"`
+	// ParentTurn is the main loop's turn that started a subagent. It is set only while a trial runs.
+	ParentTurn int `json:"parent_turn,omitempty"`
 	// Floor is the user's minimum for the turn, and Phase the name of the route that set Wanted.
 	Floor level.Level `json:"floor,omitzero"`
 	Phase string      `json:"phase,omitempty"`
@@ -68,6 +72,10 @@ type Record struct {
 	Raises   int `json:"raises"`
 	// Interrupted says that the user stopped the turn before this one.
 	Interrupted bool `json:"interrupted,omitempty"`
+	// Corrects says that the prompt objects to the work before it.
+	Corrects bool `json:"corrects,omitempty"`
+	// FailedTools counts the failed calls whose results are new with this request.
+	FailedTools int `json:"failed_tools,omitempty"`
 	// Expected is the cache that the request was expected to find.
 	Expected shift.Cache `json:"expected_cache"`
 

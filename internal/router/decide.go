@@ -94,8 +94,7 @@ func (r *Router) advance(ctx context.Context, req *request) {
 		req.facts.QuotaNear = r.quotaNear(ctx, req.record)
 	}
 	if st.StartsTurn() && req.settings.Policy.Trial > 0 {
-		req.facts.Draw = r.draw()
-		req.facts.FreeShifts = req.inBand() != "" && !r.inBandLosesCache(ctx, req.record)
+		r.enterTrial(ctx, req)
 	}
 
 	started := time.Now()

@@ -26,6 +26,8 @@ func (req *request) describe(resolved resolution) {
 		return
 	}
 	rec.Trial, rec.Floor, rec.Failures = turn.Draw, turn.Floor.Level(), len(turn.Failures)
+	rec.ParentTurn = turn.Parent
+	req.describeTrouble()
 	if st.HasNewInput() && rec.Mode != policy.Off && (st.Loop == step.Main || rec.Seat != "") {
 		rec.Prompt = req.excerpt(cmp.Or(st.Text, strings.Join(st.Messages, "\n")))
 	}

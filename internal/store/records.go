@@ -17,18 +17,32 @@ type recordKey string
 // recordColumns lists, in the order of recordValues, every column but the id and the revision.
 var recordColumns = strings.Fields(`time conversation client dir model loop kind turn starts_turn mode source
 	usual client_level wanted sent delivery changed cache recached
-	input cache_write cache_read output reasoning cost total_ms body`)
+	input cache_write cache_read output reasoning cost total_ms body
+	note shift_price failed_tools checkpoint classifier_calls classifier_cost classify_ms`)
 
 func recordValues(r record.Record, body string) []any {
 	cost := sql.NullFloat64{}
 	if r.Cost != nil {
 		cost = sql.NullFloat64{Float64: *r.Cost, Valid: true}
 	}
+	calls, callCost := classifierUse(r)
 	return []any{
 		r.ID, nanos(r.Time), r.Conversation, r.Client, r.Dir, r.Model, r.Loop, r.Kind, r.Turn, r.StartsTurn(), r.Mode, r.Source,
 		r.Usual, r.ClientLevel, r.Wanted, r.Sent, r.Delivery, r.Changed, r.Cache, r.Recached,
 		r.Usage.Input, r.Usage.CacheWrite, r.Usage.CacheRead, r.Usage.Output, r.Usage.Reasoning, cost, r.Timings.Total, body,
+		r.Note, r.ShiftPrice, r.FailedTools, r.Checkpoint != nil, calls, callCost, r.Timings.Classify,
 	}
+}
+
+// classifierUse counts the verdict and the checkpoint of a record, and their dollars.
+func classifierUse(r record.Record) (calls int, cost float64) {
+	if r.Verdict != nil {
+		calls, cost = 1, r.Call.Cost
+	}
+	if r.Checkpoint != nil {
+		calls, cost = calls+1, cost+r.Checkpoint.Call.Cost
+	}
+	return calls, cost
 }
 
 var upsertRecord = func() string {
@@ -51,10 +65,10 @@ const upsertConversation = `INSERT INTO conversations (id, client, dir, active) 
 // SaveRecord implements router.Store.
 func (s *Store) SaveRecord(_ context.Context, rec record.Record) {
 	if body, ok := s.encode(rec); ok {
-		s.enqueue(write{key: recordKey(rec.ID), expendable: true, statements: []statement{
-			bind(upsertRecord, recordValues(rec, body)...),
+		s.enqueue(write{key: recordKey(rec.ID), expendable: true, statements: append(
+			withRollups(rec, bind(upsertRecord, recordValues(rec, body)...)),
 			bind(upsertConversation, rec.Conversation, rec.Client, rec.Dir, nanos(rec.Time)),
-		}})
+		)})
 	}
 }
 

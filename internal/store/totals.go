@@ -3,11 +3,6 @@ package store
 import (
 	"context"
 	"database/sql"
-	"fmt"
-
-	"effort/internal/policy"
-	"effort/internal/shift"
-	"effort/internal/step"
 )
 
 // Totals sums records. A turn counts under each heading that any of its requests earns.
@@ -31,35 +26,31 @@ type Totals struct {
 	RecachedOther       int `json:"recached_other"`
 }
 
-var sumRecords = func() string {
-	turns := func(condition string) string {
-		return fmt.Sprintf(`count(DISTINCT turn || '/' || conversation) FILTER (WHERE loop = '%s' AND %s)`, step.Main, condition)
-	}
-	routed := fmt.Sprintf(`source NOT IN ('%s', '%s')`, policy.SourceClient, policy.SourceHand)
-	// A level that the client capped is not one that the router moved, so the wish has to point the same way.
-	acted := fmt.Sprintf(`mode = '%s' AND %s`, policy.Enforce, routed)
-	shadowed := fmt.Sprintf(`mode = '%s' AND %s`, policy.Shadow, routed)
-	misses := func(condition string) string {
-		return fmt.Sprintf(`count(*) FILTER (WHERE cache = '%[1]s' AND %[2]s),
-			coalesce(sum(recached) FILTER (WHERE cache = '%[1]s' AND %[2]s), 0)`, shift.CacheMiss, condition)
-	}
-	return `SELECT count(*), count(*) FILTER (WHERE starts_turn), ` +
-		turns(`sent > client_level AND wanted > client_level AND `+acted) + `, ` +
-		turns(`sent < client_level AND wanted < client_level AND `+acted) + `, ` +
-		turns(fmt.Sprintf(`delivery = '%s'`, shift.Held)) + `, ` +
-		turns(`wanted > sent AND `+shadowed) + `, ` +
-		turns(`wanted < sent AND `+shadowed) + `, ` +
-		fmt.Sprintf(`count(*) FILTER (WHERE cache = '%s'), `, shift.CacheHit) +
-		misses(`changed`) + `, ` +
-		misses(`NOT changed`) + ` FROM records WHERE `
-}()
+const countTurns = `SELECT coalesce(sum(starts), 0), count(*) FILTER (WHERE raised > 0), count(*) FILTER (WHERE lowered > 0),
+	count(*) FILTER (WHERE held > 0), count(*) FILTER (WHERE wanted_higher > 0), count(*) FILTER (WHERE wanted_lower > 0) FROM `
 
-// Totals sums the records that pass the filter.
+// Totals sums the records that pass the filter. Over all conversations it reads only the rollups, and so
+// counts pruned records too, and a turn in the period in which it began.
 func (s *Store) Totals(ctx context.Context, filter Filter) (t Totals, err error) {
-	where := filter.where()
-	err = s.flushAndQuery(ctx, bind(sumRecords+where.query, where.args...), func(row *sql.Rows) error {
-		return row.Scan(&t.Requests, &t.Turns, &t.Raised, &t.Lowered, &t.Held, &t.WantedHigher, &t.WantedLower,
-			&t.CacheHits, &t.MissesAfterChange, &t.RecachedAfterChange, &t.OtherMisses, &t.RecachedOther)
+	sumRequests := `SELECT ` + each("coalesce(sum(%s), 0)", hourSums) + ` FROM `
+	requests := bind(sumRequests+`(`+hoursSince+`) AS parts`, splitAtHour(filter.Since)...)
+	turns := bind(countTurns+`turns WHERE started >= $1`, nanos(filter.Since))
+	if filter.Conversation != "" {
+		where := filter.where()
+		chosen := ` WHERE id IN (SELECT id FROM records WHERE ` + where.query + `)`
+		requests = bind(sumRequests+`hour_parts`+chosen, where.args...)
+		turns = bind(countTurns+`(SELECT `+each("sum(%[1]s) AS %[1]s", turnSums)+` FROM turn_parts`+chosen+` GROUP BY turn) AS parts`, where.args...)
+	}
+
+	var sums Sums
+	if err := s.flushAndQuery(ctx, requests, func(row *sql.Rows) error { return row.Scan(sums.targets()...) }); err != nil {
+		return t, err
+	}
+	t.Requests, t.CacheHits = sums.Requests, sums.AfterChange.Hits+sums.Other.Hits
+	t.MissesAfterChange, t.RecachedAfterChange = sums.AfterChange.Misses, sums.AfterChange.Recached
+	t.OtherMisses, t.RecachedOther = sums.Other.Misses, sums.Other.Recached
+	err = s.query(ctx, turns, func(row *sql.Rows) error {
+		return row.Scan(&t.Turns, &t.Raised, &t.Lowered, &t.Held, &t.WantedHigher, &t.WantedLower)
 	})
 	return t, err
 }

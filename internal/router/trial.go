@@ -1,0 +1,37 @@
+package router
+
+import (
+	"context"
+
+	"effort/internal/step"
+	"effort/internal/trial"
+)
+
+// enterTrial gathers what the draw at the start of a turn needs.
+func (r *Router) enterTrial(ctx context.Context, req *request) {
+	st := req.facts.Step
+	if st.Loop == step.Subagent {
+		// A subagent whose main loop cannot be read is routed like any other.
+		if main, _, err := r.Store.Load(ctx, Key{Conversation: st.Conversation}); err == nil {
+			req.facts.ParentTurn, req.facts.ParentDraw = main.Policy.Turn.Number, main.Policy.Turn.Draw
+		}
+		return
+	}
+	req.facts.Draw = r.draw()
+	req.facts.FreeShifts = req.inBand() != "" && !r.inBandLosesCache(ctx, req.record)
+	req.record.CacheAtDraw = new(req.state.Ledger.Expect(req.model, st.Wire, req.record.Time))
+}
+
+// describeTrouble notes the signs of trouble that can be read only while the step's text is at hand.
+func (req *request) describeTrouble() {
+	rec, st := &req.record, req.facts.Step
+	if rec.Retry {
+		return
+	}
+	rec.Corrects = st.Loop == step.Main && st.Kind == step.Prompt && !st.Approved && trial.IsCorrection(st.Text)
+	for _, tool := range st.Tools {
+		if tool.Result == step.Failed {
+			rec.FailedTools++
+		}
+	}
+}
