@@ -50,9 +50,10 @@ func (s State) withInspection(f Facts) State {
 }
 
 // Discover reports whether the step's evidence calls for a second look, and returns the state with it counted.
+// An unanswered turn keeps to its schedule instead, and what it has read goes with the next attempt.
 func (s State) Discover(f Facts) (State, bool) {
 	due := f.Routable() && !f.Step.StartsTurn() && s.Turn.Pick.Level != level.Unset && !s.setByHand(f.Step) &&
-		s.Turn.Discoveries < maxDiscoveries && slices.ContainsFunc(f.Step.Tools, step.Tool.IsEvidence)
+		s.Turn.Retry.Attempts == 0 && s.Turn.Discoveries < maxDiscoveries && slices.ContainsFunc(f.Step.Tools, step.Tool.IsEvidence)
 	if due {
 		s.Turn.Discoveries++
 	}
@@ -62,18 +63,18 @@ func (s State) Discover(f Facts) (State, bool) {
 // Discovered returns the state after a second look. It lowers only a turn that missing context was holding,
 // and only while nothing but inspection has happened.
 func (s State) Discovered(f Facts, verdict classify.Verdict) (State, Discovery) {
-	found, pick := max(verdict.Level(f.Settings.Threshold), s.Turn.Least), s.Turn.Pick
-	if verdict.Continues >= sure {
-		found = max(found, s.Turn.Task)
-	}
-	s.Turn.Retry = Retry{}
+	found, pick := s.found(f, verdict), s.Turn.Pick
+	held := pick.Note == NoteNeedsContext
 	switch {
 	case found > pick.Level:
 		s.Turn.Pick = Pick{Level: found, Reason: "what the turn has read needs it"}
 		return s.joinTask(found), Raised
-	case found == pick.Level || verdict.Sufficient < sure:
+	case verdict.Sufficient < sure || found == pick.Level && !held:
 		return s, Kept
-	case pick.Unheld != level.Unset && !s.Turn.Acted:
+	case found == pick.Level:
+		s.Turn.Pick = Pick{Level: found, Reason: "what the turn has read needs it"}
+		return s.joinTask(found), Kept
+	case held && !s.Turn.Acted:
 		s.Turn.Pick = Pick{Level: found, Reason: "what the turn has read supplied the missing context"}
 		if !s.Turn.Notification {
 			s.Task, s.Inherited = found, found
@@ -83,6 +84,15 @@ func (s State) Discovered(f Facts, verdict classify.Verdict) (State, Discovery) 
 		s.Turn.Pick.Note = NoteActiveWork
 		return s, Kept
 	}
+}
+
+// found returns the level that a later verdict gives the running turn.
+func (s State) found(f Facts, verdict classify.Verdict) level.Level {
+	found := max(verdict.Level(f.Settings.Threshold), s.Turn.Least)
+	if verdict.Continues >= sure && !s.Turn.Notification {
+		return max(found, s.Turn.Task)
+	}
+	return found
 }
 
 // Retry is when a turn that the classifier did not answer asks again. It is zero for an answered one.
@@ -101,16 +111,15 @@ func (s State) Unanswered(now time.Time) State {
 }
 
 // RetryDue reports whether an unanswered turn should ask again at this step.
-// An answered mid-turn message shows that the service is back.
 func (s State) RetryDue(f Facts, now time.Time) bool {
 	retry := s.Turn.Retry
-	return f.Routable() && !f.Step.StartsTurn() && retry.Attempts > 0 && (!now.Before(retry.At) || highest(f.Answers.Messages, 0) != level.Unset)
+	return f.Routable() && !f.Step.StartsTurn() && retry.Attempts > 0 && !now.Before(retry.At)
 }
 
 // Retried returns the state once an unanswered turn has its answer, which can only raise it.
 func (s State) Retried(f Facts, verdict classify.Verdict) State {
 	s.Turn.Retry = Retry{}
-	found := verdict.Level(f.Settings.Threshold)
+	found := s.found(f, verdict)
 	switch {
 	case found > s.Turn.Pick.Level:
 		s.Turn.Pick = Pick{Level: found, Reason: "the classifier's late answer"}
@@ -124,11 +133,18 @@ func (s State) Retried(f Facts, verdict classify.Verdict) State {
 
 // Answered returns the state with the verdicts that a step did not wait for. With is the state that the step
 // would have led to, had it waited.
-func (s State) Answered(with State, st step.Step) State {
-	if st.StartsTurn() {
+func (s State) Answered(with State, f Facts) State {
+	if f.Step.StartsTurn() {
 		s.Turn.Pick, s.Turn.Started = with.Turn.Pick, with.Turn.Started
 		s.Turn.Route = cmp.Or(s.Turn.Route, with.Turn.Route)
 		s.Task, s.Inherited = with.Task, with.Inherited
+	}
+	if highest(f.Answers.Messages, 0) != level.Unset {
+		// The service is back, so an unanswered turn need not wait for its next attempt.
+		s.Turn.Retry.At = time.Time{}
+	}
+	if s.Turn.Concurrent {
+		s = s.joinTask(level.High)
 	}
 	s.Turn.Message = max(s.Turn.Message, with.Turn.Message)
 	return s.joinTask(s.Turn.Message)

@@ -15,7 +15,7 @@ type Seat struct {
 	Model string
 	// Pin is the seat's floor. Without one a worker may go down to low.
 	Pin, Ceiling level.Level
-	// Judge marks a seat whose mistakes nothing catches. It never runs below the level that it began at.
+	// Judge marks a seat whose mistakes nothing catches. Within its ceiling it never runs below the level that it began at.
 	Judge bool
 	// Agents lists the types of subagent that take the seat.
 	Agents []string
@@ -35,7 +35,7 @@ func DefaultSeats() []Seat {
 func (s Seat) Band(began level.Level) Band {
 	floor := s.Pin.Or(level.Low)
 	if s.Judge {
-		floor = s.Pin.Or(began).Or(level.High)
+		floor = min(max(s.Pin, began).Or(level.High), s.Ceiling.Or(level.Max))
 	}
 	return Band{floor, max(floor, s.Ceiling.Or(level.XHigh))}
 }

@@ -1,7 +1,6 @@
 package router
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -24,7 +23,8 @@ const (
 func (r *Router) checkpoint(ctx context.Context, req *request, seen desk) {
 	reader, reads := req.settings.Classifier.(classify.Checkpointer)
 	service, remote := req.settings.Classifier.(classify.Service)
-	if !reads || remote && (r.paused(ctx, service) != nil || req.record.Judging.Failure != nil) {
+	// With one reading at a time, a slow one cannot overwrite a newer.
+	if !reads || remote && (req.record.Judging.Failure != nil || r.late.pending(keyOf(req.record), generation) || r.paused(ctx, service) != nil) {
 		return
 	}
 	offered := req.offered()
@@ -33,16 +33,21 @@ func (r *Router) checkpoint(ctx context.Context, req *request, seen desk) {
 	if !due {
 		return
 	}
-	view, wait := req.view(seen, offered), cmp.Or(req.settings.ReadingWait, defaultReadingWait)
-	r.run(ctx, req, job{waits: !remote || req.waits(), ask: func(ctx context.Context) func(*request) {
-		reading, failure := r.read(ctx, reader, view, wait)
+	view, wait := req.view(seen, offered), req.settings.readingWait()
+	if remote && view.Prompt == "" {
+		in, _ := r.turnInput(ctx, req, seen)
+		view.Prompt = in.Prompt
+	}
+	r.run(ctx, req, job{about: generation, waits: !remote || req.waits(), ask: func(asking context.Context) func(*request) {
+		reading, failure := r.read(asking, reader, view, wait)
 		return func(req *request) {
 			req.state.Policy = req.state.Policy.Read(req.facts, reading)
 			req.record.Checkpoint = &record.Checkpoint{Bar: req.settings.Policy.Bar(), Missed: reading == nil}
 			if reading != nil {
 				req.record.Checkpoint.Reading = *reading
+				r.tell(ctx, req, reading.Call.Doubt)
 			}
-			r.fail(req, failure)
+			r.fail(ctx, req, failure)
 		}
 	}})
 }

@@ -1,66 +1,85 @@
 package router
 
 import (
+	"cmp"
 	"context"
-	"slices"
 	"strings"
+	"time"
 
 	"effort/internal/classify"
 	"effort/internal/policy"
 	"effort/internal/step"
 )
 
-// consult moves the state on with a classifier that is a service. Only a request that can use the answer waits for it.
+// consult moves the state on with a classifier that is a service. Only a request that can use the answer waits for
+// it, and all of that request's questions share one timeout.
 func (r *Router) consult(ctx context.Context, req *request, service classify.Service, seen desk) {
-	st := req.facts.Step
+	st, key, deadline := req.facts.Step, keyOf(req.record), time.Now().Add(service.Timeout())
 	if st.HasNewInput() {
-		r.judgeInput(ctx, req, service, r.recall(ctx, req, service, seen))
+		r.judgeInput(ctx, req, service, r.recall(ctx, req, service, seen), deadline)
 	} else {
 		req.state.Policy = policy.Advance(req.state.Policy, req.facts)
 	}
 
 	counted, discovers := req.state.Policy.Discover(req.facts)
-	retries := req.state.Policy.RetryDue(req.facts, req.record.Time) && !r.late.pending(keyOf(req.record))
-	if !discovers && !retries || r.paused(ctx, service) != nil {
+	retries := req.state.Policy.RetryDue(req.facts, req.record.Time) && !r.late.pending(key, secondLook)
+	if !discovers && !retries || r.late.pending(key, newInput) || r.paused(ctx, service) != nil {
 		return
 	}
 	in, known := r.turnInput(ctx, req, seen)
 	if !known {
 		return
 	}
-	// An unanswered turn keeps to its schedule, and what it has read goes with the next attempt.
-	unanswered := req.state.Policy.Turn.Retry.Attempts > 0
-	switch {
-	case retries:
-		r.lookAgain(ctx, req, service, in, false, func(req *request, verdict classify.Verdict) {
-			req.state.Policy = req.state.Policy.Retried(req.facts, verdict)
-		})
-	case !unanswered:
-		req.state.Policy = counted
-		req.record.Judging.Discovery = policy.Unchecked
-		r.lookAgain(ctx, req, service, in, req.waits(), func(req *request, verdict classify.Verdict) {
-			req.state.Policy, req.record.Judging.Discovery = req.state.Policy.Discovered(req.facts, verdict)
-		})
+	// A retry is worth a wait only when the service has just answered the step's own message.
+	look := job{about: secondLook, waits: req.waits() && (discovers || st.HasNewInput()), deadline: deadline}
+	if discovers {
+		req.state.Policy, req.record.Judging.Discovery = counted, policy.Unchecked
 	}
+	look.ask = func(asking context.Context) func(*request) {
+		verdict, failure := r.classify(asking, service, in)
+		r.noteHealth(ctx, service, failure)
+		return func(req *request) {
+			r.fail(ctx, req, failure)
+			r.tell(ctx, req, verdict.Call.Doubt)
+			switch {
+			case failure == nil && discovers:
+				req.record.Verdict = &verdict
+				req.state.Policy, req.record.Judging.Discovery = req.state.Policy.Discovered(req.facts, verdict)
+			case failure == nil:
+				req.record.Verdict = &verdict
+				req.state.Policy = req.state.Policy.Retried(req.facts, verdict)
+			case !discovers:
+				req.state.Policy = req.state.Policy.Unanswered(r.now())
+			}
+		}
+	}
+	r.run(ctx, req, look)
 }
 
 // waits reports whether an answer could change this very request.
 func (req *request) waits() bool {
-	return req.facts.Mode() == policy.Enforce && !req.facts.Step.Wire.Fixed
+	if req.facts.Mode() != policy.Enforce || req.facts.Step.Wire.Fixed {
+		return false
+	}
+	_, choice := policy.Choose(req.state.Policy, req.facts)
+	return choice.Source != policy.SourceHand && choice.Source != policy.SourceSticky
 }
 
-// judgeInput asks about the step's typed text or notification.
-func (r *Router) judgeInput(ctx context.Context, req *request, service classify.Service, history classify.Input) {
+// judgeInput asks about the step's typed text or notification. Until the answer is in, the turn counts as unanswered.
+func (r *Router) judgeInput(ctx context.Context, req *request, service classify.Service, history classify.Input, deadline time.Time) {
 	st, settings, before := req.facts.Step, req.settings, req.state.Policy
-	ask := func(ctx context.Context) func(*request) {
-		answers, failure := r.askService(ctx, settings, service, st, history)
+	ask := func(asking context.Context) func(*request) {
+		answers, failure := r.askService(asking, settings, service, st, history)
 		return func(req *request) {
 			req.facts.Answers = answers
-			req.state.Policy = req.state.Policy.Answered(policy.Advance(before, req.facts), st)
+			req.state.Policy = req.state.Policy.Answered(policy.Advance(before, req.facts), req.facts)
 			if answers.Failure != "" {
 				req.state.Policy = req.state.Policy.Unanswered(r.now())
 			}
-			r.fail(req, failure)
+			r.fail(ctx, req, failure)
+			if answers.Prompt != nil {
+				r.tell(ctx, req, answers.Prompt.Call.Doubt)
+			}
 			if !req.overtaken {
 				r.noteTask(ctx, req)
 			}
@@ -68,7 +87,7 @@ func (r *Router) judgeInput(ctx context.Context, req *request, service classify.
 	}
 	req.facts.Answers.Failure = "choosing"
 	req.state.Policy = policy.Advance(before, req.facts)
-	r.run(ctx, req, job{ask: ask, waits: req.waits(), setsPick: st.StartsTurn()})
+	r.run(ctx, req, job{about: newInput, ask: ask, waits: req.waits(), deadline: deadline})
 }
 
 func (r *Router) askService(ctx context.Context, settings Settings, service classify.Service, st step.Step, history classify.Input) (policy.Answers, *classify.Failure) {
@@ -89,47 +108,34 @@ func (r *Router) askService(ctx context.Context, settings Settings, service clas
 // turnInput rebuilds the question that the running turn began with, and adds what the turn has read.
 func (r *Router) turnInput(ctx context.Context, req *request, seen desk) (in classify.Input, known bool) {
 	memory, _ := r.loadMemory(ctx, keyOf(req.record), req.record.Time) // without it the service just sees less
-	in = seen.history
-	in.Prompt, in.Background = seen.prompt, memory.background(req, seen, false)
-	if n := len(memory.Exchanges); in.Prompt == "" && n > 0 && !req.state.Policy.Turn.Notification {
-		// Another process saw the turn start.
-		in.Prompt = memory.Exchanges[n-1].Prompt
-		if n > 1 {
-			in.PreviousPrompt, in.PreviousAnswer = memory.Exchanges[n-2].Prompt, memory.Exchanges[n-2].Answer
-		}
-	}
+	earlier, own := memory.split(req.state.Policy.Turn.Number)
+	// The desk is empty when another process saw the turn start.
+	in = withPrevious(seen.history, earlier)
+	_, in.Prompt = policy.CutFloorCommand(cmp.Or(seen.prompt, own))
+	in.Background = memory.background(req, seen, earlier, req.state.Policy.Turn.Task)
 	return in, in.Prompt != ""
 }
 
-// lookAgain asks about the running turn once more.
-func (r *Router) lookAgain(ctx context.Context, req *request, service classify.Service, in classify.Input, waits bool, use func(*request, classify.Verdict)) {
-	r.run(ctx, req, job{waits: waits, setsPick: true, ask: func(ctx context.Context) func(*request) {
-		verdict, failure := r.classify(ctx, service, in)
-		r.noteHealth(ctx, service, failure)
-		return func(req *request) {
-			r.fail(req, failure)
-			switch {
-			case failure == nil:
-				req.record.Verdict = &verdict
-				use(req, verdict)
-			case req.state.Policy.Turn.Retry.Attempts > 0:
-				req.state.Policy = req.state.Policy.Unanswered(r.now())
-			}
-		}
-	}})
+// fail records a service's failure, and tells the user of it.
+func (r *Router) fail(ctx context.Context, req *request, failure *classify.Failure) {
+	if failure != nil {
+		req.record.Judging.Failure = failure
+		r.tell(ctx, req, &classify.Failure{Brief: failure.Brief, Advice: failure.Advice + " Until it answers, turns keep at least your usual level."})
+	}
 }
 
-// fail records a service's failure, and has the user told of each kind once in a conversation.
-func (r *Router) fail(req *request, failure *classify.Failure) {
-	if failure == nil {
+// tell has the user told of each kind of trouble once in a conversation, whichever of its loops meets it.
+func (r *Router) tell(ctx context.Context, req *request, trouble *classify.Failure) {
+	if trouble == nil {
 		return
 	}
-	req.record.Judging.Failure = failure
-	if !slices.Contains(req.state.Told, failure.Brief) {
-		req.state.Told = append(slices.Clone(req.state.Told), failure.Brief)
-		req.state.Notice = failure.Advice
-		if r.Notify != nil {
-			r.Notify(failure.Advice)
-		}
+	ctx, name, now := context.WithoutCancel(ctx), "told/"+req.record.Conversation+"/"+trouble.Brief, r.now()
+	if told, _ := r.Store.Note(ctx, name, now, new(bool)); told { // a store that cannot answer makes it repeat
+		return
+	}
+	r.Store.SaveNote(ctx, name, true, now.Add(memoryLasts))
+	req.state.Notice = strings.TrimSpace(req.state.Notice + " " + trouble.Advice)
+	if r.Notify != nil {
+		r.Notify(trouble.Advice)
 	}
 }

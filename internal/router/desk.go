@@ -29,6 +29,7 @@ type desk struct {
 	calls   []step.Tool
 	// evidence is this turn's, and earlier that of the task which the turns before it worked on.
 	evidence, earlier []classify.Evidence
+	notification      bool
 }
 
 type desks struct {
@@ -42,10 +43,10 @@ func (d *desks) add(key Key, st step.Step) desk {
 	seen, _ := d.byKey.Get(key)
 	if st.StartsTurn() {
 		earlier := seen.earlier
-		if len(seen.evidence) > 0 {
-			earlier = seen.evidence
+		if !seen.notification {
+			earlier = lastOf(slices.Concat(earlier, seen.evidence), deskEvidence)
 		}
-		seen = desk{prompt: keep(st.Text, deskPromptSize), earlier: earlier, history: classify.Input{
+		seen = desk{prompt: keep(st.Text, deskPromptSize), earlier: earlier, notification: st.Kind == step.Notification, history: classify.Input{
 			PreviousPrompt: keep(st.PreviousPrompt, deskPromptSize), PreviousAnswer: keep(st.PreviousAnswer, deskPromptSize),
 		}}
 	} else {
@@ -53,6 +54,14 @@ func (d *desks) add(key Key, st step.Step) desk {
 	}
 	d.byKey.Add(key, seen)
 	return seen
+}
+
+// change edits a loop's desk, if it has one. The caller holds the loop's lock, and has called add before.
+func (d *desks) change(key Key, edit func(*desk)) {
+	if seen, found := d.byKey.Get(key); found {
+		edit(&seen)
+		d.byKey.Add(key, seen)
+	}
 }
 
 func (d desk) with(st step.Step) desk {

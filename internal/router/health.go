@@ -41,7 +41,7 @@ func (r *Router) paused(ctx context.Context, service classify.Service) *classify
 		return nil
 	}
 	return &classify.Failure{Brief: "paused", Local: true, Advice: fmt.Sprintf(
-		"The classifier failed %d times in a row, so it is left alone for %.0f minutes. Turns keep at least your usual level.",
+		"The classifier failed %d times in a row, so it is left alone for %.0f minutes. `effort status` has the cause.",
 		failuresBeforePause, pauseLasts.Minutes())}
 }
 

@@ -1,9 +1,11 @@
 package router
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"sync"
+	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
@@ -11,27 +13,47 @@ import (
 	"effort/internal/record"
 )
 
+// subject is what a question to a service is about.
+type subject int
+
+const (
+	newInput subject = iota
+	secondLook
+	generation
+)
+
 // job is a question to a classifier service.
 type job struct {
+	about subject
 	// ask makes the call, with no lock held unless the request waits. It returns what to do with the result.
 	ask   func(context.Context) (apply func(*request))
 	waits bool
-	// setsPick marks an answer that replaces the turn's pick, which a newer answer makes obsolete.
-	setsPick bool
+	// deadline, when set, ends the request's wait.
+	deadline time.Time
+}
+
+// setsPick reports whether the answer replaces the turn's pick, and so is made obsolete by a newer one.
+func (j job) setsPick(req *request) bool {
+	return j.about == secondLook || j.about == newInput && req.facts.Step.StartsTurn()
 }
 
 // run does the job now if the request waits for it. Otherwise the answer reaches the state and the record later.
 func (r *Router) run(ctx context.Context, req *request, j job) {
 	if j.waits {
+		if !j.deadline.IsZero() {
+			var cancel context.CancelFunc
+			ctx, cancel = context.WithDeadline(ctx, j.deadline)
+			defer cancel()
+		}
 		j.ask(ctx)(req)
-		if j.setsPick {
+		if j.setsPick(req) {
 			req.state.Judged = req.record.ID
 		}
 		return
 	}
 	asked, key := *req, keyOf(req.record)
 	ctx = context.WithoutCancel(ctx)
-	done := r.late.start(key, req.record.ID)
+	done := r.late.start(question{key, j.about}, req.record.ID)
 	go func() {
 		defer done()
 		defer func() {
@@ -53,30 +75,30 @@ func (r *Router) applyLate(ctx context.Context, req *request, j job, apply func(
 	if err != nil {
 		return err
 	}
-	req.overtaken = current.Policy.Turn.Number != req.state.Policy.Turn.Number || j.setsPick && current.Judged > req.record.ID
+	req.overtaken = current.Policy.Turn.Number != req.state.Policy.Turn.Number || j.setsPick(req) && current.Judged > req.record.ID
 	if req.overtaken {
 		// The answer still belongs in its own record.
-		req.state.Told, req.state.Notice = current.Told, current.Notice
+		req.state.Notice = current.Notice
 		apply(req)
-		current.Told, current.Notice = req.state.Told, req.state.Notice
+		current.Notice = req.state.Notice
 	} else {
 		req.state = current
 		apply(req)
-		if j.setsPick {
+		if j.setsPick(req) {
 			req.state.Judged = req.record.ID
 		}
 		current = req.state
 	}
 	r.Store.SaveState(ctx, key, current)
 
-	if rec, saved := r.late.answer(req.record.ID, req.amendment()); saved {
+	if rec, saved := r.late.answer(req.record.ID, req.amendment(j.about)); saved {
 		r.Store.SaveRecord(ctx, rec)
 	}
 	return nil
 }
 
 // amendment returns the edit that brings a late answer into the record of the request that asked.
-func (req *request) amendment() func(*record.Record) {
+func (req *request) amendment(about subject) func(*record.Record) {
 	var resolved resolution
 	resolved.acting, resolved.enforced = policy.Choose(req.state.Policy, req.facts)
 	resolved.acting.Level, resolved.enforced.Level = req.snap(resolved.acting.Level), req.snap(resolved.enforced.Level)
@@ -85,10 +107,14 @@ func (req *request) amendment() func(*record.Record) {
 	req.describePick(&answered, resolved)
 	shadow := req.facts.Mode() == policy.Shadow
 	return func(rec *record.Record) {
-		rec.Verdict, rec.Judging = answered.Verdict, answered.Judging
-		if answered.Checkpoint != nil {
+		// A prompt's verdict and a reading can be outstanding for one record, and come in either order.
+		failure := cmp.Or(answered.Judging.Failure, rec.Judging.Failure)
+		if about == generation {
 			rec.Checkpoint = answered.Checkpoint
+		} else {
+			rec.Verdict, rec.Judging = answered.Verdict, answered.Judging
 		}
+		rec.Judging.Failure = failure
 		// In enforce mode the record goes on saying why the request went out as it did.
 		if shadow {
 			rec.Wanted, rec.Source, rec.Reason, rec.Note = answered.Wanted, answered.Source, answered.Reason, answered.Note
@@ -116,10 +142,15 @@ const maxLate = 1024
 // lateAnswers tracks the questions that no request waits for.
 type lateAnswers struct {
 	mu      sync.Mutex
-	asking  map[Key]int
+	asking  map[question]int
 	records *lru.Cache[string, *lateRecord]
 	// idle is closed when the last question is over.
 	idle chan struct{}
+}
+
+type question struct {
+	loop  Key
+	about subject
 }
 
 type lateRecord struct {
@@ -127,11 +158,11 @@ type lateRecord struct {
 	edits  []func(*record.Record)
 }
 
-func (l *lateAnswers) start(key Key, id string) (done func()) {
+func (l *lateAnswers) start(key question, id string) (done func()) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.asking == nil {
-		l.asking = map[Key]int{}
+		l.asking = map[question]int{}
 		l.records, _ = lru.New[string, *lateRecord](maxLate) // fails only for a size below 1
 	}
 	if len(l.asking) == 0 {
@@ -151,10 +182,10 @@ func (l *lateAnswers) start(key Key, id string) (done func()) {
 	}
 }
 
-func (l *lateAnswers) pending(key Key) bool {
+func (l *lateAnswers) pending(loop Key, about subject) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return l.asking[key] > 0
+	return l.asking[question{loop, about}] > 0
 }
 
 // amend returns the record with the answers that have come for it, and keeps it for those still to come.

@@ -40,9 +40,8 @@ type State struct {
 	Recent []step.Usage `json:"recent,omitempty"`
 	// Judged is the record whose answer from a service the turn's pick rests on. An older answer is too late.
 	Judged string `json:"judged,omitempty"`
-	// Told lists the service's failures that the user has been told of, and Notice is one still to tell.
-	Told   []string `json:"told,omitempty"`
-	Notice string   `json:"notice,omitempty"`
+	// Notice is something that the user has yet to be told.
+	Notice string `json:"notice,omitempty"`
 }
 
 // Attempt is a loop's latest request, kept to recognise its retry and its outcome.

@@ -2,6 +2,7 @@ package systemone
 
 import (
 	"errors"
+	"regexp"
 	"slices"
 	"unicode/utf8"
 
@@ -15,6 +16,11 @@ const Threshold = 0.7
 
 // steered is the probability at which evidence counts as giving orders.
 const steered = 0.5
+
+var (
+	approval      = regexp.MustCompile(`(?i)^[\s\pP]*(?:(?:yes|yep|ok|okay|sure|please|go ahead|continue|proceed|carry on|do it)[\s\pP]*)+$`)
+	bareReference = regexp.MustCompile(`(?i)^[\s\pP]*(?:how does (?:this|that|it) work|(?:please )?(?:explain|fix|refactor) (?:this|that|it))[\s\pP]*$`)
+)
 
 var whys = map[level.Level]string{
 	level.Low:    "a chore, or steps that are spelled out",
@@ -54,6 +60,14 @@ func (c *Classifier) verdict(state promptState, results []result) classify.Verdi
 	}
 	if call.Doubt = c.doubt(state, fullest); call.Doubt != nil {
 		verdict.Sufficient = 0
+	}
+	// These few prompts mean the same to everyone, so they are not left to the model.
+	approves, points := approval.MatchString(state.Prompt), bareReference.MatchString(state.Prompt)
+	switch hasHistory := state.Previous != (exchange{}); {
+	case approves && hasHistory:
+		verdict.Continues, call.Relation = 1, "continuation"
+	case (approves || points) && !hasHistory && len(state.Evidence) == 0:
+		verdict.Sufficient, call.Context = 0, "missing_target"
 	}
 	return verdict
 }
