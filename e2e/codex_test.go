@@ -40,6 +40,23 @@ func codexConfigure(t *testing.T, codex harness.Codex, lines string) {
 	}
 }
 
+// overBothTransports runs a test against a provider that takes WebSockets, and one that makes Codex fall back.
+func overBothTransports(t *testing.T, test func(*testing.T, *harness.World)) {
+	for name, sockets := range map[string]bool{"HTTP": false, "WebSocket": true} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := harness.New(t)
+			if sockets {
+				w.Provider.AcceptSockets()
+			}
+			test(t, w)
+			if others := w.Provider.Requests().Of(standin.Main).Where(func(r *standin.Request) bool { return r.Socket != sockets }); len(others) > 0 {
+				t.Errorf("these took the other transport:\n%s", others)
+			}
+		})
+	}
+}
+
 // assertCodexLog checks that the log tells what reached the wire, and has these deliveries for the main loop.
 func assertCodexLog(t *testing.T, w *harness.World, deliveries ...string) {
 	t.Helper()
@@ -110,32 +127,34 @@ func assertNothingHolds(t *testing.T, dir, secret string) {
 
 func TestCodexHoldsATopLevelChangeOverTurnsAndAResume(t *testing.T) {
 	t.Parallel()
-	w := harness.New(t)
-	w.Provider.On(codexHard, standin.Shell("cat notes.txt"), standin.Say("Fixed."))
-	codex := codexAt(t, w.Codex(), "gpt-5.5", "medium", "--floor", "medium")
-	engine := codex.AppServer()
-	engine.Ask(codexHard)
-	engine.Ask(codexChore)
-	engine.Close().OK()
-	codex.Resume(codexChore)
+	overBothTransports(t, func(t *testing.T, w *harness.World) {
+		w.Provider.On(codexHard, standin.Shell("cat notes.txt"), standin.Say("Fixed."))
+		codex := codexAt(t, w.Codex(), "gpt-5.5", "medium", "--floor", "medium")
+		engine := codex.AppServer()
+		engine.Ask(codexHard)
+		engine.Ask(codexChore)
+		engine.Close().OK()
+		codex.Resume(codexChore)
 
-	w.AssertLevels("high", "high", "high", "high")
-	assertCodexLog(t, w, "cold", "none", "held", "held")
+		w.AssertLevels("high", "high", "high", "high")
+		assertCodexLog(t, w, "cold", "none", "held", "held")
+	})
 }
 
 func TestCodexOwnUpdatesWinAndAreNeverDoubled(t *testing.T) {
 	t.Parallel()
-	w := harness.New(t)
-	engine := codexAt(t, w.Codex(), "gpt-6.1-sol", "high").AppServer()
-	engine.Ask(codexChore)
-	engine.AskAt("xhigh", codexChore)
-	// Back at the usual level the router picks again, and has to rewrite Codex's own item.
-	engine.AskAt("high", codexChore)
-	engine.Ask(codexHard)
-	engine.Close().OK()
+	overBothTransports(t, func(t *testing.T, w *harness.World) {
+		engine := codexAt(t, w.Codex(), "gpt-6.1-sol", "high").AppServer()
+		engine.Ask(codexChore)
+		engine.AskAt("xhigh", codexChore)
+		// Back at the usual level the router picks again, and has to rewrite Codex's own item.
+		engine.AskAt("high", codexChore)
+		engine.Ask(codexHard)
+		engine.Close().OK()
 
-	w.AssertLevels("low", "xhigh", "low", "high")
-	assertCodexLog(t, w, "cold", "none", "in-band", "in-band")
+		w.AssertLevels("low", "xhigh", "low", "high")
+		assertCodexLog(t, w, "cold", "none", "in-band", "in-band")
+	})
 }
 
 func TestCodexInShadowModeSendsNothingOfOurs(t *testing.T) {
@@ -171,53 +190,56 @@ func TestCodexIsRaisedAfterFailedTools(t *testing.T) {
 	for model, delivery := range map[string]string{"gpt-6.1-sol": "in-band", "gpt-5.5": "paid"} {
 		t.Run(model, func(t *testing.T) {
 			t.Parallel()
-			w := harness.New(t)
-			w.Provider.On(codexChore, standin.Shell("exit 1"), standin.Shell("cat missing.txt"), standin.Shell("exit 2"), standin.Say("It fails."))
-			codexAt(t, w.Codex(), model, "low", "--shift-budget", "inf").Ask(codexChore)
+			overBothTransports(t, func(t *testing.T, w *harness.World) {
+				w.Provider.On(codexChore, standin.Shell("exit 1"), standin.Shell("cat missing.txt"), standin.Shell("exit 2"), standin.Say("It fails."))
+				codexAt(t, w.Codex(), model, "low", "--shift-budget", "inf").Ask(codexChore)
 
-			w.AssertLevels("low", "low", "low", "medium")
-			if line := w.Log()[3]; line.Delivery != delivery || gjson.Get(line.JSON, "failures").Int() != 2 {
-				t.Errorf("want two failures and delivery %s: %s", delivery, line.JSON)
-			}
+				w.AssertLevels("low", "low", "low", "medium")
+				if line := w.Log()[3]; line.Delivery != delivery || gjson.Get(line.JSON, "failures").Int() != 2 {
+					t.Errorf("want two failures and delivery %s: %s", delivery, line.JSON)
+				}
+			})
 		})
 	}
 }
 
 func TestCodexSubagentsKeepTheClientsLevel(t *testing.T) {
 	t.Parallel()
-	w := harness.New(t)
-	w.Provider.On(codexChore, standin.Delegate("look through the notes"))
-	codexAt(t, w.Codex(), "gpt-6.1-sol", "high").Ask(codexChore)
+	overBothTransports(t, func(t *testing.T, w *harness.World) {
+		w.Provider.On(codexChore, standin.Delegate("look through the notes"))
+		codexAt(t, w.Codex(), "gpt-6.1-sol", "high").Ask(codexChore)
 
-	w.AssertClean()
-	requests := w.Provider.Requests()
-	main, sub := slices.Compact(requests.Of(standin.Main).Levels()), requests.Of(standin.Subagent).Levels()
-	if !slices.Equal(main, []string{"low"}) || !slices.Equal(sub, []string{"high"}) {
-		t.Errorf("the main loop ran at %v and the subagent at %v", main, sub)
-	}
-	log := w.Log()
-	for _, line := range log {
-		if line.Conversation != log[0].Conversation || (gjson.Get(line.JSON, "loop").Str == "subagent") != (line.Sent == "high") {
-			t.Errorf("wrong conversation or loop: %s", line.JSON)
+		w.AssertClean()
+		requests := w.Provider.Requests()
+		main, sub := slices.Compact(requests.Of(standin.Main).Levels()), requests.Of(standin.Subagent).Levels()
+		if !slices.Equal(main, []string{"low"}) || !slices.Equal(sub, []string{"high"}) {
+			t.Errorf("the main loop ran at %v and the subagent at %v", main, sub)
 		}
-	}
+		log := w.Log()
+		for _, line := range log {
+			if line.Conversation != log[0].Conversation || (gjson.Get(line.JSON, "loop").Str == "subagent") != (line.Sent == "high") {
+				t.Errorf("wrong conversation or loop: %s", line.JSON)
+			}
+		}
+	})
 }
 
 func TestCodexCompactionKeepsTheCacheAndThenStartsCold(t *testing.T) {
 	t.Parallel()
-	w := harness.New(t)
-	engine := codexAt(t, w.Codex(), "gpt-6.1-sol", "high").AppServer()
-	engine.Ask(codexChore)
-	engine.Ask(codexHard)
-	engine.Compact()
-	engine.Ask(codexChore)
-	engine.Close().OK()
+	overBothTransports(t, func(t *testing.T, w *harness.World) {
+		engine := codexAt(t, w.Codex(), "gpt-6.1-sol", "high").AppServer()
+		engine.Ask(codexChore)
+		engine.Ask(codexHard)
+		engine.Compact()
+		engine.Ask(codexChore)
+		engine.Close().OK()
 
-	w.AssertLevels("low", "high", "low")
-	assertCodexLog(t, w, "cold", "in-band", "cold")
-	if compaction := w.Provider.Requests().Of(standin.Compaction); len(compaction) != 1 || compaction[0].Cache != standin.Hit {
-		t.Errorf("want one compaction that hits the cache:\n%s", compaction)
-	}
+		w.AssertLevels("low", "high", "low")
+		assertCodexLog(t, w, "cold", "in-band", "cold")
+		if compaction := w.Provider.Requests().Of(standin.Compaction); len(compaction) != 1 || compaction[0].Cache != standin.Hit {
+			t.Errorf("want one compaction that hits the cache:\n%s", compaction)
+		}
+	})
 }
 
 func TestCodexIsRoutedToWhereItWouldHaveGone(t *testing.T) {
@@ -267,20 +289,68 @@ func TestCodexInATerminal(t *testing.T) {
 
 func TestAForkedCodexThreadKeepsItsEditsAndItsState(t *testing.T) {
 	t.Parallel()
+	overBothTransports(t, func(t *testing.T, w *harness.World) {
+		engine := codexAt(t, w.Codex(), "gpt-6.1-sol", "high").AppServer()
+		engine.Ask(codexHard)
+		engine.Ask(codexChore)
+		engine.Thread = engine.Call("thread/fork", map[string]any{"threadId": engine.Thread}).Get("thread.id").Str
+		engine.Ask(codexChore)
+		engine.Close().OK()
+
+		// A fork has a prompt_cache_key of its own, so its cache is not ours to keep.
+		w.AssertLevels("high", "low", "low")
+		if log := w.Log(); log[2].Conversation == log[0].Conversation || log[2].Delivery != "none" || gjson.Get(log[2].JSON, "turn").Int() != 3 {
+			t.Errorf("want the third turn of a new conversation, with no new change: %s", log[2].JSON)
+		}
+		if main := w.Provider.Requests().Of(standin.Main); main[2].Get("prompt_cache_key").Str == main[1].Get("prompt_cache_key").Str {
+			t.Error("the fork shares its parent's cache key, so it should be priced as warm")
+		}
+	})
+}
+
+func TestCodexKeepsEveryEditWhenItsSocketBreaks(t *testing.T) {
+	t.Parallel()
 	w := harness.New(t)
-	engine := codexAt(t, w.Codex(), "gpt-6.1-sol", "high").AppServer()
+	w.Provider.AcceptSockets()
+	w.Provider.On(codexHard, standin.Shell("cat notes.txt"), standin.Break(), standin.Say("Fixed."))
+	codex := codexAt(t, w.CodexWithChatGPT(), "gpt-6.1-sol", "high", "--verbosity", "2")
+	engine := codex.AppServer()
+	engine.Ask(codexChore)
 	engine.Ask(codexHard)
 	engine.Ask(codexChore)
-	engine.Thread = engine.Call("thread/fork", map[string]any{"threadId": engine.Thread}).Get("thread.id").Str
-	engine.Ask(codexChore)
 	engine.Close().OK()
+	codex.Resume(codexChore)
 
-	// A fork has a prompt_cache_key of its own, so its cache is not ours to keep.
-	w.AssertLevels("high", "low", "low")
-	if log := w.Log(); log[2].Conversation == log[0].Conversation || log[2].Delivery != "none" || gjson.Get(log[2].JSON, "turn").Int() != 3 {
-		t.Errorf("want the third turn of a new conversation, with no new change: %s", log[2].JSON)
+	w.AssertClean()
+	w.AssertLevels("low", "high", "high", "high", "low", "low")
+	for i, r := range w.Provider.Requests().Of(standin.Main) {
+		if !r.Socket || bytes.Count(r.History, []byte("Answer length")) != 1 || i > 0 && r.Cache != standin.Hit {
+			t.Errorf("want a frame that has the verbosity text once and hits the cache: %s", r)
+		}
 	}
-	if main := w.Provider.Requests().Of(standin.Main); main[2].Get("prompt_cache_key").Str == main[1].Get("prompt_cache_key").Str {
-		t.Error("the fork shares its parent's cache key, so it should be priced as warm")
+	if line := w.Log()[0].JSON; !gjson.Get(line, "rate_limits").Exists() {
+		t.Errorf("want the handshake's rate limits: %s", line)
+	}
+}
+
+func TestCodexPlanModeIsNotALevelSetByHand(t *testing.T) {
+	t.Parallel()
+	w := harness.New(t)
+	w.Provider.AcceptSockets()
+	w.Provider.On(codexHard, standin.Say("Here is the plan."))
+	terminal := codexAt(t, w.Codex(), "gpt-6.1-sol", "high").Terminal()
+	terminal.WaitFor("high")
+	terminal.Press("BTab")
+	terminal.WaitFor("medium")
+	terminal.Submit(codexHard)
+	terminal.WaitFor("Here is the plan.")
+	terminal.Submit("/exit")
+	terminal.Wait()
+
+	w.AssertLevels("high")
+	for _, line := range w.Log() {
+		if got := gjson.Get(line.JSON, "[loop,client_level,source]").Raw; strings.HasPrefix(got, `["main"`) && got != `["main","medium","auto"]` {
+			t.Errorf("want an automatic pick over plan mode's medium: %s", line.JSON)
+		}
 	}
 }

@@ -19,6 +19,12 @@ func init() {
 	Register(Recipe{Name: "codex", Install: "npm install -g @openai/codex", Prepare: prepareCodex})
 }
 
+// Codex's plan mode has a level of its own, unless the user has set one for it.
+const (
+	codexPlanLevel     = level.Medium
+	codexPlanEffortKey = "plan_mode_reasoning_effort"
+)
+
 func prepareCodex(_ context.Context, run *Run) (Plan, error) {
 	line := parseCodexArgs(run.Args)
 	if line.callsNoModel {
@@ -40,10 +46,12 @@ func prepareCodex(_ context.Context, run *Run) (Plan, error) {
 	}
 
 	usual, byHand := level.FromWire(saved[codexEffortKey]), level.FromWire(line.overrides[codexEffortKey])
+	planChosen := saved.with(line.overrides)[codexPlanEffortKey] != ""
 	origin, err := run.ServeLoopback(proxy.New(run.App, proxy.Options{
 		Bases: map[string]*url.URL{openai.Provider.Name: endpoint.base},
 		Annotate: func(st *step.Step) {
 			st.Client, st.SavedLevel = "codex", usual
+			st.SetByMode = st.PlanMode && st.ClientLevel == codexPlanLevel && !planChosen
 			st.SetByHand = st.SetByHand || byHand != level.Unset && st.ClientLevel == byHand
 		},
 	}))

@@ -63,7 +63,7 @@ func (s State) withUsual(st step.Step) State {
 }
 
 func (s State) setByHand(st step.Step) bool {
-	return st.SetByHand || st.ClientLevel == level.Max || st.ClientLevel != s.Usual[st.Model]
+	return st.SetByHand || st.ClientLevel == level.Max || st.ClientLevel != s.Usual[st.Model] && !st.SetByMode
 }
 
 func (s State) startTurn(f Facts) State {

@@ -166,6 +166,9 @@ func (x *exchange) wireOptions(model string) wire.Options {
 	return options
 }
 
+// leastCached is the size of a request below which no prompt worth keeping has been cached.
+const leastCached = 8 << 10
+
 // describe completes the dialect's step with what the trail, the headers and the launcher know.
 func (x *exchange) describe(request wire.Request, draft wire.Draft, options wire.Options) step.Step {
 	st := request.Step()
@@ -182,7 +185,7 @@ func (x *exchange) describe(request wire.Request, draft wire.Draft, options wire
 		st.Wire.Bytes = 0
 	}
 	x.opens = st.Wire.Fresh
-	if warmedUp := x.link.Past.Bytes > 0; warmedUp && st.Wire.InBand == nil && options.Model.InBand != "" {
+	if warmedUp := x.link.Past.Bytes > leastCached; warmedUp && st.Wire.InBand == nil && options.Model.InBand != "" {
 		// The warm-up has filled the cache at the client's top level, and an in-band change keeps that.
 		st.Wire.Fresh = false
 	}

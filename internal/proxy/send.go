@@ -10,19 +10,10 @@ import (
 )
 
 const (
-	// PausePrefix starts the names of the notes that hold a Pause.
-	PausePrefix = "pause/"
-	pauseLasts  = 24 * time.Hour
+	pauseLasts = 24 * time.Hour
 
 	refusedWithChange = "the provider refused the request with the change"
 )
-
-// A Pause stops one kind of edit on one model and account, after the provider refused it.
-type Pause struct {
-	Kind  wire.EditKind `json:"kind"`
-	Model string        `json:"model"`
-	Until time.Time     `json:"until"`
-}
 
 // RoundTrip sends a model call upstream. If a new edit meets a 400, it sends the call once more without it.
 func (x *exchange) RoundTrip(out *http.Request) (*http.Response, error) {
@@ -67,19 +58,19 @@ func (x *exchange) mustRead() bool {
 }
 
 func pauseNote(st step.Step, kind wire.EditKind) string {
-	return fmt.Sprintf("%s%s/%s/%s", PausePrefix, kind, st.Model, st.Account)
+	return fmt.Sprintf("%s%s/%s/%s", wire.PausePrefix, kind, st.Model, st.Account)
 }
 
 func (x *exchange) pause() {
 	until := x.now().Add(pauseLasts)
 	for _, edit := range x.added {
-		x.proxy.app.Store.SaveNote(x.ctx, pauseNote(x.step, edit.Kind), Pause{edit.Kind, x.step.Model, until}, until)
+		x.proxy.app.Store.SaveNote(x.ctx, pauseNote(x.step, edit.Kind), wire.Pause{Kind: edit.Kind, Model: x.step.Model, Until: until}, until)
 	}
 }
 
 func (x *exchange) paused(st step.Step, kind wire.EditKind) bool {
 	// A store that cannot be read takes no new edit either.
-	found, _ := x.proxy.app.Store.Note(x.ctx, pauseNote(st, kind), x.now(), new(Pause))
+	found, _ := x.proxy.app.Store.Note(x.ctx, pauseNote(st, kind), x.now(), new(wire.Pause))
 	return found
 }
 

@@ -138,6 +138,10 @@ func (c *connection) create(frame []byte) {
 		c.send(lane, with(openAIError(r, refused), object{"type": "error", "status": refused.status}))
 		return
 	}
+	if r.Kind == WarmUp {
+		// What a warm-up caches and costs is not documented, so no request is held to have lost it.
+		r.Cache = ""
+	}
 	response := call.response(r)
 	if c.local[text(response, "id")] = call.history(response); call.Store == nil || *call.Store {
 		c.server.keepResponse(call, response)

@@ -77,6 +77,8 @@ type Step struct {
 	SavedLevel level.Level `json:"saved_level,omitzero"`
 	// SetByHand says that ClientLevel is the user's explicit choice, such as a command-line flag.
 	SetByHand bool `json:"set_by_hand,omitempty"`
+	// SetByMode says that ClientLevel came with a mode of the client's, so nobody chose it.
+	SetByMode bool `json:"set_by_mode,omitempty"`
 	// Bypass asks for the client's level.
 	Bypass bool `json:"bypass,omitempty"`
 
@@ -93,7 +95,7 @@ func (s Step) HasNewInput() bool { return s.StartsTurn() || len(s.Messages) > 0 
 func (s Step) Shape() Step {
 	return Step{
 		Client: s.Client, Account: s.Account, Loop: s.Loop, AgentType: s.AgentType, Seat: s.Seat,
-		Model: s.Model, ClientLevel: s.ClientLevel, SavedLevel: s.SavedLevel, SetByHand: s.SetByHand,
+		Model: s.Model, ClientLevel: s.ClientLevel, SavedLevel: s.SavedLevel, SetByHand: s.SetByHand, SetByMode: s.SetByMode,
 		Wire: Wire{InBand: s.Wire.InBand, InBandInHistory: s.Wire.InBandInHistory, SwitchesModel: s.Wire.SwitchesModel},
 	}
 }

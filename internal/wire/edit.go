@@ -2,6 +2,7 @@ package wire
 
 import (
 	"net/http"
+	"time"
 
 	"effort/internal/catalog"
 	"effort/internal/level"
@@ -48,6 +49,16 @@ func LevelEdits(plan shift.Plan, model string, history History, top level.Level)
 	default:
 		return []Edit{{Kind: TopLevel, Model: model, Level: plan.Level}}
 	}
+}
+
+// PausePrefix starts the names of the notes that hold a Pause.
+const PausePrefix = "pause/"
+
+// A Pause stops one kind of edit on one model and account, after the provider refused it.
+type Pause struct {
+	Kind  EditKind  `json:"kind"`
+	Model string    `json:"model"`
+	Until time.Time `json:"until"`
 }
 
 // Options are what a dialect may need to know besides the request.
