@@ -1,0 +1,151 @@
+package standin
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Chat is OpenAI's Chat Completions API. It serves the models of Responses.
+const Chat Dialect = "chat"
+
+func init() { register((*Server).routeChat, nil) }
+
+// A chatCall is a parsed request to the Chat Completions API.
+type chatCall struct {
+	Model         string   `json:"model"`
+	Stream        bool     `json:"stream"`
+	StreamOptions object   `json:"stream_options"`
+	Effort        string   `json:"reasoning_effort"`
+	Tools         []object `json:"tools"`
+	Messages      []object `json:"messages"`
+
+	model Model
+}
+
+func (s *Server) routeChat(mux *http.ServeMux) {
+	// The second path is Groq's.
+	for _, base := range []string{"/v1", "/openai/v1"} {
+		s.route(mux, "POST "+base+"/chat/completions", Chat, s.serveChat)
+	}
+}
+
+func (s *Server) serveChat(x *exchange) {
+	call, refused := s.readChat(x.Request)
+	if refused == nil {
+		refused = s.answer(x.Request, call.prompt())
+	}
+	switch {
+	case refused != nil:
+		x.refuse(refused, openAIError)
+	case call.Stream:
+		x.sendEvents(call.chunks(x.Request))
+		x.write([]byte("data: [DONE]\n\n"))
+	default:
+		message, finish := chatMessage(x.Request)
+		completion := call.envelope(x.Request, "chat.completion", object{"index": 0, "message": message, "finish_reason": finish})
+		x.sendJSON(http.StatusOK, with(completion, object{"usage": chatUsage(x.Usage)}))
+	}
+}
+
+// readChat parses and checks a request, and describes it in r.
+func (s *Server) readChat(r *Request) (*chatCall, *refusal) {
+	r.Kind = Main
+	if refused := checkOpenAILogin(r); refused != nil {
+		return nil, refused
+	}
+	call := &chatCall{}
+	if err := json.Unmarshal(r.Body, call); err != nil {
+		return nil, invalid("We could not parse the JSON body of your request: %v", err)
+	}
+	var known bool
+	call.model, known = s.model(call.Model, Responses)
+	call.describe(r)
+	if !known {
+		return nil, invalid("The requested model '%s' does not exist.", call.Model).about("model", "model_not_found")
+	}
+	return call, cmp.Or(call.checkOptions(), call.checkMessages())
+}
+
+func (c *chatCall) level() string { return cmp.Or(c.Effort, c.model.Default) }
+
+func (c *chatCall) describe(r *Request) {
+	r.Model, r.TopLevel, r.Effective = c.Model, c.Effort, c.level()
+	r.Conversation = r.Header.Get("X-Session-Id")
+	if r.Header.Get("X-Parent-Session-Id") != "" {
+		r.Kind = Subagent
+	}
+	for _, tool := range c.Tools {
+		function, _ := tool["function"].(object)
+		r.Tools = append(r.Tools, text(function, "name"))
+	}
+	for _, m := range c.Messages {
+		switch m["role"] {
+		case "user":
+			r.sawInput(flatten(m["content"]), true)
+		case "assistant":
+			r.sawReply()
+		case "tool":
+			r.sawToolOutput(m["content"])
+		}
+	}
+}
+
+func (c *chatCall) checkOptions() *refusal {
+	switch {
+	case len(c.Messages) == 0:
+		return invalid("Missing required parameter: 'messages'.").about("messages", "missing_required_parameter")
+	case c.Effort != "" && !slices.Contains(c.model.Levels, c.Effort):
+		return invalid("Unsupported value: 'reasoning_effort' does not support '%s' with this model.", c.Effort).about("reasoning_effort", "unsupported_value")
+	case len(c.Tools) > 0 && strings.HasPrefix(c.Model, "gpt-6") && c.level() != "none":
+		return invalid("Function tools with reasoning_effort are not supported for %s in /v1/chat/completions.", c.Model)
+	case c.StreamOptions != nil && !c.Stream:
+		return invalid("The 'stream_options' parameter is only allowed when 'stream' is enabled.")
+	}
+	return nil
+}
+
+// checkMessages wants known roles, and each tool call answered before anything else is said.
+func (c *chatCall) checkMessages() *refusal {
+	const unanswered = "An assistant message with 'tool_calls' must be followed by tool messages responding to each 'tool_call_id'."
+	var open []string
+	for i, m := range c.Messages {
+		role, answered := text(m, "role"), slices.Index(open, text(m, "tool_call_id"))
+		calls, _ := m["tool_calls"].([]any)
+		switch {
+		case !slices.Contains([]string{"system", "developer", "user", "assistant", "tool"}, role):
+			return invalid("Invalid value: '%s'.", role).about(fmt.Sprintf("messages[%d].role", i), "invalid_value")
+		case m["content"] == nil && len(calls) == 0:
+			return invalid("Invalid value for 'content': expected a string, got null.")
+		case role == "tool" && answered < 0:
+			return invalid("Messages with role 'tool' must be a response to a preceding message with 'tool_calls'.")
+		case role == "tool":
+			open = slices.Delete(open, answered, answered+1)
+		case len(open) > 0:
+			return invalid(unanswered)
+		}
+		for _, entry := range calls {
+			call, _ := entry.(object)
+			open = append(open, text(call, "id"))
+		}
+	}
+	if len(open) > 0 {
+		return invalid(unanswered)
+	}
+	return nil
+}
+
+// prompt assumes that a change of effort loses the cache, as it does on Responses.
+func (c *chatCall) prompt() prompt {
+	p := prompt{minimum: c.model.MinCacheable, freeWrites: c.model.FreeWrites, end: mark{}.under(c.Model, c.level()).then(c.Tools)}
+	for _, m := range c.Messages {
+		p.end = p.end.then(m)
+		p.readable = append(p.readable, p.end)
+	}
+	p.writes = []breakpoint{{p.end, 30 * time.Minute}}
+	return p
+}
