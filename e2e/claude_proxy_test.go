@@ -118,3 +118,19 @@ func TestProxiedClaudeTellsSkillsAndPlansFromTypedText(t *testing.T) {
 		t.Errorf("plan mode went unseen: %s", reason)
 	}
 }
+
+func TestProxiedClaudeRaisesForAMessageTypedMidTurn(t *testing.T) {
+	w, claude := proxiedClaude(t)
+	typed, reply := make(chan struct{}), standin.Shell("echo one")
+	reply.Hold = typed
+	w.Provider.On(claudeChore, reply)
+	terminal := claude.Terminal()
+	terminal.Submit(claudeChore)
+	w.Eventually("the first request", func() bool { return len(w.Provider.Requests().Of(standin.Main)) == 1 })
+	terminal.Submit(claudeHard)
+	terminal.WaitFor("queued")
+	close(typed)
+	w.Eventually("the second step", func() bool { return len(w.Log()) == 2 })
+	w.AssertClean()
+	assertClaudeLog(t, w, "turn kind sent delivery", "1 prompt low in-band", "1 continuation high in-band")
+}

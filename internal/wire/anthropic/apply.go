@@ -23,7 +23,7 @@ func (r *request) Propose(plan shift.Plan, _ []wire.Edit, _ wire.Options) []wire
 
 // Apply implements wire.Request.
 func (r *request) Apply(edits []wire.Edit, options wire.Options) wire.Draft {
-	draft := wire.Draft{Level: r.topLevel(), CacheSeconds: r.cacheSeconds()}
+	draft := wire.Draft{Level: r.topLevel(), CacheSeconds: r.cacheSeconds(), Counts: r.counts}
 	draft.Splices = r.addSystemText(wire.SystemTextOf(edits))
 	r.holdTopLevel(&draft, edits, options)
 	marked := r.placeMarkers(&draft, r.markersFor(edits, options))

@@ -75,15 +75,12 @@ func (r *request) Model() string { return r.model }
 // History implements wire.Request.
 func (r *request) History() wire.History { return r.dialog.History }
 
-// CountsTokens tells the proxy to keep earlier edits and decide nothing.
-func (r *request) CountsTokens() bool { return r.counts }
-
 // Step implements wire.Request.
 func (r *request) Step() step.Step {
 	// Claude Code asks for a title with a schema and no tools.
 	title := r.fromClaudeCode() && r.outputConfig.Get("format").Present() && !bytes.Contains(r.tools.Raw, []byte("{"))
 	st := r.dialog.Step(dialog.Call{
-		Header: r.header, Model: r.model, Level: r.clientLevel(), System: r.system, Side: r.counts || title, Flags: true,
+		Header: r.header, Model: r.model, Level: r.clientLevel(), System: r.system, Side: title, Flags: true,
 	})
 	st.Conversation = cmp.Or(st.Conversation, wire.Parse(r.metadata.Get("user_id").Bytes()).Get("session_id").Text())
 	if st.Loop == step.Main && bytes.Contains(r.attribution(), []byte("cc_is_subagent=true")) {
@@ -94,7 +91,7 @@ func (r *request) Step() step.Step {
 		st.Wire.InBand = new(false)
 	}
 	// The provider keeps a thread's history, so an edit made here could not be found or held on its next request.
-	st.Wire.Fixed = r.counts || r.thread.Present()
+	st.Wire.Fixed = r.thread.Present()
 	if r.continuesThread() {
 		st.Wire.Fresh, st.Wire.Window = false, ""
 	}

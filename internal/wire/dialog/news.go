@@ -9,8 +9,7 @@ const (
 	reminderTag    = "<system-reminder>"
 	reminderEnd    = "</system-reminder>"
 	midTurnOpening = "The user sent a new message while you were working:"
-	// midTurnClosings follow the user's words.
-	midTurnClosing, olderMidTurnClosing = "\n\nThis is how Claude Code surfaces", "\n\nIMPORTANT: After completing"
+	midTurnClosing = "This is how Claude Code surfaces"
 )
 
 var (
@@ -92,7 +91,6 @@ func (n *news) addText(said string) {
 func (n *news) addReminder(reminder string) {
 	if words, found := strings.CutPrefix(reminder, midTurnOpening); found {
 		words, _, _ = strings.Cut(words, midTurnClosing)
-		words, _, _ = strings.Cut(words, olderMidTurnClosing)
 		n.midTurn = append(n.midTurn, strings.TrimSpace(words))
 	} else if hasPrefix(reminder, "[SYSTEM NOTIFICATION", "<task-notification>") {
 		n.notices = append(n.notices, reminder)
