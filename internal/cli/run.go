@@ -37,7 +37,7 @@ func newRunCommand() *cobra.Command {
 		RunE:      runClient,
 	}
 	cmd.Flags().SetInterspersed(false)
-	showSettings(cmd, config.Mode.Key, config.Goal.Key, config.Floor.Key, config.Ceiling.Key, config.ShiftBudget.Key, config.Upstream.Key)
+	showSettings(cmd, config.Mode.Key, config.Goal.Key, config.Floor.Key, config.Ceiling.Key, config.ShiftBudget.Key, config.Upstream.Key, launch.Via.Key)
 	return cmd
 }
 

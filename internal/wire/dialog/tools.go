@@ -81,7 +81,7 @@ func resultOf(tool step.Tool, isError wire.Value, client string, flags bool) ste
 	case onFiles:
 		return step.OK
 	case code != "" && (code != "0" || !flagged):
-		return exitResult(tool.Input, code)
+		return wire.ExitResult(tool.Input, code)
 	case flagged && isShell && client == ClaudeCode && !hasPrefix(tool.Output, "Command timed out"):
 		// A command that ran has an exit code, so this one was refused.
 		return step.Excused
@@ -111,13 +111,6 @@ func exitCode(output string) string {
 		}
 	}
 	return ""
-}
-
-func exitResult(command, code string) step.Result {
-	if code == "0" {
-		return step.OK
-	}
-	return step.Failed
 }
 
 // approvedPlan returns the plan that a result of Claude Code's ExitPlanMode approves.
