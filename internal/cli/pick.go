@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -27,8 +28,8 @@ const maxPickBytes = 64 << 20
 func init() { register(newPickCommand) }
 
 type pickCommand struct {
-	input         classify.Input
-	asJSON, batch bool
+	input                 classify.Input
+	asJSON, batch, dryRun bool
 }
 
 func newPickCommand() *cobra.Command {
@@ -48,6 +49,7 @@ func newPickCommand() *cobra.Command {
 	flags.StringVar(&c.input.PreviousAnswer, "previous-answer", "", "the `TEXT` that the agent answered to that")
 	flags.BoolVar(&c.asJSON, "json", false, "print JSON")
 	flags.BoolVar(&c.batch, "batch", false, "read JSON Lines of {prompt, previous_prompt, previous_answer}, and write one line for each")
+	flags.BoolVar(&c.dryRun, "dry-run", false, "print the requests that a classifier service would get, one a line, and send nothing")
 	showSettings(cmd, app.Classifier.Key, config.Threshold.Key)
 	return cmd
 }
@@ -63,6 +65,9 @@ func (c *pickCommand) run(cmd *cobra.Command, args []string) error {
 	}
 	picker := picker{classifier, config.Threshold.Get(cfg)}
 	fromStdin := len(args) == 0 || len(args) == 1 && args[0] == "-"
+	if c.batch && c.dryRun {
+		return usageErrorf("--dry-run takes one prompt: leave out --batch")
+	}
 	if c.batch {
 		if !fromStdin || c.input.PreviousPrompt+c.input.PreviousAnswer != "" {
 			return usageErrorf("--batch takes all of its text from standard input: run `effort pick --batch < FILE`")
@@ -78,6 +83,11 @@ func (c *pickCommand) run(cmd *cobra.Command, args []string) error {
 	}
 	if strings.TrimSpace(c.input.Prompt) == "" {
 		return usageErrorf("there is no prompt to judge: try `effort pick \"commit this\"`")
+	}
+	// A service is told of the repository, as it is in a conversation.
+	c.input.Background.Dir, _ = os.Getwd()
+	if c.dryRun {
+		return printRequests(cmd.OutOrStdout(), cmd.ErrOrStderr(), classifier, c.input)
 	}
 	result, err := picker.pick(cmd.Context(), c.input)
 	if err != nil {
@@ -122,18 +132,23 @@ type pickResult struct {
 	Reason        string                 `json:"reason"`
 	Unfamiliar    bool                   `json:"unfamiliar,omitempty"`
 	NeedsContext  bool                   `json:"needs_context,omitempty"`
-	Classifier    string                 `json:"classifier"`
-	Version       string                 `json:"version"`
+	// Work is how hard the work is to understand, from a classifier that rates that apart.
+	Work       classify.Probabilities `json:"work,omitzero"`
+	Classifier string                 `json:"classifier"`
+	Version    string                 `json:"version"`
 }
 
 func (p picker) pick(ctx context.Context, in classify.Input) (pickResult, error) {
 	verdict, err := p.classifier.Classify(ctx, in)
-	if err != nil {
+	if failure, explained := errors.AsType[*classify.Failure](err); explained {
+		return pickResult{}, failure
+	} else if err != nil {
 		return pickResult{}, fmt.Errorf("ask the classifier: %w: try again, or use --classifier embedded", err)
 	}
 	result := pickResult{
 		Level:         verdict.Level(p.threshold),
 		Probabilities: verdict.Effort,
+		Work:          verdict.Work,
 		Reason:        verdict.Why,
 		Classifier:    verdict.Classifier,
 		Version:       verdict.Version,
@@ -145,6 +160,9 @@ func (p picker) pick(ctx context.Context, in classify.Input) (pickResult, error)
 	case verdict.Unfamiliar:
 		result.Level, result.Unfamiliar = level.Medium, true
 		result.Reason = "the prompt is unlike any that the classifier knows, so your usual level stays"
+	case verdict.Call.Doubt != nil:
+		result.NeedsContext = true
+		result.Reason += ". " + verdict.Call.Doubt.Advice
 	case p.needsContext(in, verdict):
 		result.NeedsContext = true
 		result.Reason += "; context is missing, so a turn would not go below your usual level"

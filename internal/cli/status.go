@@ -13,13 +13,16 @@ func newStatusCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "status",
 		Short: "Show the settings, the store's health and what the router has done",
-		Long: "Show the mode and goal, the store's health, recent conversations, turns raised, lowered and held,\n" +
+		Long: "Show the mode and goal, the classifier's and the store's health, recent conversations, turns raised, lowered and held,\n" +
 			"cache misses and rate limits. The exit code is 1 when it reports a problem.",
 		Args: cobra.NoArgs,
 	}
 	since := cmd.Flags().String("since", "7d", "count from `WHEN`: an age such as 2h or 30d, or a date")
 	return inspect(cmd, "count only the conversation with this `ID`, or its start or end", func(in *inspection, _ []string) (err error) {
 		input := report.StatusInput{Config: in.config, Classifier: app.Classifier.Get(in.config), Conversations: in.conversations}
+		if input.Judge, err = app.NewClassifier(in.config); err != nil {
+			return err
+		}
 		if input.OnlyCurrent = in.isNamed(); !input.OnlyCurrent || cmd.Flags().Changed("since") {
 			if input.Since, err = in.since(*since); err != nil {
 				return err

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"effort/internal/classify"
 	"effort/internal/config"
 )
 
@@ -14,7 +15,9 @@ import (
 type StatusInput struct {
 	Config *config.Config
 	// Classifier is the name of the one in use.
-	Classifier    string
+	Classifier string
+	// Judge is that classifier. It is never asked anything, and may be nil.
+	Judge         classify.Classifier
 	Conversations *Conversations
 	// Current is the conversation that the user most likely means. It is nil when there is none.
 	Current *Conversation

@@ -18,6 +18,9 @@ type Turn struct {
 	// First is the turn's first request, and Changes are the later ones whose wanted or sent level moved.
 	First   record.Record   `json:"first"`
 	Changes []record.Record `json:"changes"`
+	// Looks are the later requests that the classifier was asked about, checkpoints aside.
+	Looks       []record.Record `json:"looks,omitempty"`
+	Checkpoints Checkpoints     `json:"checkpoints,omitzero"`
 
 	Requests int `json:"requests"`
 	// OtherRequests counts those of subagents and the client itself.
@@ -88,6 +91,10 @@ func (t *Turn) add(rec record.Record) {
 		return
 	}
 	t.Requests++
+	t.Checkpoints.add(rec.Checkpoint)
+	if looksAgain(rec) {
+		t.Looks = append(t.Looks, rec)
+	}
 	t.Sent, t.Failures, t.Raises = rec.Sent, max(t.Failures, rec.Failures), max(t.Raises, rec.Raises)
 	if levelsOf(rec) != t.latest {
 		t.Changes, t.latest = append(t.Changes, rec), levelsOf(rec)

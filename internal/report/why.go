@@ -26,6 +26,7 @@ func (t *Turn) Text() string {
 		labelled("Model", fmt.Sprintf("%s, %s", cmp.Or(first.Model, "unknown"), modePhrase(first))),
 		labelled("Wanted", wantedPhrase(first)),
 		verdictLines(first.Verdict),
+		t.judgingLines(),
 		labelled("Delivery", deliveryPhrase(first)),
 		labelled("Then", t.changePhrases()...),
 		labelled("Requests", t.requestsPhrase()),
