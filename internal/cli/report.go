@@ -22,11 +22,14 @@ func newReportCommand() *cobra.Command {
 	}
 	in := &inspection{cmd: cmd}
 	cmd.Flags().BoolVar(&in.asJSON, "json", false, "print JSON")
-	since := cmd.Flags().String("since", "7d", "count from `WHEN`: an age such as 2h or 30d, or a date")
+	since := cmd.Flags().String("since", "7d", "count from `WHEN`: an age such as 2h or 30d, or a date; when given, it cuts the trial too")
 	cmd.RunE = func(*cobra.Command, []string) (err error) {
 		input := report.Input{Now: time.Now()}
 		if input.Since, err = report.ParseSince(*since, input.Now); err != nil {
 			return usageErrorf("--since: %w", err)
+		}
+		if cmd.Flags().Changed("since") {
+			input.TrialSince = input.Since
 		}
 		if input.Config, err = loadConfig(cmd); err != nil {
 			return err

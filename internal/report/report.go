@@ -18,6 +18,10 @@ type Input struct {
 	Store  *store.Store
 	// Since starts the period, which ends at Now. The zero time covers everything.
 	Since, Now time.Time
+	// TrialSince leaves earlier draws out. The zero time keeps the whole trial, whatever the period.
+	TrialSince time.Time
+
+	work Work
 }
 
 // topic is one part of `effort report`. A feature adds its own with addTopic, from the init function of its file.
@@ -43,7 +47,10 @@ type Report struct {
 }
 
 // Build gathers every topic.
-func Build(ctx context.Context, in Input) (Report, error) {
+func Build(ctx context.Context, in Input) (_ Report, err error) {
+	if in.work, err = LoadWork(ctx, in); err != nil {
+		return Report{}, err
+	}
 	report := Report{data: map[string]any{}}
 	for _, t := range topics {
 		data, lines, err := t.build(ctx, in)

@@ -1,0 +1,169 @@
+package report
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"effort/internal/store"
+)
+
+func init() {
+	addTopic(topic{"period", 10, periodTopic})
+	addTopic(topic{"levels", 20, levelsTopic})
+	addTopic(topic{"cache", 30, cacheTopic})
+	addTopic(topic{"held", 40, heldTopic})
+	addTopic(topic{"classifier", 50, classifierTopic})
+}
+
+// Money shows dollars to the cent, and smaller sums more closely.
+func Money(amount float64) string {
+	cents := int(amount*100 + 0.5)
+	if amount > 1e-9 && amount < 0.1 {
+		return dollars(amount)
+	}
+	return fmt.Sprintf("$%s.%02d", number(cents/100), cents%100)
+}
+
+// Percent shows a part of a whole, and never rounds a part that is there to nothing.
+func Percent(part, whole int) string {
+	share := 100 * float64(part) / float64(max(1, whole))
+	switch {
+	case part > 0 && share < 0.1:
+		return "under 0.1%"
+	case part > 0 && share < 10:
+		return fmt.Sprintf("%.1f%%", share)
+	default:
+		return fmt.Sprintf("%.0f%%", share)
+	}
+}
+
+func periodTopic(ctx context.Context, in Input) (any, []Line, error) {
+	period, totals := in.work.Period, in.work.Totals
+	data := struct {
+		Since    time.Time `json:"since,omitzero"`
+		Cost     float64   `json:"cost"`
+		Unpriced int       `json:"unpriced_requests"`
+		store.Totals
+	}{in.Since, period.Cost, period.Unpriced, totals}
+	if period.Requests == 0 {
+		all, err := in.Store.Totals(ctx, store.Filter{})
+		if all.Requests > 0 {
+			return data, labelled("Period", "No requests fall in it. Try an earlier --since."), err
+		}
+		return data, labelled("Period", NothingYet), err
+	}
+	scope := "all time"
+	if !in.Since.IsZero() {
+		scope = "the last " + span(in.Now.Sub(in.Since))
+	}
+	return data, labelled("Period",
+		fmt.Sprintf("%s: %s, %s", scope, count(period.Turns, "turn"), count(period.Requests, "request")),
+		"an estimated "+Money(period.Cost)+" at list prices"+unlessZero(period.Unpriced, ", without %s for which the catalog has no price"),
+		fmt.Sprintf("turns raised: %s, lowered: %s, held: %s", number(totals.Raised), number(totals.Lowered), number(totals.Held)),
+	), nil
+}
+
+// String gives each level's share, lowest level first.
+func (m Mix) String() string {
+	var parts []string
+	for _, l := range slices.Sorted(maps.Keys(m)) {
+		parts = append(parts, levelName(l)+" "+Percent(m[l], m.Total()))
+	}
+	return strings.Join(parts, ", ")
+}
+
+func levelsTopic(_ context.Context, in Input) (any, []Line, error) {
+	type week struct {
+		Start time.Time `json:"start"`
+		Sent  Mix       `json:"sent"`
+		Cost  float64   `json:"cost"`
+	}
+	period, weeks := in.work.Period, []week{}
+	var texts []string
+	if period.Turns > 0 {
+		texts = append(texts, "sent:            "+period.Sent.String())
+	}
+	if !maps.Equal(period.Sent, period.Wanted) {
+		texts = append(texts, "wanted:          "+period.Wanted.String())
+	}
+	for _, before := range in.work.Before {
+		weeks = append(weeks, week{before.Start, before.Sent, before.Cost})
+		texts = append(texts, fmt.Sprintf("week of %s:  %s (%s, %s)",
+			before.Start.In(in.Now.Location()).Format("Jan 02"), before.Sent, count(before.Turns, "turn"), Money(before.Cost)))
+	}
+	return map[string]any{"sent": period.Sent, "wanted": period.Wanted, "weeks_before": weeks}, labelled("Levels", texts...), nil
+}
+
+// CacheLines sets the misses after our changes against the others.
+func (w Work) CacheLines() []string {
+	phrase := func(when string, c store.CacheSums) string {
+		if c.Hits+c.Misses == 0 {
+			return when + ": no request had a cache to find"
+		}
+		return fmt.Sprintf("%s: %s in %s (%s), %s re-cached", when,
+			count(c.Misses, "miss"), count(c.Hits+c.Misses, "warm request"), Percent(c.Misses, c.Hits+c.Misses), count(c.Recached, "token"))
+	}
+	lines := []string{phrase("after our changes", w.Period.AfterChange), phrase("otherwise", w.Period.Other)}
+	if w.Paid > 1e-9 {
+		lines = append(lines, "changes that knowingly rewrote a cache cost an estimated "+Money(w.Paid))
+	}
+	return lines
+}
+
+func cacheTopic(_ context.Context, in Input) (any, []Line, error) {
+	period := in.work.Period
+	data := map[string]any{"after_change": period.AfterChange, "other": period.Other, "paid_changes_price": in.work.Paid}
+	return data, in.work.unlessIdle("Cache", in.work.CacheLines()), nil
+}
+
+// HeldLines says why wanted levels were not delivered.
+func (w Work) HeldLines() (lines []string) {
+	for _, hold := range w.Holds {
+		text := hold.Reason + ": " + count(hold.Requests, "request")
+		if hold.MeanPrice > 1e-9 {
+			text += "; the change would have cost an estimated " + Money(hold.MeanPrice) + " on average"
+		}
+		lines = append(lines, text)
+	}
+	if len(lines) == 0 {
+		return []string{"no change was held"}
+	}
+	return lines
+}
+
+func heldTopic(_ context.Context, in Input) (any, []Line, error) {
+	return in.work.Holds, in.work.unlessIdle("Held", in.work.HeldLines()), nil
+}
+
+// ClassifierLines says what deciding cost.
+func (w Work) ClassifierLines() []string {
+	period := w.Period
+	if period.ClassifierCalls == 0 {
+		return []string{"nothing was asked of it"}
+	}
+	cost := "no charge recorded"
+	if period.ClassifierCost > 1e-9 {
+		cost = "an estimated " + Money(period.ClassifierCost) + ", on top of the models' bill"
+	}
+	return []string{
+		fmt.Sprintf("asked %s, checkpoints included; requests waited %.1f ms for each", count(period.ClassifierCalls, "time"), period.ClassifyMS/float64(period.ClassifierCalls)),
+		cost,
+	}
+}
+
+func classifierTopic(_ context.Context, in Input) (any, []Line, error) {
+	period := in.work.Period
+	data := map[string]any{"calls": period.ClassifierCalls, "cost": period.ClassifierCost, "waited_ms": period.ClassifyMS}
+	return data, in.work.unlessIdle("Classifier", in.work.ClassifierLines()), nil
+}
+
+func (w Work) unlessIdle(label string, texts []string) []Line {
+	if w.Period.Requests == 0 {
+		return nil
+	}
+	return labelled(label, texts...)
+}
