@@ -41,7 +41,7 @@ func recommend(a Audit, usual level.Level) Recommendation {
 		reason := fmt.Sprintf("A fixed medium would do, with no router: only %.0f%% of your work was judged to need more.%s",
 			hard, a.estimate("fixed medium").price())
 		return Recommendation{"fixed medium", reason, fixCommand(client, level.Medium)}
-	case hard >= muchHardWork && usual <= level.Medium && balanced.Below < a.Picks.Below:
+	case hard >= muchHardWork && usual <= level.Medium && balanced.Success.middle() > 0:
 		reason := fmt.Sprintf("Route with goal balanced if you will pay for more thought: you mostly run at %s, "+
 			"and %.0f%% of your work was judged to need high or above.%s", usual, hard, balanced.price())
 		return Recommendation{balanced.Name, reason, routeCommand(client, policy.Balanced)}

@@ -11,6 +11,7 @@ import (
 	"effort/internal/classify"
 	"effort/internal/level"
 	"effort/internal/policy"
+	"effort/internal/record"
 	"effort/internal/router"
 	"effort/internal/shift"
 	"effort/internal/step"
@@ -24,6 +25,8 @@ var (
 )
 
 const (
+	saveGoal, balancedGoal = 0, 1
+
 	cleanSteps = len(goals) + len(fixedLevels)
 	scenarios  = cleanSteps + 1
 )
@@ -91,6 +94,10 @@ type replay struct {
 	conversation string
 	routers      [len(goals)]*router.Router
 	loops        map[string]*loop
+	// twins says that save and balanced have had the same band so far, so that one router answers for both.
+	twins bool
+	// limits is the reading that the routers were last given.
+	limits []step.RateLimit
 }
 
 // loop is what a main loop or a subagent carries from one request to the next.
@@ -107,7 +114,7 @@ func newReplay(settings router.Settings) *replay {
 
 // open forgets the last conversation, so that memory does not grow with the number of them.
 func (r *replay) open(conversation string) {
-	r.conversation, r.loops = conversation, map[string]*loop{}
+	r.conversation, r.loops, r.twins, r.limits = conversation, map[string]*loop{}, true, nil
 	for i, goal := range goals {
 		settings := r.settings
 		settings.Policy.Goal, settings.Classifier = goal, r.classifier
@@ -166,12 +173,21 @@ func (r *replay) route(ctx context.Context, e *entry, st step.Step, request tran
 	if st.StartsTurn() {
 		state.judged = level.Unset
 	}
-	for i, live := range r.routers {
-		r.now = request.Time
-		rec := live.Decide(ctx, st).Record
-		r.now = request.Time.Add(request.Duration)
-		live.Finish(ctx, rec, request.Outcome)
+	r.partTwins(ctx, st.ClientLevel)
+	outcome := request.Outcome
+	if slices.Equal(outcome.RateLimits, r.limits) {
+		outcome.RateLimits = nil
+	}
+	r.limits = request.Outcome.RateLimits
 
+	var rec record.Record
+	for i, live := range r.routers {
+		if i != balancedGoal || !r.twins {
+			r.now = request.Time
+			rec = live.Decide(ctx, st).Record
+			r.now = request.Time.Add(request.Duration)
+			live.Finish(ctx, rec, outcome)
+		}
 		e.would[i].level = rec.Sent.Or(e.level)
 		if rec.Delivery == shift.Paid {
 			e.would[i].rewrite = rewrite
@@ -187,6 +203,20 @@ func (r *replay) route(ctx context.Context, e *entry, st step.Step, request tran
 	e.judged = state.judged
 	if st.HasNewInput() {
 		r.classifier.verdicts.Clear()
+	}
+}
+
+// partTwins gives balanced a copy of save's state, once a level comes up around which their bands differ.
+func (r *replay) partTwins(ctx context.Context, usual level.Level) {
+	save, balanced := r.routers[saveGoal], r.routers[balancedGoal]
+	if !r.twins || save.Settings().Policy.Band(usual) == balanced.Settings().Policy.Band(usual) {
+		return
+	}
+	r.twins, r.limits = false, nil
+	for agent := range r.loops {
+		key := router.Key{Conversation: r.conversation, Agent: agent}
+		state, _, _ := save.Store.Load(ctx, key) // Memory never fails.
+		balanced.Store.SaveState(ctx, key, state)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -63,6 +64,7 @@ func runAudit(cmd *cobra.Command, paths []string, flags auditFlags) error {
 	if err != nil {
 		return err
 	}
+	defer collectLess()()
 	bar := startReadingBar(cmd.ErrOrStderr(), files)
 	result, err := audit.Run(cmd.Context(), audit.Input{
 		Files: files, Filter: filter, BytesRead: &bar.read,
@@ -77,6 +79,16 @@ func runAudit(cmd *cobra.Command, paths []string, flags auditFlags) error {
 	}
 	_, err = fmt.Fprint(cmd.OutOrStdout(), report.AuditText(result, searched, now))
 	return err
+}
+
+// collectLess trades memory for time: a replay keeps a few megabytes alive, and makes garbage fast.
+func collectLess() (restore func()) {
+	const growthPercent, softLimit = 800, 96 << 20
+	percent, limit := debug.SetGCPercent(growthPercent), debug.SetMemoryLimit(softLimit)
+	return func() {
+		debug.SetGCPercent(percent)
+		debug.SetMemoryLimit(limit)
+	}
 }
 
 func (f auditFlags) filter(now time.Time) (filter audit.Filter, err error) {

@@ -128,10 +128,11 @@ func (c *codex) readItem(item object, whole wire.Value, at time.Time) {
 			c.calls.put(id, wire.Value{Raw: bytes.Clone(whole.Raw)})
 		}
 	case strings.HasSuffix(kind, "_output"):
-		for _, tool := range responses.Tools(c.calls.take(item.text("call_id")), whole) {
-			if !c.out.evidenceOnly && tool.Output == "" {
-				tool.Output = cut(textOf(item.get("output")), step.MaxOutput)
-			}
+		describe := responses.Tools
+		if c.out.evidenceOnly {
+			describe = responses.ToolsWithEvidence
+		}
+		for _, tool := range describe(c.calls.take(item.text("call_id")), whole) {
 			c.addTool(tool, at)
 		}
 	case kind == "agent_message" && c.base.Loop == step.Subagent:

@@ -63,7 +63,11 @@ func (c call) finish(out sink, result wire.Value, failed bool) step.Tool {
 	if !failed && c.source == "" && out.evidenceOnly {
 		return tool
 	}
-	output := cut(textOf(result), step.MaxOutput)
+	output := result.Ends(step.MaxOutput / 2)
+	if !result.IsString() {
+		output = textOf(result)
+	}
+	output = cut(output, step.MaxOutput)
 	switch {
 	case failed && (tool.ReadOnly || c.isOneOf(editors) || hasAnyPrefix(output, neverRan...)):
 		tool.Result = step.Excused

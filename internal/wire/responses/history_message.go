@@ -1,6 +1,11 @@
 package responses
 
-import "effort/internal/wire"
+import (
+	"slices"
+
+	"effort/internal/step"
+	"effort/internal/wire"
+)
 
 // UserMessage is what a message under the user's name amounts to, once injected text is set aside.
 type UserMessage struct {
@@ -14,4 +19,16 @@ type UserMessage struct {
 func ReadUserMessage(saved wire.Value) UserMessage {
 	m := readMessage(item{Value: saved, kind: user})
 	return UserMessage{Typed: m.typed, Text: m.text, Notice: m.notice, Interruption: m.interruption}
+}
+
+// ToolsWithEvidence is Tools without the Output of a call that can have no Source, which saves decoding most results.
+func ToolsWithEvidence(call, out wire.Value) []step.Tool {
+	tools := results(call, out)
+	if slices.Contains(sourceTools, tools[0].Name) {
+		return Tools(call, out)
+	}
+	for i := range tools {
+		tools[i].ReadOnly = onlyReads(tools[i])
+	}
+	return tools
 }

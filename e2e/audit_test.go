@@ -1,0 +1,70 @@
+package e2e
+
+import (
+	"encoding/json"
+	"slices"
+	"testing"
+
+	"github.com/tidwall/gjson"
+
+	"effort/e2e/harness"
+	"effort/internal/standin"
+	"effort/internal/step"
+	"effort/internal/transcript"
+)
+
+// Each real client writes its own log of one turn with a failing command, which is then found and read.
+func TestTranscriptsOfRealClients(t *testing.T) {
+	const prompt = "run the failing check"
+	for client, ask := range map[string]func(*harness.World){
+		transcript.Claude: func(w *harness.World) { w.Claude().Routed().Ask(prompt) },
+		transcript.Codex:  func(w *harness.World) { w.Codex().Routed().With("model=gpt-5.5").Ask(prompt) },
+		transcript.Pi:     func(w *harness.World) { w.Pi().Routed().Ask(prompt, "--model", "anthropic/claude-opus-5-5") },
+		transcript.Gemini: func(w *harness.World) { w.Gemini().Routed().Ask(prompt, "-m", "flash") },
+		transcript.Opencode: func(w *harness.World) {
+			w.Opencode().Routed().Ask(prompt, "-m", "anthropic/claude-opus-5-5", "--title", "t")
+		},
+	} {
+		t.Run(client, func(t *testing.T) {
+			w := harness.New(t)
+			w.Provider.On(prompt, standin.Shell("echo boom; exit 1"), standin.Say("It fails."))
+			ask(w)
+
+			files, err := transcript.List(w.Home)
+			if err != nil {
+				t.Fatal(err)
+			}
+			var steps []step.Step
+			var used step.Usage
+			summary, err := transcript.Read(t.Context(), files, transcript.Options{}, func(r transcript.Request) {
+				steps, used = append(steps, r.Step), used.Add(r.Outcome.Usage)
+			})
+			if err != nil || summary.SkippedLines > 0 || len(steps) != 2 {
+				t.Fatalf("steps %+v, summary %+v, error %v", steps, summary, err)
+			}
+			if first := steps[0]; first.Client != client || first.Kind != step.Prompt || first.Text != prompt || first.Model == "" || first.Dir != w.Project {
+				t.Errorf("the first step is %+v", first)
+			}
+			if !slices.ContainsFunc(steps[1].Tools, func(tool step.Tool) bool { return tool.Result == step.Failed }) {
+				t.Errorf("the second step has no failed tool: %+v", steps[1])
+			}
+
+			var live step.Usage
+			for _, line := range w.Log() {
+				if gjson.Get(line.JSON, "loop").Str == "main" {
+					var usage step.Usage
+					if err := json.Unmarshal([]byte(gjson.Get(line.JSON, "usage").Raw), &usage); err != nil {
+						t.Fatal(err)
+					}
+					live = live.Add(usage)
+				}
+			}
+			if used.Prompt() != live.Prompt() || used.CacheRead != live.CacheRead || used.Output != live.Output {
+				t.Errorf("the transcript has %+v, and the router saw %+v", used, live)
+			}
+			if found := w.Effort("audit", "--json").OK().Stdout; gjson.Get(found, "totals.requests").Int() != 2 {
+				t.Errorf("with no path the audit found %s", found)
+			}
+		})
+	}
+}

@@ -1,0 +1,167 @@
+package transcript_test
+
+import (
+	"bytes"
+	"database/sql"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"effort/internal/transcript"
+)
+
+var samples = []string{"claude", "codex", "pi", "gemini"}
+
+func sample(t testing.TB, client string) []byte {
+	t.Helper()
+	content, err := os.ReadFile(filepath.Join("testdata", client+".jsonl"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return content
+}
+
+func readPaths(t testing.TB, paths ...string) ([]transcript.Request, transcript.Summary) {
+	t.Helper()
+	files, err := transcript.List(paths...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var requests []transcript.Request
+	summary, err := transcript.Read(t.Context(), files, transcript.Options{}, func(r transcript.Request) { requests = append(requests, r) })
+	if err != nil {
+		t.Fatal(err)
+	}
+	return requests, summary
+}
+
+// read saves each content under a name that says nothing of its format.
+func read(t testing.TB, contents ...[]byte) ([]transcript.Request, transcript.Summary) {
+	t.Helper()
+	folder, paths := t.TempDir(), []string{}
+	for i, content := range contents {
+		paths = append(paths, filepath.Join(folder, fmt.Sprint(i)))
+		if err := os.WriteFile(paths[i], content, 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return readPaths(t, paths...)
+}
+
+func describe(requests []transcript.Request) (lines []string) {
+	for _, r := range requests {
+		st, u := r.Step, r.Outcome.Usage
+		line := fmt.Sprintf("%s %s %s %d/%d/%d/%d %s", st.Loop, st.Kind, st.ClientLevel, u.Input, u.CacheWrite, u.CacheRead, u.Output, r.Duration)
+		for _, field := range [][2]string{
+			{"text", st.Text}, {"after", st.PreviousPrompt}, {"answer", st.PreviousAnswer}, {"reply", st.Reply},
+			{"message", strings.Join(st.Messages, "|")}, {"skill", st.Skill}, {"window", st.Wire.Window},
+		} {
+			if field[1] != "" {
+				line += fmt.Sprintf(" %s=%s", field[0], field[1])
+			}
+		}
+		for _, tool := range st.Tools {
+			line += fmt.Sprintf(" [%s: %s]", tool.Input, tool.Result)
+			if tool.IsEvidence() {
+				line += " shows " + tool.Output
+			}
+		}
+		for _, limit := range r.Outcome.RateLimits {
+			line += fmt.Sprintf(" %s=%g", limit.Window, limit.UsedPercent)
+		}
+		if st.Interrupted {
+			line += " interrupted"
+		}
+		lines = append(lines, line)
+	}
+	return lines
+}
+
+func expect(t *testing.T, requests []transcript.Request, want ...string) {
+	t.Helper()
+	if diff := cmp.Diff(want, describe(requests)); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestClaude(t *testing.T) {
+	requests, _ := read(t, sample(t, "claude"))
+	expect(t, requests,
+		"main prompt high 3/100/1000/20 5s text=fix the café test",
+		"main continuation high 3/100/1000/30 2s after=fix the café test answer=Looking. reply=Looking. message=and lint [go test: failed] [a.go: ok] shows package a",
+		"main prompt high 3/100/1000/7 2s text=/ship now after=fix the café test answer=Fixed. skill=ship window=1 interrupted",
+		"main notification high 3/100/1000/2 1s text=<task-notification>done</task-notification> after=/ship now answer=Shipped. window=1",
+		"subagent prompt high 3/100/1000/4 1s text=look around")
+	if first := requests[0]; !first.Step.Wire.Fresh || first.Outcome.CacheSeconds != 3600 || first.Step.Dir != "/home/dev/shop" {
+		t.Errorf("the first request is %+v", first)
+	}
+}
+
+func TestCodex(t *testing.T) {
+	requests, _ := read(t, sample(t, "codex"))
+	expect(t, requests,
+		"main prompt medium 1000/0/0/10 2s text=fix the test five_hour=12",
+		"main continuation medium 200/0/900/20 2s [go test: failed] five_hour=12",
+		"side unknown medium 200/0/1000/50 3s five_hour=12",
+		"main prompt low 300/0/0/5 2s text=commit after=fix the test answer=Fixed. window=1 five_hour=12")
+}
+
+func TestCodexForkDoesNotCountItsParentsHistory(t *testing.T) {
+	parent := sample(t, "codex")
+	fork := []byte(`{"timestamp":"2026-12-01T09:00:00.000Z","type":"session_meta","payload":{"id":"x2","forked_from_id":"x1"}}` + "\n")
+	for line := range bytes.Lines(parent) {
+		if bytes.Contains(line, []byte("T09:00:0")) {
+			line = append([]byte(`{"timestamp":"2026-12-01T09:00:00.001Z`), line[len(`{"timestamp":"2026-12-01T09:00:00.001Z`):]...)
+		}
+		fork = append(fork, line...)
+	}
+	requests, _ := read(t, fork)
+	expect(t, requests, "main prompt low 300/0/0/5 2s text=commit after=fix the test answer=Fixed. window=1 five_hour=12")
+}
+
+func TestPi(t *testing.T) {
+	requests, _ := read(t, sample(t, "pi"))
+	expect(t, requests, "main prompt high 3/100/1000/10 2s text=fix the test", "main continuation none 3/100/1000/20 2s [go test: failed]")
+}
+
+func TestGeminiAsLinesAndAsOneDocument(t *testing.T) {
+	lines := sample(t, "gemini")
+	_, messages, _ := strings.Cut(strings.TrimSpace(string(lines)), "\n")
+	document := "{\n\"sessionId\": \"g\",\n\"projectHash\": \"h\",\n\"messages\": [" + strings.ReplaceAll(messages, "\n", ",\n") + "]\n}"
+	for _, content := range [][]byte{lines, []byte(document)} {
+		requests, _ := read(t, content)
+		expect(t, requests, "main prompt  600/0/400/15 2s text=fix the test", "main continuation  600/0/400/15 2s reply=Looking. [go test: failed]")
+	}
+}
+
+func TestOpencodeIsReadWhileOpenElsewhere(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "open code #1.db")
+	db, err := sql.Open("sqlite", path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer db.Close()
+	const reply = `"role":"assistant","modelID":"m","variant":"high","tokens":{"input":3,"output":10,"reasoning":5,"cache":{"read":1000,"write":100}}`
+	if _, err := db.Exec(`PRAGMA journal_mode = WAL;
+		CREATE TABLE session (id, parent_id, directory, time_created);
+		CREATE TABLE message (id, session_id, time_created, data);
+		CREATE TABLE part (id, message_id, data);
+		INSERT INTO session VALUES ('s', NULL, '/home/dev/shop', 1);
+		INSERT INTO message VALUES ('m1', 's', 1, '{"role":"user","time":{"created":1796115600000}}'),
+			('m2', 's', 2, '{` + reply + `,"time":{"created":1796115601000,"completed":1796115609000}}'),
+			('m3', 's', 3, '{` + reply + `,"time":{"created":1796115609000,"completed":1796115612000}}'), ('m4', 's', 4, '{"role');
+		INSERT INTO part VALUES ('p1', 'm1', '{"type":"text","text":"fix the test"}'), ('p2', 'm1', '{"type":"text","text":"x","synthetic":true}'),
+			('p3', 'm2', '{"type":"tool","tool":"bash","state":{"status":"completed","input":{"command":"go test"},"output":"FAIL","metadata":{"exit":1},"time":{"start":1796115603000}}}')`,
+	); err != nil {
+		t.Fatal(err)
+	}
+	requests, summary := readPaths(t, path)
+	expect(t, requests, "main prompt high 3/100/1000/15 2s text=fix the test", "main continuation high 3/100/1000/15 3s [go test: failed]")
+	if summary.SkippedLines != 1 {
+		t.Errorf("the summary is %+v, want one skipped row", summary)
+	}
+}
