@@ -108,10 +108,16 @@ func (c *claude) readReply(r *row) {
 		outcome.Usage, outcome.CacheSeconds = usage, cacheSeconds
 	}
 	each(r.inner.get("content"), func(block object) {
-		if block.is("type", "tool_use") {
+		switch string(block.get("type").Bytes()) {
+		case "tool_use":
 			c.calls.put(block.text("id"), newCall(block.text("name"), block.get("input")))
-		} else if block.is("type", "text") {
-			t.say(block.text("text"))
+			t.open.VisibleBytes += len(block.get("input").Raw)
+		case "text":
+			text := block.text("text")
+			t.say(text)
+			t.open.VisibleBytes += len(text)
+		case "thinking", "redacted_thinking":
+			t.open.Thought = true
 		}
 	})
 }

@@ -99,6 +99,12 @@ func TestClaude(t *testing.T) {
 	if first := requests[0]; !first.Step.Wire.Fresh || first.Outcome.CacheSeconds != 3600 || first.Step.Dir != "/home/dev/shop" {
 		t.Errorf("the first request is %+v", first)
 	}
+	if want := len(`Looking.{"command":"go test"}{"file_path":"a.go"}`); requests[0].VisibleBytes != want || requests[0].Thought {
+		t.Errorf("the first reply is %+v, want %d visible bytes and no thought", requests[0], want)
+	}
+	if thinking, _ := read(t, bytes.Replace(sample(t, "claude"), []byte(`"text","text":"Looking."`), []byte(`"thinking"`), 1)); !thinking[0].Thought {
+		t.Error("a thinking block went unnoticed")
+	}
 }
 
 func TestCodex(t *testing.T) {

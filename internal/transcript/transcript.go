@@ -30,6 +30,10 @@ type Request struct {
 	// Time is when the request left, and Duration how long its reply took. Either is zero if the log lacks it.
 	Time     time.Time
 	Duration time.Duration
+	// VisibleBytes sizes the reply's text and the JSON of its tool inputs, and Thought says that it had a thinking
+	// block. Only Claude Code's requests have them, since its older logs do not count reasoning.
+	VisibleBytes int
+	Thought      bool
 
 	key key
 	// echo marks a subagent's request as its parent's log repeats it, with only a key.
