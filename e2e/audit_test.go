@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"encoding/json"
 	"slices"
 	"testing"
 
@@ -22,7 +21,8 @@ func TestTranscriptsOfRealClients(t *testing.T) {
 		transcript.Pi:     func(w *harness.World) { w.Pi().Routed().Ask(prompt, "--model", "anthropic/claude-opus-5-5") },
 		transcript.Gemini: func(w *harness.World) { w.Gemini().Routed().Ask(prompt, "-m", "flash") },
 		transcript.Opencode: func(w *harness.World) {
-			w.Opencode().Routed().Ask(prompt, "-m", "anthropic/claude-opus-5-5", "--title", "t")
+			w.Setenv("ANTHROPIC_BASE_URL", w.Provider.URL+"/v1")
+			w.Opencode().Ask(prompt, "-m", "anthropic/claude-opus-5-5", "--title", "t")
 		},
 	} {
 		t.Run(client, func(t *testing.T) {
@@ -35,9 +35,14 @@ func TestTranscriptsOfRealClients(t *testing.T) {
 				t.Fatal(err)
 			}
 			var steps []step.Step
-			var used step.Usage
 			summary, err := transcript.Read(t.Context(), files, transcript.Options{}, func(r transcript.Request) {
-				steps, used = append(steps, r.Step), used.Add(r.Outcome.Usage)
+				steps = append(steps, r.Step)
+				used := r.Outcome.Usage
+				if !slices.ContainsFunc(w.Provider.Requests(), func(sent *standin.Request) bool {
+					return sent.Usage.Prompt() == used.Prompt() && sent.Usage.CacheRead == used.CacheRead && sent.Usage.Output == used.Output
+				}) {
+					t.Errorf("the provider never reported %+v", used)
+				}
 			})
 			if err != nil || summary.SkippedLines > 0 || len(steps) != 2 {
 				t.Fatalf("steps %+v, summary %+v, error %v", steps, summary, err)
@@ -49,19 +54,6 @@ func TestTranscriptsOfRealClients(t *testing.T) {
 				t.Errorf("the second step has no failed tool: %+v", steps[1])
 			}
 
-			var live step.Usage
-			for _, line := range w.Log() {
-				if gjson.Get(line.JSON, "loop").Str == "main" {
-					var usage step.Usage
-					if err := json.Unmarshal([]byte(gjson.Get(line.JSON, "usage").Raw), &usage); err != nil {
-						t.Fatal(err)
-					}
-					live = live.Add(usage)
-				}
-			}
-			if used.Prompt() != live.Prompt() || used.CacheRead != live.CacheRead || used.Output != live.Output {
-				t.Errorf("the transcript has %+v, and the router saw %+v", used, live)
-			}
 			if found := w.Effort("audit", "--json").OK().Stdout; gjson.Get(found, "totals.requests").Int() != 2 {
 				t.Errorf("with no path the audit found %s", found)
 			}
