@@ -26,7 +26,7 @@ func Client(header http.Header) string {
 		return ClaudeCode
 	case strings.HasPrefix(agent, "opencode") || strings.HasPrefix(header.Get("X-Session-Id"), "ses_"):
 		return Opencode
-	case hasPrefix(agent, "pi/", "pi ", "pi-coding-agent"):
+	case agent == "pi" || strings.HasPrefix(agent, "pi/"):
 		return Pi
 	default:
 		return ""

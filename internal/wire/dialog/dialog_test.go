@@ -16,7 +16,7 @@ import (
 var (
 	claudeCode = http.Header{"X-Claude-Code-Session-Id": {"s"}}
 	opencode   = http.Header{"X-Session-Id": {"ses_1"}}
-	pi         = http.Header{"User-Agent": {"pi (linux)"}}
+	pi         = http.Header{"User-Agent": {"pi/1.10.0 (linux)"}}
 )
 
 func scan(t *testing.T, messages ...string) *Dialog {
