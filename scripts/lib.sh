@@ -31,3 +31,11 @@ ensure_tmux() {
   fi
   need tmux "The terminal tests' harness"
 }
+
+# ensure_chromium, like ensure_tmux, installs a system package only as root.
+ensure_chromium() {
+  if ! have chromium && [ "$(id -u)" = 0 ] && have apt-get; then
+    apt-get update -qq && apt-get install -qq --yes --no-install-recommends chromium fonts-dejavu-core
+  fi
+  need chromium "The dashboard's browser test"
+}

@@ -114,6 +114,7 @@ func (r *clientRun) announce(plan launch.Plan, routed bool) (code int) {
 		if bill, first := r.app.FirstEnforce(r.cmd.Context(), plan.Usual); first {
 			notices, mayCostMore = append(notices, bill.Text), bill.MayCostMore
 		}
+		notices = append(notices, trialNotices(r.cmd.Context(), r.app)...)
 	}
 	stderr := r.cmd.ErrOrStderr()
 	notify(stderr, notices...)

@@ -87,6 +87,7 @@ func serve(cmd *cobra.Command, _ []string) error {
 	if bill, first := a.FirstEnforce(cmd.Context(), level.Unset); first {
 		notify(stderr, bill.Text)
 	}
+	notify(stderr, trialNotices(cmd.Context(), a)...)
 	server := listen.Start(listener, listen.Guard(serveHandler(a)), a.Log)
 	fmt.Fprintf(cmd.OutOrStdout(), "listening on http://%s in %s mode\n", listener.Addr(), config.Mode.Get(cfg))
 

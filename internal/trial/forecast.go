@@ -11,7 +11,7 @@ const (
 	Sought = 0.2
 	// publicSpread is the mean squared error of the predictions over the squared mean cost, on the public turns
 	// that docs/trial.md describes.
-	publicSpread = 3.8
+	publicSpread = 3.7
 	// enoughHistory is how many units it takes to trust their own spread. Fewer have seldom met the tail.
 	enoughHistory = 200
 	mostUnits     = 1 << 30

@@ -37,7 +37,10 @@ func newBrowser(t *testing.T) *browser {
 		t.Skip("needs chromium on PATH")
 	}
 	must(t, err)
-	home := t.TempDir()
+	// Not t.TempDir, which fails the test if a dying process writes one more file.
+	home, err := os.MkdirTemp("", "chromium")
+	must(t, err)
+	t.Cleanup(func() { os.RemoveAll(home) })
 	cmd := exec.Command(path, "--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
 		"--disable-component-update", "--disable-sync", "--disable-dev-shm-usage", "--hide-scrollbars", "--remote-debugging-pipe",
 		"--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--user-data-dir="+home)
