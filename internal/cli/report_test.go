@@ -33,12 +33,13 @@ func TestAControlTakesItsSubagentsAndTheComplaintAboutIt(t *testing.T) {
 	d.startAgents()
 	settings, draw := d.router.Settings(), 0.1
 	settings.Policy.Trial = 0.5
+	settings.Policy.Tables = policy.Tables{Phases: map[string]policy.Route{"search": {Level: level.Low}}, Agents: map[string]string{"scout": "search"}}
 	d.router.Settings, d.router.Draw = func() router.Settings { return settings }, func() float64 { return draw }
 	d.say(threadA, "low first")
 	draw = 0.9
 	helper := d.prompt(threadA, "low search")
-	helper.Loop, helper.Agent = step.Subagent, "helper"
-	if rec := d.send(helper, cachedReply); rec.Sent != level.Medium || rec.Trial.Arm != policy.Control || rec.ParentTurn != 1 {
+	helper.Loop, helper.Agent, helper.AgentType = step.Subagent, "helper", "scout"
+	if rec := d.send(helper, cachedReply); rec.Wanted != level.Low || rec.Sent != level.Medium || rec.Trial.Arm != policy.Control || rec.ParentTurn != 1 {
 		t.Errorf("the subagent went out as %+v", rec)
 	}
 	d.effort("wrong", "high")

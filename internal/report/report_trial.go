@@ -179,7 +179,9 @@ func (t Trial) forecastLines() []string {
 		noun = "more turn"
 	}
 	text := fmt.Sprintf("At trial = %g, a %.3g%% change in cost should show after about %s", t.forecastShare, 100*t.Forecast.Change, count(turns, noun))
-	if t.Days > 0 {
+	if t.Days > 365 {
+		text += ", which is over a year at your pace"
+	} else if t.Days > 0 {
 		text += ", or " + count(t.Days, "day") + " at your pace"
 	}
 	basis := "That is an estimate from the spread of public turns' costs."

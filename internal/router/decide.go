@@ -85,6 +85,9 @@ func (req *request) take(st step.Step) {
 // advance asks the classifier whatever the step calls for, and moves the policy's state on.
 func (r *Router) advance(ctx context.Context, req *request) {
 	st := req.facts.Step
+	if st.StartsTurn() && req.settings.Policy.Trial > 0 {
+		r.enterTrial(ctx, req)
+	}
 	if !req.facts.Routable() {
 		req.state.Policy = policy.Advance(req.state.Policy, req.facts)
 		return
@@ -92,9 +95,6 @@ func (r *Router) advance(ctx context.Context, req *request) {
 	checkpoints := req.settings.Policy.Steps == policy.Checkpoint
 	if st.HasNewInput() || hasFailure(st) || checkpoints {
 		req.facts.QuotaNear = r.quotaNear(ctx, req.record)
-	}
-	if st.StartsTurn() && req.settings.Policy.Trial > 0 {
-		r.enterTrial(ctx, req)
 	}
 
 	started := time.Now()

@@ -17,6 +17,9 @@ func (r *Router) enterTrial(ctx context.Context, req *request) {
 		}
 		return
 	}
+	if !req.facts.Routable() {
+		return
+	}
 	req.facts.Draw = r.draw()
 	req.facts.FreeShifts = req.inBand() != "" && !r.inBandLosesCache(ctx, req.record)
 	req.record.CacheAtDraw = new(req.state.Ledger.Expect(req.model, st.Wire, req.record.Time))
