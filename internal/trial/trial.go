@@ -137,11 +137,12 @@ func (t *Trial) effect(m Metric) Effect {
 	}
 	s := &t.sequences[m]
 	ratio, known := s.ratio()
-	if known {
+	switch {
+	case known:
 		effect.Change = new(ratio - 1)
-	} else if s.routed.outcome > 0 {
+	case s.routed.outcome > 0:
 		ratio = widestRatio
-	} else if s.control.outcome > 0 {
+	case s.control.outcome > 0:
 		ratio = 1.0 / widestRatio
 	}
 	if low, bounded := s.edge(1.0/widestRatio, ratio); bounded && ratio > 1.0/widestRatio {
