@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/tidwall/gjson"
@@ -47,7 +48,8 @@ func TestTranscriptsOfRealClients(t *testing.T) {
 			if err != nil || summary.SkippedLines > 0 || len(steps) != 2 {
 				t.Fatalf("steps %+v, summary %+v, error %v", steps, summary, err)
 			}
-			if first := steps[0]; first.Client != client || first.Kind != step.Prompt || first.Text != prompt || first.Model == "" || first.Dir != w.Project {
+			// opencode puts quotes around an argument that has spaces.
+			if first := steps[0]; first.Client != client || first.Kind != step.Prompt || strings.Trim(first.Text, `"`) != prompt || first.Model == "" || first.Dir != w.Project {
 				t.Errorf("the first step is %+v", first)
 			}
 			if !slices.ContainsFunc(steps[1].Tools, func(tool step.Tool) bool { return tool.Result == step.Failed }) {

@@ -115,10 +115,10 @@ func (t *tally) addPick(e *entry) {
 	default:
 		picks.Higher++
 	}
-	switch {
-	case e.delivery == shift.Paid:
+	switch e.delivery {
+	case shift.Paid:
 		picks.Paid++
-	case e.delivery == shift.Held:
+	case shift.Held:
 		picks.Held++
 	default:
 		picks.Free++

@@ -136,10 +136,10 @@ func (t *thread) begin(replyAt time.Time) *Request {
 }
 
 // beginSide opens a request that the client made for itself. The news waits for the next one.
-func (t *thread) beginSide(replyAt time.Time) *Request {
+func (t *thread) beginSide(replyAt time.Time) {
 	st := t.base
 	st.Loop, st.Kind = step.Side, step.Unknown
-	return t.start(st, replyAt)
+	t.start(st, replyAt)
 }
 
 func (t *thread) start(st step.Step, replyAt time.Time) *Request {
