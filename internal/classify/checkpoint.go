@@ -31,6 +31,10 @@ type View struct {
 	// Offered lists the levels to choose from, lowest first. Turn is the level that the turn started at.
 	Offered []level.Level
 	Turn    level.Level
+	// Current is the level of the turn's last reading that met the bar, else Turn.
+	Current level.Level
+	// Bar is the confidence that an answer needs in order to count.
+	Bar float64
 }
 
 // Leases are the numbers of generations that a reading can last, counting the first.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"effort/internal/classify"
@@ -26,9 +27,17 @@ const (
 )
 
 var (
-	asksToUnderstand = regexp.MustCompile(`(?i)\b(explain|review|audit|analy[sz]e|walk (me )?through|understand|(how|why|what) (does|do|is|are))\b`)
-	orderedMemory    = regexp.MustCompile(`(?i)memory_order|memory (ordering|barrier)|Ordering::(Relaxed|Acquire|Release|AcqRel|SeqCst)|compare[_ -]?(and[_ -]?(swap|set)|exchange)|cmpxchg|smp_[rw]?mb|atomic_thread_fence`)
+	asksToUnderstand   = regexp.MustCompile(`(?i)\b(explain|review|audit|analy[sz]e|walk (me )?through|understand|(how|why|what) (does|do|is|are))\b`)
+	orderedMemory      = regexp.MustCompile(`(?i)memory_order|memory (ordering|barrier)|Ordering::(Relaxed|Acquire|Release|AcqRel|SeqCst)|compare[_ -]?(and[_ -]?(swap|set)|exchange)|cmpxchg|smp_[rw]?mb|atomic_thread_fence`)
+	orderedMemoryHints = []string{"memory_order", "memory ordering", "memory barrier", "ordering::", "compare", "cmpxchg", "smp_", "atomic_thread_fence"}
 )
+
+// ordersMemory spares most code the pattern, which takes about a millisecond on a tool's output.
+func ordersMemory(code string) bool {
+	lower := strings.ToLower(code)
+	hinted := func(hint string) bool { return strings.Contains(lower, hint) }
+	return slices.ContainsFunc(orderedMemoryHints, hinted) && orderedMemory.MatchString(code)
+}
 
 // withInspection notes what the step's tools read and did.
 func (s State) withInspection(f Facts) State {
@@ -41,7 +50,7 @@ func (s State) withInspection(f Facts) State {
 		if turn.Discoveries >= maxDiscoveries && turn.Pick.Level < turn.Started {
 			turn.Pick = Pick{Level: turn.Started, Reason: "more source came in after the last check"}
 		}
-		if turn.Explains && !turn.Concurrent && orderedMemory.MatchString(tool.Output) {
+		if turn.Explains && !turn.Concurrent && ordersMemory(tool.Output) {
 			turn.Concurrent = true
 			s = s.joinTask(level.High)
 		}

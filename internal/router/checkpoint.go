@@ -16,7 +16,7 @@ import (
 const (
 	defaultReadingWait = 2500 * time.Millisecond
 	readingAttempts    = 2
-	recentReplies      = 6
+	recentReplies      = 24
 )
 
 // checkpoint takes a reading before the request, if one is due.
@@ -100,6 +100,7 @@ func (req *request) view(seen desk, offered []level.Level) classify.View {
 		Generation: state.Turn.Requests - 1, Window: state.Windows, Recent: req.state.Recent,
 		Offered: offered, Turn: state.Band(req.facts).Clamp(state.Turn.Started.Or(st.ClientLevel)),
 	}
+	view.Current, view.Bar = state.Turn.Checkpoint.Or(view.Turn), req.settings.Policy.Bar()
 	if st.StartsTurn() {
 		return view
 	}

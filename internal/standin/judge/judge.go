@@ -3,6 +3,7 @@
 package judge
 
 import (
+	"compress/gzip"
 	"encoding/json"
 	"io"
 	"maps"
@@ -119,7 +120,7 @@ func (s *Server) Take() (requests []Request) {
 }
 
 func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
-	body, _ := io.ReadAll(r.Body)
+	body := s.read(r)
 	status, refusal := s.profile.check(r.Header, string(body))
 	request := Request{Body: string(body), Refusal: refusal}
 	s.mu.Lock()
@@ -149,6 +150,20 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	default:
 		write(w, http.StatusOK, s.profile.answer(request.Body, reply.Answers))
 	}
+}
+
+// read returns nothing for a body in a coding that the server does not take.
+func (s *Server) read(r *http.Request) []byte {
+	var body io.Reader = r.Body
+	if coding := r.Header.Get("Content-Encoding"); coding != "" {
+		unzipped, err := gzip.NewReader(body)
+		if err != nil || coding != "gzip" || !s.profile.Gzip {
+			return nil
+		}
+		body = unzipped
+	}
+	text, _ := io.ReadAll(body) // what is cut short is refused as invalid
+	return text
 }
 
 type object = map[string]any

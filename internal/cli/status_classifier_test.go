@@ -1,0 +1,71 @@
+package cli
+
+import (
+	"strings"
+	"testing"
+
+	"effort/internal/app"
+	"effort/internal/config"
+	"effort/internal/standin/judge"
+	"effort/internal/step"
+)
+
+// useService has the desk's agents and commands use a stand-in as their classifier.
+func (d *desk) useService() *judge.Server {
+	service := judge.New(d.t, judge.Ollama)
+	environ := []string{"EFFORT_CLASSIFIER=systemone", "EFFORT_MODE=enforce", "EFFORT_SYSTEMONE_URL=" + service.URL, "EFFORT_SYSTEMONE_MODEL=m"}
+	for _, entry := range environ {
+		name, value, _ := strings.Cut(entry, "=")
+		d.t.Setenv(name, value)
+	}
+	cfg, err := config.Load(config.Input{Paths: d.paths, Environ: environ})
+	if err != nil {
+		d.t.Fatal(err)
+	}
+	d.startAgents()
+	settings := d.router.Settings()
+	settings.Classifier = app.NewSystemOne(cfg)
+	d.router.Settings = constant(settings)
+	return service
+}
+
+func constant[T any](value T) func() T { return func() T { return value } }
+
+func TestStatusReportsTheServiceWithoutAskingIt(t *testing.T) {
+	d := newDesk(t)
+	service := d.useService()
+	d.effort("status").has("not asked yet")
+	service.Say(judge.Level("low").With("context", "missing_scope"))
+	for range 19 {
+		d.say(threadA, "tidy up")
+	}
+	d.effort("status").has("answered at", "judged 19 turns in a median of", "missing context held 19 of them (100%)").lacks("hardly choosing")
+	d.say(threadA, "tidy up")
+
+	service.Say(judge.Reply{Status: 429})
+	d.say(threadA, "one")
+	d.say(threadA, "two")
+	branch := d.prompt(threadA, "three")
+	branch.PreviousPrompt = "something else"
+	d.send(branch, cachedReply)
+	service.Take()
+	d.effort("status").has("20 of 20 picks were medium", "http 429", "3 failures in a row", "paused until", "3 turns got no answer", "another branch")
+	d.effort("why").has("is limiting requests", "another branch")
+	if asked := service.Take(); len(asked) > 0 {
+		t.Errorf("the reports asked the service: %v", asked)
+	}
+}
+
+func TestWhyShowsWhatTheServiceWasAskedDuringTheTurn(t *testing.T) {
+	d := newDesk(t)
+	service := d.useService()
+	service.Say(judge.Level("low").With("context", "missing_evidence"))
+	st := d.prompt(threadA, "one\ntwo")
+	st.Queued = []string{"one", "two"}
+	d.send(st, cachedReply)
+	service.Say(judge.Level("low"))
+	st.Kind, st.Text, st.Queued = step.Continuation, "", nil
+	st.Tools = []step.Tool{{Name: "read", Result: step.OK, Source: "a.go", Output: "package a"}}
+	d.send(st, cachedReply)
+	d.effort("why").has(judge.Model, "context: missing_evidence", "missing context kept", `"two": low`, "lowered", "a.go (9 characters)")
+}
