@@ -38,6 +38,9 @@ type Server struct {
 	// Notice returns text that the host should show to its user, or nothing. It is asked at each main turn's
 	// start, and sees to it that a thing is said once. It may be nil.
 	Notice func(ctx context.Context, rec record.Record) string
+	// FollowUp runs the user's check for a conversation, and returns the text to submit, or nothing. It may be nil.
+	// Only Handler serves it, and only on a unix socket.
+	FollowUp func(ctx context.Context, conversation, dir string) (string, error)
 	// Deadline bounds the time to any answer. Zero means five seconds more than the router may wait for its classifier.
 	Deadline time.Duration
 	// Log receives faults of ours, never prompts. Nil discards them.
@@ -68,6 +71,7 @@ func (s *Server) Register(mux *http.ServeMux) {
 func (s *Server) Handler() http.Handler {
 	mux := http.NewServeMux()
 	s.Register(mux)
+	s.registerFollowUp(mux)
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		writeError(w, refuse(http.StatusNotFound, "unknown_route", "there is no %s %s; post a step to /v1/steps", r.Method, r.URL.Path))
 	})

@@ -17,12 +17,14 @@ var data []byte
 
 type datedCatalog struct {
 	Catalog
-	date time.Time
+	date   time.Time
+	ladder []level.Level
 }
 
 var builtin = sync.OnceValue(func() *datedCatalog {
 	var file struct {
 		Date   toml.LocalDate
+		Ladder []level.Level
 		Models []modelRow
 	}
 	if err := toml.NewDecoder(bytes.NewReader(data)).DisallowUnknownFields().Decode(&file); err != nil {
@@ -34,7 +36,7 @@ var builtin = sync.OnceValue(func() *datedCatalog {
 			entries[id] = row.entry()
 		}
 	}
-	return &datedCatalog{Catalog{entries}, file.Date.AsTime(time.UTC)}
+	return &datedCatalog{Catalog{entries}, file.Date.AsTime(time.UTC), file.Ladder}
 })
 
 // modelRow is one table of models.toml.
@@ -43,6 +45,7 @@ type modelRow struct {
 	Provider      string
 	Levels        []level.Level
 	Default       level.Level
+	Ladder        []level.Level
 	InBand        InBand `toml:"in_band"`
 	BedrockInBand bool   `toml:"bedrock_in_band"`
 	PrefixCheck   bool   `toml:"prefix_check"`
@@ -70,6 +73,7 @@ func (r modelRow) entry() Entry {
 		Provider:      r.Provider,
 		Levels:        r.Levels,
 		Default:       r.Default,
+		Ladder:        r.Ladder,
 		InBand:        r.InBand,
 		PrefixCheck:   r.PrefixCheck,
 		MinBudget:     r.MinBudget,

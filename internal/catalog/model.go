@@ -28,7 +28,9 @@ type Model struct {
 	// Levels is empty for a model that takes no effort.
 	Levels  []level.Level
 	Default level.Level
-	InBand  InBand
+	// Ladder is nil for a model that has no rungs of its own. See Rungs.
+	Ladder []level.Level
+	InBand InBand
 	// PrefixCheck says that signed thinking is refused after a change to the history before it.
 	PrefixCheck bool
 	// MinBudget and MaxBudget bound a thinking budget in tokens. Both are zero where the model takes none.

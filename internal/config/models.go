@@ -45,6 +45,7 @@ func readModel(table Value) (catalog.Entry, error) {
 		"provider":       Field(&entry.Provider, OneOf(providers...)),
 		"levels":         Field(&entry.Levels, List(anyLevel)),
 		"default":        Field(&entry.Default, anyLevel),
+		"ladder":         Field(&entry.Ladder, readRungs),
 		"in_band":        Field(&entry.InBand, Scalar(parseInBand)),
 		"prefix_check":   Field(&entry.PrefixCheck, Bool()),
 		"min_budget":     Field(&entry.MinBudget, Whole(0, maxTokens)),

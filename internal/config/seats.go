@@ -13,35 +13,48 @@ var seats = Define(Info{
 	Help: "tables such as [seats.worker], with a model, a pin and a ceiling, which add to the roster or change it",
 }, readSeats)
 
+// roster is the seats, and by name the pin and the ceiling that the user gave each.
+type roster struct {
+	Seats []policy.Seat
+	ends  map[string]policy.Band
+}
+
+// SeatEnds returns the ends of a seat's band that the user set. One left to its default is Unset.
+func (c *Config) SeatEnds(name string) (pin, ceiling level.Level) {
+	ends := seats.Get(c).ends[name]
+	return ends.Floor, ends.Ceiling
+}
+
 // Roster returns the default seats with the user's changes.
 func (c *Config) Roster() []policy.Seat {
-	if roster := seats.Get(c); roster != nil {
-		return roster
+	if changed := seats.Get(c).Seats; changed != nil {
+		return changed
 	}
 	return policy.DefaultSeats()
 }
 
-func readSeats(v Value, _ []policy.Seat) ([]policy.Seat, error) {
+func readSeats(v Value, _ roster) (roster, error) {
 	tables, err := v.Entries()
 	if err != nil {
-		return nil, err
+		return roster{}, err
 	}
-	roster := policy.DefaultSeats()
+	r := roster{policy.DefaultSeats(), map[string]policy.Band{}}
 	for _, table := range tables {
 		name := strings.ToLower(strings.TrimSpace(table.Name))
-		i := slices.IndexFunc(roster, func(seat policy.Seat) bool { return seat.Name == name })
+		i := slices.IndexFunc(r.Seats, func(seat policy.Seat) bool { return seat.Name == name })
 		if i < 0 {
-			i, roster = len(roster), append(roster, policy.Seat{Name: name})
+			i, r.Seats = len(r.Seats), append(r.Seats, policy.Seat{Name: name})
 		}
-		if roster[i], err = readSeat(table, roster[i]); err != nil {
-			return nil, table.locate(err)
+		if r.Seats[i], r.ends[name], err = readSeat(table, r.Seats[i]); err != nil {
+			return roster{}, table.locate(err)
 		}
 	}
-	return roster, nil
+	return r, nil
 }
 
-// readSeat changes a seat. Only one that the user has declared takes subagents, by default those of its own name.
-func readSeat(table Value, seat policy.Seat) (policy.Seat, error) {
+// readSeat changes a seat, and also returns the ends as given.
+// Only one that the user has declared takes subagents, by default those of its own name.
+func readSeat(table Value, seat policy.Seat) (policy.Seat, policy.Band, error) {
 	var pin, ceiling level.Level
 	text := Scalar(func(text string) (string, error) { return text, nil })
 	seat.Agents = []string{seat.Name}
@@ -57,5 +70,5 @@ func readSeat(table Value, seat policy.Seat) (policy.Seat, error) {
 	}
 	// An end that the user set moves a default at the other end out of its way.
 	seat.Pin, seat.Ceiling = pin.Or(min(seat.Pin, ceiling.Or(level.Max))), ceiling.Or(seat.Ceiling)
-	return seat, err
+	return seat, policy.Band{Floor: pin, Ceiling: ceiling}, err
 }

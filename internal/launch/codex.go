@@ -26,6 +26,11 @@ const (
 )
 
 func prepareCodex(_ context.Context, run *Run) (Plan, error) {
+	return CodexBehindProxy(run, func(*proxy.Options) {})
+}
+
+// CodexBehindProxy plans a start of Codex with a proxy in front of it, whose options the caller may adjust.
+func CodexBehindProxy(run *Run, adjust func(*proxy.Options)) (Plan, error) {
 	line := parseCodexArgs(run.Args)
 	if line.callsNoModel {
 		return Plan{}, ErrNoModelCalls
@@ -47,14 +52,16 @@ func prepareCodex(_ context.Context, run *Run) (Plan, error) {
 
 	usual, byHand := level.FromWire(saved[codexEffortKey]), level.FromWire(line.overrides[codexEffortKey])
 	planChosen := saved.with(line.overrides)[codexPlanEffortKey] != ""
-	origin, err := run.ServeLoopback(proxy.New(run.App, proxy.Options{
+	options := proxy.Options{
 		Bases: map[string]*url.URL{openai.Provider.Name: endpoint.base},
 		Annotate: func(st *step.Step) {
 			st.Client, st.SavedLevel = "codex", usual
 			st.SetByMode = st.PlanMode && st.ClientLevel == codexPlanLevel && !planChosen
 			st.SetByHand = st.SetByHand || byHand != level.Unset && st.ClientLevel == byHand
 		},
-	}))
+	}
+	adjust(&options)
+	origin, err := run.ServeLoopback(proxy.New(run.App, options))
 	if err != nil {
 		return Plan{}, err
 	}

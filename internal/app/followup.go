@@ -1,0 +1,69 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"effort/internal/check"
+	"effort/internal/config"
+	"effort/internal/policy"
+	"effort/internal/record"
+	"effort/internal/router"
+	"effort/internal/step"
+	"effort/internal/store"
+)
+
+// followUpMemory outlasts the wait for a follow-up's own record, which then takes the note's place.
+const followUpMemory = 24 * time.Hour
+
+// FollowUp runs the user's check after a turn that edited files, and returns the text of the one follow-up that a
+// typed turn may have, or nothing. An empty dir stands for the one that the turn began in. The error is for the user.
+func (a *App) FollowUp(ctx context.Context, conversation, dir string) (string, error) {
+	cfg := a.Config()
+	if !config.FollowUp.Get(cfg) {
+		return "", nil
+	}
+	turn, owed, err := a.followUpOwed(ctx, conversation)
+	if err != nil || !owed {
+		return "", err
+	}
+	c := check.Check{Command: config.CheckCommand.Get(cfg), Timeout: config.CheckTimeout.Get(cfg)}
+	if c.Command == "" {
+		return "", fmt.Errorf("follow_up is on, but there is no check: set check in %s", cfg.Paths.Config)
+	}
+	result, err := c.Probe(ctx, cmp.Or(dir, turn.Dir))
+	if err != nil || result.Passed {
+		return "", err
+	}
+	// The user may have moved on while the check ran.
+	if latest, owed, err := a.followUpOwed(ctx, conversation); err != nil || !owed || latest.ID != turn.ID {
+		return "", err
+	}
+	a.Store.SaveNote(ctx, followUpNote(turn), true, time.Now().Add(followUpMemory))
+	return "The work is not done yet. " + c.Report(result), nil
+}
+
+// followUpOwed returns the first request of the latest typed turn, and whether that turn may have a follow-up.
+func (a *App) followUpOwed(ctx context.Context, conversation string) (turn record.Record, owed bool, err error) {
+	_, controls, err := a.Store.Load(ctx, router.Key{Conversation: conversation})
+	if err != nil || controls.ModeUnder(a.Settings().Policy) != policy.Enforce {
+		return turn, false, err
+	}
+	for rec, err := range a.Store.Records(ctx, store.Filter{Conversation: conversation}) {
+		if err != nil {
+			return turn, false, err
+		}
+		if rec.StartsTurn() && rec.Kind == step.Prompt {
+			turn, owed = rec, !rec.FollowUp
+		}
+	}
+	if !owed {
+		return turn, false, nil
+	}
+	given, err := a.Store.Note(ctx, followUpNote(turn), time.Now(), new(bool))
+	return turn, !given, err
+}
+
+func followUpNote(turn record.Record) string { return "follow-up/" + turn.ID }

@@ -1,0 +1,11 @@
+package catalog
+
+import "effort/internal/level"
+
+// Rungs returns the levels at which the model tries a task, in order. They are shared and must not be changed.
+func (m Model) Rungs() []level.Level {
+	if m.Ladder != nil {
+		return m.Ladder
+	}
+	return builtin().ladder
+}

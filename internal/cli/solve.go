@@ -1,0 +1,163 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"effort/internal/app"
+	"effort/internal/config"
+	"effort/internal/launch"
+	"effort/internal/report"
+	"effort/internal/solve"
+	"effort/internal/solve/headless"
+	"effort/internal/suggest"
+)
+
+func init() { register(newSolveCommand) }
+
+type solveCommand struct {
+	job    solve.Job
+	asJSON bool
+}
+
+func newSolveCommand() *cobra.Command {
+	var c solveCommand
+	cmd := &cobra.Command{
+		Use:   "solve --check COMMAND [flags] CLIENT PROMPT [-- ARGS...]",
+		Short: "Start a task at a cheap level, and climb only when a check fails",
+		Long: "Have " + suggest.Or(headless.Names()) + " do a task at the ladder's first rung, then run the check.\n" +
+			"If it fails, the next rung gets its output. The exit code is 0 only if the check passed.\n" +
+			"A PROMPT of - is read from standard input. ARGS go to the client, which gets no permission that you did not give it.",
+		Example: `  effort solve --check "go test ./..." claude "fix the flaky lease test" -- --permission-mode acceptEdits
+  effort solve --check "npm test" --ladder low,high --fresh --max-cost 5 codex "add CSV export" -- --sandbox workspace-write`,
+		ValidArgs: headless.Names(),
+		Args:      cobra.ArbitraryArgs,
+		RunE:      c.run,
+	}
+	flags := cmd.Flags()
+	flags.BoolVar(&c.job.Fresh, "fresh", false, "start each rung from the original state in its own git worktree, and apply the one that passes")
+	flags.BoolVar(&c.job.Architect, "architect", false, "have an architect write the terms of the change first")
+	flags.BoolVar(&c.job.Judge, "judge", false, "have a judge read a passing change; a rejection counts as a failed check")
+	flags.Float64Var(&c.job.MaxCost, "max-cost", 0, "stop once the run has cost this many `DOLLARS` at list prices")
+	flags.DurationVar(&c.job.MaxTime, "max-time", 0, "stop the run after this `TIME`, such as 30m")
+	flags.BoolVar(&c.asJSON, "json", false, "print the outcome as JSON")
+	showSettings(cmd, config.CheckCommand.Key, config.CheckTimeout.Key, config.Ladder.Key, config.Workers.Key, config.Upstream.Key)
+	return cmd
+}
+
+func (c *solveCommand) run(cmd *cobra.Command, args []string) error {
+	cfg, err := loadConfig(cmd)
+	if err != nil {
+		return err
+	}
+	if err := c.readJob(cmd, cfg, args); err != nil {
+		return err
+	}
+	ctx, release := untilSignal(cmd.Context())
+	defer release()
+	a, err := app.Open(cfg, nil)
+	if err != nil {
+		return err
+	}
+	defer a.Close()
+	slog.SetDefault(a.Log)
+
+	outcome, err := solve.Run(ctx, a, c.job)
+	if err == nil {
+		err = c.print(cmd, outcome)
+	}
+	if stop, signalled := errors.AsType[interruption](context.Cause(ctx)); signalled && !outcome.Passed {
+		return exitError{launch.SignalCode(stop.signal), stop}
+	}
+	return err
+}
+
+func (c *solveCommand) readJob(cmd *cobra.Command, cfg *config.Config, args []string) (err error) {
+	var clientArgs []string
+	// Dashes ahead of the prompt only let it start with one.
+	if dash := cmd.ArgsLenAtDash(); dash >= 2 {
+		args, clientArgs = args[:dash], args[dash:]
+	} else if dash >= 0 && len(args) > 2 && args[2] == "--" {
+		args, clientArgs = args[:2], args[3:]
+	}
+	validCost := c.job.MaxCost > 0 || !cmd.Flags().Changed("max-cost")
+	validTime := c.job.MaxTime > 0 || !cmd.Flags().Changed("max-time")
+	switch {
+	case len(args) != 2:
+		return usageErrorf("give a client and one prompt in quotes, and the client's own arguments after --: see `effort solve --help`")
+	case config.CheckCommand.Get(cfg) == "":
+		return usageErrorf("there is no check to tell when the work is done: add --check \"go test ./...\", or set check in %s", cfg.Paths.Config)
+	case !validCost || !validTime:
+		return usageErrorf("--max-cost and --max-time must be above 0: leave one out for no limit")
+	}
+	if c.job.Task = args[1]; c.job.Task == "-" {
+		if c.job.Task, err = readPrompt(cmd.InOrStdin()); err != nil {
+			return err
+		}
+	}
+	if strings.TrimSpace(c.job.Task) == "" {
+		return usageErrorf("the prompt is empty: say what the agent is to do")
+	}
+	if c.job.Client, err = headless.Find(args[0], clientArgs); errors.Is(err, launch.ErrNotInstalled) {
+		return exitError{exitNotInstalled, err}
+	} else if err != nil {
+		return exitError{exitUsage, err}
+	}
+	c.job.Progress = func(line string) { notify(cmd.ErrOrStderr(), line) }
+	if c.job.Dir, err = os.Getwd(); err != nil {
+		return fmt.Errorf("%w: change to the project's folder", err)
+	}
+	return nil
+}
+
+// print returns the outcome's problem as an error.
+func (c *solveCommand) print(cmd *cobra.Command, outcome solve.Outcome) (err error) {
+	if c.asJSON {
+		err = report.WriteJSON(cmd.OutOrStdout(), outcome)
+	} else {
+		if n := len(outcome.Attempts); n > 0 && outcome.Attempts[n-1].Check != nil {
+			if last := outcome.Attempts[n-1].Check; !last.Passed && last.Output != "" {
+				notify(cmd.ErrOrStderr(), "the last check said:\n"+last.Output)
+			}
+		}
+		_, err = io.WriteString(cmd.OutOrStdout(), outcome.String())
+	}
+	if !outcome.Passed {
+		return errors.New(outcome.Problem)
+	}
+	return err
+}
+
+type interruption struct{ signal os.Signal }
+
+func (interruption) Error() string { return "interrupted: run the command again to start over" }
+
+// untilSignal ends a context with an interruption. Until release, neither a second signal nor a reader that has
+// left can end the process ahead of its cleaning up.
+func untilSignal(parent context.Context) (_ context.Context, release func()) {
+	ctx, cancel := context.WithCancelCause(parent)
+	signals, stopCatching := launch.CatchSignals()
+	brokenPipe := make(chan os.Signal, 1)
+	signal.Notify(brokenPipe, syscall.SIGPIPE)
+	go func() {
+		select {
+		case sig := <-signals:
+			cancel(interruption{sig})
+		case <-ctx.Done():
+		}
+	}()
+	return ctx, func() {
+		cancel(nil)
+		stopCatching()
+		signal.Stop(brokenPipe)
+	}
+}
