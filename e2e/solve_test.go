@@ -26,7 +26,7 @@ const (
 
 var solveClients = map[string]func(*harness.World) []string{
 	"claude": func(w *harness.World) []string { w.Claude(); return []string{"--allowedTools=Bash"} },
-	"codex":  func(w *harness.World) []string { w.Codex(); return nil },
+	"codex":  func(w *harness.World) []string { w.Codex(); return []string{"--color", "never"} },
 	"pi":     func(w *harness.World) []string { w.Pi(); return []string{"--model", "anthropic/claude-opus-5-5"} },
 }
 

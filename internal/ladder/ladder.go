@@ -41,6 +41,7 @@ func (r Rungs) String() string {
 // Result is how an attempt ended.
 type Result string
 
+// The results of an attempt.
 const (
 	Passed Result = "passed"
 	Failed Result = "failed"
@@ -53,6 +54,7 @@ const (
 // Stop is why no attempt follows. It is empty while one does.
 type Stop string
 
+// The reasons to stop.
 const (
 	Solved     Stop = "solved"
 	OutOfRungs Stop = "out_of_rungs"
