@@ -3,7 +3,6 @@
 package judge
 
 import (
-	"compress/gzip"
 	"encoding/json"
 	"io"
 	"maps"
@@ -14,6 +13,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/klauspost/compress/zstd"
 	"github.com/tidwall/gjson"
 )
 
@@ -154,16 +154,17 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 
 // read returns nothing for a body in a coding that the server does not take.
 func (s *Server) read(r *http.Request) []byte {
-	var body io.Reader = r.Body
-	if coding := r.Header.Get("Content-Encoding"); coding != "" {
-		unzipped, err := gzip.NewReader(body)
-		if err != nil || coding != "gzip" || !s.profile.Gzip {
-			return nil
-		}
-		body = unzipped
+	// What is cut short or damaged is refused as invalid.
+	body, _ := io.ReadAll(r.Body)
+	switch coding := r.Header.Get("Content-Encoding"); {
+	case coding == "":
+		return body
+	case coding == "zstd" && s.profile.Zstd:
+		body, _ = zstd.DecodeTo(nil, body)
+		return body
+	default:
+		return nil
 	}
-	text, _ := io.ReadAll(body) // what is cut short is refused as invalid
-	return text
 }
 
 type object = map[string]any

@@ -17,8 +17,8 @@ import (
 type Profile struct {
 	Name     string
 	NeedsKey bool
-	// Gzip takes compressed bodies, which the official SDK sends.
-	Gzip bool
+	// Zstd takes compressed bodies, which the official SDK sends.
+	Zstd bool
 	// Invalid is the status for a request that breaks the schema, and Overflow for one over MaxTokens.
 	Invalid, Overflow int
 
@@ -37,7 +37,7 @@ type Profile struct {
 // The servers that the classifier is meant to work with.
 var (
 	Jev = Profile{
-		Name: "jev", NeedsKey: true, Gzip: true, Invalid: 422, Overflow: 400, MinOptions: 1, MaxOptions: 255, MaxBytes: 32 << 20, MaxTokens: 32_000,
+		Name: "jev", NeedsKey: true, Zstd: true, Invalid: 422, Overflow: 400, MinOptions: 1, MaxOptions: 255, MaxBytes: 32 << 20, MaxTokens: 32_000,
 		overflowText: "max_tokens_exceeded", errorBody: detailError, confidence: aboveChance,
 	}
 	OpenRouter = Profile{
