@@ -62,7 +62,7 @@ type geminiCall struct {
 const codeAssistBase = "/v1internal:"
 
 func (s *Server) routeGemini(mux *http.ServeMux) {
-	for _, base := range []string{"/v1beta", "/v1beta1/publishers/google", "/v1beta1/projects/{project}/locations/{location}/publishers/google"} {
+	for _, base := range []string{"/v1", "/v1beta", "/v1beta1/publishers/google", "/v1beta1/projects/{project}/locations/{location}/publishers/google"} {
 		s.route(mux, "POST "+base+"/models/{call}", Gemini, s.serveGemini)
 	}
 	for _, method := range []string{"generateContent", "streamGenerateContent", "countTokens"} {

@@ -1,13 +1,14 @@
 package standin
 
 import (
-	"encoding/base64"
 	"fmt"
+	"strings"
 )
 
 // geminiParts is the reply in the pieces in which it is streamed. The last text, or the first call, is signed.
 func geminiParts(r *Request) []object {
-	signature := base64.StdEncoding.EncodeToString([]byte("sealed_" + r.ID))
+	// Clients read a signature as base64, which comes in groups of four.
+	signature := r.ID + strings.Repeat("A", 4-len(r.ID)%4)
 	var parts []object
 	if said := []rune(r.replyText(false)); len(said) > 0 {
 		parts = []object{{"text": string(said[:len(said)/2])}, {"text": string(said[len(said)/2:])}}

@@ -1,0 +1,125 @@
+package launch
+
+import (
+	"errors"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"effort/internal/level"
+)
+
+// inScratchProject empties the environment, and writes files under a home whose folder "project" is the working one.
+func inScratchProject(t *testing.T, files map[string]string) {
+	t.Helper()
+	home, err := filepath.EvalSymlinks(t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, entry := range os.Environ() {
+		if name, _, _ := strings.Cut(entry, "="); name != "" && name != "TMPDIR" {
+			t.Setenv(name, "")
+		}
+	}
+	t.Setenv("HOME", home)
+	t.Setenv("USERPROFILE", home)
+	t.Setenv("GEMINI_CLI_SYSTEM_SETTINGS_PATH", filepath.Join(home, "none"))
+	files["project/.git/HEAD"] = ""
+	for name, text := range files {
+		path := filepath.Join(home, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	t.Chdir(filepath.Join(home, "project"))
+}
+
+func TestGeminiStartsUnroutedWhereABaseURLWouldBreakIt(t *testing.T) {
+	const settings = ".gemini/settings.json"
+	const saved = "\ufeff{ // mine\r\n\"security\": {\"auth\": {\"selectedType\": \"gemini-api-key\",},}}"
+	for name, c := range map[string]struct {
+		files map[string]string
+		want  string
+	}{
+		"saved login":       {map[string]string{settings: saved}, ""},
+		"only a key":        {map[string]string{".env": "GEMINI_API_KEY=dummy"}, "selectedType"},
+		"login by variable": {map[string]string{".gemini/.env": "export GOOGLE_GENAI_USE_VERTEXAI='true' # work"}, ""},
+		"sandbox":           {map[string]string{settings: saved, "project/" + settings: `{"tools": {"sandbox": "docker"}}`}, "sandbox"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			inScratchProject(t, c.files)
+			err := readGeminiSetup(arguments{"-p", "hi"}).obstacle()
+			if (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), c.want) {
+				t.Errorf("got %v, want %q", err, c.want)
+			}
+		})
+	}
+}
+
+func TestGeminiTakesABaseURLFromTheUsersOwnDotenvAlone(t *testing.T) {
+	for path, own := range map[string]bool{".gemini/.env": true, "project/.env": false} {
+		inScratchProject(t, map[string]string{path: "GOOGLE_GEMINI_BASE_URL = \"https://gateway.example.com/g\"\r\n"})
+		if setup := readGeminiSetup(nil); setup.ownDotenv != own || setup.getenv(geminiBases[0]) != "https://gateway.example.com/g" {
+			t.Errorf("%s: %+v", path, setup)
+		}
+	}
+}
+
+func TestPiReadsALevelAndUpstreamsAsTyped(t *testing.T) {
+	for line, want := range map[string]level.Level{
+		"--thinking high": level.High, "--model openai/gpt-6.2-sol:xhigh": level.XHigh, "--model qwen:7b": level.Unset, "-- --thinking low": level.Unset,
+	} {
+		if got := piLevelFlag(strings.Fields(line)); got != want {
+			t.Errorf("%s gives %q, want %q", line, got, want)
+		}
+	}
+	got := piBases(map[string]*url.URL{"openai": {Scheme: "https", Host: "example.com", Path: "/a/v1"}})
+	if diff := cmp.Diff(map[string]string{"openai": "https://example.com/a/v1", "openai-codex": "https://example.com/a/backend-api"}, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestOpencodeConfigIsReadInLayers(t *testing.T) {
+	inScratchProject(t, map[string]string{
+		".config/opencode/opencode.json": `{"provider": {"openai": {"options": {"baseURL": "https://global.example.com/v1"}}},
+			"agent": {"build": {"model": "openai/gpt-6-astra", "variant": "high"}}}`,
+		"project/opencode.jsonc": `{"provider": {"openai": {"options": {"baseURL": "https://{env:GATEWAY}/v1"}}}} // mine`,
+	})
+	t.Setenv("GATEWAY", "example.com")
+	c := readOpencodeConfig(arguments{"run", "hi"})
+	if c.baseURL("openai") != "https://example.com/v1" || c.variant() != level.High || c.uses("google") || c.notices() != nil {
+		t.Errorf("base %q, variant %q, notices %q", c.baseURL("openai"), c.variant(), c.notices())
+	}
+	for model, want := range map[string]string{"google/gemini-4-neon": "without a variant", "groq/a": "runs unrouted"} {
+		if got := readOpencodeConfig(arguments{"run", "-m", model}).notices(); len(got) != 1 || !strings.Contains(got[0], want) {
+			t.Errorf("%s: %q, want %q", model, got, want)
+		}
+	}
+}
+
+func TestOpencodeKeepsTheUsersInlineConfig(t *testing.T) {
+	got, err := withBaseURLs(`{"share": "a//b", /* mine */"provider": {"openai": {"options": {"apiKey": "{env:K}",}}}}`, map[string]string{"openai": "http://x"})
+	if want := `{"share": "a//b", "provider": {"openai": {"options": {"apiKey": "{env:K}","baseURL":"http://x"}}}}`; got != want || err != nil {
+		t.Errorf("got %s, %v", got, err)
+	}
+	if _, err := withBaseURLs("share=off", map[string]string{"openai": "http://x"}); err == nil {
+		t.Error("text that is not JSON was accepted")
+	}
+}
+
+func TestOpencodeSendsAChatGPTLoginWhereItWouldHaveGone(t *testing.T) {
+	r := httptest.NewRequest(http.MethodPost, "/responses", nil)
+	if r.Header.Set("Authorization", "Bearer sk-dummy"); goesToChatGPT(r, nil) {
+		t.Error("an API key goes to chatgpt.com")
+	}
+	r.Header.Set("Chatgpt-Account-Id", "a")
+	if !goesToChatGPT(r, nil) || !goesToChatGPT(r, &url.URL{Path: "/v1"}) || goesToChatGPT(r, &url.URL{Path: "/gateway"}) {
+		t.Error("the login should leave only a base URL that ends in /v1")
+	}
+}
