@@ -74,7 +74,7 @@ func describeTool(name string, arguments, response wire.Value, client string) st
 	}
 
 	// The CLI wraps a result, and may add project context after it.
-	said, _, _ := strings.Cut(strings.TrimPrefix(tool.Output, "<untrusted_context>\n"), "\n</untrusted_context>")
+	said, _, _ := strings.Cut(strings.TrimPrefix(output.Text(), "<untrusted_context>\n"), "\n</untrusted_context>")
 	tool.ReadOnly, tool.Result = slices.Contains(readers, name), step.OK
 	switch {
 	case (flagged || name == shellTool) && refusal.MatchString(said), flagged && (tool.ReadOnly || slices.Contains(editors, name)):
