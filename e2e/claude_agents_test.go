@@ -37,3 +37,18 @@ func TestClaudeRoutesASeatedSubagentUnlessItsCallNamesALevel(t *testing.T) {
 	assertSubagentLevels(t, w, "high", "high", "low")
 	w.AssertClean()
 }
+
+func TestClaudeGivesASubagentItsPhaseAndNeverTheFloor(t *testing.T) {
+	w, claude := enforcedClaude(t)
+	configure(w, "[phases.explore]\neffort = \"low\"\nmodel = \"Haiku\"\n[routes.agents]\nGeneral-Purpose = \"explore\"\n")
+	w.Provider.On("ultrathink",
+		delegate("look around", map[string]any{"subagent_type": "general-purpose"}),
+		delegate("count the files", map[string]any{"subagent_type": "general-purpose", "model": "sonnet"}))
+	claude.Ask("ultrathink about it")
+
+	w.AssertLevels("xhigh", "xhigh", "xhigh")
+	assertSubagentLevels(t, w, "low", "low")
+	if agents := w.Provider.Requests().Of(standin.Subagent); agents[0].Model != "claude-haiku-5-5" || agents[1].Model != "claude-sonnet-5-5" {
+		t.Errorf("the subagents were\n%s", agents)
+	}
+}

@@ -48,6 +48,16 @@ declare module 'claude-code' {
     resume?: object
   }
 
+  export type CommandSpec = { name: string; description: string; argumentHint?: string; immediate?: true }
+  export type CommandRunInput = { command: string; args: string; origin: { kind: string } }
+  export type CommandRunResult = { text?: string; isTextDisplayOnly?: true; exitCode?: number }
+  export type ToolSpec = {
+    name: string
+    description: string
+    inputSchema?: Record<string, unknown>
+    isDeferred?: boolean
+  }
+
   type Row = {
     message: { name?: string; isMeta?: true; content: readonly { type: string; text?: unknown }[] }
     door: string
@@ -59,6 +69,10 @@ declare module 'claude-code' {
   export interface EngineInterface {
     plugin: { root: string }
     clock: { after(ms: number, run: () => void): { cancel(): void } }
+    command: { register(command: CommandSpec): Promise<unknown> }
+    process: { spawn(request: { argv: readonly string[] }): AsyncIterable<{ stream: string; text: string }> }
+    prompt: { submit(prompt: { text: string; asUser?: true }): Promise<unknown> }
+    tool: { register(tool: ToolSpec): Promise<unknown> }
     env: { get(name: string): Promise<string | undefined> }
     fs: {
       read(path: string, range?: { offset?: number; length?: number }): Promise<string>
@@ -73,7 +87,7 @@ declare module 'claude-code' {
       usage(): Promise<{ rateLimits: SessionRateLimit[] }>
     }
     settings: { read(only?: { source: 'user' }): Promise<Settings> }
-    ui: { invalidate(event: 'ui.render'): void; log(text: string): void }
+    ui: { invalidate(event: 'ui.render'): void; log(text: string): void; status(text: string | undefined): void }
   }
 
   /** Each event's input and result. */
@@ -84,7 +98,8 @@ declare module 'claude-code' {
     'session.compact': [{ agentId?: string; trigger: string }, { skip?: string; usage?: ModelUsage }]
     'classic.SessionStart': [{ source: string }, unknown]
     'classic.UserPromptSubmit': [{ permission_mode?: string }, unknown]
-    'command.run': [{ command: string }, unknown]
+    'command.run': [CommandRunInput, CommandRunResult]
+    'prompt.attachment': [{ type: string }, { text: string | null }]
     'prompt.submit': [PromptSubmitInput, unknown]
     'agent.spawn': [AgentSpawnInput, { agentId?: string }]
     'tool.call': [ToolCallInput, ToolCallResult]

@@ -27,7 +27,9 @@ type App struct {
 	Log *slog.Logger
 
 	current atomic.Pointer[loaded]
-	notices notices
+	// reloaded is the time of the last request for a reload that was seen.
+	reloaded atomic.Int64
+	notices  notices
 }
 
 // loaded is a config with what was built from it, so that a reload replaces both at once.
@@ -43,6 +45,7 @@ func Open(cfg *config.Config, log *slog.Logger) (*App, error) {
 		log = FileLog(cfg.Paths.Log())
 	}
 	a := &App{Log: log}
+	a.reloaded.Store(reloadAsked(cfg.Paths))
 	if err := a.use(cfg); err != nil {
 		return nil, err
 	}
@@ -52,14 +55,14 @@ func Open(cfg *config.Config, log *slog.Logger) (*App, error) {
 }
 
 // Config returns the settings in force. Call it for each request, so that a reload takes effect.
-func (a *App) Config() *config.Config { return a.current.Load().config }
+func (a *App) Config() *config.Config { return a.inForce().config }
 
 // Settings returns the router's part of the settings in force, with the catalog and the classifier.
-func (a *App) Settings() router.Settings { return a.current.Load().settings }
+func (a *App) Settings() router.Settings { return a.inForce().settings }
 
 // Reload reads the config file again. On an error the settings in force stay.
 func (a *App) Reload() error {
-	cfg, err := a.Config().Reload()
+	cfg, err := a.current.Load().config.Reload()
 	if err != nil {
 		return err
 	}

@@ -103,6 +103,7 @@ func (c *Config) Policy() policy.Settings {
 		Confidence: Confidence.Get(c),
 		Disabled:   !Enabled.Get(c),
 		Trial:      Trial.Get(c),
+		Tables:     c.Tables(),
 		Seats:      c.Roster(),
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"effort/adapters"
 	"effort/internal/api"
 	"effort/internal/app"
+	"effort/internal/command"
 	"effort/internal/config"
 	"effort/internal/policy"
 	"effort/internal/record"
@@ -23,15 +24,17 @@ func init() {
 	Register(Recipe{Name: "claude", Install: "npm install -g @anthropic-ai/claude-code", Prepare: prepareClaude})
 }
 
-// claudeLaunch is the file that tells the mod about its run. Variables would reach a nested client too.
-type claudeLaunch struct {
-	Socket       string   `json:"socket"`
-	DeadlineMS   int64    `json:"deadline_ms"`
-	RoutedAgents []string `json:"routed_agents"`
-	EffortFlag   string   `json:"effort_flag,omitempty"`
-	ResumeFlag   string   `json:"resume_flag,omitempty"`
+// ClaudeLaunch tells the mod about its run. `effort run` leaves it in a file, since variables would reach a
+// nested client too.
+type ClaudeLaunch struct {
+	Socket     string `json:"socket,omitempty"`
+	DeadlineMS int64  `json:"deadline_ms,omitempty"`
+	EffortFlag string `json:"effort_flag,omitempty"`
+	ResumeFlag string `json:"resume_flag,omitempty"`
 	// SavedLevels are read here because the user can type /effort, which saves itself, before the mod has loaded.
 	SavedLevels map[string]string `json:"saved_levels"`
+	// Notice is shown to the user as the client starts.
+	Notice string `json:"notice,omitempty"`
 }
 
 func prepareClaude(_ context.Context, run *Run) (Plan, error) {
@@ -62,25 +65,35 @@ func prepareClaude(_ context.Context, run *Run) (Plan, error) {
 	return plan, nil
 }
 
-// installClaudeMod unpacks the mod into the run's folder, serves it the API, and returns the mod's path.
-func installClaudeMod(run *Run, args claudeArgs) (string, error) {
-	server := &api.Server{Router: run.App.Router, Find: run.App.Store.Record, Log: run.App.Log}
-	if !args.has("-p", "--print") {
-		server.Notice = billInClient(run.App)
+// ServeClaude serves the mod its API on a private socket until the run ends.
+func ServeClaude(run *Run, interactive bool) (ClaudeLaunch, error) {
+	a, args := run.App, claudeArgs(run.Args)
+	server := &api.Server{
+		Router: a.Router, Find: a.Store.Record, Log: a.Log, HostWait: a.DecisionWait,
+		Commands: &command.Runner{Router: a.Router, Store: a.Store, Config: a.Config, Reload: a.Reload, Prefix: "/route"},
+	}
+	if interactive {
+		server.Notice = billInClient(a)
 	}
 	socket, err := run.ServeSocket(server.Handler())
+	return ClaudeLaunch{
+		Socket:      socket,
+		DeadlineMS:  a.DecisionWait().Milliseconds(),
+		EffortFlag:  strings.ToLower(args.value("--effort")),
+		ResumeFlag:  cmp.Or(args.value("--resume"), args.value("-r")),
+		SavedLevels: claudeSavedLevels(),
+	}, err
+}
+
+// installClaudeMod unpacks the mod into the run's folder, serves it the API, and returns the mod's path.
+// The client loads it in place of an installed plugin of the same name.
+func installClaudeMod(run *Run, args claudeArgs) (string, error) {
+	served, err := ServeClaude(run, !args.has("-p", "--print"))
 	if err != nil {
 		return "", err
 	}
-	launch, err := json.Marshal(claudeLaunch{
-		Socket:       socket,
-		DeadlineMS:   run.App.DecisionWait().Milliseconds(),
-		RoutedAgents: run.App.Settings().Policy.RoutedAgents(),
-		EffortFlag:   strings.ToLower(args.value("--effort")),
-		ResumeFlag:   cmp.Or(args.value("--resume"), args.value("-r")),
-		SavedLevels:  claudeSavedLevels(),
-	})
-	mod := filepath.Join(filepath.Dir(socket), "mod")
+	launch, err := json.Marshal(served)
+	mod := filepath.Join(filepath.Dir(served.Socket), "mod")
 	if err == nil {
 		err = os.CopyFS(mod, adapters.Claude())
 	}

@@ -23,17 +23,17 @@ func (a claudeArgs) callsNoModel() bool {
 func claudeLoadsMods(args claudeArgs) error {
 	for _, off := range []struct{ flag, variable string }{{"--bare", "CLAUDE_CODE_SIMPLE"}, {"--safe-mode", "CLAUDE_CODE_SAFE_MODE"}} {
 		if args.has(off.flag) {
-			return Decline("%s turns mods off: leave it out to route", off.flag)
+			return Decline("%s turns mods off: leave it out, or use `effort run --via proxy claude`", off.flag)
 		}
 		if slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(strings.TrimSpace(os.Getenv(off.variable)))) {
-			return Decline("%s turns mods off: unset it to route", off.variable)
+			return Decline("%s turns mods off: unset it, or use `effort run --via proxy claude`", off.variable)
 		}
 	}
 	if args.has("--bg", "--background", "--cloud", "--desktop") || args.isCommand("agents", "attach", "respawn", "ultrareview") {
 		return Decline("its sessions run outside this process: start one in the foreground to route it")
 	}
 	if source := claudeHooksDisabledBy(args); source != "" {
-		return Decline("disableAllHooks in %s turns mods off: remove it to route", source)
+		return Decline("disableAllHooks in %s turns mods off: remove it, or use `effort run --via proxy claude`", source)
 	}
 	return nil
 }
@@ -77,10 +77,13 @@ func claudeSavedLevels() map[string]string {
 	return levels
 }
 
-func claudeUserSettings() string {
+// ClaudeConfigDir returns the folder of the user's own Claude Code settings.
+func ClaudeConfigDir() string {
 	home, _ := os.UserHomeDir()
-	return filepath.Join(cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(home, ".claude")), "settings.json")
+	return cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(home, ".claude"))
 }
+
+func claudeUserSettings() string { return filepath.Join(ClaudeConfigDir(), "settings.json") }
 
 func readClaudeSettings(path string) gjson.Result {
 	settings, _ := os.ReadFile(path) // the client reports its own unreadable settings

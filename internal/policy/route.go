@@ -19,6 +19,21 @@ type Route struct {
 	By string `json:"by,omitempty"`
 }
 
+// String names the route, such as "plan at xhigh on claude-opus-5-5".
+func (r Route) String() string {
+	text := r.Level.String()
+	switch {
+	case text == "":
+		return r.Model
+	case r.Model != "":
+		text += " on " + r.Model
+	}
+	if r.Phase != "" {
+		return r.Phase + " at " + text
+	}
+	return text
+}
+
 // DefaultPhases returns the phases that need no configuration. None names a model.
 func DefaultPhases() map[string]Route {
 	phases := map[string]Route{}

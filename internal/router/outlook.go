@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 
+	"effort/internal/level"
 	"effort/internal/policy"
 	"effort/internal/shift"
 	"effort/internal/step"
@@ -28,6 +29,8 @@ type Outlook struct {
 	// Route is the turn's, whether or not it wins.
 	Route policy.Route
 	Band  policy.Band
+	// Sent is the level of the loop's latest request.
+	Sent level.Level
 }
 
 // Outlook changes nothing and asks no classifier. The step names the loop, and by its Kind the request to look at:
@@ -58,7 +61,7 @@ func (r *Router) outlook(ctx context.Context, st step.Step, route *policy.Route)
 
 	req.take(req.state.next(st))
 	req.record = newRecord(req.facts.Step, rec.Time)
-	outlook := Outlook{Mode: req.facts.Mode(), Controls: req.facts.Controls}
+	outlook := Outlook{Mode: req.facts.Mode(), Controls: req.facts.Controls, Sent: req.state.Policy.Turn.Sent}
 	if req.facts.Step.Model == "" {
 		return outlook, nil
 	}

@@ -55,6 +55,24 @@ export class Conversation {
     return conversation
   }
 
+  /** Its path in the decision API. */
+  get path(): string {
+    return `/v1/conversations/${encodeURIComponent(this.id)}`
+  }
+
+  get isRunning(): boolean {
+    return this.runningTurn !== undefined
+  }
+
+  get turn(): 'running' | 'idle' {
+    return this.isRunning ? 'running' : 'idle'
+  }
+
+  /** Returns a subagent's loop, or with no id the main one. */
+  loop(agent: string | undefined): { inbox: Inbox; course: Course } {
+    return agent === undefined ? this : this.agents.get(agent)
+  }
+
   /** Returns a main step's input, with the exchange before it, and moves that exchange on. */
   takeInput(turnId: string, index: number): Input {
     const input = this.inbox.take(index === 0)

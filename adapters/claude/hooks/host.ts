@@ -1,4 +1,12 @@
-import type { EngineInterface, HttpInit, HttpResponse, SessionMessage, SessionRateLimit, Settings } from 'claude-code'
+import type {
+  EngineInterface,
+  HttpInit,
+  HttpResponse,
+  SessionMessage,
+  SessionRateLimit,
+  Settings,
+  ToolSpec,
+} from 'claude-code'
 
 /** Without betas the client sends every model its effort at the top level. */
 export type Variables = { effort: string | undefined; noBetas: boolean }
@@ -24,6 +32,11 @@ export type Host = {
   redraw(): void
   /** Shows a line to the user. The model never sees it. */
   tell(text: string): void
+  /** Sets the mod's own line under the prompt, which is apart from the user's status line. */
+  pin(text: string | undefined): void
+  /** Starts a turn with the user's words, once the session is idle. */
+  submit(text: string): void
+  addTool(tool: ToolSpec): Promise<unknown>
 }
 
 export function createHost($: EngineInterface): Host {
@@ -57,23 +70,14 @@ export function createHost($: EngineInterface): Host {
     }),
     redraw: () => $.ui.invalidate('ui.render'),
     tell: (text) => $.ui.log(text),
+    pin: (text) => $.ui.status(text),
+    // The client refuses a submission from inside a command's hook.
+    submit: (text) =>
+      $.clock.after(
+        1,
+        () =>
+          void $.prompt.submit({ text, asUser: true }).catch(() => $.ui.log('The prompt did not run. Send it again.')),
+      ),
+    addTool: (tool) => $.tool.register(tool),
   }
-}
-
-/** What `effort run` leaves beside the mod. It is a file because a nested client would inherit variables. */
-export type Launch = {
-  socket: string
-  deadline_ms: number
-  /** The types of subagent that a table or a seat names, in lower case. */
-  routed_agents: string[]
-  /** The value of --effort. */
-  effort_flag?: string
-  /** The value of --resume. */
-  resume_flag?: string
-  /** The levels in the user's own settings before the client started, by model. */
-  saved_levels: Record<string, string>
-}
-
-export async function readLaunch($: EngineInterface): Promise<Launch> {
-  return JSON.parse(await $.fs.read(`${$.plugin.root}/launch.json`)) as Launch
 }

@@ -8,7 +8,12 @@ const MAX_SUBMITTED = 64
 /** Keeps a huge paste within the API's limit. */
 const MAX_TEXT = 500_000
 
-type Entry = { text: string; typed: boolean; command?: string }
+export function isTyped(origin: string): boolean {
+  return TYPED.has(origin)
+}
+
+/** `asTyped` is the user's line, where the model gets it without its /effort-<level>. */
+type Entry = { text: string; typed: boolean; command?: string; asTyped?: string }
 
 /** A row that the conversation keeps, and the way that it came in. */
 export type Row = { door: string; origin: string; text: string }
@@ -19,6 +24,7 @@ export type Row = { door: string; origin: string; text: string }
  */
 export class Inbox {
   private submitted: Entry[] = []
+  private relayed: Entry[] = []
   private arrived: Entry[] = []
   private tools: Tool[] = []
   private plan: string | undefined
@@ -26,13 +32,22 @@ export class Inbox {
   /** Whether a skill's text rides with the next request. The provider takes that as new input. */
   bringsSkill = false
 
-  submit(e: PromptSubmitInput): void {
-    const entry = { text: e.text, typed: TYPED.has(e.origin.kind) && !e.isMeta, command: e.command?.name }
+  /** `text` is what the model will get. */
+  submit(e: PromptSubmitInput, text: string): void {
+    const entry = { text, asTyped: e.text, typed: TYPED.has(e.origin.kind) && !e.isMeta, command: e.command?.name }
     this.submitted = [...this.submitted, entry].slice(-MAX_SUBMITTED)
   }
 
+  /** Announces a prompt that the mod is about to submit for the user. */
+  expect(text: string, asTyped: string): void {
+    this.relayed = [...this.relayed, { text, asTyped, typed: true }].slice(-MAX_SUBMITTED)
+  }
+
   append(row: Row): void {
-    const entries = this.submittedIn(row)
+    const relayed =
+      row.door === 'prompt' && !TYPED.has(row.origin) && this.relayed.find(({ text }) => text === row.text)
+    const entries = relayed ? [relayed] : this.submittedIn(row)
+    this.relayed = this.relayed.filter((entry) => entry !== relayed)
     this.submitted = this.submitted.filter((entry) => !entries.includes(entry))
     if (entries.length > 0) {
       this.arrived.push(...entries)
@@ -66,7 +81,7 @@ export class Inbox {
     this.tools = []
     this.plan = undefined
 
-    const typed = arrived.filter((entry) => entry.typed).map((entry) => cut(entry.text))
+    const typed = arrived.filter((entry) => entry.typed).map((entry) => cut(entry.asTyped ?? entry.text))
     if (plan !== undefined) return { kind: 'prompt', text: cut(plan), approved: true, messages: typed }
     if (!startsTurn || arrived.length === 0) return { kind: 'continuation', messages: typed, tools, reply: cut(reply) }
     if (typed.length === 0) return { kind: 'notification', text: cut(arrived.map((entry) => entry.text).join('\n\n')) }

@@ -1,4 +1,5 @@
-import type { Host, Launch } from './host'
+import type { Launch } from './attach'
+import type { Host } from './host'
 
 /** An answer, or in a word or two why there is none. */
 export type Reply<T> = { value: T; failure?: undefined } | { value?: undefined; failure: string }
@@ -10,6 +11,8 @@ const MAX_QUEUED = 512
 export class Link {
   /** Set from a missed deadline until a call is again answered in time. Waiting would be wasted meanwhile. */
   stalled = false
+  /** How long a call is waited for, in milliseconds. */
+  deadline: number
 
   private tail: Promise<unknown> = Promise.resolve()
   private queued = 0
@@ -17,7 +20,9 @@ export class Link {
   constructor(
     private readonly host: Host,
     private readonly launch: Launch,
-  ) {}
+  ) {
+    this.deadline = launch.deadline_ms
+  }
 
   get<T>(path: string): Promise<Reply<T>> {
     return this.enqueue(() => this.call<T>('GET', path))
@@ -39,7 +44,7 @@ export class Link {
   wait<T>(reply: Promise<Reply<T>>): Promise<Reply<T>> {
     if (this.stalled) return Promise.resolve({ failure: 'timeout' })
     return new Promise((resolve) => {
-      const timer = this.host.after(this.launch.deadline_ms, () => {
+      const timer = this.host.after(this.deadline, () => {
         this.stalled = true
         resolve({ failure: 'timeout' })
       })
@@ -77,7 +82,7 @@ export class Link {
       })
       return response.ok ? { value: JSON.parse(response.text) as T } : { failure: `http ${response.status}` }
     } finally {
-      if (performance.now() - started < this.launch.deadline_ms) this.stalled = false
+      if (performance.now() - started < this.deadline) this.stalled = false
     }
   }
 }

@@ -6,7 +6,7 @@ export const CLIENT = 'claude'
 
 export type Level = ModelEffort
 
-const LEVELS: readonly Level[] = ['low', 'medium', 'high', 'xhigh', 'max']
+export const LEVELS: readonly Level[] = ['low', 'medium', 'high', 'xhigh', 'max']
 
 export function asLevel(value: unknown): Level | undefined {
   return LEVELS.find((level) => level === value)
@@ -95,6 +95,19 @@ export type Outcome = {
   bytes?: number
   rate_limits?: { window: string; used_percent: number; resets_at?: string }[]
   first_byte_ms?: number
+}
+
+export type CommandReply = { text: string; failed: boolean }
+
+export type RouteCall = { phase?: string; effort?: string; clear?: boolean; skill?: string }
+
+export type Offers = { route_tool?: { description: string; schema: Record<string, unknown> }; skill_bridge?: boolean }
+
+export type ViewAnswer = Offers & {
+  status: string
+  routed_agents: string[]
+  model_switch: boolean
+  deadline_ms: number
 }
 
 /** The level of a conversation's latest main request. */

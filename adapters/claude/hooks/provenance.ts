@@ -1,5 +1,6 @@
 import type { Settings } from 'claude-code'
-import type { Host, Launch } from './host'
+import type { Launch } from './attach'
+import type { Host } from './host'
 import { field } from './json'
 import { ownDefault } from './models'
 import { asLevel, type Level, type Provenance } from './protocol'

@@ -2,8 +2,11 @@
 // The client skips a hook that fails, so a fault here leaves the request as the client made it.
 
 import type { On, TurnStepResult } from 'claude-code'
-import { createHost, readLaunch } from './host'
+import { attach } from './attach'
+import { commandsFor, cutFloorCommand, runCommand } from './commands'
+import { createHost } from './host'
 import { textOf } from './json'
+import { answerRouteCall, BRIDGE_LISTING, postRoute, withModel } from './routes'
 import { Session } from './session'
 import { beginStep } from './steps'
 import { approvedPlan, describeTool, loadedSkill } from './tools'
@@ -14,6 +17,7 @@ let session: Session | undefined
 export function register(on: On): void {
   followSession(on)
   followInput(on)
+  followTools(on)
   followRequests(on)
   draw(on)
 }
@@ -25,14 +29,18 @@ function followSession(on: On): void {
   on('classic.SessionStart', (_$, e, next) => {
     if (e.source !== 'compact') isFork = e.source === 'fork'
     if (session) session.isFork = isFork
+    if (session?.isInteractive) void session.conversation().then((opened) => session?.view.refresh(opened))
     return next(e)
   })
 
   on('session.start', async ($, e, next) => {
     const host = createHost($)
-    const [launch, variables] = await Promise.all([readLaunch($), host.variables()])
+    const [launch, variables] = await Promise.all([attach($, e.isInteractive), host.variables()])
+    if (!launch) return next(e)
     session = new Session(host, launch, e.isInteractive, variables, isFork)
-    await session.conversation()
+    // A command of the user's own with one of these names must not cost the others.
+    const registered = commandsFor(e.isInteractive).map((command) => $.command.register(command))
+    await Promise.allSettled([session.view.start(await session.conversation()), ...registered])
     return next(e)
   })
 
@@ -60,10 +68,17 @@ function followSession(on: On): void {
 
 function followInput(on: On): void {
   on('prompt.submit', async (_$, e, next) => {
-    const conversation = await session?.conversation()
-    conversation?.inbox.submit(e)
-    return next(e)
+    if (!session) return next(e)
+    const conversation = await session.conversation()
+    const cut = await cutFloorCommand(session, e)
+    if ('drop' in cut) return cut
+    conversation.inbox.submit(e, cut.text)
+    return next(cut.text === e.text ? e : { ...e, text: cut.text })
   })
+
+  on('command.run', { command: /^(route|effort-(router|low|medium|high|xhigh|max))$/ }, (_$, e, next) =>
+    session ? runCommand(session, e) : next(e),
+  )
 
   on('classic.UserPromptSubmit', async (_$, e, next) => {
     const conversation = await session?.conversation()
@@ -76,15 +91,23 @@ function followInput(on: On): void {
     conversation?.inbox.append({ door: e.door, origin: e.origin.kind, text: textOf(e.message.content) })
     return next(e)
   })
+}
 
+function followTools(on: On): void {
   on('tool.call', async (_$, e, next) => {
     if (!session || next.origin.plugin !== 'engine') return next(e)
     const conversation = await session.conversation()
     conversation.agents.noteCall(e)
+    const answered = await answerRouteCall(session, conversation, e)
+    if (answered) return answered
     const result = await next(e)
-    const { inbox } = e.agentId === undefined ? conversation : conversation.agents.get(e.agentId)
+    const { inbox } = conversation.loop(e.agentId)
     inbox.finishTool(describeTool(e, result))
-    if (loadedSkill(e, result) !== undefined) inbox.bringsSkill = true
+    const skill = loadedSkill(e, result)
+    if (skill !== undefined) {
+      inbox.bringsSkill = true
+      void postRoute(session, conversation, e.agentId, { skill })
+    }
     const plan = e.agentId === undefined ? approvedPlan(e, result) : undefined
     if (plan !== undefined) {
       inbox.approvePlan(plan)
@@ -94,10 +117,16 @@ function followInput(on: On): void {
   })
 
   on('agent.spawn', async (_$, e, next) => {
-    const conversation = await session?.conversation()
-    const spawned = await next(e)
-    if (spawned.agentId) conversation?.agents.add(spawned.agentId, e)
+    if (!session) return next(e)
+    const conversation = await session.conversation()
+    const spawned = await next(await withModel(session, conversation, e))
+    if (spawned.agentId) conversation.agents.add(spawned.agentId, e)
     return spawned
+  })
+
+  on('prompt.attachment', { type: 'skill_listing' }, async (_$, e, next) => {
+    const listing = await next(e)
+    return session?.view.offers.skill_bridge && listing.text ? { text: `${listing.text}\n${BRIDGE_LISTING}` } : listing
   })
 }
 
@@ -133,7 +162,8 @@ function followRequests(on: On): void {
     conversation.completeTurn(e.turnId, e.isAborted)
     session.display.completeTurn(e.turnId)
     // A headless client exits next, and gives session.end little time.
-    if (!session.isInteractive) await session.link.drain()
+    if (session.isInteractive) void session.view.refresh(conversation)
+    else await session.link.drain()
     return next(e)
   })
 }

@@ -1,9 +1,11 @@
+import type { Launch } from './attach'
 import { Conversation } from './conversation'
 import { Display } from './display'
-import type { Host, Launch, Variables } from './host'
+import type { Host, Variables } from './host'
 import { Link } from './link'
 import { Outgoing } from './outgoing'
 import { Provenances } from './provenance'
+import { View } from './view'
 
 /** The mod's parts, for as long as the client's process runs. */
 export class Session {
@@ -11,6 +13,7 @@ export class Session {
   readonly outgoing: Outgoing
   readonly display: Display
   readonly provenances: Provenances
+  readonly view: View
 
   private current: Promise<Conversation> | undefined
 
@@ -25,6 +28,7 @@ export class Session {
     this.link = new Link(host, launch)
     this.outgoing = new Outgoing(host, this.link)
     this.display = new Display(host, isInteractive)
+    this.view = new View(host, this.link, isInteractive)
     this.provenances = new Provenances(host, launch, variables.effort)
   }
 

@@ -47,7 +47,7 @@ async function beginSubagent(session: Session, from: Conversation, base: Step, e
     set_by_hand: agent.setByHand,
     wire,
   }
-  const isRouted = agent.course.stale || session.launch.routed_agents.includes(agent.type?.toLowerCase() ?? '')
+  const isRouted = agent.course.stale || session.view.routes(agent.type)
   const matters = isRouted && step.client_level !== undefined && agent.course.canChange(step)
   const { flight, standing } = await decide(session, agent.course, step, matters, (waiting) => waiting)
   return {
@@ -67,14 +67,15 @@ async function beginMain(
   base: Step,
   e: TurnStepInput,
 ): Promise<Departure> {
-  const { outgoing, display } = session
+  const { outgoing, display, view } = session
   const { course } = conversation
   const step = await describeMain(session, conversation, base, e)
   conversation.compacted = false
   // Where effort is top-level, a level of ours would cost every side request the cache if they cannot be held.
   const before = outgoing.hidden ? course.standingFor(step) : undefined
   if (before?.waitMidTurn) before.level = step.client_level
-  const matters = step.client_level !== undefined && !before?.waitMidTurn && course.canChange(step)
+  const isRouted = step.client_level !== undefined || view.switchesModel
+  const matters = isRouted && !before?.waitMidTurn && course.canChange(step)
 
   const label = display.labelOf(e.turnId)
   const { flight, standing, failure } = await decide(session, course, step, matters, (waiting) =>
@@ -86,6 +87,9 @@ async function beginMain(
     if (value && !failure) display.update(label, { note: value.note })
   }
   void flight.answer.then(showNote)
+  // This also brings the settings up to date for the turn's subagents.
+  if (e.index === 0 || (session.isInteractive && (matters || step.tools?.some((tool) => tool.result === 'failed'))))
+    flight.onSent.push(() => void view.refresh(conversation))
   return {
     request: requestFor(e, standing),
     end(result) {

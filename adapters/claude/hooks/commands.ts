@@ -1,0 +1,78 @@
+// Carries the user's commands to the effort process, which answers them.
+
+import type { CommandRunInput, CommandRunResult, CommandSpec, PromptSubmitInput } from 'claude-code'
+import { isTyped } from './inbox'
+import { type CommandReply, LEVELS } from './protocol'
+import type { Session } from './session'
+
+const FLOOR_COMMAND = new RegExp(`^\\s*/(effort-(?:${LEVELS.join('|')}))(?:\\s+|$)`, 'i')
+
+/** The model never sees a registered command. A headless client would exit before a floor's prompt had run. */
+export function commandsFor(isInteractive: boolean): CommandSpec[] {
+  const floors = LEVELS.map((level) => ({
+    name: `effort-${level}`,
+    description: `Run one turn at ${level} effort or above`,
+    argumentHint: '[prompt]',
+  }))
+  return [
+    { name: 'route', description: "Show or set this conversation's effort", argumentHint: '[high|clear|why|off|help]' },
+    {
+      name: 'effort-router',
+      description: "Show the router's status, or set its mode",
+      argumentHint: '[status|why|enforce|shadow|off]',
+    },
+    ...(isInteractive ? floors : []),
+  ].map((command) => ({ ...command, immediate: true }))
+}
+
+export async function runCommand(session: Session, e: CommandRunInput): Promise<CommandRunResult> {
+  if (!isTyped(e.origin.kind)) return shown({ text: `/${e.command} counts only when you type it.`, failed: true })
+  const conversation = await session.conversation()
+  const prompt = FLOOR_COMMAND.test(`/${e.command}`) ? e.args.trim() : ''
+  if (prompt === '') return shown(await ask(session, e.command, e.args))
+
+  // The prompt waits for a running turn, and its floor does not.
+  const reply = conversation.isRunning ? await ask(session, e.command, '') : undefined
+  conversation.inbox.expect(prompt, `/${e.command} ${prompt}`)
+  session.host.submit(prompt)
+  return reply
+    ? shown({ ...reply, text: `${reply.text}\nThe prompt runs when this turn ends.` })
+    : { isTextDisplayOnly: true }
+}
+
+/**
+ * A headless client passes a command that it does not know on as a prompt. Returns that prompt without a
+ * leading /effort-<level>, or the reply if nothing follows it.
+ */
+export async function cutFloorCommand(
+  session: Session,
+  e: PromptSubmitInput,
+): Promise<{ text: string } | { drop: string }> {
+  const match = isTyped(e.origin.kind) && !e.command && !e.isMeta ? FLOOR_COMMAND.exec(e.text) : null
+  if (!match?.[1]) return { text: e.text }
+  const text = e.text.slice(match[0].length)
+  return text === '' ? { drop: (await ask(session, match[1], '')).text } : { text }
+}
+
+async function ask(session: Session, name: string, args: string): Promise<CommandReply> {
+  const { link, view } = session
+  const conversation = await session.conversation()
+  const { value, failure } = await link.wait(
+    link.post<CommandReply>(`${conversation.path}/commands`, {
+      name,
+      args,
+      turn: conversation.turn,
+      provider: 'anthropic',
+    }),
+  )
+  conversation.course.stale = true
+  void view.refresh(conversation)
+  const fate = failure === 'timeout' ? 'The command acts if effort wakes up.' : 'Nothing was changed.'
+  return (
+    value ?? { text: `effort did not answer (${failure}). ${fate} If this lasts, restart the client.`, failed: true }
+  )
+}
+
+function shown({ text, failed }: CommandReply): CommandRunResult {
+  return { text, isTextDisplayOnly: true, exitCode: failed ? 1 : 0 }
+}

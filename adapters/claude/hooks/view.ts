@@ -1,0 +1,51 @@
+import type { Conversation } from './conversation'
+import type { Host } from './host'
+import type { Link, Reply } from './link'
+import type { Offers, ViewAnswer } from './protocol'
+import { ROUTE_TOOL } from './routes'
+
+/** The settings that the mod needs, and its status line, as the effort process last gave them. */
+export class View {
+  /** What the model is offered. It is fixed as the client starts, since a change would lose the cache. */
+  offers: Offers = {}
+  private latest: ViewAnswer | undefined
+
+  constructor(
+    private readonly host: Host,
+    private readonly link: Link,
+    private readonly isInteractive: boolean,
+  ) {}
+
+  get switchesModel(): boolean {
+    return this.latest?.model_switch ?? false
+  }
+
+  /** Whether a table or a seat names this type of subagent. */
+  routes(agentType: string | undefined): boolean {
+    return this.latest?.routed_agents.includes(agentType?.toLowerCase() ?? '') ?? false
+  }
+
+  async start(conversation: Conversation): Promise<void> {
+    const { value } = await this.link.wait(this.refresh(conversation))
+    this.offers = value ?? {}
+    const tool = value?.route_tool
+    if (tool)
+      await this.host.addTool({
+        name: ROUTE_TOOL,
+        description: tool.description,
+        inputSchema: tool.schema,
+        isDeferred: false,
+      })
+  }
+
+  async refresh(conversation: Conversation): Promise<Reply<ViewAnswer>> {
+    const reply = await this.link.get<ViewAnswer>(`${conversation.path}/view?turn=${conversation.turn}`)
+    const status = reply.value?.status ?? `router: ${reply.failure}`
+    if (reply.value) {
+      this.latest = reply.value
+      this.link.deadline = reply.value.deadline_ms
+    }
+    if (this.isInteractive) this.host.pin(this.latest?.status === '' ? undefined : status)
+    return reply
+  }
+}

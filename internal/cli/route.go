@@ -1,0 +1,88 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"effort/internal/app"
+	"effort/internal/command"
+	"effort/internal/config"
+	"effort/internal/policy"
+	"effort/internal/report"
+	"effort/internal/router"
+)
+
+func init() { register(newRouteCommand) }
+
+const routePrefix = "effort route"
+
+func newRouteCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "route [LEVEL | PHASE | model=MODEL | clear | on | off | reload | ...]",
+		Short: "Set the level of a running conversation, as /route does in Claude Code",
+		Long: "Steer a running conversation of any client: the one that this command runs inside, else the only active one\n" +
+			"in this directory or anywhere.\n\n" + command.Help(routePrefix, policy.Tables{Phases: policy.DefaultPhases()}),
+		Args: cobra.ArbitraryArgs,
+	}
+	return inspect(cmd, "the conversation with this `ID`, or its start or end", route)
+}
+
+func route(in *inspection, args []string) error {
+	line := strings.Join(args, " ")
+	switch strings.ToLower(strings.TrimSpace(line)) {
+	case "help":
+		return printReply(in, nil, command.Reply{Text: command.Help(routePrefix, in.config.Tables())})
+	case "reload":
+		// A mistake in the file has already ended the command, so no process is asked to load one.
+		if err := app.AskForReload(in.config.Paths); err != nil {
+			return err
+		}
+		return printReply(in, nil, command.Reply{Text: report.Clean(fmt.Sprintf(
+			"Running agents and servers read %s again before their next request. Their flags and variables still win.", in.config.Paths.Config))})
+	}
+
+	ctx := in.cmd.Context()
+	c, err := in.meant()
+	if err == nil && !in.isNamed() {
+		c, err = in.conversations.Certain(ctx, report.Here())
+	}
+	if err != nil {
+		return err
+	}
+	if c == nil {
+		return errors.New("there is no conversation to route yet: start an agent with `effort run claude` or `effort run codex`, and send it a prompt")
+	}
+	settings, err := app.Settings(in.config)
+	if err != nil {
+		return err
+	}
+	// The agent may have been started with other flags than this command.
+	if settings, err = router.AsLastDecided(ctx, in.store, c.ID, settings); err != nil {
+		return err
+	}
+	runner := command.Runner{
+		Router: &router.Router{Store: in.store, Settings: func() router.Settings { return settings }},
+		Store:  in.store,
+		Config: func() *config.Config { return in.config },
+		Reload: func() error { return app.AskForReload(in.config.Paths) },
+		Prefix: routePrefix,
+	}
+	return printReply(in, c, runner.Run(ctx, command.Request{Conversation: c.ID, Name: "route", Args: line}))
+}
+
+func printReply(in *inspection, c *report.Conversation, reply command.Reply) error {
+	if reply.Failed {
+		return usageErrorf("%s", reply.Text)
+	}
+	text := reply.Text + "\n"
+	if c != nil {
+		text = fmt.Sprintf("Conversation %s\n%s", c, text)
+	}
+	return in.print(struct {
+		Conversation *report.Conversation `json:"conversation,omitempty"`
+		Text         string               `json:"text"`
+	}{c, reply.Text}, text)
+}
