@@ -119,7 +119,6 @@ func TestClaudeTakesCommandsMidTurn(t *testing.T) {
 	terminal.WaitFor("Cleared the route and any floor")
 	close(second)
 	terminal.WaitFor("next high (client's level)")
-	t.Log(terminal.Screen())
 	terminal.Submit("/exit")
 	terminal.Wait()
 
@@ -135,7 +134,8 @@ func TestClaudeMovesToAnotherModelOnlyWithModelSwitch(t *testing.T) {
 	configure(w, "model_switch = true\n")
 	claude.Resume("push it")
 	w.Effort("route", "Sonnet", "xhigh").OK()
-	claude.Resume("tag it")
+	// A resumed client takes the last reply's model for its own.
+	claude.Resume("tag it", "--model", "opus")
 
 	var got []string
 	for _, request := range w.Provider.Requests().Of(standin.Main) {

@@ -55,7 +55,7 @@ func prepareClaudeProxy(_ context.Context, run *Run) (Plan, error) {
 	}
 
 	plan := Plan{Args: run.Args}
-	plan.Env = append(bypassProxyForLoopback(layers.getenv), claudeBaseVariable+"="+origin, claudeHintsVariable+"=1")
+	plan.Env = append(bypassProxyForLoopback(layers.getenv), claudeBaseVariable+"="+origin, claudeHintsVariable+"=1", ProxiedVariable+"=1")
 	if slices.ContainsFunc(plan.Env, layers.overrides) {
 		plan.Args, err = layers.argsThatSet(run, plan.Env)
 	}

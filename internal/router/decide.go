@@ -133,6 +133,7 @@ func (req *request) remember(resolved resolution) {
 		state.InBand = nil
 	}
 	state.Policy = state.Policy.Delivered(resolved.acting, resolved.plan.Level)
+	state.Terms = req.settings.terms()
 	state.Last = Attempt{Step: st.ID, Record: req.record.ID, Shape: st.Shape(), Plan: resolved.plan, Before: state.Ledger}
 	state.Ledger = state.Ledger.Open(req.model, st.Wire, resolved.plan.Level, req.record.Time)
 }

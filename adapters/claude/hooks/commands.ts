@@ -29,15 +29,23 @@ export async function runCommand(session: Session, e: CommandRunInput): Promise<
   if (!isTyped(e.origin.kind)) return shown({ text: `/${e.command} counts only when you type it.`, failed: true })
   const conversation = await session.conversation()
   const prompt = FLOOR_COMMAND.test(`/${e.command}`) ? e.args.trim() : ''
-  if (prompt === '') return shown(await ask(session, e.command, e.args))
+  if (prompt !== '') {
+    conversation.inbox.expect(prompt, `/${e.command} ${prompt}`)
+    // The prompt waits for a running turn, and its floor does not.
+    if (conversation.isRunning)
+      tell(session, `${(await ask(session, e.command, '')).text}\nThe prompt runs when this turn ends.`)
+    session.host.submit(prompt)
+    return { isTextDisplayOnly: true }
+  }
+  const reply = await ask(session, e.command, e.args)
+  if (!conversation.isRunning || !session.isInteractive) return shown(reply)
+  // Mid-turn the client would hand a command's own output to the model.
+  tell(session, reply.text)
+  return { isTextDisplayOnly: true }
+}
 
-  // The prompt waits for a running turn, and its floor does not.
-  const reply = conversation.isRunning ? await ask(session, e.command, '') : undefined
-  conversation.inbox.expect(prompt, `/${e.command} ${prompt}`)
-  session.host.submit(prompt)
-  return reply
-    ? shown({ ...reply, text: `${reply.text}\nThe prompt runs when this turn ends.` })
-    : { isTextDisplayOnly: true }
+function tell({ host }: Session, text: string): void {
+  for (const line of text.split('\n')) if (line !== '') host.tell(line)
 }
 
 /**
