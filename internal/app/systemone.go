@@ -68,7 +68,7 @@ var (
 )
 
 func init() {
-	classifiers[systemone.Name] = func(cfg *config.Config) (classify.Classifier, error) { return NewSystemOne(cfg), nil }
+	classifiers[systemone.Name] = func(cfg *config.Config) (classify.Classifier, error) { return NewSystemOne(cfg), nil } //nolint:unparam // The map fixes the signature.
 	config.Check(func(cfg *config.Config) error {
 		if _, ignored, refusal := chooseServiceURL(cfg); ignored != "" && refusal == nil && Classifier.Get(cfg) == systemone.Name {
 			cfg.Warnings = append(cfg.Warnings, ignored)
