@@ -103,3 +103,16 @@ func TestPiShowsTheLevelSentAndObeysALevelChosenInItsTerminal(t *testing.T) {
 	w.AssertLevels("low", "xhigh")
 	w.AssertClean()
 }
+
+func TestPiGoesOnAtTheLevelInForceWhenEffortStopsAnswering(t *testing.T) {
+	t.Parallel()
+	w := harness.New(t)
+	w.Provider.On(codexChore, standin.Shell(`rm "$TMPDIR"/effort-*/0.sock && echo gone`))
+	piAt(w, "google/gemini-4-argon", "high").Routed("--mode", "enforce").Ask(codexChore)
+
+	w.AssertLevels("medium", "medium")
+	w.AssertClean()
+	if output := w.Provider.Requests().Of(standin.Main)[1].ToolOutput; !strings.Contains(output, "gone") || len(w.Log()) != 1 {
+		t.Errorf("the second step should not have reached effort; the tool said %s", output)
+	}
+}

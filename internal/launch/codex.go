@@ -85,13 +85,9 @@ func findCodexEndpoint(settings codexSettings) (codexEndpoint, error) {
 			return endpoint, Decline("effort cannot stand in front of the model_provider %q: choose one with a base_url that speaks the Responses API", name)
 		}
 	}
-	address := settings[endpoint.key]
-	if address == "" {
-		return endpoint, nil
-	}
-	base, err := url.Parse(address)
-	if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" || base.User != nil || base.RawQuery != "" {
-		return endpoint, Decline("its %s is not a plain http or https URL: give one with no login and no query", endpoint.key)
+	base, err := parseBase(endpoint.key, settings[endpoint.key])
+	if base == nil {
+		return endpoint, err
 	}
 	if strings.Contains(base.Host, "azure") {
 		return endpoint, Decline("it recognises Azure by the host in %s, which a proxy would hide: use another provider to route it", endpoint.key)
