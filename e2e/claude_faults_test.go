@@ -3,6 +3,8 @@
 package e2e
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -38,4 +40,25 @@ func TestClaudeRepeatsTheLevelWhenEffortHangsOrDies(t *testing.T) {
 			effort.Wait().OK()
 		})
 	}
+}
+
+func TestClaudeExitsWhileEffortStaysFrozen(t *testing.T) {
+	w, claude := enforcedClaude(t)
+	first := make(chan struct{})
+	w.Provider.On(claudeChore, standin.Reply{Text: "All done.", Hold: first})
+	// The client's own exit shows through a wrapper, since a frozen effort cannot report it.
+	wrappers := filepath.Join(w.Home, "wrappers")
+	w.WriteFile(filepath.Join(wrappers, "claude"), "#!/bin/sh\nPATH=${PATH#*:}\nclaude \"$@\"\necho client exited\n")
+	if err := os.Chmod(filepath.Join(wrappers, "claude"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	w.Setenv("PATH", wrappers+":"+filepath.Join(w.Home, "..", "bin"))
+	argv := claude.Argv("-p", claudeChore)
+	effort := w.Start(w.Command(argv[0], argv[1:]...))
+	w.Eventually("the request", func() bool { return len(w.Provider.Requests().Of(standin.Main)) == 1 })
+	effort.Signal(syscall.SIGSTOP)
+	close(first)
+	w.Eventually("the client to exit", func() bool { return strings.Contains(effort.Output(), "client exited") })
+	effort.Signal(syscall.SIGCONT)
+	effort.Wait().OK()
 }

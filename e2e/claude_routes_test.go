@@ -98,6 +98,7 @@ func TestClaudeFloorCommandsLiftRoutesAndLowerAnUnroutedTurn(t *testing.T) {
 
 func TestClaudeTakesCommandsMidTurn(t *testing.T) {
 	w, _ := enforcedClaude(t)
+	w.Setenv("CLAUDE_CODE_DISABLE_BACKGROUND_TASKS", "1")
 	first, second := make(chan struct{}), make(chan struct{})
 	w.Provider.On(claudeChore, standin.Reply{Calls: standin.Delegate("look around").Calls, Hold: first})
 	w.Provider.On("tag it", standin.Reply{Calls: standin.Shell("echo one").Calls, Hold: second})

@@ -59,6 +59,10 @@ func (a ahead) forecast() string {
 	case a.turn != Idle && a.now.Plan.Waits:
 		now = sentence("A turn that is still running", a.now, "with your next message")
 	}
+	if a.turn == Running && a.now.Plan.Delivery == shift.Paid && a.now.Plan.Level == a.next.Plan.Level {
+		// The running turn will have paid for the change.
+		a.next.Plan.Delivery = shift.None
+	}
 	if override == "" {
 		override = overridden(a.next, a.Prefix)
 	}
