@@ -32,12 +32,18 @@ func (x *exchange) readBody() ([]byte, *refusal) {
 	if x.in.ContentLength > maxBody {
 		return nil, tooLarge
 	}
+	if x.in.ContentLength >= 0 && codingName(x.in.Header) == "" {
+		x.grant.most = x.in.ContentLength
+	}
 	control := http.NewResponseController(x.w)
-	giveUp := time.Now().Add(uploadTime)
+	var giveUp time.Time
 	body, err := readBounded(readerFunc(func(p []byte) (int, error) {
+		if giveUp.IsZero() {
+			giveUp = time.Now().Add(uploadTime)
+		}
 		_ = control.SetReadDeadline(time.Now().Add(min(x.proxy.options.Stall, time.Until(giveUp))))
 		return x.in.Body.Read(p)
-	}), int(x.in.ContentLength))
+	}), int(x.in.ContentLength), x.grant)
 	switch {
 	case errors.Is(err, errTooLarge):
 		return nil, tooLarge
@@ -56,11 +62,14 @@ func (f readerFunc) Read(p []byte) (int, error) { return f(p) }
 
 // readBounded reads to the end, with no copy if the expected size is right. It gathers anything more in
 // pieces, so that a body past the limit is refused before it has taken twice the limit in memory.
-func readBounded(r io.Reader, expected int) ([]byte, error) {
+func readBounded(r io.Reader, expected int, g *grant) ([]byte, error) {
 	const leastPiece = 32 << 10
 	var pieces [][]byte
 	total := 0
 	for size := max(expected+1, bytes.MinRead); ; size = max(total/2, leastPiece) {
+		if err := g.grow(total + size); err != nil {
+			return nil, err
+		}
 		piece := make([]byte, min(size, maxBody+1-total))
 		var filled int
 		var err error

@@ -34,6 +34,7 @@ type exchange struct {
 	// fixed says that the request is only followed, and takes no new change.
 	fixed bool
 
+	grant        *grant
 	raw, decoded []byte
 	request      wire.Request
 	link         trail.Link
@@ -56,6 +57,8 @@ type exchange struct {
 }
 
 func (x *exchange) serveModelCall() {
+	x.grant = x.proxy.newGrant(x.in.Context())
+	defer x.grant.shrink(0)
 	raw, refused := x.readBody()
 	if refused != nil {
 		x.w.Header().Set("Connection", "close")
@@ -152,7 +155,8 @@ func (x *exchange) verbosityEdits() []wire.Edit {
 }
 
 func (x *exchange) read() (request wire.Request, err error) {
-	if x.decoded, err = decode(codingName(x.in.Header), x.raw); err != nil {
+	x.decoded, err = decode(codingName(x.in.Header), x.raw, x.grant)
+	if x.grant.shrink(len(x.raw) + len(x.decoded)); err != nil {
 		return nil, err
 	}
 	return x.dialect.Read(x.in, x.decoded)

@@ -2,8 +2,8 @@ package proxy
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
-	"net"
 	"net/http"
 	"slices"
 	"time"
@@ -33,7 +33,7 @@ type call struct {
 	withheld []byte
 }
 
-func (s *socket) fromClient(m message, upstreamGone <-chan struct{}) error {
+func (s *socket) fromClient(connected context.Context, m message, g *grant) error {
 	var frame responses.Frame
 	if m.kind == websocket.MessageText {
 		frame = responses.ReadFrame(m.data)
@@ -49,8 +49,8 @@ func (s *socket) fromClient(m message, upstreamGone <-chan struct{}) error {
 		// Sending that one again would otherwise change the order.
 		select {
 		case <-last.taken:
-		case <-upstreamGone:
-			return net.ErrClosed
+		case <-connected.Done():
+			return connected.Err()
 		}
 	}
 	c, refused := s.open(m.data, frame.Response, false)
@@ -58,6 +58,8 @@ func (s *socket) fromClient(m message, upstreamGone <-chan struct{}) error {
 		return s.refuse(refused, frame.Lane)
 	}
 	m.data = c.best().bytes()
+	// The call keeps the message until it is answered.
+	c.grant, g.held = new(*g), 0
 	s.join(frame.Lane, c)
 	return s.write(s.upstream, m)
 }
@@ -92,7 +94,7 @@ func (s *socket) fromUpstream(m message) error {
 	}
 	s.see(c, frame)
 	if frame.Kind == responses.Error || frame.Last {
-		c.finish()
+		c.end()
 		s.leave(frame.Lane, c)
 	}
 	return s.write(s.client, m)
@@ -126,6 +128,11 @@ func (c *call) begin(frame responses.Frame) {
 	}
 	c.begun, c.withheld = true, nil
 	close(c.taken)
+}
+
+func (c *call) end() {
+	c.finish()
+	c.grant.shrink(0)
 }
 
 // succeed follows a response that nobody asked for, which is how the provider takes up steering.

@@ -16,6 +16,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"effort/internal/app"
 	"effort/internal/step"
 	"effort/internal/trail"
@@ -41,6 +43,7 @@ type Proxy struct {
 	app     *app.App
 	options Options
 	trail   *trail.Trail
+	memory  *semaphore.Weighted
 	// unreadable holds the hosts that have answered in a coding which the proxy cannot read.
 	unreadable sync.Map
 }
@@ -55,7 +58,7 @@ func New(a *app.App, options Options) *Proxy {
 		transport.MaxIdleConnsPerHost = transport.MaxIdleConns
 		options.Transport = transport
 	}
-	return &Proxy{app: a, options: options, trail: trail.New(a.Store)}
+	return &Proxy{app: a, options: options, trail: trail.New(a.Store), memory: semaphore.NewWeighted(largeBodies)}
 }
 
 // ServeHTTP is the whole request path.

@@ -46,9 +46,9 @@ func (x *exchange) serveSocket() {
 		return
 	}
 	defer client.CloseNow()
-	// readBounded applies the limit.
+	// readClient applies the limit, and says why.
 	client.SetReadLimit(-1)
-	upstream.SetReadLimit(-1)
+	upstream.SetReadLimit(largeBodies)
 	s := &socket{handshake: *x, client: client, upstream: upstream, header: response.Header, lanes: map[string]*lane{}}
 	s.relay()
 }
@@ -100,19 +100,24 @@ func withoutHandshake(header http.Header) http.Header {
 }
 
 func (s *socket) relay() {
-	upstreamGone := make(chan struct{})
+	connected, disconnect := context.WithCancel(s.handshake.ctx)
+	defer disconnect()
 	var wg sync.WaitGroup
 	wg.Go(func() {
-		err := s.pump(s.upstream, 0, s.fromUpstream)
-		close(upstreamGone)
+		err := s.readUpstream()
+		disconnect()
 		s.relayWithheld()
 		closeLike(s.client, err)
 	})
-	closeLike(s.upstream, s.pump(s.client, s.handshake.proxy.options.Stall, func(m message) error { return s.fromClient(m, upstreamGone) }))
+	var err error
+	for err == nil {
+		err = s.readClient(connected)
+	}
+	closeLike(s.upstream, err)
 	wg.Wait()
 	for _, l := range s.lanes {
 		for _, c := range l.calls {
-			c.finish()
+			c.end()
 		}
 	}
 }
@@ -122,28 +127,37 @@ type message struct {
 	data []byte
 }
 
-// pump hands over each message until one side fails. With a stall, a message must keep coming once it has begun.
-func (s *socket) pump(from *websocket.Conn, stall time.Duration, handle func(message) error) error {
+// readUpstream relays messages until one side fails.
+func (s *socket) readUpstream() error {
 	for {
-		kind, r, err := from.Reader(s.handshake.ctx)
-		if err != nil {
-			return err
-		}
-		if stall > 0 {
-			r = impatient(r, stall, from)
-		}
-		data, err := readBounded(r, 0)
-		if errors.Is(err, errTooLarge) {
-			_ = s.refuse(tooLarge, "")
-			_ = from.Close(websocket.StatusMessageTooBig, "effort takes a message of at most 64 MiB")
-		}
+		kind, data, err := s.upstream.Read(s.handshake.ctx)
 		if err == nil {
-			err = handle(message{kind, data})
+			err = s.fromUpstream(message{kind, data})
 		}
 		if err != nil {
 			return err
 		}
 	}
+}
+
+// readClient relays one message, which must keep coming once it has begun.
+func (s *socket) readClient(connected context.Context) error {
+	kind, r, err := s.client.Reader(s.handshake.ctx)
+	if err != nil {
+		return err
+	}
+	g := s.handshake.proxy.newGrant(connected)
+	defer g.shrink(0)
+	data, err := readBounded(impatient(r, s.handshake.proxy.options.Stall, s.client), 0, g)
+	if errors.Is(err, errTooLarge) {
+		_ = s.refuse(tooLarge, "")
+		_ = s.client.Close(websocket.StatusMessageTooBig, "the message is too large")
+	}
+	if err != nil {
+		return err
+	}
+	g.shrink(len(data))
+	return s.fromClient(connected, message{kind, data}, g)
 }
 
 // impatient reads in small pieces, because the connection returns only when it has filled its buffer.

@@ -1,0 +1,49 @@
+package proxy
+
+import (
+	"context"
+
+	"golang.org/x/sync/semaphore"
+)
+
+const (
+	// largeBodies is the memory that all large bodies may hold together. More wait their turn.
+	largeBodies = 256 << 20
+	// smallBody is the size up to which a body never waits.
+	smallBody = 4 << 20
+	// unknownSize is what a body is granted until it has been read and decoded.
+	unknownSize = 2 * maxBody
+)
+
+// A grant is one request's share of that memory. It is asked for once, so no two requests wait for each other.
+type grant struct {
+	pool *semaphore.Weighted
+	// ctx ends the wait.
+	ctx context.Context
+	// most is the size of the body, where that is known.
+	most, held int64
+}
+
+// grow is called before a body's buffers reach a size. A nil grant allows any.
+func (g *grant) grow(size int) error {
+	if g == nil || size <= smallBody || g.held > 0 {
+		return nil
+	}
+	if err := g.pool.Acquire(g.ctx, g.most); err != nil {
+		return err
+	}
+	g.held = g.most
+	return nil
+}
+
+// shrink gives back all but size.
+func (g *grant) shrink(size int) {
+	if g != nil && g.held > int64(size) {
+		g.pool.Release(g.held - int64(size))
+		g.held = int64(size)
+	}
+}
+
+func (p *Proxy) newGrant(ctx context.Context) *grant {
+	return &grant{pool: p.memory, ctx: ctx, most: unknownSize}
+}
