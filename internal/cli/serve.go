@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"strconv"
 	"strings"
 	"syscall"
@@ -76,6 +77,7 @@ func serve(cmd *cobra.Command, _ []string) error {
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
 	defer signal.Stop(signals)
 
+	tuneCollector()
 	stderr := cmd.ErrOrStderr()
 	a, err := app.Open(cfg, app.NewLog(stderr))
 	if err != nil {
@@ -102,6 +104,15 @@ func serve(cmd *cobra.Command, _ []string) error {
 		notify(stderr, fmt.Sprintf("some records were not saved: %v", closeErr))
 	}
 	return err
+}
+
+// tuneCollector suits a small heap that large bodies pass through, which by default is collected every other
+// request. The limit takes the slack back when many arrive at once.
+func tuneCollector() {
+	if os.Getenv("GOGC")+os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetGCPercent(300)
+		debug.SetMemoryLimit(384 << 20)
+	}
 }
 
 func listenOnLoopback(address string) (net.Listener, error) {

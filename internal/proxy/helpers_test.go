@@ -55,7 +55,7 @@ func (r *rig) stop() {
 // restart starts a new proxy on the same store. Settings are key=value.
 func (r *rig) restart(settings ...string) {
 	r.stop()
-	flags := map[string][]string{"mode": {"enforce"}, "upstream": {"openai=" + r.provider.URL}}
+	flags := map[string][]string{"mode": {"enforce"}, "upstream": {"openai=" + r.provider.URL, "anthropic=" + r.provider.URL, "gemini=" + r.provider.URL}}
 	for _, setting := range settings {
 		key, value, _ := strings.Cut(setting, "=")
 		flags[key] = []string{value}

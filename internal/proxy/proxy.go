@@ -44,6 +44,7 @@ type Proxy struct {
 	options Options
 	trail   *trail.Trail
 	memory  *semaphore.Weighted
+	buffers bufferPool
 	// unreadable holds the hosts that have answered in a coding which the proxy cannot read.
 	unreadable sync.Map
 }
@@ -91,6 +92,7 @@ func (x *exchange) forward(transport http.RoundTripper) {
 	relay := httputil.ReverseProxy{
 		Rewrite:      x.rewrite,
 		Transport:    transport,
+		BufferPool:   &x.proxy.buffers,
 		ErrorHandler: x.unreachable,
 		ErrorLog:     slog.NewLogLogger(x.proxy.app.Log.Handler(), slog.LevelWarn),
 	}

@@ -52,7 +52,7 @@ func (r *Router) decide(ctx context.Context, st step.Step, rec record.Record) (D
 		decision.Notice, req.state.Notice = req.state.Notice, ""
 		req.remember(resolved)
 		r.Store.SaveState(ctx, keyOf(rec), req.state)
-		decision.Urgent = st.HasNewInput() || hasFailure(st) || resolved.plan.Changes() || !req.record.Expected.Warm
+		decision.Urgent = !req.record.Retry && (st.HasNewInput() || hasFailure(st)) || resolved.plan.Changes() || !req.record.Expected.Warm
 	}
 	return decision, nil
 }
@@ -63,6 +63,7 @@ func (r *Router) open(ctx context.Context, st step.Step, rec record.Record) (*re
 	if err == nil && state.Last.Record == "" && st.Parent != "" {
 		state, _, err = r.Store.Load(ctx, Key{Conversation: st.Parent})
 		state.Last = Attempt{Shape: state.Last.Shape}
+		state.Ledger = state.Ledger.Fork(st.Model, st.Wire)
 	}
 	if err != nil {
 		return nil, err

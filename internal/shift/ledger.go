@@ -72,6 +72,15 @@ func (l Ledger) Expect(model catalog.Model, wire step.Wire, now time.Time) Cache
 
 func (l Ledger) compacted(wire step.Wire) bool { return wire.Window != "" && wire.Window != l.Window }
 
+// Fork returns the ledger for a conversation that branches off. The branch may be from before a change of
+// model or a compaction, and then nothing is known of its cache.
+func (l Ledger) Fork(modelID string, wire step.Wire) Ledger {
+	if l.Model != modelID || l.compacted(wire) {
+		return Ledger{}
+	}
+	return l
+}
+
 // Open returns the ledger once a request has left at the level sent. If no outcome ever follows, the
 // cache still counts as warm.
 func (l Ledger) Open(model catalog.Model, wire step.Wire, sent level.Level, now time.Time) Ledger {

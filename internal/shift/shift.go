@@ -58,7 +58,7 @@ type Plan struct {
 }
 
 // Changes reports whether the door has to edit the request.
-func (p Plan) Changes() bool { return p.Delivery != None && p.Delivery != Held }
+func (p Plan) Changes() bool { return p.Delivery == Cold || p.Delivery == InBand || p.Delivery == Paid }
 
 // Decide returns the cheapest way to deliver a change, or holds the level in force.
 func Decide(c Change) Plan {

@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	// batchDelay lets writes gather, so that a request's state and record share a transaction.
-	batchDelay = 10 * time.Millisecond
+	// batchDelay lets writes gather, so that a burst of requests shares a transaction.
+	batchDelay = 100 * time.Millisecond
 	retryDelay = time.Second
 	// batchSize bounds how long one transaction keeps other processes waiting.
 	batchSize = 250

@@ -9,25 +9,14 @@ import (
 	"effort/internal/wire"
 )
 
-// The tools of Codex, pi and opencode that change nothing. The output of the first group is source text.
+// The function tools that change nothing. The output of the first group is source text.
 var (
 	sourceTools  = []string{"read", "read_file", "grep", "grep_files"}
 	listingTools = []string{"find", "glob", "list", "list_dir", "ls", "view_image"}
-	// writingFlags make one of the readers change files.
-	writingFlags = []string{"-i", "--in-place", "-delete", "-exec", "-ok", "-fprint", "-fls"}
 )
 
 func onlyReads(tool step.Tool) bool {
-	if slices.Contains(sourceTools, tool.Name) || slices.Contains(listingTools, tool.Name) {
-		return true
-	}
-	if !isLoneReader(tool.Input) {
-		return false
-	}
-	bare := unquoted(tool.Input)
-	return !strings.ContainsAny(bare, ">`(") && !slices.ContainsFunc(strings.Fields(bare), func(word string) bool {
-		return slices.ContainsFunc(writingFlags, func(flag string) bool { return strings.HasPrefix(word, flag) })
-	})
+	return slices.Contains(sourceTools, tool.Name) || slices.Contains(listingTools, tool.Name) || wire.OnlyReads(tool.Input)
 }
 
 // sourceOf returns the path that a tool's output was read from.

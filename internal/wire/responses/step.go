@@ -7,6 +7,7 @@ import (
 
 	"effort/internal/step"
 	"effort/internal/wire"
+	"effort/internal/wire/dialog"
 )
 
 // Step implements wire.Request.
@@ -43,6 +44,7 @@ func (r *request) identify(st *step.Step) {
 	st.Wire.Window = cmp.Or(inBody("x-codex-window-id"), told("window_id"), header("X-Codex-Window-Id"))
 	// Ultra is a mode that the user chose, which Codex sends as xhigh.
 	st.SetByHand = told("reasoning_effort") == "ultra"
+	st.Client = dialog.Client(r.header)
 	if strings.HasPrefix(strings.ToLower(header("Originator")), "codex") || metadata.Present() {
 		st.Client = "codex"
 	}
@@ -70,7 +72,11 @@ func (r *request) isSide(requestKind, source, role string) bool {
 	return requestKind != "" && requestKind != "turn" ||
 		slices.Contains(sideRoles, source) || slices.Contains(sideRoles, role) ||
 		!strings.HasSuffix(r.path, createPath) || r.warmsUp() ||
-		slices.ContainsFunc(r.items[r.tail():], func(it item) bool { return it.kind == compactionTrigger })
+		slices.ContainsFunc(r.items[r.tail():], asksForItself)
+}
+
+func asksForItself(it item) bool {
+	return it.kind == compactionTrigger || it.kind == user && dialog.IsSidePrompt(firstText(it.content()).Head(openingBytes))
 }
 
 // news is what the items after the last reply bring.

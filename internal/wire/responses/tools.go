@@ -9,6 +9,7 @@ import (
 
 	"effort/internal/step"
 	"effort/internal/wire"
+	"effort/internal/wire/dialog"
 )
 
 const (
@@ -29,8 +30,6 @@ var (
 		"apply_patch verification failed", "unsupported call", "unsupported custom tool call",
 		"failed to parse function arguments", "exec command rejected", "patch rejected", "aborted",
 	}
-	// readers fail when a path is mistyped or a search finds nothing, which says nothing about the task.
-	readers = []string{"cat", "find", "grep", "head", "ls", "nl", "rg", "sed", "stat", "tail", "wc"}
 )
 
 // tools pairs each output with its call in the last reply.
@@ -41,7 +40,13 @@ func (r *request) tools(outputs []item) []step.Tool {
 	}
 	var tools []step.Tool
 	for _, out := range outputs {
-		tools = append(tools, Tools(calls[out.Get("call_id").Text()], out.Value)...)
+		call := calls[out.Get("call_id").Text()]
+		if client := dialog.Client(r.header); client == dialog.Opencode {
+			arguments := wire.Parse(call.Get("arguments").Bytes())
+			tools = append(tools, dialog.DescribeTool(call.Get("name").Text(), arguments, out.Get("output"), false, client))
+			continue
+		}
+		tools = append(tools, Tools(call, out.Value)...)
 	}
 	return tools
 }
@@ -78,7 +83,7 @@ func results(call, out wire.Value) []step.Tool {
 	default:
 		for _, entry := range result.Elements() {
 			if code := entry.Get("outcome", "exit_code"); code.Present() && tool.Result != step.Failed {
-				tool.Result = exitResult(tool.Input, string(code.Raw))
+				tool.Result = wire.ExitResult(tool.Input, string(code.Raw))
 			}
 		}
 	}
@@ -114,14 +119,14 @@ func textResult(command string, text wire.Value) step.Result {
 	// What follows the header is the command's own output, which may quote any status.
 	header, _, _ := strings.Cut(head, "Output:")
 	if match := exitLine.FindStringSubmatch(header); match != nil {
-		return exitResult(command, match[1])
+		return wire.ExitResult(command, match[1])
 	}
 	if match := exitLastLine.FindSubmatch(text.Raw[max(0, len(text.Raw)-statusBytes):]); match != nil {
-		return exitResult(command, string(match[1]))
+		return wire.ExitResult(command, string(match[1]))
 	}
 	if strings.HasPrefix(head, `{"output"`) {
 		if code := wire.Parse(text.Bytes()).Get("metadata", "exit_code"); code.Present() {
-			return exitResult(command, string(code.Raw))
+			return wire.ExitResult(command, string(code.Raw))
 		}
 	}
 	if isExcused(head) {
@@ -135,26 +140,6 @@ func isExcused(text string) bool {
 	return strings.Contains(firstLine, "rejected by user") ||
 		slices.ContainsFunc(excuses, func(excuse string) bool { return strings.HasPrefix(firstLine, excuse) })
 }
-
-func exitResult(command, code string) step.Result {
-	switch {
-	case code == "0":
-		return step.OK
-	case isLoneReader(command):
-		return step.Excused
-	default:
-		return step.Failed
-	}
-}
-
-func isLoneReader(command string) bool {
-	program, _, _ := strings.Cut(strings.TrimSpace(command), " ")
-	return slices.Contains(readers, program) && !strings.ContainsAny(unquoted(command), ";&|\n")
-}
-
-var quoted = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|'[^']*'`)
-
-func unquoted(command string) string { return quoted.ReplaceAllString(command, "") }
 
 // scriptTools reads a result of code mode, which says "Script completed" also when a command failed.
 // An exit code is on the wire only if the script printed it.
@@ -181,7 +166,7 @@ func scriptTools(name, script string, texts []wire.Value) []step.Tool {
 	case len(codes) > 0 && len(codes) == len(commands):
 		tools := make([]step.Tool, len(codes))
 		for i, command := range commands {
-			tools[i] = step.Tool{Name: name, Input: command, Result: exitResult(command, codes[i])}
+			tools[i] = step.Tool{Name: name, Input: command, Result: wire.ExitResult(command, codes[i])}
 		}
 		return tools
 	case slices.ContainsFunc(codes, func(code string) bool { return code != "0" }):
