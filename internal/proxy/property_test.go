@@ -53,7 +53,7 @@ func TestNoHistoryIsRefusedLosesItsCacheOrGainsAStrayByte(t *testing.T) {
 	proptest.Check(t, func(draw *rapid.T) {
 		d := &day{draw: draw, speaker: speakers()[rapid.IntRange(0, len(speakers())-1).Draw(draw, "speaker")]}
 		d.named = d.speaker.session != "" && rapid.Bool().Draw(draw, "ids")
-		// At this scale every rewrite is over the budget.
+		// At this scale most rewrites are over the budget.
 		d.rig = &rig{t: t, provider: standin.New(t, standin.WithTokenScale(200)), home: t.TempDir()}
 		defer d.stop()
 		d.changeSettings("enforce")
@@ -232,8 +232,8 @@ func (d *day) check(body string) {
 	if rec.Sent.String() != got.Effective {
 		fail("logged %s: %s", rec.Sent, rec.Reason)
 	}
-	givesBack := rec.Delivery == shift.Paid && rec.Sent == rec.ClientLevel
-	if got.Cache == standin.Miss && !givesBack {
+	allowed := rec.Delivery == shift.Paid && (rec.Sent == rec.ClientLevel || rec.ShiftPrice <= config.ShiftBudget.Get(d.app.Config()))
+	if got.Cache == standin.Miss && !allowed {
 		fail("lost the cache by delivery %s: %s", rec.Delivery, rec.Reason)
 	}
 }

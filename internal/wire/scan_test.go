@@ -67,3 +67,21 @@ func TestSet(t *testing.T) {
 		}
 	}
 }
+
+func FuzzEndsKeepsTheEndOfAString(f *testing.F) {
+	for _, seed := range []string{"long\n", `\`, "é\x01", `"\u`} {
+		f.Add(strings.Repeat(seed, 100))
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		for pad := range longestEscape {
+			v := Parse([]byte(Quote(text + strings.Repeat(".", pad) + "exit 2")))
+			got := v.Ends(32)
+			if i := strings.LastIndex(got, "\n…\n"); i >= 0 {
+				got = got[i+len("\n…\n"):]
+			}
+			if !strings.HasSuffix(got, "exit 2") || !strings.HasSuffix(v.Text(), got) {
+				t.Fatalf("%s ends in %q", v.Raw, got)
+			}
+		}
+	})
+}

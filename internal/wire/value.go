@@ -105,10 +105,12 @@ func (v Value) Ends(n int) string {
 	if !v.IsString() || len(v.Raw) <= 3*n {
 		return v.Text()
 	}
-	// No escape is longer than longestEscape, so a place with no backslash that far before it is outside one.
 	from := len(v.Raw) - 1 - n
-	for from < len(v.Raw)-1 && bytes.IndexByte(v.Raw[max(0, from-longestEscape):from], '\\') >= 0 {
-		from++
+	// To stay out of the middle of an escape, start at a nearby backslash that is not itself escaped.
+	near := max(0, from-longestEscape)
+	if at := bytes.LastIndexByte(v.Raw[near:from], '\\'); at >= 0 {
+		at += near
+		from = at - (at-len(bytes.TrimRight(v.Raw[:at], `\`)))%2
 	}
 	tail := Value{Raw: append([]byte{'"'}, v.Raw[from:]...)}
 	return strings.ToValidUTF8(v.Head(n), "") + "\n…\n" + strings.TrimLeft(tail.Text(), "\uFFFD")
