@@ -11,7 +11,7 @@ import (
 
 // classifiers builds each classifier by its name. Another one adds itself from the init function of its file.
 var classifiers = map[string]func(*config.Config) (classify.Classifier, error){
-	embedded.Name: func(*config.Config) (classify.Classifier, error) { return embedded.New(), nil }, //nolint:unparam // The map fixes the signature.
+	embedded.Name: openEmbedded,
 }
 
 // Classifier is the setting that names the classifier.
@@ -25,4 +25,13 @@ var Classifier = config.Define(config.Info{
 // NewClassifier returns the classifier that the settings name.
 func NewClassifier(cfg *config.Config) (classify.Classifier, error) {
 	return classifiers[Classifier.Get(cfg)](cfg)
+}
+
+// openEmbedded takes the user's tuned weights if there are any. Damaged ones must not stop an agent from starting.
+func openEmbedded(cfg *config.Config) (classify.Classifier, error) { //nolint:unparam // The map fixes the signature.
+	classifier, err := embedded.Open(cfg.Paths.Data)
+	if err != nil {
+		FileLog(cfg.Paths.Log()).Warn("using the shipped classifier", "error", err)
+	}
+	return classifier, nil
 }

@@ -36,7 +36,8 @@ type Filter struct {
 	Project string
 }
 
-func (f Filter) takes(client, dir string) bool {
+// Takes reports whether a client's work in a directory counts.
+func (f Filter) Takes(client, dir string) bool {
 	fold := func(path string) string { return strings.ToLower(strings.ReplaceAll(path, `\`, "/")) }
 	return (len(f.Clients) == 0 || slices.Contains(f.Clients, client)) &&
 		(f.Project == "" || strings.Contains(fold(dir)+"/", fold(f.Project)))
@@ -141,7 +142,7 @@ func Run(ctx context.Context, in Input) (Audit, error) {
 	start := func() func(transcript.Request) *entry {
 		file := newReplay(settings)
 		return func(request transcript.Request) *entry {
-			if !in.Filter.takes(request.Step.Client, request.Step.Dir) {
+			if !in.Filter.Takes(request.Step.Client, request.Step.Dir) {
 				return nil
 			}
 			return file.step(ctx, request)

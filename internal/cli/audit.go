@@ -42,12 +42,16 @@ func newAuditCommand() *cobra.Command {
 		Args: cobra.ArbitraryArgs,
 		RunE: func(cmd *cobra.Command, paths []string) error { return runAudit(cmd, paths, flags) },
 	}
-	cmd.Flags().StringVar(&flags.since, "since", "", "only requests since `WHEN`: an age such as 2h or 30d, or a date")
-	cmd.Flags().StringVar(&flags.project, "project", "", "only work in a folder whose path holds `TEXT`; . is the current one")
-	cmd.Flags().StringSliceVar(&flags.clients, "client", nil, "only the client with this `NAME`: "+strings.Join(transcript.Clients, ", "))
-	cmd.Flags().BoolVar(&flags.asJSON, "json", false, "print JSON")
+	flags.addTo(cmd)
 	showSettings(cmd, "goal", "shift_budget")
 	return cmd
+}
+
+func (f *auditFlags) addTo(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.since, "since", "", "only requests since `WHEN`: an age such as 2h or 30d, or a date")
+	cmd.Flags().StringVar(&f.project, "project", "", "only work in a folder whose path holds `TEXT`; . is the current one")
+	cmd.Flags().StringSliceVar(&f.clients, "client", nil, "only the client with this `NAME`: "+strings.Join(transcript.Clients, ", "))
+	cmd.Flags().BoolVar(&f.asJSON, "json", false, "print JSON")
 }
 
 func runAudit(cmd *cobra.Command, paths []string, flags auditFlags) error {
@@ -74,11 +78,7 @@ func runAudit(cmd *cobra.Command, paths []string, flags auditFlags) error {
 	if err != nil {
 		return err
 	}
-	if flags.asJSON {
-		return report.WriteJSON(cmd.OutOrStdout(), result)
-	}
-	_, err = fmt.Fprint(cmd.OutOrStdout(), report.AuditText(result, searched, now))
-	return err
+	return printReport(cmd, flags.asJSON, result, report.AuditText(result, searched, now))
 }
 
 // collectLess trades memory for time: a replay keeps a few megabytes alive, and makes garbage fast.

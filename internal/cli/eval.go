@@ -12,7 +12,7 @@ func init() { register(newEvalCommand) }
 func newEvalCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "eval",
-		Short: "Measure a part of effort on recorded data, with no model call",
+		Short: "Score and tune the classifier on your own turns, or replay the ladder",
 		Args:  cobra.ArbitraryArgs,
 		RunE:  helpOrUnknownVerb,
 	}

@@ -79,9 +79,13 @@ func (in *inspection) since(text string) (time.Time, error) {
 
 // print writes a report in the form that was asked for.
 func (in *inspection) print(data any, text string) error {
-	if in.asJSON {
-		return report.WriteJSON(in.cmd.OutOrStdout(), data)
+	return printReport(in.cmd, in.asJSON, data, text)
+}
+
+func printReport(cmd *cobra.Command, asJSON bool, data any, text string) error {
+	if asJSON {
+		return report.WriteJSON(cmd.OutOrStdout(), data)
 	}
-	_, err := io.WriteString(in.cmd.OutOrStdout(), text)
+	_, err := io.WriteString(cmd.OutOrStdout(), text)
 	return err
 }

@@ -3,7 +3,6 @@ package config
 import (
 	"bytes"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,6 +10,8 @@ import (
 	"github.com/pelletier/go-toml/v2/unstable"
 
 	"effort/internal/suggest"
+
+	"effort/internal/atomicfile"
 )
 
 // Set gives one top-level key a new value in the file at path, which it creates if need be. Comments, layout
@@ -33,7 +34,7 @@ func Set(path, key, value string) error {
 	if _, err := load(Input{}, file); err != nil {
 		return err
 	}
-	if err := replaceFile(path, file.text); err != nil {
+	if err := atomicfile.Write(path, file.text); err != nil {
 		return fmt.Errorf("save the settings: %w: make %s writable, or edit it yourself", err, path)
 	}
 	return nil
@@ -92,29 +93,4 @@ func aboveComments(text []byte, offset int) int {
 		offset = above
 	}
 	return offset
-}
-
-// replaceFile swaps the content in at once, so that a process which starts meanwhile reads a whole file.
-func replaceFile(path string, content []byte) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	temp, err := os.CreateTemp(filepath.Dir(path), ".config-*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(temp.Name())
-	defer temp.Close()
-	if old, err := os.Stat(path); err == nil {
-		if err := temp.Chmod(old.Mode().Perm()); err != nil {
-			return err
-		}
-	}
-	if _, err := temp.Write(content); err != nil {
-		return err
-	}
-	if err := temp.Close(); err != nil {
-		return err
-	}
-	return os.Rename(temp.Name(), path)
 }

@@ -4,7 +4,6 @@ package router
 
 import (
 	"context"
-	"crypto/rand"
 	"fmt"
 	"log/slog"
 	"sync"
@@ -113,9 +112,8 @@ func unchanged(rec record.Record, st step.Step, why string) Decision {
 }
 
 func newRecord(st step.Step, now time.Time) record.Record {
-	const randomLetters = 8
 	return record.Record{
-		ID:           fmt.Sprintf("%016x-%s", now.UnixNano(), rand.Text()[:randomLetters]),
+		ID:           record.NewID(now),
 		Time:         now,
 		Conversation: st.Conversation,
 		Client:       st.Client,

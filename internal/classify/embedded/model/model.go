@@ -2,10 +2,12 @@
 package model
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
 	"math"
+	"slices"
 
 	"effort/internal/classify"
 	"effort/internal/classify/embedded/feature"
@@ -59,10 +61,32 @@ func Encode(weights []Scores, threshold float64, language Language) Model {
 			m = appendFixed(m, weight/weightUnit)
 		}
 	}
-	m = append(m, language...)
-	sum := sha256.Sum256(m[versionSize:])
-	copy(m, sum[:versionSize])
+	return append(m, language...).signed()
+}
+
+func (m Model) signed() Model {
+	copy(m, m.sum())
 	return m
+}
+
+func (m Model) sum() []byte {
+	sum := sha256.Sum256(m[versionSize:])
+	return sum[:versionSize]
+}
+
+// Intact reports whether a file is whole, and as it was written.
+func (m Model) Intact() bool { return len(m) > languageStart && bytes.Equal(m[:versionSize], m.sum()) }
+
+// Adjusted returns a copy, with a version of its own, that has the given amounts added to its weights.
+func (m Model) Adjusted(byFeature map[uint32]Scores) Model {
+	m = slices.Clone(m)
+	for index, amounts := range byFeature {
+		for k, amount := range amounts {
+			weight := m[weightsStart+(int(index)*Classes+k)*2:]
+			appendFixed(weight[:0], fixed(weight)+amount/weightUnit)
+		}
+	}
+	return m.signed()
 }
 
 // Version is a short hash of everything else in the file.

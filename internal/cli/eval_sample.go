@@ -1,0 +1,99 @@
+package cli
+
+import (
+	"fmt"
+	"path/filepath"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"effort/internal/config"
+	"effort/internal/eval"
+	"effort/internal/report"
+	"effort/internal/store"
+	"effort/internal/transcript"
+)
+
+func init() { registerEval(newEvalSampleCommand) }
+
+// evalSet is the user's sampled turns, and the labels that "effort wrong" gave.
+type evalSet struct {
+	config      *config.Config
+	path        string
+	cases       eval.Set
+	corrections []store.Label
+}
+
+func loadEvalSet(cmd *cobra.Command) (*evalSet, error) {
+	cfg, err := loadConfig(cmd)
+	if err != nil {
+		return nil, err
+	}
+	set := &evalSet{config: cfg, path: filepath.Join(cfg.Paths.Data, "eval.jsonl")}
+	if set.cases, err = eval.Load(set.path); err != nil {
+		return nil, err
+	}
+	stored := store.Open(cfg.Paths.Store(), store.Options{Inspect: true})
+	defer stored.Close()
+	set.corrections, err = stored.Labels(cmd.Context())
+	return set, err
+}
+
+func (s *evalSet) labelled() eval.Set { return s.cases.Labelled(s.corrections) }
+
+func newEvalSampleCommand() *cobra.Command {
+	var flags auditFlags
+	var count int
+	cmd := &cobra.Command{
+		Use:   "sample [PATH...]",
+		Short: "Draw turns that you typed from your transcripts, to label",
+		Long: "Draw turns that you typed from the clients' transcripts, or from the given files and folders.\n" +
+			"They are added, redacted, to eval.jsonl in effort's data folder. Nothing is sent.",
+		Args: cobra.ArbitraryArgs,
+		RunE: func(cmd *cobra.Command, paths []string) error { return sampleTurns(cmd, paths, flags, count) },
+	}
+	cmd.Flags().IntVarP(&count, "count", "n", 100, "how many turns to add")
+	flags.addTo(cmd)
+	return cmd
+}
+
+func sampleTurns(cmd *cobra.Command, paths []string, flags auditFlags, count int) error {
+	const most = 10_000
+	if count < 0 || count > most {
+		return usageErrorf("--count takes a number from 0 to %d", most)
+	}
+	filter, err := flags.filter(time.Now())
+	if err != nil {
+		return err
+	}
+	set, err := loadEvalSet(cmd)
+	if err != nil {
+		return err
+	}
+	files, _, err := findTranscripts(paths, filter.Clients)
+	if err != nil {
+		return err
+	}
+	grown, summary, err := set.cases.Sample(cmd.Context(), eval.Sampling{
+		Files: files, Count: count, Corrections: set.corrections,
+		Admits: func(r transcript.Request) bool {
+			return !r.Time.Before(filter.Since) && filter.Takes(r.Step.Client, r.Step.Dir)
+		},
+	})
+	if err != nil {
+		return err
+	}
+	added := len(grown) - len(set.cases)
+	text := fmt.Sprintf("Found no new typed turn in %d transcripts. Name others with `effort eval sample PATH...`.\n", summary.Files)
+	if added > 0 {
+		if err := grown.Save(set.path); err != nil {
+			return err
+		}
+		text = fmt.Sprintf("Added %d turns from %d transcripts to %s, which now has %d. Next: `effort eval label`.\n",
+			added, summary.Files, report.Clean(set.path), len(grown))
+	}
+	if len(summary.Problems) > 0 {
+		text += fmt.Sprintf("%d files could not be read whole; `effort audit` names them.\n", len(summary.Problems))
+	}
+	return printReport(cmd, flags.asJSON, map[string]any{"added": added, "turns": len(grown), "path": set.path, "read": summary}, text)
+}

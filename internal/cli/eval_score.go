@@ -1,0 +1,91 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"effort/internal/app"
+	"effort/internal/atomicfile"
+	"effort/internal/classify/embedded"
+	"effort/internal/config"
+	"effort/internal/eval"
+	"effort/internal/report"
+)
+
+func init() {
+	registerEval(newEvalScoreCommand)
+	registerEval(newEvalTuneCommand)
+}
+
+func newEvalScoreCommand() *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "score",
+		Short: "Score a classifier on your labelled turns",
+		Long: "Score a classifier on your labelled turns: by context, by threshold, and against always picking one level.\n" +
+			"With a classifier service, each turn is sent to it.",
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			set, err := loadEvalSet(cmd)
+			if err != nil {
+				return err
+			}
+			classifier, err := app.NewClassifier(set.config)
+			if err != nil {
+				return err
+			}
+			scores := eval.Score(cmd.Context(), classifier, set.labelled(), config.Threshold.Get(set.config))
+			if local, is := classifier.(*embedded.Classifier); is && local.Model().Version() != embedded.New().Model().Version() {
+				notify(cmd.ErrOrStderr(), "the classifier was tuned on your labels, so these scores flatter it; `effort eval tune` scores labels held back")
+			}
+			return printReport(cmd, asJSON, scores, scores.Text())
+		},
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	showSettings(cmd, app.Classifier.Key, config.Threshold.Key)
+	return cmd
+}
+
+func newEvalTuneCommand() *cobra.Command {
+	var asJSON, reset bool
+	cmd := &cobra.Command{
+		Use:   "tune",
+		Short: "Adapt the embedded classifier to your labels, if that helps",
+		Long:  "Adapt the embedded classifier to your labels. The result is kept only if it does better on labels held back.",
+		Args:  cobra.NoArgs,
+		RunE:  func(cmd *cobra.Command, _ []string) error { return tuneClassifier(cmd, asJSON, reset) },
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	cmd.Flags().BoolVar(&reset, "reset", false, "go back to the shipped classifier")
+	return cmd
+}
+
+func tuneClassifier(cmd *cobra.Command, asJSON, reset bool) error {
+	set, err := loadEvalSet(cmd)
+	if err != nil {
+		return err
+	}
+	path := embedded.TunedPath(set.config.Paths.Data)
+	if reset {
+		if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		return printReport(cmd, asJSON, eval.Tuning{}, "Agents that start from now on use the shipped classifier.\n")
+	}
+	tuned, tuning, err := eval.Tune(embedded.New().Model(), set.labelled())
+	if err != nil {
+		return fmt.Errorf("%w: add some with `effort eval sample` and `effort eval label`", err)
+	}
+	verdict := "That is not clearly better, so nothing has changed.\n"
+	if tuning.Better {
+		if err := atomicfile.Write(path, tuned); err != nil {
+			return err
+		}
+		verdict = fmt.Sprintf("Kept in %s, for agents that start from now on. Undo it with `effort eval tune --reset`.\n", report.Clean(path))
+	}
+	return printReport(cmd, asJSON, tuning, tuning.Text()+verdict)
+}
