@@ -40,7 +40,15 @@ type loaded struct {
 
 // Open fails only for a mistake in the settings. A nil log stands for the log file, which suits a process
 // that does not own the terminal. The caller must Close the app, or queued records are lost.
-func Open(cfg *config.Config, log *slog.Logger) (*App, error) {
+func Open(cfg *config.Config, log *slog.Logger) (*App, error) { return openWith(cfg, log, store.Options{}) }
+
+// OpenFor is Open for one user of a gateway. The app shares nothing with another user's but the pool, and its
+// clients are on other machines.
+func OpenFor(user string, pool *store.Pool, cfg *config.Config, log *slog.Logger) (*App, error) {
+	return openWith(cfg, log, store.Options{User: user, Pool: pool})
+}
+
+func openWith(cfg *config.Config, log *slog.Logger, options store.Options) (*App, error) {
 	if log == nil {
 		log = FileLog(cfg.Paths.Log())
 	}
@@ -49,7 +57,8 @@ func Open(cfg *config.Config, log *slog.Logger) (*App, error) {
 	if err := a.use(cfg); err != nil {
 		return nil, err
 	}
-	a.Store = store.Open(cfg.Paths.Store(), store.Options{KeepDays: config.KeepDays.Get(cfg), Log: log})
+	options.KeepDays, options.Log = config.KeepDays.Get(cfg), log
+	a.Store = OpenStore(cfg, options)
 	a.Router = &router.Router{Settings: a.Settings, Store: a.Store, Log: log, Notify: a.notify}
 	return a, nil
 }

@@ -16,8 +16,13 @@ const maxLogBytes = 1 << 20
 func FileLog(path string) *slog.Logger { return NewLog(logFile(path)) }
 
 // NewLog returns a log that redacts its entries, since an error from elsewhere can quote a header or a URL.
-func NewLog(w io.Writer) *slog.Logger {
-	return slog.New(slog.NewTextHandler(w, &slog.HandlerOptions{
+func NewLog(w io.Writer) *slog.Logger { return slog.New(slog.NewTextHandler(w, redacting())) }
+
+// NewJSONLog is NewLog with one JSON object to a line.
+func NewJSONLog(w io.Writer) *slog.Logger { return slog.New(slog.NewJSONHandler(w, redacting())) }
+
+func redacting() *slog.HandlerOptions {
+	return &slog.HandlerOptions{
 		ReplaceAttr: func(_ []string, attr slog.Attr) slog.Attr {
 			const longest = 4000
 			if kind := attr.Value.Kind(); kind == slog.KindString || kind == slog.KindAny {
@@ -25,7 +30,7 @@ func NewLog(w io.Writer) *slog.Logger {
 			}
 			return attr
 		},
-	}))
+	}
 }
 
 // logFile opens its file for each entry. Faults are rare, and several processes can then share and rotate it.

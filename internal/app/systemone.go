@@ -44,7 +44,7 @@ var (
 	serviceKeyFile = config.Define(config.Info{
 		Key: "systemone_key_file", Arg: "PATH", UserOnly: true,
 		Help: "a file that holds the key: bare, as NAME=value, or in a JSON object",
-	}, readKeyFilePath)
+	}, ReadPath)
 
 	serviceKeyName = config.Define(config.Info{
 		Key: "systemone_key_name", Arg: "NAME", Default: systemone.DefaultKeyName, UserOnly: true,
@@ -145,8 +145,8 @@ func chooseServiceURL(cfg *config.Config) (address *url.URL, ignored string, ref
 	return hosted, "", nil
 }
 
-// readKeyFilePath takes a relative path in the config file from that file's folder, never from a repository.
-func readKeyFilePath(v config.Value, _ string) (string, error) {
+// ReadPath reads a file's name. A relative one in the config file starts from that file's folder, never from a repository.
+func ReadPath(v config.Value, _ string) (string, error) {
 	path, err := v.Text()
 	if rest, underHome := strings.CutPrefix(path, "~/"); underHome {
 		home, err := os.UserHomeDir()

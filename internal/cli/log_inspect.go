@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"effort/internal/app"
 	"effort/internal/config"
 	"effort/internal/report"
 	"effort/internal/store"
@@ -34,7 +35,7 @@ func inspect(cmd *cobra.Command, conversationHelp string, run func(in *inspectio
 		if in.config, err = loadConfig(cmd); err != nil {
 			return err
 		}
-		in.store = store.Open(in.config.Paths.Store(), store.Options{Inspect: true})
+		in.store = app.OpenStore(in.config, store.Options{Inspect: true})
 		defer in.store.Close()
 		in.conversations, in.unreadable = report.LoadConversations(cmd.Context(), in.store, time.Now())
 		return run(in, args)

@@ -36,7 +36,7 @@ func newReportCommand() *cobra.Command {
 		if input.Config, err = loadConfig(cmd); err != nil {
 			return err
 		}
-		input.Store = store.Open(input.Config.Paths.Store(), store.Options{Inspect: true})
+		input.Store = app.OpenStore(input.Config, store.Options{Inspect: true})
 		defer input.Store.Close()
 		built, err := report.Build(cmd.Context(), input)
 		if err != nil {

@@ -30,6 +30,10 @@ func storeSection(ctx context.Context, in StatusInput) (any, []Line, error) {
 		}
 	}
 	err := s.Check(ctx)
+	size := fmt.Sprintf("%.1f MB, ", float64(health.Bytes)/1e6)
+	if s.Shared() {
+		health.Exists, size = err == nil, ""
+	}
 	if errors.Is(err, store.ErrAbsent) {
 		health.Healthy = true
 		return health, labelled("Store", s.Path()+" (the first run creates it)"), nil
@@ -46,7 +50,7 @@ func storeSection(ctx context.Context, in StatusInput) (any, []Line, error) {
 	if health.KeepDays > 0 {
 		kept = count(health.KeepDays, "day")
 	}
-	texts := []string{fmt.Sprintf("%s (healthy, %.1f MB, records kept %s)", s.Path(), float64(health.Bytes)/1e6, kept)}
+	texts := []string{fmt.Sprintf("%s (healthy, %srecords kept %s)", s.Path(), size, kept)}
 	if health.Dropped > 0 {
 		texts = append(texts, fmt.Sprintf("%s could not be stored, so the log has gaps: see %s", count(health.Dropped, "write"), in.Config.Paths.Log()))
 	}

@@ -2,6 +2,7 @@ package store
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"sync"
 	"testing"
@@ -11,6 +12,7 @@ import (
 
 	"effort/internal/classify"
 	"effort/internal/level"
+	"effort/internal/pgtest"
 	"effort/internal/policy"
 	"effort/internal/record"
 	"effort/internal/router"
@@ -23,8 +25,11 @@ type opener func(Options) *Store
 
 // backends gives each kind of database a way to make an empty one. Every contract test runs on all of them.
 var backends = map[string]func(testing.TB) opener{
-	"sqlite": func(t testing.TB) opener { return openerAt(t, filepath.Join(t.TempDir(), "effort.db")) },
+	"sqlite":   func(t testing.TB) opener { return openerAt(t, filepath.Join(t.TempDir(), "effort.db")) },
+	"postgres": func(t testing.TB) opener { return openerAt(t, pgtest.Database(t)) },
 }
+
+func TestMain(m *testing.M) { os.Exit(pgtest.Main(m)) }
 
 func openerAt(t testing.TB, path string) opener {
 	return func(options Options) *Store {

@@ -4,32 +4,21 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"sync"
 	"time"
 )
 
-// database is an open, migrated database.
-type database struct {
-	reads, writes *sql.DB
-	// prepared maps the text of each query seen so far to its *sql.Stmt.
-	prepared sync.Map
+// An engine is an open, migrated database that holds one user's tables.
+type engine interface {
+	query(ctx context.Context, st statement, scan func(*sql.Rows) error) error
+	// transact runs change while no other process's transaction on these tables does.
+	transact(ctx context.Context, change func(*sql.Tx) error) error
+	// execute commits the writes together. Unless they are independent, it too excludes other transactions.
+	execute(ctx context.Context, batch []*write, independent bool) error
+	close() error
 }
 
-func (db *database) close() error { return errors.Join(db.reads.Close(), db.writes.Close()) }
-
-func (db *database) prepare(ctx context.Context, query string) (*sql.Stmt, error) {
-	if stmt, ok := db.prepared.Load(query); ok {
-		return stmt.(*sql.Stmt), nil
-	}
-	stmt, err := db.reads.PrepareContext(ctx, query)
-	if err != nil {
-		return nil, err
-	}
-	if first, raced := db.prepared.LoadOrStore(query, stmt); raced {
-		return first.(*sql.Stmt), stmt.Close()
-	}
-	return stmt, nil
-}
+// database lets an engine stand behind an atomic pointer.
+type database struct{ engine }
 
 // statement is SQL with its arguments.
 type statement struct {
@@ -55,15 +44,7 @@ func (s *Store) query(ctx context.Context, st statement, scan func(*sql.Rows) er
 	return nil
 }
 
-func (db *database) query(ctx context.Context, st statement, scan func(*sql.Rows) error) error {
-	stmt, err := db.prepare(ctx, st.query)
-	if err != nil {
-		return err
-	}
-	rows, err := stmt.QueryContext(ctx, st.args...)
-	if err != nil {
-		return err
-	}
+func scanAll(rows *sql.Rows, scan func(*sql.Rows) error) error {
 	defer rows.Close()
 	for rows.Next() {
 		if err := scan(rows); err != nil {
@@ -76,36 +57,42 @@ func (db *database) query(ctx context.Context, st statement, scan func(*sql.Rows
 // commit runs change in a transaction now, ahead of whatever is queued. Change may run more than once.
 // When commit returns nil, every process sees the change, and killing this one cannot undo it.
 func (s *Store) commit(ctx context.Context, change func(*sql.Tx) error) error {
+	return s.change(ctx, s.inTurn(func(db engine) error { return db.transact(ctx, change) }))
+}
+
+// commitWrites is commit for writes. Independent ones read nothing, and give the same rows in any order, so
+// on a server they need not wait for other writers.
+func (s *Store) commitWrites(ctx context.Context, batch []*write, independent bool) error {
+	attempt := func(db engine) error { return db.execute(ctx, batch, independent) }
+	if !independent || !s.Shared() {
+		attempt = s.inTurn(attempt)
+	}
+	return s.change(ctx, attempt)
+}
+
+func (s *Store) inTurn(attempt func(engine) error) func(engine) error {
+	return func(db engine) error {
+		select {
+		case s.writing <- struct{}{}:
+			defer func() { <-s.writing }()
+			return attempt(db)
+		case <-time.After(writeLockWait):
+			return ErrLocked
+		}
+	}
+}
+
+func (s *Store) change(ctx context.Context, attempt func(engine) error) error {
 	db, err := s.database()
 	if err != nil {
 		return err
 	}
-	err = s.whileLocked(ctx, func() error {
-		select {
-		case s.writing <- struct{}{}:
-			defer func() { <-s.writing }()
-			return db.transact(ctx, change)
-		case <-time.After(writeLockWait):
-			return ErrLocked
-		}
-	})
+	err = s.whileLocked(ctx, func() error { return attempt(db) })
 	if err != nil && ctx.Err() != nil {
 		// The caller gave up, which says nothing of the store's health.
 		return s.explain(err)
 	}
 	return s.report(err)
-}
-
-func (db *database) transact(ctx context.Context, change func(*sql.Tx) error) error {
-	tx, err := db.writes.BeginTx(ctx, nil)
-	if err != nil {
-		return err
-	}
-	defer tx.Rollback()
-	if err := change(tx); err != nil {
-		return err
-	}
-	return tx.Commit()
 }
 
 // whileLocked repeats an attempt for as long as it meets a lock and patience lasts. A lock that has already

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -13,11 +14,20 @@ var (
 	ErrCorrupt    = errors.New("is damaged")
 	ErrUnwritable = errors.New("cannot be opened for writing")
 	ErrNewer      = errors.New("was made by a newer version of effort")
+	// ErrUnreachable is a server that is down, restarting or out of reach.
+	ErrUnreachable = errors.New("cannot be reached")
+	// ErrDenied is a server that answers, and does not take the login or grant it enough.
+	ErrDenied = errors.New("refuses access")
 	// ErrAbsent fails the writes of a store opened with Options.Inspect before anything has created it.
 	ErrAbsent = errors.New("does not exist yet")
 
 	errClosed = errors.New("is closed")
 	errOther  = errors.New("failed")
+
+	errUnusableURL = errors.New("has a URL that cannot be used")
+
+	// errRefused marks a statement that a server will never take.
+	errRefused = errors.New("statement refused")
 )
 
 var nextSteps = map[error]string{
@@ -29,6 +39,18 @@ var nextSteps = map[error]string{
 	ErrAbsent:     "start an agent with `effort run claude` or `effort run codex`",
 	errClosed:     "run the command again",
 	errOther:      "try again, and if it keeps failing check the disk or move the file aside",
+
+	ErrUnreachable: "check that PostgreSQL is running, and the host and port in the store setting",
+	errUnusableURL: "check the options and certificate files in the store setting",
+	ErrDenied:      "check the login and the database in the store setting; the role needs CREATE on that database",
+}
+
+// serverSteps replaces the next steps that speak of a file.
+var serverSteps = map[error]string{
+	ErrLocked:  "look in pg_stat_activity for a long transaction",
+	ErrCorrupt: "restore the database from a backup",
+	ErrNewer:   "upgrade effort",
+	errOther:   "try again, and if it keeps failing read PostgreSQL's log",
 }
 
 // Error is a failure of the store, worded for the user: it names the file and what to do.
@@ -40,10 +62,14 @@ type Error struct {
 }
 
 func (e *Error) Error() string {
-	if e.Cause == nil {
-		return fmt.Sprintf("the store %s %v: %s", e.Path, e.Trouble, nextSteps[e.Trouble])
+	next := nextSteps[e.Trouble]
+	if IsServer(e.Path) {
+		next = cmp.Or(serverSteps[e.Trouble], next)
 	}
-	return fmt.Sprintf("the store %s %v (%v): %s", e.Path, e.Trouble, e.Cause, nextSteps[e.Trouble])
+	if e.Cause == nil {
+		return fmt.Sprintf("the store %s %v: %s", e.Path, e.Trouble, next)
+	}
+	return fmt.Sprintf("the store %s %v (%v): %s", e.Path, e.Trouble, e.Cause, next)
 }
 
 // Is matches the trouble.
@@ -57,7 +83,7 @@ func (s *Store) explain(err error) *Error {
 		return explained
 	}
 	trouble := troubleOf(err)
-	if errors.Is(err, trouble) {
+	if _, fromServer := errors.AsType[*troubled](err); errors.Is(err, trouble) && !fromServer {
 		err = nil
 	}
 	return &Error{Path: s.path, Trouble: trouble, Cause: err}

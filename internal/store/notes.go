@@ -22,7 +22,7 @@ func (s *Store) Note(ctx context.Context, name string, now time.Time, into any) 
 		found = queued.(note)
 	} else {
 		scan := func(row *sql.Rows) error { return row.Scan(&found.body, &found.expires) }
-		if err := s.query(ctx, bind(`SELECT body, expires FROM notes WHERE name = $1`, name), scan); err != nil {
+		if err := s.queryPatiently(ctx, bind(`SELECT body, expires FROM notes WHERE name = $1`, name), scan); err != nil {
 			return false, err
 		}
 	}

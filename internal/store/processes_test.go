@@ -105,6 +105,6 @@ func TestProcessesShareAStoreAndSurviveBeingKilled(t *testing.T) {
 		t.Errorf("%d updates were reported, and %d kept", total, ticks)
 	}
 	var integrity string
-	succeed(t, s.db.Load().reads.QueryRow(`PRAGMA integrity_check`).Scan(&integrity))
+	succeed(t, s.db.Load().engine.(*file).reads.QueryRow(`PRAGMA integrity_check`).Scan(&integrity))
 	same(t, integrity, "ok")
 }

@@ -71,6 +71,12 @@ func (q *queue) get(key any) (any, bool) {
 	return nil, false
 }
 
+func (q *queue) size() int {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return len(q.byKey)
+}
+
 func (q *queue) empty() bool {
 	q.mu.Lock()
 	defer q.mu.Unlock()

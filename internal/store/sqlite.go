@@ -25,9 +25,80 @@ const (
 	readers      = 8
 )
 
-// openSQLite returns a migrated database. Reads and writes have separate connections, so that a write which
-// waits for a lock never holds up a read.
-func openSQLite(ctx context.Context, path string, create bool) (*database, error) {
+// file is the engine for SQLite. Reads and writes have separate connections, so that a write which waits for a
+// lock never holds up a read.
+type file struct{ reads, writes preparer }
+
+// preparer keeps every statement prepared once it has been used.
+type preparer struct {
+	*sql.DB
+	// prepared maps a query's text to its *sql.Stmt.
+	prepared sync.Map
+}
+
+func (p *preparer) prepare(ctx context.Context, query string) (*sql.Stmt, error) {
+	if stmt, ok := p.prepared.Load(query); ok {
+		return stmt.(*sql.Stmt), nil
+	}
+	stmt, err := p.PrepareContext(ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	if first, raced := p.prepared.LoadOrStore(query, stmt); raced {
+		return first.(*sql.Stmt), stmt.Close()
+	}
+	return stmt, nil
+}
+
+func (f *file) close() error { return errors.Join(f.reads.Close(), f.writes.Close()) }
+
+func (f *file) query(ctx context.Context, st statement, scan func(*sql.Rows) error) error {
+	stmt, err := f.reads.prepare(ctx, st.query)
+	if err != nil {
+		return err
+	}
+	rows, err := stmt.QueryContext(ctx, st.args...)
+	if err != nil {
+		return err
+	}
+	return scanAll(rows, scan)
+}
+
+func (f *file) transact(ctx context.Context, change func(*sql.Tx) error) error {
+	tx, err := f.writes.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer tx.Rollback()
+	if err := change(tx); err != nil {
+		return err
+	}
+	return tx.Commit()
+}
+
+// execute prepares before it begins, so that both use the same connection and the lock is held less long.
+func (f *file) execute(ctx context.Context, batch []*write, _ bool) (err error) {
+	prepared := map[string]*sql.Stmt{}
+	for st := range statementsOf(batch) {
+		if prepared[st.query], err = f.writes.prepare(ctx, st.query); err != nil {
+			return err
+		}
+	}
+	return f.transact(ctx, func(tx *sql.Tx) error {
+		for query, stmt := range prepared {
+			prepared[query] = tx.StmtContext(ctx, stmt) //nolint:sqlclosecheck // The transaction closes it.
+		}
+		for st := range statementsOf(batch) {
+			if _, err := prepared[st.query].ExecContext(ctx, st.args...); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// openSQLite returns a migrated database.
+func openSQLite(ctx context.Context, path string, create bool) (engine, error) {
 	if _, err := os.Stat(path); !create && errors.Is(err, fs.ErrNotExist) {
 		return nil, ErrAbsent
 	}
@@ -51,7 +122,7 @@ func openSQLite(ctx context.Context, path string, create bool) (*database, error
 	if err != nil {
 		return nil, errors.Join(err, reads.Close())
 	}
-	db := &database{reads: reads, writes: writes}
+	db := &file{reads: preparer{DB: reads}, writes: preparer{DB: writes}}
 	if err := migrate(ctx, writes); err != nil {
 		return nil, errors.Join(err, db.close())
 	}
@@ -70,9 +141,9 @@ func makePrivate(path string) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
+	created, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
 	if err == nil {
-		return file.Close()
+		return created.Close()
 	}
 	if !errors.Is(err, fs.ErrExist) {
 		return err
@@ -127,6 +198,6 @@ func refused(err error) bool {
 	case sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CONSTRAINT, sqlite3.SQLITE_TOOBIG, sqlite3.SQLITE_MISMATCH:
 		return true
 	default:
-		return false
+		return errors.Is(err, errRefused)
 	}
 }

@@ -3,6 +3,9 @@
 // A file that adds a table has four ways in: enqueue for a write that may wait, commit for one that may not,
 // query for reads, and pruners for rows that age. Statements number their arguments ($1) and keep to the SQL
 // that SQLite and PostgreSQL share.
+//
+// A Store is one user's. Each user has a file or a schema of their own, so no statement names a user, and none
+// can reach another's rows.
 package store
 
 import (
@@ -17,19 +20,29 @@ import (
 )
 
 const (
-	defaultPatience   = time.Second
+	filePatience      = time.Second
+	serverPatience    = 10 * time.Second
+	defaultRestart    = 15 * time.Second
 	defaultQueueLimit = 10_000
 )
 
 // Options adjust a store. The zero value is ready.
 type Options struct {
+	// User is whose store to open, by a name that passes CheckUser. Empty is the one for use without a gateway.
+	User string
+	// Pool shares connections to a server among the stores of its users. Nil gives the store its own.
+	Pool *Pool
 	// KeepDays is how long records are kept. Zero keeps them for good.
 	KeepDays int
 	// Inspect is for commands that look at what others wrote. They prune nothing, and a store that does not
 	// exist yet is not created: it reads as empty until it appears.
 	Inspect bool
-	// Patience is how long opening, a flush or a commit waits for another process's lock. Zero means a second.
+	// Patience is how long opening, a flush or a commit waits for another process's lock.
+	// Zero means a second for a file, and ten for a server.
 	Patience time.Duration
+	// Restart is how long into a server's outage a request waits for its edits. Later ones go on without them.
+	// A reply waits twice as long to commit its own. Zero means 15 seconds.
+	Restart time.Duration
 	// QueueLimit bounds the writes that wait while the database is out of reach. Zero means 10,000.
 	QueueLimit int
 	// Now is the clock that ages records. Nil means the real one.
@@ -40,7 +53,10 @@ type Options struct {
 
 // Store implements router.Store. It is safe for concurrent use.
 type Store struct {
-	path    string
+	// path is the file, or else the server's address without its login.
+	path string
+	// server is nil for a file.
+	server  *server
 	options Options
 	queue   *queue
 
@@ -59,18 +75,17 @@ type Store struct {
 	close      func() error
 }
 
-// Open opens the SQLite file at path, creating and migrating it as needed.
+// Open opens a SQLite file by its path or a PostgreSQL database by its URL, and creates and migrates the tables.
 // It never fails: a store that cannot be opened says why in Err, fails its reads at once, queues its writes,
 // and tries again in the background.
-func Open(path string, options Options) *Store {
-	options.Patience = cmp.Or(options.Patience, defaultPatience)
+func Open(location string, options Options) *Store {
+	options.Restart = cmp.Or(options.Restart, defaultRestart)
 	options.Log = cmp.Or(options.Log, slog.New(slog.DiscardHandler))
 	if options.Now == nil {
 		options.Now = time.Now
 	}
 	ctx, stop := context.WithCancel(context.Background())
 	s := &Store{
-		path:    path,
 		options: options,
 		queue:   newQueue(cmp.Or(options.QueueLimit, defaultQueueLimit)),
 		writing: make(chan struct{}, 1),
@@ -78,6 +93,13 @@ func Open(path string, options Options) *Store {
 		flushes: make(chan chan error),
 		stop:    stop,
 		stopped: ctx.Done(),
+	}
+	if IsServer(location) {
+		s.path, s.server = Describe(location), cmp.Or(options.Pool, new(Pool)).join(location)
+		s.options.Patience = cmp.Or(options.Patience, serverPatience)
+	} else {
+		s.path = fileOf(location, options.User)
+		s.options.Patience = cmp.Or(options.Patience, filePatience)
 	}
 	s.close = sync.OnceValue(s.shutDown)
 	_ = s.connect(ctx) // Err reports it.
@@ -88,8 +110,17 @@ func Open(path string, options Options) *Store {
 	return s
 }
 
-// Path returns the database's file.
+// Path returns the database's file, or the server's address without its login.
 func (s *Store) Path() string { return s.path }
+
+// Shared reports whether the store is on a server, so that the next request may reach another machine at once.
+func (s *Store) Shared() bool { return s.server != nil }
+
+// Opened reports whether the database has been opened and migrated. A later fault does not change that.
+func (s *Store) Opened() bool { return s.db.Load() != nil }
+
+// Waiting counts the queued writes.
+func (s *Store) Waiting() int { return s.queue.size() }
 
 // Err returns an *Error if the store could not be opened or its last write failed, and nil once that has passed.
 func (s *Store) Err() error {
@@ -113,6 +144,9 @@ func (s *Store) shutDown() error {
 	if db := s.db.Swap(nil); db != nil {
 		err = errors.Join(err, db.close())
 	}
+	if s.Shared() {
+		err = errors.Join(err, s.server.leave())
+	}
 	return err
 }
 
@@ -122,10 +156,22 @@ func (s *Store) connect(ctx context.Context) error {
 		return nil
 	}
 	return s.report(s.whileLocked(ctx, func() error {
-		db, err := openSQLite(ctx, s.path, !s.options.Inspect)
-		s.db.Store(db)
+		db, err := s.open(ctx)
+		if err == nil {
+			s.db.Store(&database{db})
+		}
 		return err
 	}))
+}
+
+func (s *Store) open(ctx context.Context) (engine, error) {
+	if err := CheckUser(s.options.User); err != nil && s.options.User != "" {
+		return nil, err
+	}
+	if s.Shared() {
+		return openSchema(ctx, s.server, schemaOf(s.options.User), !s.options.Inspect)
+	}
+	return openSQLite(ctx, s.path, !s.options.Inspect)
 }
 
 // database returns the open database, or why there is none.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
+	"iter"
 	"slices"
 	"time"
 )
@@ -139,7 +140,7 @@ func (s *Store) drain(ctx context.Context) error {
 
 // commitBatch drops a write that the database refuses, which would otherwise block the queue for good.
 func (s *Store) commitBatch(ctx context.Context, batch []*write) error {
-	err := s.commit(ctx, func(tx *sql.Tx) error { return execute(ctx, tx, batch) })
+	err := s.commitWrites(ctx, batch, false)
 	switch {
 	case refused(err) && len(batch) > 1:
 		for single := range slices.Chunk(batch, 1) {
@@ -154,6 +155,18 @@ func (s *Store) commitBatch(ctx context.Context, batch []*write) error {
 	}
 	s.queue.done(batch...)
 	return nil
+}
+
+func statementsOf(batch []*write) iter.Seq[statement] {
+	return func(yield func(statement) bool) {
+		for _, w := range batch {
+			for _, st := range w.statements {
+				if !yield(st) {
+					return
+				}
+			}
+		}
+	}
 }
 
 func execute(ctx context.Context, tx *sql.Tx, batch []*write) (err error) {

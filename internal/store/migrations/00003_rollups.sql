@@ -12,6 +12,7 @@ ALTER TABLE records ADD COLUMN classifier_calls INTEGER          NOT NULL DEFAUL
 ALTER TABLE records ADD COLUMN classifier_cost  DOUBLE PRECISION NOT NULL DEFAULT 0;
 ALTER TABLE records ADD COLUMN classify_ms      DOUBLE PRECISION NOT NULL DEFAULT 0;
 
+-- begin SQLite: no PostgreSQL store had records before this version.
 UPDATE records SET
     note             = coalesce(body ->> '$.note', ''),
     shift_price      = coalesce(body ->> '$.shift_price', 0),
@@ -24,6 +25,7 @@ UPDATE records SET parent_turn = coalesce((
     WHERE main.conversation = records.conversation AND main.time <= records.time AND main.loop = 'main'
     ORDER BY main.time DESC LIMIT 1), 0)
 WHERE loop = 'subagent';
+-- end SQLite
 
 CREATE INDEX records_with_checkpoints ON records (time) WHERE checkpoint;
 
@@ -126,6 +128,7 @@ SELECT conversation, turn, min(started), sum(starts), sum(steps), sum(cost), sum
     sum(raised), sum(lowered), sum(held), sum(wanted_higher), sum(wanted_lower)
 FROM turn_parts GROUP BY conversation, turn;
 
+-- begin SQLite
 UPDATE turns SET
     record     = first.id,
     sent       = first.sent,
@@ -142,3 +145,4 @@ UPDATE turns SET
     cold       = NOT coalesce(body ->> '$.expected_cache.warm', FALSE)
 FROM records AS first
 WHERE first.starts_turn AND first.conversation = turns.conversation AND first.turn = turns.turn;
+-- end SQLite

@@ -1,0 +1,114 @@
+package store
+
+import (
+	"errors"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"effort/internal/pgtest"
+	"effort/internal/record"
+	"effort/internal/router"
+)
+
+func TestUsersWithTheSameKeysShareNothing(t *testing.T) {
+	contract(t, func(t *testing.T, open opener) {
+		pool := new(Pool)
+		users := []string{"", "alice", "alice.b@example.com"}
+		var group sync.WaitGroup
+		for n, user := range users {
+			s := open(Options{User: user, Pool: pool})
+			group.Go(func() {
+				rec := request("c", 1)
+				rec.Prompt = user
+				s.SaveRecord(t.Context(), rec)
+				for range 50 {
+					s.SaveState(t.Context(), router.Key{Conversation: "c"}, stateAt(n))
+					if err := s.Flush(t.Context()); err != nil {
+						t.Error(err)
+					}
+				}
+			})
+		}
+		group.Wait()
+		for n, user := range users {
+			s, rec := open(Options{User: user, Pool: pool}), request("c", 1)
+			rec.Prompt = user
+			same(t, recordsOf(t, s, Filter{}), []record.Record{rec})
+			same(t, stateOf(t, s, router.Key{Conversation: "c"}), stateAt(n))
+			same(t, sumSince(t, s, time.Time{}).Requests, 1)
+		}
+		stranger := open(Options{User: "carol", Pool: pool, Inspect: true})
+		same(t, recordsOf(t, stranger, Filter{}), nil)
+		same(t, errors.Is(stranger.Check(t.Context()), ErrAbsent), true)
+		same(t, open(Options{User: "../alice"}).Opened(), false)
+	})
+}
+
+func TestStoresThatOpenAtOnceMigrateOnce(t *testing.T) {
+	contract(t, func(t *testing.T, open opener) {
+		var group sync.WaitGroup
+		for range 6 {
+			group.Go(func() {
+				if err := open(Options{}).Err(); err != nil {
+					t.Error(err)
+				}
+			})
+		}
+		group.Wait()
+	})
+}
+
+func TestTextThatIsNotUTF8IsAKeyLikeAnyOther(t *testing.T) {
+	contract(t, func(t *testing.T, open opener) {
+		s, key := open(Options{}), router.Key{Conversation: "a\x00\xff"}
+		s.SaveState(t.Context(), key, stateAt(1))
+		succeed(t, s.Flush(t.Context()))
+		same(t, stateOf(t, s, key), stateAt(1))
+	})
+}
+
+func TestANumberTooLargeForItsColumnBlocksNoOtherWrite(t *testing.T) {
+	t.Parallel()
+	s, huge := backends["postgres"](t)(Options{}), request("c", 1)
+	huge.FailedTools = 1 << 40
+	s.SaveRecord(t.Context(), huge)
+	s.SaveRecord(t.Context(), request("c", 2))
+	same(t, turnsOf(recordsOf(t, s, Filter{})), []int{2})
+}
+
+func TestNoErrorShowsThePassword(t *testing.T) {
+	t.Parallel()
+	url := pgtest.Database(t)
+	for location, trouble := range map[string]error{
+		strings.Replace(url, pgtest.Password, pgtest.Password+"x", 1):  ErrDenied,
+		strings.Replace(url, "/test_", "/missing_", 1):                 ErrDenied,
+		strings.Replace(url, "disable", "sometimes", 1):                errUnusableURL,
+		strings.Replace(url, pgtest.Password, "1/"+pgtest.Password, 1): errOther,
+	} {
+		s := openerAt(t, location)(Options{})
+		if err := s.Err(); !errors.Is(err, trouble) || strings.Contains(err.Error()+s.Path(), pgtest.Password) {
+			t.Errorf("got %v, want that it %v", err, trouble)
+		}
+	}
+}
+
+func TestQueuedWritesOutlastAnOutage(t *testing.T) {
+	t.Parallel()
+	server, key := pgtest.New(t), router.Key{Conversation: "c"}
+	s := openerAt(t, server.URL())(Options{Restart: time.Millisecond})
+	server.Stop()
+	late := openerAt(t, server.URL())(Options{})
+	wantTrouble(t, late.Err(), ErrUnreachable, late.Path())
+
+	s.SaveState(t.Context(), key, stateAt(1))
+	wantTrouble(t, s.FlushPatiently(t.Context()), ErrUnreachable, s.Path())
+	_, err := s.Note(t.Context(), "note", epoch, new(int))
+	wantTrouble(t, err, ErrUnreachable, s.Path())
+	same(t, s.Reachable(), false)
+
+	succeed(t, server.Start())
+	eventually(t, "recovery", func() bool { return s.Err() == nil && s.Waiting() == 0 && late.Opened() })
+	same(t, stateOf(t, late, key), stateAt(1))
+}
