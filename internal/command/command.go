@@ -117,7 +117,7 @@ func (r *Runner) verbs(ctx context.Context, req Request) map[string]func() (stri
 		return change("", func(c *policy.Controls) { c.Mode = mode })
 	}
 	return map[string]func() (string, error){
-		"help":    func() (string, error) { return Help(r.Prefix, r.Router.Settings().Policy.Tables), nil },
+		"help":    func() (string, error) { return Help(r.Prefix, r.Router.Settings().Policy.Tables), nil }, //nolint:unparam // The map fixes the signature.
 		"show":    func() (string, error) { return r.show(ctx, req) },
 		"status":  func() (string, error) { return r.status(ctx, req) },
 		"why":     func() (string, error) { return r.why(ctx, req) },
