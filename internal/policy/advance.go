@@ -97,7 +97,7 @@ func (s State) startTurn(f Facts) State {
 // withTypedPrompt applies what only the user's own prompt can set off.
 func (s State) withTypedPrompt(f Facts) State {
 	st, tables := f.Step, f.Settings.Tables
-	s.Turn.Explains = asksToUnderstand.MatchString(st.Text[:min(len(st.Text), promptRuleReach)])
+	s.Turn.Explains = asksForUnderstanding(st.Text[:min(len(st.Text), promptRuleReach)])
 	if !f.isMain() {
 		return s
 	}
@@ -147,11 +147,11 @@ func (s State) passOn(f Facts) State {
 func countFailures(failures []uint64, tools []step.Tool) []uint64 {
 	failures = slices.Clone(failures)
 	for _, tool := range tools {
-		id := fingerprint(tool)
 		switch {
 		case tool.Result == step.Failed && len(failures) < maxFailures:
-			failures = append(failures, id)
-		case tool.Result == step.OK && tool.Input != "":
+			failures = append(failures, fingerprint(tool))
+		case tool.Result == step.OK && tool.Input != "" && len(failures) > 0:
+			id := fingerprint(tool)
 			failures = slices.DeleteFunc(failures, func(failed uint64) bool { return failed == id })
 		}
 	}

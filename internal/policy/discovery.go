@@ -27,10 +27,29 @@ const (
 )
 
 var (
-	asksToUnderstand   = regexp.MustCompile(`(?i)\b(explain|review|audit|analy[sz]e|walk (me )?through|understand|(how|why|what) (does|do|is|are))\b`)
+	asksToUnderstand   = regexp.MustCompile(`^\W(explain|review|audit|analy[sz]e|walk (me )?through|understand|(how|why|what) (does|do|is|are))\b`)
 	orderedMemory      = regexp.MustCompile(`(?i)memory_order|memory (ordering|barrier)|Ordering::(Relaxed|Acquire|Release|AcqRel|SeqCst)|compare[_ -]?(and[_ -]?(swap|set)|exchange)|cmpxchg|smp_[rw]?mb|atomic_thread_fence`)
 	orderedMemoryHints = []string{"memory_order", "memory ordering", "memory barrier", "ordering::", "compare", "cmpxchg", "smp_", "atomic_thread_fence"}
 )
+
+// understandingHints are the words that asksToUnderstand can start with.
+var understandingHints = []string{"explain", "review", "audit", "analy", "walk ", "understand", "how ", "why ", "what "}
+
+// asksForUnderstanding tries the pattern only around a hint, since it is slow on a long prompt.
+func asksForUnderstanding(prompt string) bool {
+	const longestMatch = len(" walk me through ")
+	prompt = " " + strings.ToLower(prompt)
+	for _, hint := range understandingHints {
+		for rest := prompt; strings.Contains(rest[1:], hint); {
+			rest = rest[strings.Index(rest[1:], hint):]
+			if asksToUnderstand.MatchString(rest[:min(len(rest), longestMatch)]) {
+				return true
+			}
+			rest = rest[1:]
+		}
+	}
+	return false
+}
 
 // ordersMemory spares most code the pattern, which takes about a millisecond on a tool's output.
 func ordersMemory(code string) bool {

@@ -42,10 +42,15 @@ func (r *Router) ask(ctx context.Context, settings Settings, st step.Step, histo
 			continue
 		}
 		asked = asked || i == 0
-		group.Go(func() error {
+		judge := func() error {
 			verdicts[i], failures[i] = r.classify(ctx, settings.Classifier, in)
 			return nil
-		})
+		}
+		if len(texts) == 1 {
+			_ = judge() // A lone text is not worth a goroutine.
+		} else {
+			group.Go(judge)
+		}
 	}
 	_ = group.Wait() // failures holds the errors
 

@@ -196,10 +196,11 @@ func (l *lateAnswers) amend(rec record.Record) record.Record {
 		return rec
 	}
 	if late, found := l.records.Peek(rec.ID); found {
-		for _, edit := range late.edits {
-			edit(&rec)
-		}
 		late.latest = rec
+		for _, edit := range late.edits {
+			edit(&late.latest)
+		}
+		return late.latest
 	}
 	return rec
 }

@@ -13,7 +13,11 @@ import (
 // Memory is a Store that lasts as long as the process and keeps no records. The zero value is ready.
 // It serves replay, where the caller uses each record as it is returned.
 type Memory struct {
-	states, controls, notes sync.Map
+	mu sync.Mutex
+	// states are overwritten in place, as they are large and saved twice for each request.
+	states   map[Key]*State
+	controls map[string]policy.Controls
+	notes    map[string]memoryNote
 }
 
 type memoryNote struct {
@@ -22,27 +26,41 @@ type memoryNote struct {
 }
 
 // Load implements Store.
-func (m *Memory) Load(_ context.Context, key Key) (State, policy.Controls, error) {
-	return loadAs[State](&m.states, key), loadAs[policy.Controls](&m.controls, key.Conversation), nil
+func (m *Memory) Load(_ context.Context, key Key) (state State, _ policy.Controls, _ error) {
+	defer m.lock().Unlock()
+	if saved := m.states[key]; saved != nil {
+		state = *saved
+	}
+	return state, m.controls[key.Conversation], nil
 }
 
 // SaveState implements Store.
-func (m *Memory) SaveState(_ context.Context, key Key, state State) { m.states.Store(key, state) }
+func (m *Memory) SaveState(_ context.Context, key Key, state State) {
+	defer m.lock().Unlock()
+	saved := m.states[key]
+	if saved == nil {
+		saved = new(State)
+		m.states[key] = saved
+	}
+	*saved = state
+}
 
 // SaveRecord implements Store.
 func (m *Memory) SaveRecord(context.Context, record.Record) {}
 
 // UpdateControls changes what the user has said about a conversation.
 func (m *Memory) UpdateControls(_ context.Context, conversation string, change func(*policy.Controls)) error {
-	controls := loadAs[policy.Controls](&m.controls, conversation)
+	defer m.lock().Unlock()
+	controls := m.controls[conversation]
 	change(&controls)
-	m.controls.Store(conversation, controls)
+	m.controls[conversation] = controls
 	return nil
 }
 
 // Note implements Store.
 func (m *Memory) Note(_ context.Context, name string, now time.Time, into any) (bool, error) {
-	note := loadAs[memoryNote](&m.notes, name)
+	defer m.lock().Unlock()
+	note := m.notes[name]
 	if note.value == nil || !note.expires.IsZero() && !note.expires.After(now) {
 		return false, nil
 	}
@@ -52,12 +70,16 @@ func (m *Memory) Note(_ context.Context, name string, now time.Time, into any) (
 // SaveNote implements Store.
 func (m *Memory) SaveNote(_ context.Context, name string, value any, expires time.Time) {
 	if encoded, err := json.Marshal(value); err == nil {
-		m.notes.Store(name, memoryNote{encoded, expires})
+		defer m.lock().Unlock()
+		m.notes[name] = memoryNote{encoded, expires}
 	}
 }
 
-func loadAs[T any](m *sync.Map, key any) T {
-	stored, _ := m.Load(key)
-	value, _ := stored.(T)
-	return value
+// lock also makes the maps of a zero Memory.
+func (m *Memory) lock() sync.Locker {
+	m.mu.Lock()
+	if m.states == nil {
+		m.states, m.controls, m.notes = map[Key]*State{}, map[string]policy.Controls{}, map[string]memoryNote{}
+	}
+	return &m.mu
 }

@@ -27,6 +27,9 @@ type codex struct {
 	copying bool
 	// total is the running count last seen: Codex repeats it whenever a rate limit moves.
 	total step.Usage
+	// report is the last account of the rate limits, and limits what it said.
+	report []byte
+	limits []step.RateLimit
 	// unpaired is usage that one kind of row has reported and the other kind is about to repeat.
 	unpaired struct {
 		usage    step.Usage
@@ -107,10 +110,18 @@ func (c *codex) readEvent(event object, at time.Time) {
 			c.total = cmp.Or(total, c.total)
 			c.count(codexUsage(info.get("last_token_usage")), false, at)
 		}
-		if limits := codexLimits(split(event.get("rate_limits")), at); limits != nil && c.open != nil {
+		if limits := c.limitsOf(event.get("rate_limits"), at); limits != nil && c.open != nil {
 			c.open.Outcome.RateLimits = limits
 		}
 	}
+}
+
+// limitsOf reads a report once, as most events repeat the one before.
+func (c *codex) limitsOf(report wire.Value, at time.Time) []step.RateLimit {
+	if !bytes.Equal(report.Raw, c.report) {
+		c.report, c.limits = append(c.report[:0], report.Raw...), codexLimits(split(report), at)
+	}
+	return c.limits
 }
 
 func (c *codex) readItem(item object, whole wire.Value, at time.Time) {

@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	bufferBytes = 256 << 10
+	bufferBytes = 64 << 10
 	maxLine     = 64 << 20
 	// patience is how many lines may pass before a file counts as something other than a transcript.
 	patience = 1000

@@ -17,10 +17,17 @@ type member struct {
 
 // split returns an object's members, and none for any other value.
 func split(v wire.Value) object {
-	const usualMembers = 8
-	members := make(object, 0, usualMembers)
-	members.scan(wire.NewScanner(v.Raw))
-	return members
+	const usualMembers = 12
+	// This is small enough to be inlined, which keeps the members on the caller's stack.
+	return make(object, 0, usualMembers).with(v)
+}
+
+func (o object) with(v wire.Value) object {
+	if v.IsObject() {
+		s := wire.NewScanner(v.Raw)
+		s.Object(func(key []byte) { o = append(o, member{key, s.Value()}) })
+	}
+	return o
 }
 
 func (o *object) scan(s *wire.Scanner) wire.Value {
@@ -29,7 +36,11 @@ func (o *object) scan(s *wire.Scanner) wire.Value {
 
 // each calls visit with the members of each object in an array. They are good only during the call.
 func each(array wire.Value, visit func(object)) {
-	var members object
+	if !array.IsArray() {
+		return
+	}
+	const usualMembers = 5
+	members := make(object, 0, usualMembers)
 	s := wire.NewScanner(array.Raw)
 	s.Array(func() {
 		members = members[:0]

@@ -1,0 +1,15 @@
+package policy
+
+import "testing"
+
+func TestAskingForUnderstandingTakesWholeWordsAnywhere(t *testing.T) {
+	for prompt, want := range map[string]bool{
+		"Explain the lease": true, "please WALK ME THROUGH": true, "preview it, then review": true, "so what does it do?": true,
+		"(analyse)": true, "preview the page": false, "walk me throughout": false, "show does not work": false,
+		"run code_review": false, "what a mess": false, "": false,
+	} {
+		if got := asksForUnderstanding(prompt); got != want {
+			t.Errorf("%q gives %v", prompt, got)
+		}
+	}
+}
