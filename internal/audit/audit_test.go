@@ -1,6 +1,8 @@
 package audit_test
 
 import (
+	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -87,6 +89,39 @@ func TestRecommendation(t *testing.T) {
 		if got := run(t, audit.Filter{}, work).Recommendation; got.Command != c.want {
 			t.Errorf("got %+v, want %q", got, c.want)
 		}
+	}
+}
+
+func TestAdviceSaysWhenOnlyTheCacheKeepsRoutingFromPaying(t *testing.T) {
+	work := func(model string) audit.Audit {
+		c := talk("a", model, "high")
+		for range 15 {
+			c.ask(hardPrompt).ask(easyPrompt)
+		}
+		return run(t, audit.Filter{}, c)
+	}
+	old, current := work("claude-opus-4-6"), work("claude-opus-5-5")
+	if got := old.Recommendation; got.Action != "keep" || !strings.Contains(got.Reason, "such as claude-opus-5") {
+		t.Errorf("the advice is %+v", got)
+	}
+	near(t, "the success with the cache kept", estimate(t, old, audit.CacheKept).Success.Low, estimate(t, current, "goal save").Success.Low)
+	near(t, "the cost on a current model", estimate(t, current, audit.CacheKept).Cost.Low, estimate(t, current, "goal save").Cost.Low)
+}
+
+func TestAdviceKeepsTheLevelOfTheClientThatItNames(t *testing.T) {
+	dear, busy := talk("a", "claude-opus-5-5", "high"), talk("b", "", "")
+	busy.rows = []string{`{"type":"session","id":"b","cwd":"/home/dev/b","thinkingLevel":"xhigh"}`}
+	for i := range 25 {
+		dear.ask(hardPrompt)
+		for j := range 2 {
+			busy.rows = append(busy.rows,
+				fmt.Sprintf(`{"type":"message","message":{"role":"user","content":%q}}`, hardPrompt),
+				fmt.Sprintf(`{"type":"message","message":{"role":"assistant","model":"gpt-5.5","usage":{"input":%d,"output":1}}}`, 1+2*i+j))
+		}
+	}
+	a := run(t, audit.Filter{}, dear, busy)
+	if got := a.Recommendation.Command; got != "claude --effort high" || a.Picks.Turns != 75 {
+		t.Errorf("after %d turns the command is %q", a.Picks.Turns, got)
 	}
 }
 

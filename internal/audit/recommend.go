@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"effort/internal/catalog"
 	"effort/internal/level"
 	"effort/internal/policy"
 	"effort/internal/transcript"
@@ -18,6 +19,8 @@ const (
 	muchHardWork   = 50
 	// worthwhileSaving is the least estimated saving, in percent, that is worth running a router for.
 	worthwhileSaving = 10
+	// worthMentioning is the least gain, in points of cost, that another model is named for.
+	worthMentioning = 5
 )
 
 // Recommendation is the one thing to do next.
@@ -28,9 +31,9 @@ type Recommendation struct {
 	Command string `json:"command"`
 }
 
-// recommend prefers the simplest thing that would do. usual is the level that most judged work had.
-func recommend(a Audit, usual level.Level) Recommendation {
-	client, hard := a.Clients[0].Name, a.Picks.Hard
+// recommend prefers the simplest thing that would do. usual is the level that most of the client's judged work had.
+func recommend(a Audit, client string, usual level.Level) Recommendation {
+	hard := a.Picks.Hard
 	save, balanced := a.estimate("goal save"), a.estimate("goal balanced")
 	switch {
 	case a.Picks.Turns < enoughTurns:
@@ -54,8 +57,36 @@ func recommend(a Audit, usual level.Level) Recommendation {
 		return Recommendation{"gather", reason, "effort audit"}
 	default:
 		reason := fmt.Sprintf("Stay at a fixed %s: goal save would likely save under %d%% on this work.", usual, worthwhileSaving)
-		return Recommendation{"keep", reason, fixCommand(client, usual)}
+		return Recommendation{"keep", reason + a.withNewerModel(save), fixCommand(client, usual)}
 	}
+}
+
+// withNewerModel says what the cache takes away from save's estimate, if that is much.
+func (a Audit) withNewerModel(save Estimate) string {
+	kept := a.estimate(CacheKept)
+	if save.Cost.middle()-kept.Cost.middle() < worthMentioning {
+		return ""
+	}
+	return fmt.Sprintf(" On a model that keeps the cache through a change%s, its estimated cost is %s.",
+		inBandExample(a.Models[0].Name), kept.Cost.Format(0, "%"))
+}
+
+// inBandExample names the catalog's in-band model that is most like one which is not.
+func inBandExample(used string) (example string) {
+	if entry, _ := catalog.Builtin(used); entry.InBand != "" {
+		return ""
+	}
+	longest := 1
+	for _, id := range catalog.IDs() {
+		shared := 0
+		for shared < min(len(id), len(used)) && id[shared] == used[shared] {
+			shared++
+		}
+		if entry, _ := catalog.Builtin(id); entry.InBand != "" && shared >= longest {
+			example, longest = " (such as "+id+")", shared
+		}
+	}
+	return example
 }
 
 func (a Audit) estimate(name string) Estimate {

@@ -18,7 +18,8 @@ import (
 	"effort/internal/transcript"
 )
 
-// The scenarios, in this order: the router under each goal, each fixed level, and low on every clean step.
+// The scenarios, in this order: the router under each goal, goal save with every change free, each fixed level, and
+// low on every clean step.
 var (
 	goals       = [...]policy.Goal{policy.Save, policy.Balanced, policy.Quality}
 	fixedLevels = [...]level.Level{level.Low, level.Medium, level.High, level.XHigh}
@@ -27,16 +28,23 @@ var (
 const (
 	saveGoal, balancedGoal = 0, 1
 
-	cleanSteps = len(goals) + len(fixedLevels)
+	cacheKept  = len(goals)
+	firstFixed = cacheKept + 1
+	cleanSteps = firstFixed + len(fixedLevels)
 	scenarios  = cleanSteps + 1
 )
+
+// CacheKept names the estimate for goal save on models that change level without losing the cache.
+const CacheKept = "save, cache kept"
 
 func scenarioName(i int) string {
 	switch {
 	case i < len(goals):
 		return "goal " + string(goals[i])
+	case i == cacheKept:
+		return CacheKept
 	case i < cleanSteps:
-		return "fixed " + fixedLevels[i-len(goals)].String()
+		return "fixed " + fixedLevels[i-firstFixed].String()
 	default:
 		return "low on clean steps"
 	}
@@ -153,7 +161,7 @@ func (r *replay) step(ctx context.Context, request transcript.Request) *entry {
 	}
 	r.route(ctx, e, st, request, state, rewrite)
 	for i, fixed := range fixedLevels {
-		e.would[len(goals)+i].level = fixed.Snap(model.Levels, e.level)
+		e.would[firstFixed+i].level = fixed.Snap(model.Levels, e.level)
 	}
 	if st.Loop == step.Main {
 		e.would[cleanSteps] = state.lowerIfClean(st, model, rewrite)
@@ -180,9 +188,13 @@ func (r *replay) route(ctx context.Context, e *entry, st step.Step, request tran
 	}
 	r.limits = request.Outcome.RateLimits
 
+	// No goal applies to a subagent without a seat, so the first router answers for all.
+	_, seated := r.settings.Policy.SeatOf(st)
+	alike := st.Loop == step.Subagent && !seated && outcome.RateLimits == nil
+
 	var rec record.Record
 	for i, live := range r.routers {
-		if i != balancedGoal || !r.twins {
+		if i == saveGoal || !alike && (i != balancedGoal || !r.twins) {
 			r.now = request.Time
 			rec = live.Decide(ctx, st).Record
 			r.now = request.Time.Add(request.Duration)
@@ -191,6 +203,9 @@ func (r *replay) route(ctx context.Context, e *entry, st step.Step, request tran
 		e.would[i].level = rec.Sent.Or(e.level)
 		if rec.Delivery == shift.Paid {
 			e.would[i].rewrite = rewrite
+		}
+		if i == saveGoal {
+			e.would[cacheKept].level = rec.Wanted.Or(e.level)
 		}
 		if goals[i] != r.settings.Policy.Goal || st.Loop != step.Main {
 			continue

@@ -20,17 +20,20 @@ type tally struct {
 	losses                  map[string]*CacheLoss
 	limits                  map[string]*Limit
 	moves                   [scenarios]moves
-	// judged counts the requests of judged turns, by the classifier's level and by the one that they had.
-	judged, had [level.Max + 1]int
-	below       int
+	// judged counts the requests of judged turns by the classifier's level, and had by client and their own level.
+	judged byLevel
+	had    map[string]*byLevel
+	below  int
 }
+
+type byLevel [level.Max + 1]int
 
 func newTally(goal policy.Goal) *tally {
 	return &tally{
 		Audit:         Audit{Picks: Picks{Goal: goal, Wanted: map[level.Level]int{}}},
 		conversations: map[string]bool{},
 		clients:       map[string]*Spend{}, models: map[string]*Spend{}, levels: map[string]*Spend{},
-		losses: map[string]*CacheLoss{}, limits: map[string]*Limit{},
+		losses: map[string]*CacheLoss{}, limits: map[string]*Limit{}, had: map[string]*byLevel{},
 	}
 }
 
@@ -72,7 +75,7 @@ func (t *tally) add(e *entry) {
 	}
 	if e.judged != level.Unset {
 		t.judged[e.judged]++
-		t.had[e.level]++
+		slot(t.had, e.client)[e.level]++
 	}
 	if e.startsTurn {
 		t.addPick(e)
@@ -143,21 +146,29 @@ func (t *tally) finish() Audit {
 		return a
 	}
 
-	all, hard, usual := 0, 0, level.Unset
+	all, hard := 0, 0
 	for l, requests := range t.judged {
 		if all += requests; level.Level(l) >= level.High {
 			hard += requests
-		}
-		if t.had[l] > t.had[usual] {
-			usual = level.Level(l)
 		}
 	}
 	a.Picks.Hard, a.Picks.Below = percent(hard, all), percent(t.below, a.Picks.Turns)
 	for i := range t.moves {
 		a.Estimates = append(a.Estimates, t.moves[i].estimate(scenarioName(i), a.Totals, a.Picks.Turns))
 	}
-	a.Recommendation = new(recommend(a, usual))
+	client, usual := t.habit(a.Clients)
+	a.Recommendation = new(recommend(a, client, usual))
 	return a
+}
+
+// habit returns the dearest client that has judged work, and the level that most of that work had.
+func (t *tally) habit(dearestFirst []Spend) (client string, usual level.Level) {
+	for _, spend := range dearestFirst {
+		if had := t.had[spend.Name]; had != nil {
+			return spend.Name, level.Level(slices.Index(had[:], slices.Max(had[:])))
+		}
+	}
+	return dearestFirst[0].Name, level.Unset
 }
 
 func inOrder[T any](m map[string]*T) []T {

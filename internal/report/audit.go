@@ -26,9 +26,9 @@ func AuditText(a audit.Audit, searched []string, now time.Time) string {
 	page.sideBySide(spendRows("MODEL", a.Models), spendRows("LEVEL", a.Levels))
 	page.picks(a.Picks)
 	page.estimates(a)
-	page.WriteString("\n")
 	page.notes(a, now)
 	page.gaps(a.Read)
+	page.WriteString("\n")
 	page.paragraph("Recommendation: " + a.Recommendation.Reason)
 	page.WriteString("  " + Clean(a.Recommendation.Command) + "\n")
 	return page.String()
@@ -140,7 +140,14 @@ func (p *auditPage) picks(picks audit.Picks) {
 
 func (p *auditPage) estimates(a audit.Audit) {
 	rows := [][]string{{"ESTIMATE", "COST", "SUCCESS, POINTS", "REWRITES", "BELOW PICK"}}
+	kept := ""
 	for _, estimate := range a.Estimates {
+		if estimate.Name == audit.CacheKept {
+			if save := a.Estimates[0]; estimate.Success == save.Success && save.Rewrites == 0 {
+				continue
+			}
+			kept = " Cache kept: on a model where every change is free."
+		}
 		cost, rewrites := "unpriced", "-"
 		if estimate.Cost != nil {
 			cost, rewrites = estimate.Cost.Format(0, "%"), roughDollars(estimate.Rewrites)
@@ -149,7 +156,7 @@ func (p *auditPage) estimates(a audit.Audit) {
 	}
 	p.sideBySide(rows, nil)
 	p.paragraph(fmt.Sprintf("Estimates from the DeepSWE and CursorBench curves, which treat every turn as a hard task. "+
-		"Below pick: turns run under the classifier's level (now %.0f%%).", a.Picks.Below))
+		"Below pick: turns run under the classifier's level (now %.0f%%).%s", a.Picks.Below, kept))
 }
 
 func (p *auditPage) notes(a audit.Audit, now time.Time) {
