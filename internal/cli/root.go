@@ -7,14 +7,18 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"effort/internal/config"
+	"effort/internal/launch"
 	"effort/internal/suggest"
 )
+
+//go:generate go test -count=1 -run TestTheReferenceIsCurrent . -rewrite-reference
 
 // Exit codes. "effort run" also passes its client's on.
 const (
@@ -78,15 +82,18 @@ func newRoot() *cobra.Command {
 		Example: `  effort run --mode enforce claude    route a real agent
   effort pick "commit this"           try a prompt, with no agent
   effort why                          explain the last turn`,
+		Version:       currentVersion(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 		Args:          cobra.ArbitraryArgs,
 		RunE:          helpOrUnknownVerb,
 	}
 	root.SetFlagErrorFunc(explainFlagError)
-	for _, verb := range verbs {
-		root.AddCommand(verb())
-	}
+	root.SetVersionTemplate("effort {{.Version}}\n")
+	root.SetHelpCommand(newHelpCommand())
+	root.InitDefaultHelpFlag()
+	root.InitDefaultVersionFlag()
+	addInGroups(root, verbs)
 	complete(root)
 	return root
 }
@@ -94,6 +101,7 @@ func newRoot() *cobra.Command {
 // complete gives a command and those below it what every verb has.
 func complete(cmd *cobra.Command) {
 	addSettingFlags(cmd)
+	addCompletions(cmd)
 	if check := cmd.Args; check != nil {
 		cmd.Args = func(cmd *cobra.Command, args []string) error {
 			err := check(cmd, args)
@@ -113,13 +121,10 @@ func helpOrUnknownVerb(cmd *cobra.Command, args []string) error {
 	if len(args) == 0 {
 		return cmd.Help()
 	}
-	var names []string
-	for _, sub := range cmd.Commands() {
-		if sub.IsAvailableCommand() {
-			names = append(names, sub.Name())
-		}
+	if !cmd.HasParent() && slices.Contains(launch.Names(), args[0]) {
+		return usageErrorf("unknown command %q: to start that client, use `effort run %s`", args[0], args[0])
 	}
-	return usageErrorf("unknown command %q: %s", args[0], suggest.Instead(args[0], names))
+	return usageErrorf("unknown command %q: %s", args[0], suggest.Instead(args[0], verbNames(cmd)))
 }
 
 func explainFlagError(cmd *cobra.Command, err error) error {

@@ -51,20 +51,25 @@ func addSettingFlags(cmd *cobra.Command) {
 
 // loadConfig returns the settings in force for a command, and tells the user of anything ignored.
 func loadConfig(cmd *cobra.Command) (*config.Config, error) {
-	paths, err := config.FindPaths()
+	in, err := configInput(cmd)
 	if err != nil {
 		return nil, err
 	}
-	in := config.Input{Paths: paths, Environ: os.Environ(), Flags: map[string][]string{}}
-	cmd.Flags().Visit(func(flag *pflag.Flag) {
-		if setting, is := flag.Value.(*settingFlag); is {
-			in.Flags[setting.Key] = setting.given
-		}
-	})
 	cfg, err := config.Load(in)
 	if err != nil {
 		return nil, err
 	}
 	notify(cmd.ErrOrStderr(), cfg.Warnings...)
 	return cfg, nil
+}
+
+func configInput(cmd *cobra.Command) (config.Input, error) {
+	paths, err := config.FindPaths()
+	in := config.Input{Paths: paths, Environ: os.Environ(), Flags: map[string][]string{}}
+	cmd.Flags().Visit(func(flag *pflag.Flag) {
+		if setting, is := flag.Value.(*settingFlag); is {
+			in.Flags[setting.Key] = setting.given
+		}
+	})
+	return in, err
 }

@@ -17,6 +17,7 @@ type Config struct {
 	Warnings []string
 
 	input   Input
+	given   map[string][]Value
 	values  map[string]any
 	origins map[string]Origin
 }
@@ -59,6 +60,7 @@ func load(in Input, file document) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
+	c.given = given
 	for _, key := range keys() {
 		c.origins[key] = Origin{Source: FromDefault}
 		for _, value := range given[key] {

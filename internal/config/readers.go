@@ -49,10 +49,20 @@ func Choose[T ~string](text string, choices ...T) (T, error) {
 			return choice, nil
 		}
 	}
-	if nearest, found := suggest.Nearest(text, names); found && len(names) > 1 {
-		return "", fmt.Errorf("unknown value %.80q: did you mean %q? Use %s", text, nearest, suggest.Or(names))
+	return "", &choiceError{text, names}
+}
+
+// choiceError is a word that is none of the choices.
+type choiceError struct {
+	text    string
+	choices []string
+}
+
+func (e *choiceError) Error() string {
+	if nearest, found := suggest.Nearest(e.text, e.choices); found && len(e.choices) > 1 {
+		return fmt.Sprintf("unknown value %.80q: did you mean %q? Use %s", e.text, nearest, suggest.Or(e.choices))
 	}
-	return "", fmt.Errorf("unknown value %.80q: use %s", text, suggest.Or(names))
+	return fmt.Sprintf("unknown value %.80q: use %s", e.text, suggest.Or(e.choices))
 }
 
 // Level returns a reader of the levels from lowest to highest.

@@ -1,0 +1,56 @@
+package cli
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"effort/internal/config"
+	"effort/internal/report"
+	"effort/internal/suggest"
+)
+
+func init() { register(newConfigCommand) }
+
+func newConfigCommand() *cobra.Command {
+	var keys []string
+	for _, info := range config.All() {
+		keys = append(keys, info.Key)
+	}
+	cmd := &cobra.Command{
+		Use:   "config [KEY]",
+		Short: "Show the settings in force, and where each came from",
+		Long: "Show the settings in force, and where each came from. With KEY, explain that one and how to set it.\n" +
+			"Each is a key in config.toml, a variable and a flag of every command. Keys, tokens and passwords are never shown.",
+		Example:   "  effort config\n  effort config shift_budget",
+		ValidArgs: keys,
+	}
+	asJSON := cmd.Flags().Bool("json", false, "print JSON")
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		cfg, err := loadConfig(cmd)
+		if err != nil {
+			return err
+		}
+		if len(args) > 1 || len(args) == 1 && strings.Contains(args[0], "=") {
+			return usageErrorf("this command only shows settings: to change one, write a line such as goal = \"save\" in %s", cfg.Paths.Config)
+		}
+		settings := report.Settings{Paths: cfg.Paths, Settings: cfg.List()}
+		if len(args) == 1 {
+			key, err := config.Choose(args[0], keys...)
+			if err != nil {
+				return usageErrorf("unknown setting %.80q: %s", args[0], nearestSetting(args[0], keys))
+			}
+			settings = settings.Only(config.All()[slices.Index(keys, key)])
+		}
+		return printReport(cmd, *asJSON, settings, settings.Text())
+	}
+	return cmd
+}
+
+func nearestSetting(typed string, keys []string) string {
+	if nearest, found := suggest.Nearest(typed, keys); found {
+		return "did you mean " + nearest + "?"
+	}
+	return "`effort config` lists them all"
+}

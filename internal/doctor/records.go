@@ -1,0 +1,87 @@
+package doctor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"effort/internal/catalog"
+	"effort/internal/config"
+	"effort/internal/store"
+)
+
+const (
+	day = 24 * time.Hour
+	// Providers add models and change prices several times in this span.
+	catalogLifetime = 90 * day
+	// These bound the search for unknown models, however much is kept.
+	modelsSeenWithin = 30 * day
+	recordsExamined  = 5000
+)
+
+func checkStore(ctx context.Context, cfg *config.Config, in Input) []Finding {
+	ctx, cancel := context.WithTimeout(ctx, in.Patience)
+	defer cancel()
+	s := store.Open(cfg.Paths.Store(), store.Options{Inspect: true})
+	defer s.Close()
+	err := s.Check(ctx)
+	if errors.Is(err, store.ErrAbsent) {
+		return []Finding{checkCreatable(s.Path())}
+	}
+	var unknown []Finding
+	if err == nil {
+		unknown, err = checkModels(ctx, cfg, s, in.Now)
+	}
+	if err != nil {
+		return []Finding{explained("store", Problem, err.Error())}
+	}
+	return append([]Finding{{Topic: "store", State: OK, Detail: s.Path()}}, unknown...)
+}
+
+// checkCreatable tries a write in the nearest folder that exists, and leaves nothing behind.
+func checkCreatable(path string) Finding {
+	dir := filepath.Dir(path)
+	for _, err := os.Lstat(dir); err != nil && dir != filepath.Dir(dir); _, err = os.Lstat(dir) {
+		dir = filepath.Dir(dir)
+	}
+	probe, err := os.MkdirTemp(dir, ".effort-doctor")
+	if err != nil {
+		return Finding{"store", Problem, fmt.Sprintf("%s cannot be created: %v", path, errors.Unwrap(err)), "set EFFORT_HOME to a folder that you can write"}
+	}
+	_ = os.Remove(probe)
+	return Finding{Topic: "store", State: OK, Detail: path + " (the first run creates it)"}
+}
+
+func checkModels(ctx context.Context, cfg *config.Config, s *store.Store, now time.Time) (findings []Finding, err error) {
+	seen := map[string]bool{}
+	for rec, err := range s.Records(ctx, store.Filter{Since: now.Add(-modelsSeenWithin), Last: recordsExamined}) {
+		if err != nil {
+			return nil, err
+		}
+		seen[rec.Model] = true
+	}
+	models := catalog.New(config.Models.Get(cfg))
+	for _, model := range slices.Sorted(maps.Keys(seen)) {
+		if model != "" && !models.Lookup(model, now).Known {
+			findings = append(findings, Finding{
+				"models", Warning, fmt.Sprintf("the catalog lacks %q, so it is never raised, and lowered only on a cold cache", model),
+				fmt.Sprintf(`upgrade effort, or add [models.%q] with like = "A-KNOWN-MODEL" to %s`, model, cfg.Paths.Config),
+			})
+		}
+	}
+	return findings, nil
+}
+
+func checkCatalog(now time.Time) Finding {
+	age := max(0, now.Sub(catalog.Date()))
+	detail := fmt.Sprintf("%d models as of %s; age in days: %d", len(catalog.IDs()), catalog.Date().Format(time.DateOnly), age/day)
+	if age > catalogLifetime {
+		return Finding{"catalog", Warning, detail, "upgrade effort, or check the prices of your models and correct them under [models] in the config"}
+	}
+	return Finding{Topic: "catalog", State: OK, Detail: detail}
+}
