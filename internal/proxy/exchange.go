@@ -20,9 +20,10 @@ import (
 
 // exchange is one request and its reply. It belongs to the handler's goroutine.
 type exchange struct {
-	proxy *Proxy
-	w     http.ResponseWriter
-	in    *http.Request
+	proxy  *Proxy
+	config *config.Config
+	w      http.ResponseWriter
+	in     *http.Request
 	// ctx outlives the client, which has used the cache even if it hangs up.
 	ctx      context.Context
 	provider *wire.Provider
@@ -146,7 +147,7 @@ func (x *exchange) find(request wire.Request) error {
 
 // verbosityEdits adds system text only to a conversation's first request: later it would restart the cache.
 func (x *exchange) verbosityEdits() []wire.Edit {
-	text := wire.VerbosityText(config.Verbosity.Get(x.proxy.app.Config()))
+	text := wire.VerbosityText(config.Verbosity.Get(x.config))
 	opens := x.opens && x.step.Loop != step.Side && wire.SystemTextOf(x.place.Edits()) == ""
 	if text == "" || !opens || x.decision.Record.Mode != policy.Enforce || x.paused(x.step, wire.SystemText) {
 		return nil
@@ -164,7 +165,7 @@ func (x *exchange) read() (request wire.Request, err error) {
 
 func (x *exchange) wireOptions(model string) wire.Options {
 	options := wire.Options{Model: x.proxy.app.Settings().Catalog.Lookup(model, x.now())}
-	if use := config.InBand.Get(x.proxy.app.Config()); use != config.InBandAuto {
+	if use := config.InBand.Get(x.config); use != config.InBandAuto {
 		options.InBand = new(use == config.InBandOn)
 	}
 	return options

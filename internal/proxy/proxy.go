@@ -69,9 +69,10 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.NotFound(w, r)
 		return
 	}
+	cfg := p.app.Config()
 	x := &exchange{
-		proxy: p, w: w, in: r, ctx: context.WithoutCancel(r.Context()),
-		provider: provider, dialect: dialect, target: p.target(provider, r),
+		proxy: p, config: cfg, w: w, in: r, ctx: context.WithoutCancel(r.Context()),
+		provider: provider, dialect: dialect, target: p.target(cfg, provider, r),
 	}
 	switch {
 	case dialect == responses.Dialect{} && upgrades(r):

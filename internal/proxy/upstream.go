@@ -12,11 +12,11 @@ import (
 )
 
 // target returns where a request goes. Its host never comes from the request.
-func (p *Proxy) target(provider *wire.Provider, r *http.Request) *url.URL {
+func (p *Proxy) target(cfg *config.Config, provider *wire.Provider, r *http.Request) *url.URL {
 	location := provider.Locate(r)
 	var target url.URL
 	var root string
-	switch upstream, base := config.Upstream.Get(p.app.Config())[provider.Name], p.options.Bases[provider.Name]; {
+	switch upstream, base := config.Upstream.Get(cfg)[provider.Name], p.options.Bases[provider.Name]; {
 	case upstream != nil:
 		target, root = *upstream, withoutRoot(provider, upstream)+location.Root
 	case base != nil && location.Root != "":

@@ -27,9 +27,8 @@ func (s *Store) Load(ctx context.Context, key router.Key) (state router.State, c
 		return state, controls, err
 	}
 	if isQueued {
-		stateBody = []byte(queued.(string))
-	}
-	if err := decode(stateBody, &state); err != nil {
+		state = queued.(router.State)
+	} else if err := decode(stateBody, &state); err != nil {
 		return router.State{}, controls, s.explain(err)
 	}
 	if err := decode(controlsBody, &controls); err != nil {
@@ -44,7 +43,7 @@ func (s *Store) SaveState(_ context.Context, key router.Key, state router.State)
 		ON CONFLICT (conversation, agent) DO UPDATE SET updated = excluded.updated, body = excluded.body`
 	if body, ok := s.encode(state); ok {
 		save := bind(upsert, key.Conversation, key.Agent, s.options.Now().UnixNano(), body)
-		s.enqueue(write{key: key, value: body, statements: []statement{save}})
+		s.enqueue(write{key: key, value: state, statements: []statement{save}})
 	}
 }
 
