@@ -17,6 +17,7 @@ import (
 
 	"effort/internal/record"
 	"effort/internal/router"
+	"effort/internal/skills"
 )
 
 const (
@@ -41,6 +42,8 @@ type Server struct {
 	// FollowUp runs the user's check for a conversation, and returns the text to submit, or nothing. It may be nil.
 	// Only Handler serves it, and only on a unix socket.
 	FollowUp func(ctx context.Context, conversation, dir string) (string, error)
+	// Skills reads the user's files, so set it only for a client's private socket. It may be nil.
+	Skills *skills.Advisor
 	// Deadline bounds the time to any answer. Zero means five seconds more than the router may wait for its classifier.
 	Deadline time.Duration
 	// Log receives faults of ours, never prompts. Nil discards them.

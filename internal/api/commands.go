@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"effort/internal/command"
+	"effort/internal/skills"
 )
 
 // Commands serves /route and its like. Offer it only where every caller is the user's own client.
@@ -56,10 +57,15 @@ func (c Commands) postSpawn(_ *Server, r *http.Request) (any, error) {
 	return map[string]string{"model": model}, err
 }
 
-func (c Commands) getView(_ *Server, r *http.Request) (any, error) {
+func (c Commands) getView(s *Server, r *http.Request) (any, error) {
 	view, err := c.Runner.View(r.Context(), r.PathValue("id"), command.Turn(r.URL.Query().Get("turn")))
+	suggests := skills.Off
+	if s.Skills != nil {
+		suggests = s.Skills.Settings(r.Context()).Mode
+	}
 	return struct {
 		command.View
-		DeadlineMS int64 `json:"deadline_ms"`
-	}{view, c.Wait().Milliseconds()}, err
+		DeadlineMS int64       `json:"deadline_ms"`
+		Skills     skills.Mode `json:"skills"`
+	}{view, c.Wait().Milliseconds(), suggests}, err
 }

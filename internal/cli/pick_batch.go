@@ -13,9 +13,13 @@ import (
 	"effort/internal/classify"
 )
 
-// batch answers each line that is not blank as soon as it is read, so another program can converse with it.
-// A bad line is answered with {"error": ...}, which keeps the output in step with the input.
 func (p picker) batch(ctx context.Context, in io.Reader, out, stderr io.Writer) error {
+	return answerLines(in, out, stderr, func(line []byte) (any, error) { return p.pickLine(ctx, line) })
+}
+
+// answerLines answers each line that is not blank as soon as it is read, so another program can converse with it.
+// A bad line is answered with {"error": ...}, which keeps the output in step with the input.
+func answerLines(in io.Reader, out, stderr io.Writer, answerLine func(line []byte) (any, error)) error {
 	const mostShown = 10
 	lines := bufio.NewScanner(in)
 	lines.Buffer(nil, maxPickBytes)
@@ -28,8 +32,7 @@ func (p picker) batch(ctx context.Context, in io.Reader, out, stderr io.Writer) 
 		if len(line) == 0 {
 			continue
 		}
-		var answer any
-		answer, err := p.pickLine(ctx, line)
+		answer, err := answerLine(line)
 		if err != nil {
 			message := fmt.Sprintf("line %d: %v", number, err)
 			answer = map[string]string{"error": message}

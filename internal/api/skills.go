@@ -1,0 +1,70 @@
+package api
+
+import (
+	"net/http"
+	"path/filepath"
+
+	"effort/internal/skills"
+)
+
+func init() {
+	routes["POST /v1/skills/prompts"] = withSkills((*Server).postSkillPrompt)
+	routes["POST /v1/skills/calls"] = withSkills((*Server).postSkillCall)
+	routes["POST /v1/skills/listings"] = withSkills((*Server).postSkillListing)
+}
+
+// SkillText is text for the model: a hint, which may be empty, or a listing.
+type SkillText struct {
+	Text string `json:"text"`
+}
+
+func withSkills(handle handler) handler {
+	return func(s *Server, r *http.Request) (any, error) {
+		if s.Skills == nil {
+			return nil, refuse(http.StatusNotFound, "unknown_route", "skills are read only for a client's private socket; use `effort skills suggest`")
+		}
+		return handle(s, r)
+	}
+}
+
+func (s *Server) postSkillPrompt(r *http.Request) (any, error) {
+	var prompt skills.Prompt
+	if err := decode(r, &prompt); err != nil {
+		return nil, err
+	}
+	if err := checkSkillScope(prompt.Conversation, prompt.Dir); err != nil {
+		return nil, err
+	}
+	return SkillText{s.Skills.Hint(r.Context(), prompt)}, nil
+}
+
+func (s *Server) postSkillCall(r *http.Request) (any, error) {
+	var call skills.Call
+	if err := decode(r, &call); err != nil {
+		return nil, err
+	}
+	if err := checkSkillScope(call.Conversation, ""); err != nil {
+		return nil, err
+	}
+	s.Skills.Called(r.Context(), call)
+	return struct{}{}, nil
+}
+
+func (s *Server) postSkillListing(r *http.Request) (any, error) {
+	var listing skills.ListingRequest
+	if err := decode(r, &listing); err != nil {
+		return nil, err
+	}
+	if err := checkSkillScope(listing.Conversation, listing.Dir); err != nil {
+		return nil, err
+	}
+	text, err := s.Skills.List(r.Context(), listing)
+	return SkillText{text}, err
+}
+
+func checkSkillScope(conversation, dir string) error {
+	if conversation == "" || len(conversation) > maxName || dir != "" && !filepath.IsAbs(dir) {
+		return invalid("give conversation, within %d bytes, and dir as an absolute path", maxName)
+	}
+	return nil
+}

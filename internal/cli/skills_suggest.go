@@ -1,0 +1,102 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"effort/internal/app"
+	"effort/internal/report"
+	"effort/internal/skills"
+)
+
+// suggestResult is the output of --json. A batch gives the suggestion alone.
+type suggestResult struct {
+	// Suggestion is null for none.
+	Suggestion *string `json:"suggestion"`
+	*skills.Verdict
+}
+
+func newSkillsSuggestCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "suggest [flags] TEXT...",
+		Short: "Show the skill that a prompt would get, and why",
+		Long:  "Show the skill that a prompt would get, and why. Without TEXT, or with -, the prompt is standard input. Nothing is stored.",
+		Example: `  effort skills suggest "combine these PDFs"
+  effort skills suggest --batch --skills-dir ./skills < prompts.jsonl`,
+	}
+	cmd.Flags().Bool("batch", false, "read JSON Lines of {prompt}, and write {suggestion} for each")
+	showSettings(cmd, app.Classifier.Key)
+	return newSkillsVerb(cmd, suggestSkill).withDir().cmd
+}
+
+func suggestSkill(v *skillsVerb, args []string) error {
+	cmd := v.cmd
+	suggest, err := v.suggester()
+	if err != nil {
+		return err
+	}
+	fromStdin := len(args) == 0 || len(args) == 1 && args[0] == "-"
+	if batch, _ := cmd.Flags().GetBool("batch"); batch {
+		if !fromStdin {
+			return usageErrorf("--batch takes all of its text from standard input: run `effort skills suggest --batch < FILE`")
+		}
+		return answerLines(asText(cmd.InOrStdin()), cmd.OutOrStdout(), cmd.ErrOrStderr(), func(line []byte) (any, error) {
+			var fields struct{ Prompt *string }
+			if json.Unmarshal(line, &fields) != nil || fields.Prompt == nil {
+				return nil, errors.New(`there is no prompt: write one object a line, such as {"prompt": "combine these PDFs"}`)
+			}
+			result, err := suggest(*fields.Prompt)
+			return suggestResult{Suggestion: result.Suggestion}, err
+		})
+	}
+
+	prompt := strings.Join(args, " ")
+	if fromStdin && (len(args) == 1 || !isTerminal(cmd.InOrStdin())) {
+		if prompt, err = readPrompt(cmd.InOrStdin()); err != nil {
+			return err
+		}
+	}
+	if strings.TrimSpace(prompt) == "" {
+		return usageErrorf("there is no prompt to judge: try `effort skills suggest \"combine these PDFs\"`")
+	}
+	result, err := suggest(prompt)
+	if err != nil {
+		return err
+	}
+	return v.print(result, report.SkillVerdictText(*result.Verdict))
+}
+
+// suggester loads the roster once, and names what it left out of a folder that was asked for.
+func (v *skillsVerb) suggester() (func(prompt string) (suggestResult, error), error) {
+	r, err := v.roster()
+	if err != nil {
+		return nil, err
+	}
+	if v.dir != "" {
+		for _, each := range r.LeftOut {
+			notify(v.cmd.ErrOrStderr(), report.Clean(fmt.Sprintf("%s is left out: %s", each.Name, each.Why)))
+		}
+		if len(r.Skills) == 0 {
+			notify(v.cmd.ErrOrStderr(), "there are no skills: --skills-dir is the folder that holds a folder for each skill")
+		}
+	}
+	judge, wait := app.NewSkillJudge(v.config)
+	return func(prompt string) (suggestResult, error) {
+		ctx, cancel := context.WithTimeout(v.cmd.Context(), wait)
+		defer cancel()
+		verdict := skills.Suggest(ctx, judge, prompt, r)
+		result := suggestResult{Verdict: &verdict}
+		if verdict.Failed {
+			return result, errors.New(verdict.Reason)
+		}
+		if verdict.Suggestion != "" {
+			result.Suggestion = &verdict.Suggestion
+		}
+		return result, nil
+	}, nil
+}

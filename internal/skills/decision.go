@@ -1,0 +1,110 @@
+// Package skills suggests at most one of the user's skills for a prompt, and measures whether the hint is taken.
+package skills
+
+import (
+	"context"
+	"time"
+)
+
+// Mode is the skills setting.
+type Mode string
+
+// The modes. Shadow logs a suggestion and adds nothing.
+const (
+	Off    Mode = "off"
+	Shadow Mode = "shadow"
+	Inject Mode = "inject"
+)
+
+const (
+	// FollowWindow is how long after a suggestion a call of its skill counts as following it.
+	FollowWindow = 30 * time.Minute
+	// MuteAfter is how many hints in a row a skill may have ignored.
+	MuteAfter = 20
+)
+
+// Arm says what became of a suggestion.
+type Arm string
+
+// The arms. Chance alone puts a suggestion in Hinted or HeldBack, so only those two compare.
+const (
+	Hinted   Arm = "hinted"
+	HeldBack Arm = "held-back"
+	Shadowed Arm = "shadow"
+	Muted    Arm = "muted"
+	// Repeated is a skill that the conversation was offered, or called, within FollowWindow.
+	Repeated Arm = "repeated"
+)
+
+// Verdict is what the two passes made of a prompt. It holds none of the prompt's text.
+type Verdict struct {
+	// Suggestion is empty when there is none. Reason says why either way.
+	Suggestion string `json:"suggestion,omitempty"`
+	Reason     string `json:"reason"`
+	// Judge, Version and Model say who answered. Verdicts that differ in them are not to be pooled.
+	Judge   string `json:"judge,omitempty"`
+	Version string `json:"version,omitempty"`
+	Model   string `json:"model,omitempty"`
+	// Failed says that a service gave no usable answer.
+	Failed bool `json:"failed,omitempty"`
+
+	RosterHash string `json:"roster_hash,omitempty"`
+	RosterSize int    `json:"roster_size"`
+	// Gate is how likely the prompt is to want a procedure at all. It is nil when that was never judged.
+	Gate      *float64    `json:"gate,omitempty"`
+	Shortlist []Candidate `json:"shortlist,omitempty"`
+	// Choice is the narrow pass's pick, and BestFit the skill that fits best when that is another.
+	Choice  string `json:"choice,omitempty"`
+	BestFit string `json:"best_fit,omitempty"`
+
+	// Calls counts the requests made for this verdict alone. Shared says that more questions went with the
+	// effort questions, whose record then has their tokens.
+	Calls       int     `json:"calls,omitempty"`
+	Shared      bool    `json:"shared,omitempty"`
+	InputTokens int     `json:"input_tokens"`
+	Cost        float64 `json:"cost,omitempty"`
+	ElapsedMS   float64 `json:"elapsed_ms"`
+}
+
+// Candidate is a skill on the shortlist, with its score from the wide pass and its fit from the narrow one.
+type Candidate struct {
+	Name  string  `json:"name"`
+	Score float64 `json:"score"`
+	Fit   float64 `json:"fit"`
+}
+
+// Decision is one line of the log: a prompt, or a skip.
+type Decision struct {
+	ID           string    `json:"id"`
+	Time         time.Time `json:"time"`
+	Conversation string    `json:"conversation"`
+	Dir          string    `json:"dir,omitempty"`
+	Mode         Mode      `json:"mode"`
+	PromptChars  int       `json:"prompt_chars"`
+	// Arm is empty when there is no suggestion.
+	Arm Arm `json:"arm,omitempty"`
+	Verdict
+}
+
+// Call is one use of a skill.
+type Call struct {
+	ID           string    `json:"id"`
+	Time         time.Time `json:"time"`
+	Conversation string    `json:"conversation"`
+	Skill        string    `json:"skill"`
+	// Typed marks the user's own slash command. That is a use, but it follows no hint.
+	Typed bool `json:"typed,omitempty"`
+}
+
+// Store keeps the log. Its reads see this process's earlier writes.
+type Store interface {
+	SaveSkillDecision(d Decision)
+	SaveSkillCall(c Call)
+	// SkillSeen reports whether the conversation called the skill, or had it suggested afresh, since a time.
+	SkillSeen(ctx context.Context, conversation, skill string, since time.Time) (bool, error)
+	// SkillIgnored counts the skill's hints whose window has closed, since the model last called it after a hint
+	// or a muted suggestion.
+	SkillIgnored(ctx context.Context, skill string, now time.Time) (int, error)
+	Note(ctx context.Context, name string, now time.Time, into any) (bool, error)
+	SaveNote(ctx context.Context, name string, value any, expires time.Time)
+}

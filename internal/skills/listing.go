@@ -1,0 +1,86 @@
+package skills
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+)
+
+// ListingPrefix starts the names of the notes that hold a Listing. The rest is the conversation.
+const ListingPrefix = "skill-listing/"
+
+// bytesPerToken is a rule of thumb for English, so every count of tokens here is an estimate.
+const bytesPerToken = 4
+
+// Listing is how a conversation's skill listing is shortened. The client builds the listing again on a resume, and
+// any other text would lose the cache, so this outlasts the settings and the roster that it came from.
+type Listing struct {
+	// Shortened names the skills that are listed without a description.
+	Shortened []string `json:"shortened"`
+	// SavedTokens is what each request saves.
+	SavedTokens int `json:"saved_tokens"`
+}
+
+// ListingRequest is the client's own listing, on its way to the main loop.
+type ListingRequest struct {
+	Conversation string `json:"conversation"`
+	// Parent is the conversation that this one was forked from.
+	Parent string `json:"parent"`
+	Dir    string `json:"dir"`
+	// Fresh says that no request has carried the listing yet.
+	Fresh bool   `json:"fresh"`
+	Text  string `json:"text"`
+}
+
+// List returns the listing that the model is to see. A skill outside the roster keeps its description, since no
+// hint could supply it.
+func (a *Advisor) List(ctx context.Context, req ListingRequest) (string, error) {
+	listing, fixed, err := a.listing(ctx, req.Conversation)
+	if fixed || err != nil {
+		return shorten(req.Text, listing.Shortened), err
+	}
+	if settings := a.Settings(ctx); req.Fresh && settings.ShortListing && settings.Mode == Inject {
+		for _, skill := range a.roster(settings, req.Dir).Skills {
+			listing.Shortened = append(listing.Shortened, skill.Name)
+		}
+	} else if req.Parent != "" {
+		if listing, _, err = a.listing(ctx, req.Parent); err != nil {
+			return req.Text, err
+		}
+	}
+	short := shorten(req.Text, listing.Shortened)
+	if len(listing.Shortened) > 0 {
+		listing.SavedTokens = (len(req.Text) - len(short)) / bytesPerToken
+		a.Store.SaveNote(ctx, ListingPrefix+req.Conversation, listing, time.Time{})
+	}
+	return short, nil
+}
+
+func (a *Advisor) listing(ctx context.Context, conversation string) (listing Listing, found bool, err error) {
+	found, err = a.Store.Note(ctx, ListingPrefix+conversation, a.now(), &listing)
+	return listing, found, err
+}
+
+// An entry is "- NAME: DESCRIPTION", or "- NAME" where the client ran out of room, and goes on until the next.
+var listingEntry = regexp.MustCompile(`^- ([\w.:-]*[\w.-])(?: \([\w.:-]+\))?(?:: |\n?$)`)
+
+func shorten(text string, names []string) string {
+	var short strings.Builder
+	dropping := false
+	for line := range strings.Lines(text) {
+		if entry := listingEntry.FindStringSubmatch(line); entry != nil {
+			if dropping = slices.Contains(names, entry[1]); dropping {
+				short.WriteString("- " + entry[1] + "\n")
+			}
+		}
+		if !dropping {
+			short.WriteString(line)
+		}
+	}
+	if dropping {
+		return strings.TrimSuffix(short.String(), "\n")
+	}
+	return short.String()
+}

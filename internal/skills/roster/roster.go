@@ -1,0 +1,204 @@
+package roster
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"effort/internal/classify/systemone"
+)
+
+const (
+	skillFile    = "SKILL.md"
+	maxFileBytes = 1 << 20
+)
+
+var (
+	errNoFile     = errors.New("the folder has no SKILL.md, or its link is broken: add one")
+	errOutside    = errors.New("it links to a file outside the repository, which is never read: copy the skill in")
+	errCredential = errors.New("it links to a file that may hold credentials, which is never read")
+	errNotAFile   = errors.New("it is not a regular file: replace it with one")
+	errTooLarge   = fmt.Errorf("it is over %d MiB: move the bulk to other files", maxFileBytes>>20)
+)
+
+// Roster is the skills of one place of work. It must not be changed.
+type Roster struct {
+	// Hash changes with the skills' sources, names and descriptions.
+	Hash string `json:"hash"`
+	// Skills are in the order of their names.
+	Skills  []Skill   `json:"skills"`
+	LeftOut []LeftOut `json:"left_out"`
+}
+
+// LeftOut is a skill, or a plugin's worth of them, that is never suggested.
+type LeftOut struct {
+	// Name can be any text.
+	Name   string `json:"name"`
+	Source Source `json:"source"`
+	Path   string `json:"path"`
+	Why    string `json:"why"`
+}
+
+// New returns a roster of these skills, which it sorts.
+func New(skills []Skill, leftOut []LeftOut) *Roster {
+	slices.SortFunc(skills, func(a, b Skill) int { return cmp.Compare(a.Name, b.Name) })
+	hash := sha256.New()
+	for _, skill := range skills {
+		fmt.Fprintln(hash, skill.Source, skill.Name, skill.Description)
+	}
+	return &Roster{fmt.Sprintf("%.6x", hash.Sum(nil)), append([]Skill{}, skills...), append([]LeftOut{}, leftOut...)}
+}
+
+// Find returns the skill of that name.
+func (r *Roster) Find(name string) (Skill, bool) {
+	i, found := slices.BinarySearchFunc(r.Skills, name, func(s Skill, name string) int { return cmp.Compare(s.Name, name) })
+	if !found {
+		return Skill{}, false
+	}
+	return r.Skills[i], true
+}
+
+// Loader reads rosters, and reads a file again only when it has changed. The zero value is ready, and it is safe
+// for concurrent use.
+type Loader struct {
+	mu    sync.Mutex
+	files map[fileKey]loadedFile
+	last  *Roster
+}
+
+type fileKey struct{ path, within string }
+
+type loadedFile struct {
+	info  fs.FileInfo
+	skill Skill
+	err   error
+}
+
+// Load returns the same pointer for as long as nothing changes. What it cannot use is in LeftOut.
+func (l *Loader) Load(where Where) *Roster {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	places, leftOut := where.places()
+	files, holders := map[fileKey]loadedFile{}, map[string]string{}
+	var skills []Skill
+	for _, place := range places {
+		folders, err := place.folders()
+		if err != nil {
+			leftOut = append(leftOut, LeftOut{"*", place.source, place.dir, err.Error()})
+		}
+		for _, folder := range folders {
+			key := fileKey{filepath.Join(place.dir, folder, skillFile), place.within}
+			file := loadedFile{err: errName}
+			if validName.MatchString(folder) {
+				file = l.load(key)
+				files[key] = file
+			}
+			skill := file.skill
+			skill.Name, skill.Source, skill.Path = strings.TrimPrefix(place.plugin+":"+folder, ":"), place.source, key.path
+			if holder, hidden := holders[skill.Name]; hidden {
+				file.err = fmt.Errorf("%s has the same name, and comes first", holder)
+			} else if file.info != nil {
+				// The client loads the nearer one even where we refuse it.
+				holders[skill.Name] = skill.Path
+			}
+			if file.err != nil {
+				leftOut = append(leftOut, LeftOut{skill.Name, skill.Source, skill.Path, file.err.Error()})
+			} else {
+				skills = append(skills, skill)
+			}
+		}
+	}
+	roster := New(skills, leftOut)
+	if l.last == nil || !slices.Equal(roster.Skills, l.last.Skills) || !slices.Equal(roster.LeftOut, l.last.LeftOut) {
+		l.last = roster
+	}
+	l.files = files
+	return l.last
+}
+
+// folders returns the names in the place that may be skills.
+func (p place) folders() (names []string, err error) {
+	resolved, err := filepath.EvalSymlinks(p.dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	if err == nil && !isWithin(resolved, p.within) {
+		return nil, errOutside
+	}
+	entries, err := os.ReadDir(p.dir)
+	for _, entry := range entries {
+		// The client keeps its own copies of an account's skills in "synced".
+		if name := entry.Name(); !entry.Type().IsRegular() && !strings.HasPrefix(name, ".") && (name != "synced" || p.source != User) {
+			names = append(names, name)
+		}
+	}
+	return names, unreadable(err)
+}
+
+func (l *Loader) load(key fileKey) loadedFile {
+	info, err := os.Stat(key.path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return loadedFile{err: errNoFile}
+	} else if err != nil {
+		return loadedFile{err: unreadable(err)}
+	}
+	if old := l.files[key]; old.err == nil && old.info != nil && os.SameFile(old.info, info) &&
+		old.info.Size() == info.Size() && old.info.ModTime().Equal(info.ModTime()) {
+		return old
+	}
+	skill, err := readSkill(key)
+	return loadedFile{info, skill, err}
+}
+
+func readSkill(key fileKey) (Skill, error) {
+	resolved, err := filepath.EvalSymlinks(key.path)
+	switch {
+	case err != nil:
+		return Skill{}, unreadable(err)
+	case !isWithin(resolved, key.within):
+		return Skill{}, errOutside
+	case filepath.Base(resolved) != skillFile && (systemone.IsCredentialFile(resolved) || strings.Contains(filepath.ToSlash(resolved), "/.git/")):
+		return Skill{}, errCredential
+	}
+	text, err := readFile(resolved)
+	if err != nil {
+		return Skill{}, err
+	}
+	return parse(text)
+}
+
+// isWithin is true of any path when there is no folder to keep to.
+func isWithin(path, folder string) bool {
+	relative, err := filepath.Rel(folder, path)
+	return folder == "" || err == nil && filepath.IsLocal(relative)
+}
+
+// readFile refuses a pipe, on which it would wait for ever.
+func readFile(path string) ([]byte, error) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return nil, unreadable(err)
+	case !info.Mode().IsRegular():
+		return nil, errNotAFile
+	case info.Size() > maxFileBytes:
+		return nil, errTooLarge
+	}
+	text, err := os.ReadFile(path)
+	return text, unreadable(err)
+}
+
+// unreadable drops the path, which is shown beside the reason.
+func unreadable(err error) error {
+	if pathErr, is := errors.AsType[*fs.PathError](err); is {
+		return fmt.Errorf("it cannot be read (%w): check it and its permissions", pathErr.Err)
+	}
+	return err
+}
