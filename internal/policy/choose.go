@@ -38,6 +38,8 @@ const (
 	NoteActiveWork   Note = "kept for active work"
 	NoteQuota        Note = "held for the quota"
 	NoteCache        Note = "held for the cache"
+	NoteUnlisted     Note = "unknown model, not raised"
+	NoteFixed        Note = "this request cannot be changed"
 	NoteNextInput    Note = "raise waits for your next message"
 	NoteSticky       Note = "your /route"
 	NoteControl      Note = "trial control"

@@ -103,22 +103,22 @@ func (x *exchange) route() *refusal {
 		return nil
 	}
 
-	unreadable := x.find(request)
+	described, unreadable := x.find(request)
 	options := x.wireOptions(request.Model())
 	draft := request.Apply(x.place.Edits(), options)
 	if unreadable != nil {
 		x.fault("find edits", unreadable)
-		if draft.Signed {
+		if draft.Signed && x.place.MayLackEdits() {
 			return &refusal{http.StatusServiceUnavailable, "effort cannot read this conversation's earlier edits: try again, or run `effort status`"}
 		}
 	}
 	x.kept = x.payload(draft)
-	if draft.Counts {
+	if draft.Counts || !described {
 		return nil
 	}
 	x.outcome.CacheSeconds = draft.CacheSeconds
 
-	x.step = x.describe(request, draft, options)
+	x.step = x.describe(draft, options)
 	x.step.Wire.Fixed = x.step.Wire.Fixed || unreadable != nil || x.fixed
 	decision := x.proxy.app.Router.Decide(x.ctx, x.step)
 	x.decision = &decision
@@ -133,16 +133,17 @@ func (x *exchange) route() *refusal {
 	return nil
 }
 
-// find places the request on the trail. After an error it may have edits that were not found.
-func (x *exchange) find(request wire.Request) error {
-	var unlinked, err error
+// find reads the request's step and places it on the trail. After an error it may have edits that were not found.
+func (x *exchange) find(request wire.Request) (described bool, err error) {
+	var unlinked error
 	x.request = request
 	if chained, ok := request.(wire.Chained); ok && chained.Previous() != "" {
 		x.link, unlinked = x.proxy.trail.Recall(x.ctx, chained.Previous())
 		chained.Resume(x.link.Past, x.queued)
 	}
-	x.place, err = x.proxy.trail.FindAfter(x.ctx, x.link, request.History())
-	return errors.Join(unlinked, err)
+	described = x.safely("describe", func() { x.step = request.Step() })
+	x.place, err = x.proxy.trail.Find(x.ctx, x.link, request.History(), x.step)
+	return described, errors.Join(unlinked, err)
 }
 
 // verbosityEdits adds system text only to a conversation's first request: later it would restart the cache.
@@ -152,7 +153,7 @@ func (x *exchange) verbosityEdits() []wire.Edit {
 	if text == "" || !opens || x.decision.Record.Mode != policy.Enforce || x.paused(x.step, wire.SystemText) {
 		return nil
 	}
-	return []wire.Edit{{Kind: wire.SystemText, Model: x.step.Model, Text: text}}
+	return []wire.Edit{{Kind: wire.SystemText, Model: x.step.Model, At: x.request.History().Next, Text: text}}
 }
 
 func (x *exchange) read() (request wire.Request, err error) {
@@ -175,11 +176,12 @@ func (x *exchange) wireOptions(model string) wire.Options {
 const leastCached = 8 << 10
 
 // describe completes the dialect's step with what the trail, the headers and the launcher know.
-func (x *exchange) describe(request wire.Request, draft wire.Draft, options wire.Options) step.Step {
-	st := request.Step()
+func (x *exchange) describe(draft wire.Draft, options wire.Options) step.Step {
+	st := x.step
 	st.Account, st.Bypass = x.account(), asksForBypass(x.in.Header)
 	st.Seat = cmp.Or(strings.TrimSpace(x.in.Header.Get("X-Effort-Seat")), st.Seat)
 	st.Wire.InForce, st.Wire.InBandInHistory, st.Wire.Bytes = draft.Level, draft.InHistory, len(x.decoded)
+	st.Wire.Highest = draft.Highest
 	if draft.RefusesInBand || options.InBand != nil && !*options.InBand || x.paused(st, wire.InHistory) {
 		st.Wire.InBand = new(false)
 	}
@@ -248,11 +250,10 @@ func (x *exchange) best() payload {
 
 // keepUp stores what the reply has shown so far. Call it before the client gets that part.
 func (x *exchange) keepUp() {
-	if marks := x.reply.Marks[x.tied:]; len(marks) > 0 {
-		x.tied += len(marks)
-		if err := x.place.Tie(x.ctx, marks); err != nil {
-			x.fault("tie edits", err)
-		}
+	marks := x.reply.Marks[x.tied:]
+	x.tied += len(marks)
+	if err := x.place.Tie(x.ctx, marks); err != nil {
+		x.fault("tie edits", err)
 	}
 	if !x.reply.Done || x.finished {
 		return

@@ -37,7 +37,7 @@ func (req *request) describe(resolved resolution) {
 func (req *request) describePick(rec *record.Record, resolved resolution) {
 	st, answers, enforced := req.facts.Step, req.facts.Answers, resolved.enforced
 	rec.Usual, rec.Wanted, rec.Source, rec.Phase, rec.Raises = enforced.Usual, enforced.Level, enforced.Source, enforced.Phase, enforced.Raises
-	rec.Note, rec.Reason = resolved.note(), enforced.Reason
+	rec.Note, rec.Reason = req.note(resolved), enforced.Reason
 	for _, more := range []string{resolved.plan.Reason, resolved.modelReason} {
 		if more != "" {
 			rec.Reason += "; " + more
@@ -72,7 +72,7 @@ func (req *request) excerpt(prompt string) string {
 }
 
 // note returns the short reason to show beside the level that goes out.
-func (r resolution) note() policy.Note {
+func (req *request) note(r resolution) policy.Note {
 	acting, enforced, plan := r.acting, r.enforced, r.plan
 	switch {
 	case plan.Waits && acting.Level > plan.Level:
@@ -80,7 +80,7 @@ func (r resolution) note() policy.Note {
 	case plan.Waits:
 		return policy.NoteActiveWork
 	case plan.Level != acting.Level && plan.Delivery != shift.None:
-		return policy.NoteCache
+		return req.whyHeld(acting)
 	case acting.Note != "" || acting.Level == level.Unset:
 		return acting.Note
 	case enforced.Level != acting.Level:
@@ -90,5 +90,17 @@ func (r resolution) note() policy.Note {
 		return enforced.Note
 	default:
 		return ""
+	}
+}
+
+// whyHeld names what kept a choice from going out as it was made.
+func (req *request) whyHeld(acting policy.Choice) policy.Note {
+	switch {
+	case req.facts.Step.Wire.Fixed:
+		return policy.NoteFixed
+	case !req.model.Known && !acting.ByUser && acting.Level > acting.Usual:
+		return policy.NoteUnlisted
+	default:
+		return policy.NoteCache
 	}
 }

@@ -71,7 +71,7 @@ func (r *Router) outlook(ctx context.Context, st step.Step, route *policy.Route)
 
 	turn := req.state.Policy.Turn
 	outlook.Known, outlook.Floor, outlook.Route, outlook.Band = true, turn.Floor, turn.Route, req.state.Policy.Band(req.facts)
-	outlook.Choice, outlook.Enforced, outlook.Plan, outlook.Note = resolved.acting, resolved.enforced, resolved.plan, resolved.note()
+	outlook.Choice, outlook.Enforced, outlook.Plan, outlook.Note = resolved.acting, resolved.enforced, resolved.plan, req.note(resolved)
 	outlook.Model, outlook.ModelReason = req.model.ID, resolved.modelReason
 	return outlook, nil
 }

@@ -48,9 +48,10 @@ func (r *Router) change(ctx context.Context, req *request, choice policy.Choice)
 	}
 }
 
-// snap returns the nearest level that the request's model takes.
+// snap returns the nearest level that the request's model takes, and that its token limits leave room for.
 func (req *request) snap(l level.Level) level.Level {
 	st := req.facts.Step
+	l = min(l, st.Wire.Highest.Or(l))
 	switch {
 	case l == level.Unset:
 		return l

@@ -110,6 +110,8 @@ type Wire struct {
 	InBandInHistory bool `json:"in_band_in_history,omitempty"`
 	// Fixed says that the door cannot change this request. The step is still counted and recorded.
 	Fixed bool `json:"fixed,omitempty"`
+	// Highest is the most that the request's token limits leave room for. Unset means no limit.
+	Highest level.Level `json:"highest,omitzero"`
 	// NewInput says that the provider will see text that nobody typed, such as a skill's, as new input.
 	NewInput bool `json:"new_input,omitempty"`
 	// SwitchesModel says that the door can send the request to another model.

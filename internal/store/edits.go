@@ -66,7 +66,10 @@ func (s *Store) CommitNodes(ctx context.Context, nodes []trail.Node) error {
 		}
 		w.statements = append(w.statements, bind(insert, node.ID.String(), node.Parent.String(), string(body)))
 	}
-	return s.commit(ctx, func(tx *sql.Tx) error { return execute(ctx, tx, []*write{&w}) })
+	if err := s.commit(ctx, func(tx *sql.Tx) error { return execute(ctx, tx, []*write{&w}) }); err != nil {
+		return err
+	}
+	return s.notePlaces(nodes)
 }
 
 // CommitAnchors implements trail.Store.

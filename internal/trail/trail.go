@@ -40,6 +40,8 @@ type Store interface {
 	CommitNodes(ctx context.Context, nodes []Node) error
 	CommitAnchors(ctx context.Context, keys []wire.Hash, anchor Anchor) error
 	QueueAnchors(keys []wire.Hash, anchor Anchor)
+	// MayHaveEdited answers without the database. It is false only if no edit has any of these places as its At.
+	MayHaveEdited(places []wire.Hash) bool
 
 	Note(ctx context.Context, name string, now time.Time, into any) (bool, error)
 	SaveNote(ctx context.Context, name string, value any, expires time.Time)
@@ -82,42 +84,15 @@ type Place struct {
 	history wire.History
 	earlier position
 	added   []Node
+	// owner stands for the loop that the client names, and is zero if it names none.
+	owner wire.Hash
+	// unread holds the places of the replies that the store could not be asked about.
+	unread []wire.Hash
+	tied   bool
 
 	conversation string
 	// tip is set for a conversation that only its history identifies.
 	tip *tip
-}
-
-// Find walks back from a history's last reply to the newest one that is known. With an error, the place
-// has the edits that this process knows of, and there may be later ones.
-func (t *Trail) Find(ctx context.Context, history wire.History) (*Place, error) {
-	return t.FindAfter(ctx, Link{}, history)
-}
-
-// FindAfter is Find for a history that continues a response.
-func (t *Trail) FindAfter(ctx context.Context, link Link, history wire.History) (*Place, error) {
-	place := &Place{trail: t, history: history, earlier: position{link.Anchor, link.edits}}
-	var last []wire.Hash
-	var err error
-	for reply, before := range slices.Backward(history.Replies) {
-		keys := keysOf(before, history.Marks(reply))
-		if last == nil {
-			last = keys
-		}
-		found, ok := t.cached(keys)
-		if !ok && err == nil {
-			found, ok, err = t.stored(ctx, keys)
-		}
-		if ok {
-			place.earlier = found
-			break
-		}
-	}
-	if err == nil {
-		// A reply that went by unseen changed nothing, and need not be looked for again.
-		t.remember(last, place.earlier)
-	}
-	return place, err
 }
 
 func keysOf(before wire.Hash, marks []wire.Hash) []wire.Hash {
@@ -126,34 +101,6 @@ func keysOf(before wire.Hash, marks []wire.Hash) []wire.Hash {
 		keys[i] = before.Then(mark)
 	}
 	return keys
-}
-
-// A reply's last items come first: after a broken stream they are from the later request.
-func (t *Trail) cached(keys []wire.Hash) (position, bool) {
-	for _, key := range slices.Backward(keys) {
-		if found, ok := t.anchors.Get(key); ok {
-			return found, true
-		}
-	}
-	return position{}, false
-}
-
-func (t *Trail) stored(ctx context.Context, keys []wire.Hash) (position, bool, error) {
-	for _, key := range slices.Backward(keys) {
-		anchor, ok, err := t.store.Anchor(ctx, key)
-		if err != nil {
-			return position{}, false, fmt.Errorf("read an anchor: %w", err)
-		}
-		if !ok {
-			continue
-		}
-		nodes, err := t.store.Nodes(ctx, anchor.Newest)
-		if err != nil {
-			return position{}, false, fmt.Errorf("read edits: %w", err)
-		}
-		return position{anchor, withEdits(nil, nodes)}, true, nil
-	}
-	return position{}, false, nil
 }
 
 func (t *Trail) remember(keys []wire.Hash, at position) {
@@ -203,10 +150,19 @@ func (p *Place) position() position {
 	return at
 }
 
-// Tie attaches the request's edits to marks of its reply. Call it before the client can see those marks.
+// Tie attaches the request's edits to marks of its reply. Call it as the reply begins, and before the
+// client can see each new mark.
 // After an error this process still knows the tie, and the store gets it when it can.
 func (p *Place) Tie(ctx context.Context, marks []wire.Hash) error {
-	keys, at := keysOf(p.history.Next, marks), p.position()
+	var own []wire.Hash
+	if p.owner != (wire.Hash{}) && !p.tied {
+		own = []wire.Hash{p.history.Next.Then(p.owner)}
+	}
+	if len(marks)+len(own) == 0 {
+		return nil
+	}
+	keys, at := append(keysOf(p.history.Next, marks), own...), p.position()
+	p.tied = true
 	p.trail.remember(keys, at)
 	p.moveTip(ctx)
 
@@ -214,9 +170,12 @@ func (p *Place) Tie(ctx context.Context, marks []wire.Hash) error {
 	if len(p.added) > 0 {
 		err = p.trail.store.CommitAnchors(ctx, keys, at.Anchor)
 	}
-	// With no new edit an older anchor leads to the same edits, so this one only serves to name the conversation.
-	if err != nil || len(p.added) == 0 && p.tip != nil {
+	// With no new edit an older anchor leads to the same edits, so these only tell conversations apart.
+	switch {
+	case err != nil || len(p.added) == 0 && p.tip != nil:
 		p.trail.store.QueueAnchors(keys, at.Anchor)
+	case len(p.added) == 0:
+		p.trail.store.QueueAnchors(own, at.Anchor)
 	}
 	return err
 }

@@ -26,7 +26,7 @@ func history(prompts string) wire.History {
 func answer(t *testing.T, s *store.Store, prompts string, edits ...wire.Edit) (step.Step, int) {
 	t.Helper()
 	st, h := step.Step{ID: prompts, Loop: step.Main}, history(prompts)
-	place, err := trail.New(s).Find(t.Context(), h)
+	place, err := trail.New(s).Find(t.Context(), trail.Link{}, h, st)
 	found := len(place.Edits())
 	place.Name(t.Context(), &st)
 	if err == nil && len(edits) > 0 {

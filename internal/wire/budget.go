@@ -36,3 +36,12 @@ func Budget(l level.Level, own, least, most int) int {
 		return tokens
 	}
 }
+
+// HighestBudget returns the highest level that a limit on the budget leaves room for, or Unset if it leaves
+// room for all.
+func HighestBudget(own, most int) level.Level {
+	if most == 0 || most >= budgets[level.Max] {
+		return level.Unset
+	}
+	return BudgetLevel(max(own, most))
+}

@@ -29,7 +29,7 @@ type Edit struct {
 	// Model is the model that the edit was made for.
 	Model string      `json:"model"`
 	Level level.Level `json:"level,omitzero"`
-	// At is one of History.Replies, or History.Next on the request that makes the edit.
+	// At is one of History.Replies, or History.Next on the request that makes the edit. A top level has none.
 	At   Hash   `json:"at,omitzero"`
 	Text string `json:"text,omitempty"`
 }
@@ -76,6 +76,8 @@ type Draft struct {
 	// Level governs the reply, and InHistory says that an item of the history states it.
 	Level     level.Level
 	InHistory bool
+	// Highest is the most that a thinking budget can be raised to, or Unset for no limit.
+	Highest level.Level
 	// RefusesInBand says that the request cannot take a new change inside its history.
 	RefusesInBand bool
 	// Counts says that the request only counts tokens. It keeps its edits, and nothing is decided or logged.

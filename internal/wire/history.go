@@ -41,12 +41,25 @@ func (h *Hash) UnmarshalText(text []byte) error {
 	return err
 }
 
-// markBytes is how much of a string goes into a mark. A Stream keeps at least this much of each.
-const markBytes = 512
+const (
+	// markBytes is how much of a string is read for a mark. A Stream keeps at least this much of each.
+	markBytes = 512
+	// markedBytes is how much of that counts, which leaves room for the white space that is taken out.
+	markedBytes = 384
+)
 
 // Mark returns the mark of a string that a reply holds and a client echoes: an id, a signature or,
-// failing those, its text. It does not depend on how the string was escaped.
-func Mark(v Value) Hash { return Sum([]byte(v.Head(markBytes))) }
+// failing those, its text. It depends neither on how the string was escaped nor on its white space,
+// since clients trim and join texts.
+func Mark(v Value) Hash {
+	marked := make([]byte, 0, markedBytes)
+	for _, c := range []byte(v.Head(markBytes)) {
+		if c > ' ' && len(marked) < markedBytes {
+			marked = append(marked, c)
+		}
+	}
+	return Sum(marked)
+}
 
 // History is a request's messages, reduced to what tells one conversation from another.
 // A reply is an unbroken run of the model's own items.
@@ -57,6 +70,7 @@ type History struct {
 	// Unshown counts the earlier replies that only the provider has.
 	Unshown int
 	// Marks returns the marks of one reply: for each of its items the strongest that the client echoed.
+	// An id is followed by its mark together with the text, for servers that give every reply the same id.
 	Marks func(reply int) []Hash
 	// Next is what Replies will hold for the reply to this request.
 	Next Hash

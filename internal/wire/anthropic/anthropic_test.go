@@ -85,7 +85,7 @@ func TestEditsChangeOnlyTheirOwnBytes(t *testing.T) {
 		"no level":         {low, body("", prompt, answer, prompt), body("", prompt, answer, prompt)},
 		"thinking off":     {low, body(atHigh+off, prompt), body(atHigh+off, prompt)},
 		"capped when off":  {held, body(atHigh+off, prompt), body(atHigh+off, prompt)},
-		"a budget":         {held, budget("5000"), budget("18976")},
+		"a budget":         {held, budget("5000"), budget("16384")},
 		"a full budget":    {held, budget("19999"), budget("19999")},
 		"a string":         {text, body(`"system":"a",`, prompt), body(`"system":[{"type":"text","text":"a"},`+block+`],`, prompt)},
 		"blocks":           {text, body(`"system":[{}],`, prompt), body(`"system":[{},`+block+`],`, prompt)},
@@ -112,9 +112,9 @@ func TestADraftKnowsSignaturesAndTheCacheLifetime(t *testing.T) {
 	}
 }
 
-func TestAThreadIsNotChanged(t *testing.T) {
+func TestAThreadGoesOnWithoutItsHistory(t *testing.T) {
 	st := read(t, body(atHigh+`"thread":{"type":"continue","previous_message_id":"msg_1"},`, result)).Step()
-	if !st.Wire.Fixed || st.Wire.Fresh || st.Kind != step.Continuation {
+	if st.Wire.Fixed || st.Wire.Fresh || st.Kind != step.Continuation {
 		t.Errorf("got %+v", st)
 	}
 }

@@ -25,14 +25,20 @@ func (r *request) Propose(plan shift.Plan, _ []wire.Edit, _ wire.Options) []wire
 func (r *request) Apply(edits []wire.Edit, options wire.Options) wire.Draft {
 	draft := wire.Draft{Level: r.topLevel(), CacheSeconds: r.cacheSeconds(), Counts: r.counts}
 	draft.Splices = r.addSystemText(wire.SystemTextOf(edits))
+	if budget := r.budget(); budget.Present() {
+		draft.Highest = wire.HighestBudget(budget.Int(), r.mostBudget(options))
+	}
 	r.holdTopLevel(&draft, edits, options)
+	if r.past.InHistory {
+		draft.Level, draft.InHistory = r.past.Level, true
+	}
 	marked := r.placeMarkers(&draft, r.markersFor(edits, options))
 
 	checked := options.Model.PrefixCheck && !r.dropsStaleThinking()
 	forced := options.InBand != nil && *options.InBand
 	// A conversation that has a marker of ours already has nothing more to lose by another.
 	mayMark := !checked || r.fromClaudeCode() || forced || marked
-	draft.RefusesInBand = !mayMark || r.thinkingOff() || r.budget().Present() || r.dialog.EndsInReply()
+	draft.RefusesInBand = !mayMark || r.thinkingOff() || r.budget().Present() || r.dialog.EndsInReply() || r.Kept()
 	draft.Signed = checked && r.dialog.Thinks
 	return draft
 }
@@ -67,16 +73,21 @@ func (r *request) holdTopLevel(draft *wire.Draft, edits []wire.Edit, options wir
 			return
 		}
 	}
+	held = min(held, draft.Highest.Or(held))
 	switch budget := r.budget(); {
 	case held == own:
 	case budget.Present():
-		most := options.Model.MaxBudget
-		if r.maxTokens.Present() {
-			most = max(budget.Int(), r.maxTokens.Int()-answerTokens)
-		}
-		tokens := wire.Budget(held, budget.Int(), max(leastBudget, options.Model.MinBudget), most)
+		tokens := wire.Budget(held, budget.Int(), max(leastBudget, options.Model.MinBudget), r.mostBudget(options))
 		draft.Level, draft.Splices = held, append(draft.Splices, wire.Replace(budget, strconv.Itoa(tokens)))
 	default:
 		draft.Level, draft.Splices = held, append(draft.Splices, wire.Replace(r.outputConfig.Get("effort"), strconv.Quote(held.String())))
 	}
+}
+
+// mostBudget returns the limit on the thinking budget, which is zero if there is none.
+func (r *request) mostBudget(options wire.Options) int {
+	if r.maxTokens.Present() {
+		return max(r.budget().Int(), r.maxTokens.Int()-answerTokens)
+	}
+	return options.Model.MaxBudget
 }

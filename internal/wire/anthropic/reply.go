@@ -17,42 +17,56 @@ func (Dialect) Watch(header http.Header, reply *wire.Reply) func(wire.Value) {
 }
 
 type watcher struct {
-	reply *wire.Reply
-	// mark gathers the text or the signature of the block that is being streamed.
-	mark dialog.Streamed
+	reply     *wire.Reply
+	marker    dialog.Marker
+	signature dialog.Streamed
 }
 
 func (w *watcher) read(event wire.Value) {
 	switch string(event.Get("type").Bytes()) {
 	case "content_block_delta":
 		delta := event.Get("delta")
-		w.mark.Add(delta.Get("text"))
-		w.mark.Add(delta.Get("signature"))
+		w.marker.AddText(delta.Get("text"))
+		w.signature.Add(delta.Get("signature"))
 	case "content_block_start":
 		w.startBlock(event.Get("content_block"))
 	case "content_block_stop":
-		dialog.Note(w.reply, w.mark.Take())
+		w.endBlock()
 	case "message_start":
+		w.reply.ID = event.Get("message", "id").Text()
 		readUsage(event.Get("message", "usage"), &w.reply.Usage)
 	case "message_delta":
 		readUsage(event.Get("usage"), &w.reply.Usage)
 	case "message_stop":
-		w.reply.Done = true
+		w.end()
 	case "message":
 		for _, block := range event.Get("content").Elements() {
 			w.startBlock(block)
-			dialog.Note(w.reply, w.mark.Take())
+			w.endBlock()
 		}
+		w.reply.ID = event.Get("id").Text()
 		readUsage(event.Get("usage"), &w.reply.Usage)
-		w.reply.Done = true
+		w.end()
 	}
 }
 
 func (w *watcher) startBlock(block wire.Value) {
-	dialog.Note(w.reply, block.Get("id"))
-	dialog.Note(w.reply, block.Get("data"))
-	w.mark.Add(block.Get("text"))
-	w.mark.Add(block.Get("signature"))
+	w.marker.AddID(block.Get("id"))
+	w.marker.AddID(block.Get("data"))
+	w.marker.Note(w.reply)
+	w.marker.AddText(block.Get("text"))
+	w.signature.Add(block.Get("signature"))
+}
+
+func (w *watcher) endBlock() {
+	w.marker.AddID(w.signature.Take())
+	w.marker.EndText()
+	w.marker.Note(w.reply)
+}
+
+func (w *watcher) end() {
+	w.marker.Note(w.reply, w.marker.End()...)
+	w.reply.Done = true
 }
 
 // readUsage replaces the counts that an event has, since each is a running total.

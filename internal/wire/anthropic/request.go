@@ -39,6 +39,8 @@ type request struct {
 	model  string
 	body   wire.Value
 	dialog dialog.Dialog
+	// past is what the provider has kept of a thread.
+	past wire.Past
 
 	system, tools, thinking, outputConfig, maxTokens, metadata, thread, cacheControl wire.Value
 }
@@ -90,8 +92,6 @@ func (r *request) Step() step.Step {
 		// An approved plan, say, arrives as a tool result. A marker behind it would sleep.
 		st.Wire.InBand = new(false)
 	}
-	// The provider keeps a thread's history, so an edit made here could not be found or held on its next request.
-	st.Wire.Fixed = r.thread.Present()
 	if r.continuesThread() {
 		st.Wire.Fresh, st.Wire.Window = false, ""
 	}
@@ -99,8 +99,6 @@ func (r *request) Step() step.Step {
 }
 
 func (r *request) fromClaudeCode() bool { return dialog.Client(r.header) == dialog.ClaudeCode }
-
-func (r *request) continuesThread() bool { return r.thread.Get("type").Text() == "continue" }
 
 // attribution returns the start of the system prompt if that is Claude Code's billing line.
 func (r *request) attribution() []byte {
@@ -119,7 +117,7 @@ func (r *request) clientLevel() level.Level {
 			return level.FromWire(m.Effort.Text())
 		}
 	}
-	return r.topLevel()
+	return r.past.ClientLevel.Or(r.topLevel())
 }
 
 func isMarker(m dialog.Message) bool { return m.Role == dialog.System && m.Effort.Present() }

@@ -13,22 +13,23 @@ const maxChoices = 16
 
 // Watch implements wire.Dialect. A stream reports usage only if the client asked for it, in a last chunk.
 func (Dialect) Watch(_ http.Header, reply *wire.Reply) func(wire.Value) {
-	var texts [maxChoices]dialog.Streamed
+	var markers [maxChoices]dialog.Marker
 	finished := false
 	return func(event wire.Value) {
 		for _, choice := range event.Get("choices").Elements() {
-			text := &texts[min(max(0, choice.Get("index").Int()), maxChoices-1)]
+			marker := &markers[min(max(0, choice.Get("index").Int()), maxChoices-1)]
 			message := choice.Get("delta")
 			whole := !message.Present()
 			if whole {
 				message = choice.Get("message")
 			}
-			text.Add(message.Get("content"))
+			marker.AddText(message.Get("content"))
 			for _, call := range message.Get("tool_calls").Elements() {
-				dialog.Note(reply, call.Get("id"))
+				marker.AddID(call.Get("id"))
+				marker.Note(reply)
 			}
 			if whole || choice.Get("finish_reason").Text() != "" {
-				dialog.Note(reply, text.Take())
+				marker.Note(reply, marker.End()...)
 				finished = true
 			}
 		}

@@ -145,6 +145,12 @@ func (d *Dialog) scanBlock(s *wire.Scanner) (blockType []byte, hash wire.Hash) {
 	return blockType, hash
 }
 
+// Resume puts the messages behind a history that only the provider has.
+func (d *Dialog) Resume(past wire.Past) {
+	d.whole, d.Replies, d.History = past.Hash, nil, wire.History{Unshown: past.Replies}
+	d.chain()
+}
+
 // chain finds the replies and hashes what comes before each. System messages are left out, because clients
 // rewrite them and put their effort in them.
 func (d *Dialog) chain() {
@@ -174,24 +180,21 @@ func (d *Dialog) EndsInReply() bool {
 	return len(d.Replies) > 0 && d.History.Next == d.History.Replies[len(d.Replies)-1]
 }
 
-// marks falls back on a reply's text only when it has no id or signature: two replies can say the same.
 func (d *Dialog) marks(reply int) []wire.Hash {
-	var ids, texts []wire.Hash
+	var marker Marker
 	for _, m := range d.Messages[d.Replies[reply].First:d.Replies[reply].End] {
 		for _, p := range m.parts() {
 			switch {
 			case m.Role != Assistant:
-			case len(p.id.Raw) > len(`""`):
-				ids = append(ids, wire.Mark(p.id))
-			case p.kind == text && len(p.body.Raw) > len(`""`):
-				texts = append(texts, wire.Mark(p.body))
+			case p.kind == text:
+				marker.AddText(p.body)
+				marker.EndText()
+			default:
+				marker.AddID(p.id)
 			}
 		}
 	}
-	if len(ids) > 0 {
-		return ids
-	}
-	return texts
+	return marker.strongest()
 }
 
 // tail returns the index of the first message after the last reply.

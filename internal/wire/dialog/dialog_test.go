@@ -60,7 +60,7 @@ func TestHashesIgnoreOnlyWhatClientsChange(t *testing.T) {
 	if other := scan(t, user("hi"), answer, user(`{"type":"tool_result","tool_use_id":"t","content":"OUT"}`)); other.History.Next == plain.History.Next {
 		t.Error("two histories have the same hash")
 	}
-	if marks := changed.History.Marks(0); len(marks) != 1 || marks[0] == plain.History.Marks(0)[0] {
+	if marks := changed.History.Marks(0); len(marks) == 0 || slices.Contains(marks, plain.History.Marks(0)[0]) {
 		t.Error("a signed reply is known by its text")
 	}
 }

@@ -1,6 +1,7 @@
 package gemini
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -46,6 +47,9 @@ func (r *request) Apply(edits []wire.Edit, options wire.Options) wire.Draft {
 	}
 	if text := wire.SystemTextOf(edits); text != "" && !wire.HasVerbosityText(r.system) {
 		draft.Splices = r.addToSystem(text)
+	}
+	if r.thinkingBudget.Present() {
+		draft.Highest = wire.HighestBudget(r.budget(), cmp.Or(options.Model.MaxBudget, max(safeBudget, r.budget())))
 	}
 	held := r.heldLevel(edits)
 	switch {

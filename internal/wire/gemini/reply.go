@@ -60,11 +60,18 @@ func (m *marker) textMarks() []wire.Hash {
 	return []wire.Hash{wire.Sum([]byte(strings.TrimSpace(m.text[:min(len(m.text), markedText)])))}
 }
 
+func (m *marker) signedText() []wire.Hash {
+	if len(m.signatures) == 0 || m.text == "" {
+		return nil
+	}
+	return []wire.Hash{m.signatures[0].Then(m.textMarks()[0])}
+}
+
 // strongest falls back on content only without a signature, which Gemini CLI drops when it resumes.
 func (m *marker) strongest() []wire.Hash {
 	switch {
 	case len(m.signatures) > 0:
-		return m.signatures
+		return slices.Concat(m.signatures, m.signedText())
 	case len(m.calls) > 0:
 		return m.calls
 	default:
@@ -101,7 +108,7 @@ func (Dialect) Watch(_ http.Header, reply *wire.Reply) func(wire.Value) {
 		if candidate.Get("finishReason").Text() == "" || reply.Done {
 			return
 		}
-		note(m.textMarks()...)
+		note(slices.Concat(m.textMarks(), m.signedText())...)
 		if token := candidate.Get("continuationToken"); token.IsString() {
 			note(wire.Mark(token))
 		}

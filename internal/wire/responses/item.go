@@ -115,19 +115,25 @@ func kindOf(itemType, role []byte) kind {
 	}
 }
 
-// marksOf returns the marks of one of the model's items, strongest first.
-func marksOf(item wire.Value) []wire.Hash {
-	var marks []wire.Hash
-	add := func(v wire.Value) {
-		if v.IsString() && len(v.Raw) > len(`""`) {
-			marks = append(marks, wire.Mark(v))
+// marksOf returns the marks of one of the model's items. Those in echoed are the ones to look it up by: its
+// strongest, and then that together with what the item says.
+func marksOf(item wire.Value) (all, echoed []wire.Hash) {
+	filled := func(v wire.Value) bool { return v.IsString() && len(v.Raw) > len(`""`) }
+	said := firstText(item.Get("content"))
+	for _, v := range []wire.Value{item.Get("call_id"), item.Get("encrypted_content"), item.Get("id"), said} {
+		if filled(v) {
+			all = append(all, wire.Mark(v))
 		}
 	}
-	add(item.Get("call_id"))
-	add(item.Get("encrypted_content"))
-	add(item.Get("id"))
-	add(firstText(item.Get("content")))
-	return marks
+	if len(all) == 0 {
+		return nil, nil
+	}
+	echoed = []wire.Hash{all[0]}
+	if len(all) > 1 && filled(said) {
+		both := all[0].Then(all[len(all)-1])
+		all, echoed = append(all, both), append(echoed, both)
+	}
+	return all, echoed
 }
 
 // content returns a message's parts, or its one string.

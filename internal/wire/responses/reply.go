@@ -76,7 +76,8 @@ func noteItem(reply *wire.Reply, value wire.Value) {
 }
 
 func noteMarks(reply *wire.Reply, item wire.Value) {
-	for _, mark := range marksOf(item) {
+	marks, _ := marksOf(item)
+	for _, mark := range marks {
 		if len(reply.Marks) < maxMarks && !slices.Contains(reply.Marks, mark) {
 			reply.Marks = append(reply.Marks, mark)
 		}

@@ -144,9 +144,8 @@ func (r *request) History() wire.History { return r.history }
 func (r *request) marks(reply int) []wire.Hash {
 	var marks []wire.Hash
 	for _, it := range r.items[r.replies[reply].first:r.replies[reply].end] {
-		if all := marksOf(it.Value); len(all) > 0 {
-			marks = append(marks, all[0])
-		}
+		_, echoed := marksOf(it.Value)
+		marks = append(marks, echoed...)
 	}
 	return marks
 }
