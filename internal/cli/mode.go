@@ -97,7 +97,7 @@ func conversationMode(in *inspection, mode policy.Mode) error {
 		if mode == followProcess {
 			own = ""
 		}
-		if err := in.store.UpdateControls(in.cmd.Context(), c.ID, func(controls *policy.Controls) { controls.Mode = own }); err != nil {
+		if err := in.store.UpdateControls(in.cmd.Context(), c.ID, func(controls *policy.Controls) { controls.SetMode(own) }); err != nil {
 			return err
 		}
 		if c, err = in.meant(); err != nil {

@@ -135,20 +135,35 @@ func modelHeld(o router.Outlook) string {
 
 // overridden names what beats a route or a floor, and how the user can drop it.
 func overridden(o router.Outlook, prefix string) string {
+	if o.Mode == policy.Off {
+		return ""
+	}
 	sticky, asked := o.Controls.Sticky, o.Controls.Sticky.Level.Or(o.Route.Level)
 	var parts []string
 	if sticky.Level != level.Unset && o.Route.Level != level.Unset && o.Route.Level != sticky.Level {
 		parts = append(parts, fmt.Sprintf("The sticky %s (%s) overrides %s until `%[1]s clear`.", prefix, sticky, o.Route.By))
 	}
-	switch floor := o.Floor.Level(); {
-	case o.Choice.Source == policy.SourceFloor && asked != level.Unset && asked < floor:
-		parts = append(parts, fmt.Sprintf("The floor of %s, from %s, lifts %s. It ends with its turn, or with `%s clear`.", floor, floorSource(o.Floor), asked, prefix))
+	switch floor := floorInForce(o); {
+	case o.Choice.Source == policy.SourceFloor && asked != level.Unset && asked < floor.Level():
+		parts = append(parts, fmt.Sprintf("The floor of %s, from %s, lifts %s. It ends with its turn, or with `%s clear`.", floor.Level(), floorSource(floor), asked, prefix))
 	case o.Choice.Source == policy.SourceHand && o.Route.Level != level.Unset:
 		parts = append(parts, fmt.Sprintf("A level set by hand overrides %s until the client is back at %s.", o.Route.By, o.Choice.Usual))
 	case o.Choice.Source == policy.SourceSticky && o.Choice.Level != level.Unset && o.Choice.Level != sticky.Level:
 		parts = append(parts, fmt.Sprintf("%s does not take %s.", o.Model, sticky.Level))
 	}
 	return lines(parts...)
+}
+
+// floorInForce leaves out a cue in shadow mode, where it does not act.
+func floorInForce(o router.Outlook) policy.Floor {
+	switch {
+	case !o.Known:
+		return policy.Floor{Typed: o.Controls.Floor.Level}
+	case o.Mode == policy.Shadow:
+		return policy.Floor{Typed: o.Floor.Typed}
+	default:
+		return o.Floor
+	}
 }
 
 func floorSource(floor policy.Floor) string {

@@ -40,6 +40,13 @@ func (r *Runner) Route(ctx context.Context, call Call) Reply {
 	if o.Mode != policy.Enforce {
 		done += fmt.Sprintf(" It does not act, because the router's mode is %s.", o.Mode)
 	}
+	if call.Agent != "" {
+		// The sticky route is the main loop's alone.
+		o.Controls.Sticky = policy.Route{}
+		if route.Model != "" && route.Model != o.Model {
+			done += " The model stays as it is: a subagent's is fixed when it starts."
+		}
+	}
 	if !o.Known {
 		return Reply{Text: clean(done)}
 	}

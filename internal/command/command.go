@@ -81,9 +81,7 @@ func clean(text string) string {
 func (r *Runner) run(ctx context.Context, req Request) (string, error) {
 	name := strings.ToLower(req.Name)
 	if floor, _ := policy.CutFloorCommand("/" + name); floor != level.Unset {
-		return r.change(ctx, req, fmt.Sprintf("Floor set: %s.", floor), func(c *policy.Controls) {
-			c.Floor = policy.Correction{Level: floor, At: time.Now()}
-		})
+		return r.setFloor(ctx, req, floor)
 	}
 	words := split(req.Args)
 	switch {
@@ -114,7 +112,7 @@ func (r *Runner) verbs(ctx context.Context, req Request) map[string]func() (stri
 		return func() (string, error) { return r.change(ctx, req, done, change) }
 	}
 	mode := func(mode policy.Mode) func() (string, error) {
-		return change("", func(c *policy.Controls) { c.Mode = mode })
+		return change("", func(c *policy.Controls) { c.SetMode(mode) })
 	}
 	return map[string]func() (string, error){
 		"help":    func() (string, error) { return Help(r.Prefix, r.Router.Settings().Policy.Tables), nil }, //nolint:unparam // The map fixes the signature.
@@ -134,11 +132,25 @@ func (r *Runner) verbs(ctx context.Context, req Request) map[string]func() (stri
 func (r *Runner) turnOn(c *policy.Controls) {
 	c.Enabled = true
 	if c.Mode == policy.Off {
-		c.Mode = ""
+		c.Mode = c.BeforeOff
 	}
 	if c.ModeUnder(r.Router.Settings().Policy) == policy.Off {
 		c.Mode = policy.Shadow
 	}
+}
+
+// setFloor keeps the higher of two floors that no request has come between.
+func (r *Runner) setFloor(ctx context.Context, req Request, floor level.Level) (string, error) {
+	a, err := r.lookAhead(ctx, req)
+	if err != nil {
+		return "", err
+	}
+	done := fmt.Sprintf("Floor set: %s.", floor)
+	if waiting := floorInForce(a.next).Typed; waiting > floor {
+		done = fmt.Sprintf("The floor stays at %s, the higher of the two. `%s clear` drops it.", waiting, r.Prefix)
+		floor = waiting
+	}
+	return r.change(ctx, req, done, func(c *policy.Controls) { c.Floor = policy.Correction{Level: floor, At: time.Now()} })
 }
 
 func (r *Runner) stick(ctx context.Context, req Request, words []string) (string, error) {

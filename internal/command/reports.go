@@ -27,7 +27,7 @@ func (r *Runner) state(ctx context.Context, req Request) (string, error) {
 	if route := a.next.Controls.Sticky; route != (policy.Route{}) {
 		sticky = fmt.Sprintf("Route: %s, until `%s clear`.", route, r.Prefix)
 	}
-	if f := a.current().Floor; f.Level() != level.Unset {
+	if f := floorInForce(a.current()); f.Level() != level.Unset {
 		floor = fmt.Sprintf("Floor: %s, from %s.", f.Level(), floorSource(f))
 	}
 	return lines(a.mode(), sticky, floor, a.forecast()), nil

@@ -94,11 +94,7 @@ func (a ahead) statusLine() string {
 	if o.Known && o.Choice.Model == o.Model {
 		parts = append(parts, o.Model)
 	}
-	floor := o.Floor
-	if !o.Known {
-		floor.Typed = o.Controls.Floor.Level
-	}
-	if floor.Level() != level.Unset {
+	if floor := floorInForce(o); floor.Level() != level.Unset {
 		parts = append(parts, fmt.Sprintf("floor %s from %s", floor.Level(), floorSource(floor)))
 	}
 	if o.Mode == policy.Shadow {

@@ -11,6 +11,8 @@ import (
 type Controls struct {
 	// Mode, when set, replaces the configured one.
 	Mode Mode `json:"mode,omitempty"`
+	// BeforeOff is what Mode was when the user last turned the router off.
+	BeforeOff Mode `json:"before_off,omitempty"`
 	// Enabled overrides Settings.Disabled.
 	Enabled bool `json:"enabled,omitempty"`
 	// Sticky holds until the user clears it.
@@ -31,6 +33,14 @@ type Correction struct {
 // Clear drops the sticky route, and with the next request the turn's route and its floor.
 func (c *Controls) Clear(now time.Time) {
 	c.Sticky, c.Floor, c.Cleared = Route{}, Correction{}, now
+}
+
+// SetMode sets the conversation's mode. The empty one follows the settings.
+func (c *Controls) SetMode(mode Mode) {
+	if mode == Off && c.Mode != Off {
+		c.BeforeOff = c.Mode
+	}
+	c.Mode = mode
 }
 
 // ModeUnder returns the conversation's mode.
