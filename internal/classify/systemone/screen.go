@@ -25,18 +25,55 @@ func namesCredentialFile(input string) bool {
 	return slices.ContainsFunc(words, func(word string) bool { return isCredentialFile(strings.TrimRight(word, `\`)) })
 }
 
-// A search prints a match as PATH:LINE:TEXT or PATH:TEXT, and the lines around it as PATH-LINE-TEXT.
-var searchedPath = regexp.MustCompile(`^((?:[A-Za-z]:)?[^\s:]+?)(?::|-\d+-)`)
+var (
+	// A search prints a match as PATH:LINE:TEXT or PATH:TEXT, and the lines around it as PATH-LINE-TEXT.
+	afterPath = regexp.MustCompile(`:|-\d+-`)
+	// Some print the path as a heading instead, over lines such as "12:TEXT", "L12: TEXT" or "  Line 12: TEXT".
+	underHeading = regexp.MustCompile(`^(?:\s*(?:Line |L)?\d+[:-]|--$)`)
+	drive        = regexp.MustCompile(`^[A-Za-z]:[\\/]`)
+)
 
 // withoutCredentialLines drops what a search over a folder found in credential files.
 func withoutCredentialLines(output string) string {
 	var kept strings.Builder
+	inCredentialFile := false
 	for line := range strings.Lines(output) {
-		if match := searchedPath.FindStringSubmatch(line); match == nil || !isCredentialFile(match[1]) {
+		text := strings.TrimRight(line, "\r\n")
+		if inCredentialFile && underHeading.MatchString(text) {
+			continue
+		}
+		inCredentialFile = isCredentialHeading(text)
+		if !startsWithCredentialFile(text) {
 			kept.WriteString(line)
 		}
 	}
 	return kept.String()
+}
+
+const longestPath = 512
+
+func isCredentialHeading(line string) bool {
+	path := strings.TrimSuffix(strings.TrimPrefix(line, "File: "), ":")
+	return len(path) <= longestPath && looksLikePath(path) && isCredentialFile(path)
+}
+
+// startsWithCredentialFile tries each place where the path could end, since a folder's name can hold a date.
+func startsWithCredentialFile(line string) bool {
+	line = drive.ReplaceAllString(line[:min(len(line), longestPath)], "/")
+	for _, end := range afterPath.FindAllStringIndex(line, -1) {
+		if path := line[:end[0]]; looksLikePath(path) && isCredentialFile(path) {
+			return true
+		}
+		if line[end[0]] == ':' {
+			break
+		}
+	}
+	return false
+}
+
+// looksLikePath spares code such as "case event.key". A path with a space in it is known by its folder.
+func looksLikePath(text string) bool {
+	return !strings.ContainsAny(text, " \t") || strings.ContainsAny(text, `/\`)
 }
 
 var steering = sync.OnceValue(func() *regexp.Regexp {
