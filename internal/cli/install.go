@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -134,12 +135,15 @@ func uninstallClient(client string) (installation, error) {
 	if err != nil {
 		return done, err
 	}
-	for _, shell := range install.Shells {
-		removed, err := install.RemoveFunction(shell.StartupFile(home), client)
-		if err != nil {
-			return done, err
-		}
-		note(removed, "the function from", shell.StartupFile(home))
+	// One file that cannot be read must not keep the function in another.
+	var faults []error
+	for _, path := range install.StartupFiles(home) {
+		removed, err := install.RemoveFunction(path, client)
+		faults = append(faults, err)
+		note(removed, "the function from", path)
+	}
+	if err := errors.Join(faults...); err != nil {
+		return done, fmt.Errorf("%s%w", done.text, err)
 	}
 	done.text = cmp.Or(done.text, fmt.Sprintf("Nothing to remove: no startup file of bash, zsh or fish has a %s function of effort's.\n", client))
 	return done, nil

@@ -18,6 +18,20 @@ type Shell string
 // Shells lists them.
 var Shells = []Shell{"bash", "zsh", "fish"}
 
+var loginFiles = []string{".bash_profile", ".bash_login", ".profile"}
+
+// StartupFiles lists every file that may hold a function. The one that a shell reads can change after an install.
+func StartupFiles(home string) (paths []string) {
+	for _, shell := range Shells {
+		paths = append(paths, shell.StartupFile(home))
+	}
+	for _, name := range append([]string{".zshrc", ".config/fish/config.fish"}, loginFiles...) {
+		paths = append(paths, filepath.Join(home, name))
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}
+
 // StartupFile returns the file that the shell reads when it is interactive.
 func (s Shell) StartupFile(home string) string {
 	switch {
@@ -27,7 +41,7 @@ func (s Shell) StartupFile(home string) string {
 		return filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config")), "fish", "config.fish")
 	case runtime.GOOS == "darwin":
 		// Terminals there start login shells, which read only the first of these that exists.
-		for _, name := range []string{".bash_profile", ".bash_login", ".profile"} {
+		for _, name := range loginFiles {
 			if _, err := os.Stat(filepath.Join(home, name)); err == nil {
 				return filepath.Join(home, name)
 			}
@@ -84,12 +98,16 @@ func AddFunction(shell Shell, path, client, program string) error {
 
 // RemoveFunction reports whether the file had a function for the client. The block goes with the last one.
 func RemoveFunction(path, client string) (removed bool, err error) {
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		return false, nil
+	}
 	file, err := readStartup(path)
 	if err != nil || !slices.ContainsFunc(file.block, defines(client)) {
 		return false, err
 	}
 	file.block = slices.DeleteFunc(file.block, defines(client))
-	return true, file.write(path)
+	err = file.write(path)
+	return err == nil, err
 }
 
 func defines(client string) func(line string) bool {
