@@ -6,6 +6,7 @@ import (
 
 	"effort/internal/app"
 	"effort/internal/config"
+	"effort/internal/policy"
 	"effort/internal/standin/judge"
 	"effort/internal/step"
 )
@@ -54,6 +55,25 @@ func TestStatusReportsTheServiceWithoutAskingIt(t *testing.T) {
 	if asked := service.Take(); len(asked) > 0 {
 		t.Errorf("the reports asked the service: %v", asked)
 	}
+}
+
+func TestStatusShowsMissedCheckpoints(t *testing.T) {
+	d := newDesk(t)
+	service := d.useService()
+	settings := d.router.Settings()
+	settings.Policy.Steps = policy.Checkpoint
+	d.router.Settings = constant(settings)
+	service.Script(func(r judge.Request) judge.Reply {
+		if r.Asks("lease") {
+			return judge.Reply{Status: 429}
+		}
+		return judge.Level("low")
+	})
+	d.say(threadA, "tidy up")
+	d.effort("status").has("missed 1 of 1 checkpoint", "the latest checkpoint was missed", "is limiting requests")
+	service.Say(judge.Level("low"))
+	d.say(threadB, "tidy up")
+	d.effort("status").has("missed 1 of 2 checkpoints").lacks("the latest checkpoint")
 }
 
 func TestWhyShowsWhatTheServiceWasAskedDuringTheTurn(t *testing.T) {

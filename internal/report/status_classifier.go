@@ -38,6 +38,10 @@ type classifierStatus struct {
 	Picks       map[string]int `json:"picks"`
 	MedianMS    float64        `json:"median_latency_ms"`
 	P95MS       float64        `json:"p95_latency_ms"`
+	// Checkpoints counts the readings that were due, and LastMiss is set when the latest of them got no answer.
+	Checkpoints int               `json:"checkpoints"`
+	Missed      int               `json:"missed_checkpoints"`
+	LastMiss    *classify.Failure `json:"last_miss,omitempty"`
 	// MemoryDoubt is about the current conversation's latest turn.
 	MemoryDoubt string `json:"memory_doubt,omitempty"`
 	Warning     string `json:"warning,omitempty"`
@@ -75,6 +79,7 @@ func (s *classifierStatus) countTurns(ctx context.Context, in StatusInput) error
 		if err != nil {
 			return err
 		}
+		s.addCheckpoint(rec)
 		if !rec.StartsTurn() {
 			continue
 		}
@@ -94,6 +99,16 @@ func (s *classifierStatus) countTurns(ctx context.Context, in StatusInput) error
 	}
 	s.Warning = s.oneLevelWarning()
 	return nil
+}
+
+func (s *classifierStatus) addCheckpoint(rec record.Record) {
+	if rec.Checkpoint == nil || s.Service == "" {
+		return
+	}
+	s.Checkpoints, s.LastMiss = s.Checkpoints+1, nil
+	if rec.Checkpoint.Missed {
+		s.Missed, s.LastMiss = s.Missed+1, rec.Judging.Failure
+	}
 }
 
 func (s *classifierStatus) addAnswered(rec record.Record) {
@@ -152,6 +167,12 @@ func (s *classifierStatus) turnPhrases() (phrases []string) {
 	}
 	if s.Unanswered > 0 {
 		phrases = append(phrases, count(s.Unanswered, "turn")+" got no answer")
+	}
+	if s.Checkpoints > 0 {
+		phrases = append(phrases, fmt.Sprintf("missed %s of %s", number(s.Missed), count(s.Checkpoints, "checkpoint")))
+	}
+	if s.LastMiss != nil {
+		phrases = append(phrases, "the latest checkpoint was missed: "+s.LastMiss.Advice)
 	}
 	if s.MemoryDoubt != "" {
 		phrases = append(phrases, "the task memory "+s.MemoryDoubt+", so nothing drops until a typed turn completes")

@@ -120,7 +120,7 @@ func (r *Router) turnInput(ctx context.Context, req *request, seen desk) (in cla
 func (r *Router) fail(ctx context.Context, req *request, failure *classify.Failure) {
 	if failure != nil {
 		req.record.Judging.Failure = failure
-		r.tell(ctx, req, &classify.Failure{Brief: failure.Brief, Advice: failure.Advice + " Until it answers, turns keep at least your usual level."})
+		r.tell(ctx, req, &classify.Failure{Brief: failure.Brief, Advice: failure.Advice + " Until it answers, each new turn gets at least your usual level."})
 	}
 }
 
