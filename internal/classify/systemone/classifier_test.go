@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"net/url"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -204,9 +203,6 @@ func TestEveryFailureIsPlainAndHoldsNeitherKeyNorPrompt(t *testing.T) {
 	}
 }
 
-// liveKeyVariable is never one that the product reads, so a developer's own key cannot start paid calls.
-const liveKeyVariable = "EFFORT_TEST_SYSTEMONE_KEY"
-
 func TestScenarios(t *testing.T) {
 	t.Run("stand-in", func(t *testing.T) {
 		classifier, server := connect(t, judge.Jev, systemone.Options{})
@@ -219,21 +215,8 @@ func TestScenarios(t *testing.T) {
 		runScenarios(t, classifier)
 	})
 	t.Run("live", func(t *testing.T) {
-		key := os.Getenv(liveKeyVariable)
-		if key == "" {
-			t.Skip("no live service: set " + liveKeyVariable + " to run against one")
-		}
-		client := &systemone.Client{Model: systemone.DefaultModel, Key: systemone.Key{Given: redact.Secret(key)}}
-		client.URL, _ = url.Parse(systemone.DefaultURL)
-		if address := os.Getenv("EFFORT_TEST_SYSTEMONE_URL"); address != "" {
-			var err error
-			if client.URL, err = url.Parse(address); err != nil {
-				t.Fatal(err)
-			}
-		}
-		if model := os.Getenv("EFFORT_TEST_SYSTEMONE_MODEL"); model != "" {
-			client.Model = model
-		}
+		address, model, key := judge.Live(t, systemone.DefaultURL, systemone.DefaultModel)
+		client := &systemone.Client{URL: address, Model: model, Key: systemone.Key{Given: key}}
 		runScenarios(t, systemone.New(client, systemone.Options{Timeout: time.Minute}))
 	})
 }

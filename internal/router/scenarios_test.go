@@ -1,0 +1,80 @@
+package router_test
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"effort/internal/classify/systemone"
+	"effort/internal/level"
+	"effort/internal/record"
+	"effort/internal/standin/judge"
+	"effort/internal/step"
+)
+
+const (
+	chore     = "run git status"
+	hardFault = "The scheduler deadlocks about once an hour. Find the race and redesign the locking."
+)
+
+// scenarios ask only for what any competent judge would say, so a live service can run them too.
+var scenarios = map[string]func(*served){
+	"an outage and recovery": func(s *served) {
+		service, broken := s.settings.Classifier, newServed(s.t, medium)
+		broken.judge.Say(down)
+		s.settings.Classifier = broken.settings.Classifier
+		s.want(s.send(typed(hardFault)), medium, "router: http 503")
+		s.settings.Classifier = service
+		s.pass(time.Minute)
+		s.send(called(shellPassed))
+		s.wantAtLeast(s.send(called(shellPassed)), high)
+		if len(s.notices) != 1 || !strings.Contains(s.notices[0], "each new turn gets at least your usual level") {
+			s.t.Errorf("the user was told %q", s.notices)
+		}
+	},
+	"queued prompts": func(s *served) {
+		queued := []string{hardFault, chore}
+		s.wantAtLeast(s.send(typed(strings.Join(queued, "\n\n")), func(st *step.Step) { st.Queued = queued }), high)
+	},
+	"a notification": func(s *served) {
+		s.send(typed(hardFault))
+		if rec := s.send(notified("The background command `sleep 5` finished with exit code 0.")); rec.Verdict == nil {
+			s.t.Errorf("the notification was not judged: %s", rec.Reason)
+		}
+		s.wantAtLeast(s.send(typed("continue")), high)
+	},
+	"a resume": func(s *served) {
+		s.send(typed(hardFault))
+		s.restart()
+		s.wantAtLeast(s.send(typed("yes"), after(hardFault, "Shall I go on?")), high)
+	},
+}
+
+func (s *served) wantAtLeast(got record.Record, least level.Level) {
+	s.t.Helper()
+	if got.Sent < least {
+		s.t.Errorf("sent %v (%s); want at least %v", got.Sent, got.Reason, least)
+	}
+}
+
+func TestScenarios(t *testing.T) {
+	for name, run := range scenarios {
+		t.Run("stand-in/"+name, func(t *testing.T) {
+			s := newServed(t, medium)
+			s.judge.Script(func(r judge.Request) judge.Reply {
+				if r.State("prompt").Str == hardFault {
+					return judge.Level("xhigh")
+				}
+				return judge.Level("low")
+			})
+			run(s)
+		})
+		t.Run("live/"+name, func(t *testing.T) {
+			address, model, key := judge.Live(t, systemone.DefaultURL, systemone.DefaultModel)
+			s := newServed(t, medium)
+			client := &systemone.Client{URL: address, Model: model, Key: systemone.Key{Given: key}}
+			s.settings.Classifier = systemone.New(client, systemone.Options{Timeout: time.Minute})
+			run(s)
+		})
+	}
+}
