@@ -36,6 +36,8 @@ declare module 'claude-code' {
     origin: { kind: string }
     command?: { name: string }
     isMeta?: true
+    context?: readonly string[]
+    turnId?: string
   }
   export type ToolCallInput = { tool: string; tool_use_id: string; agentId?: string }
   export type ToolCallResult = { result?: unknown; text?: string; isError?: true; isReadOnly?: boolean; deny?: string }
@@ -94,16 +96,17 @@ declare module 'claude-code' {
   type Events = {
     'session.start': [{ isInteractive: boolean }, unknown]
     'session.end': [{ sessionId: string }, unknown]
+    'session.stop': [object, unknown]
     'session.append': [Row, unknown]
     'session.compact': [{ agentId?: string; trigger: string }, { skip?: string; usage?: ModelUsage }]
     'classic.SessionStart': [{ source: string }, unknown]
     'classic.UserPromptSubmit': [{ permission_mode?: string }, unknown]
     'command.run': [CommandRunInput, CommandRunResult]
-    'prompt.attachment': [{ type: string }, { text: string | null }]
+    'prompt.attachment': [{ type: string; agentId?: string }, { text: string | null }]
     'prompt.submit': [PromptSubmitInput, unknown]
     'agent.spawn': [AgentSpawnInput, { agentId?: string }]
     'tool.call': [ToolCallInput, ToolCallResult]
-    'turn.complete': [{ turnId: string; agentId?: string; isAborted: boolean }, unknown]
+    'turn.complete': [{ turnId: string; agentId?: string; isAborted: boolean; reason: string }, unknown]
     'http.fetch': [{ url: string; init?: HttpInit }, { value?: HttpResponse }]
   }
   type Components = { Spinner: { suffix: string }; TurnDuration: { word: string } }

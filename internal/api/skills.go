@@ -43,7 +43,7 @@ func (s *Server) postSkillCall(r *http.Request) (any, error) {
 	if err := decode(r, &call); err != nil {
 		return nil, err
 	}
-	if err := checkSkillScope(call.Conversation, ""); err != nil {
+	if err := checkSkillScope(call.Conversation, call.Dir); err != nil {
 		return nil, err
 	}
 	s.Skills.Called(r.Context(), call)

@@ -68,7 +68,7 @@ func prepareClaude(_ context.Context, run *Run) (Plan, error) {
 // ServeClaude serves the mod its API on a private socket until the run ends.
 func ServeClaude(run *Run, interactive bool) (ClaudeLaunch, error) {
 	a, args := run.App, claudeArgs(run.Args)
-	server := &api.Server{Router: a.Router, Find: a.Store.Record, Log: a.Log, FollowUp: a.FollowUp}
+	server := &api.Server{Router: a.Router, Find: a.Store.Record, Log: a.Log, FollowUp: a.FollowUp, Skills: a.AdviseSkills()}
 	runner := &command.Runner{Router: a.Router, Store: a.Store, Config: a.Config, Reload: a.Reload, Prefix: "/route"}
 	if interactive {
 		server.Notice = billInClient(a)

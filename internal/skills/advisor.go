@@ -72,7 +72,7 @@ func (a *Advisor) Hint(ctx context.Context, p Prompt) string {
 		d.Reason = "nobody typed it"
 	case p.Command != "":
 		d.Reason = reasonCommand
-		a.Called(ctx, Call{Conversation: p.Conversation, Skill: p.Command, Typed: true})
+		a.Called(ctx, Call{Conversation: p.Conversation, Dir: p.Dir, Skill: p.Command, Typed: true})
 	case p.MidTurn:
 		d.Reason = "it was typed during a turn"
 	default:
@@ -143,7 +143,8 @@ var calledName = regexp.MustCompile(`^[\w.:-]{1,129}$`)
 // Called logs a use of a skill.
 func (a *Advisor) Called(ctx context.Context, c Call) {
 	c.ID, c.Time, c.Skill = cryptorand.Text(), a.now(), strings.TrimPrefix(strings.TrimSpace(c.Skill), "/")
-	if a.Settings(ctx).Mode != Off && calledName.MatchString(c.Skill) {
+	if settings := a.Settings(ctx); settings.Mode != Off && calledName.MatchString(c.Skill) {
+		c.Skill = a.roster(settings, c.Dir).NameOf(c.Skill)
 		a.Store.SaveSkillCall(c)
 	}
 }

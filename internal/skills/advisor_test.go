@@ -32,7 +32,7 @@ type fixture struct {
 
 func newFixture(t *testing.T) *fixture {
 	dir := t.TempDir()
-	for name, description := range map[string]string{"pdf": pdfDescription, "deploy": "Deploy to production."} {
+	for name, description := range map[string]string{"pdf": "---\nname: acrobat\n---\n" + pdfDescription, "deploy": "Deploy to production."} {
 		_ = os.Mkdir(filepath.Join(dir, name), 0o700)
 		if err := os.WriteFile(filepath.Join(dir, name, "SKILL.md"), []byte(description), 0o600); err != nil {
 			t.Fatal(err)
@@ -156,7 +156,7 @@ func TestASkillIsMutedAfterTwentyIgnoredInARowUntilItIsWanted(t *testing.T) {
 func TestACallFollowsOnlyInItsConversationAndWindow(t *testing.T) {
 	f := newFixture(t)
 	f.ask("in time")
-	f.call("in time", "/pdf", skills.FollowWindow)
+	f.call("in time", "/acrobat", skills.FollowWindow)
 	f.ask("late")
 	f.call("elsewhere", "pdf", time.Second)
 	f.Hint(t.Context(), skills.Prompt{Conversation: "late", Text: "/pdf", Command: "pdf", Typed: true})
@@ -189,7 +189,7 @@ func TestTheEffectHasNewcombesInterval(t *testing.T) {
 
 func TestTheShortListingIsFixedForAConversation(t *testing.T) {
 	const (
-		full  = "Skills:\n\n- pdf: Merge, split\nand rotate.\n- init: Built in.\n- deploy: Deploy to production."
+		full  = "Skills:\n\n- pdf (acrobat): Merge, split\nand rotate.\n- init: Built in.\n- deploy: Deploy to production."
 		short = "Skills:\n\n- pdf\n- init: Built in.\n- deploy"
 	)
 	f := newFixture(t)

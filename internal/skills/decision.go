@@ -92,6 +92,8 @@ type Call struct {
 	Time         time.Time `json:"time"`
 	Conversation string    `json:"conversation"`
 	Skill        string    `json:"skill"`
+	// Dir says whose roster knows the skill's other names. It is not stored.
+	Dir string `json:"dir,omitempty"`
 	// Typed marks the user's own slash command. That is a use, but it follows no hint.
 	Typed bool `json:"typed,omitempty"`
 }

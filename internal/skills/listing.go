@@ -63,8 +63,8 @@ func (a *Advisor) listing(ctx context.Context, conversation string) (listing Lis
 	return listing, found, err
 }
 
-// An entry is "- NAME: DESCRIPTION", or "- NAME" where the client ran out of room, and goes on until the next.
-var listingEntry = regexp.MustCompile(`^- ([\w.:-]*[\w.-])(?: \([\w.:-]+\))?(?:: |\n?$)`)
+// An entry is "- NAME (ALIAS): DESCRIPTION", where either of the last two can be missing, and goes on until the next.
+var listingEntry = regexp.MustCompile(`^- ([\w.:-]*[\w.-])(?: \([^)\n]+\))?(?:: |\n?$)`)
 
 func shorten(text string, names []string) string {
 	var short strings.Builder

@@ -13,7 +13,7 @@ export function isTyped(origin: string): boolean {
 }
 
 /** `asTyped` is the user's line, where the model gets it without its /effort-<level>. */
-type Entry = { text: string; typed: boolean; command?: string; asTyped?: string }
+type Entry = { text: string; typed: boolean; command?: string; asTyped?: string; followUp?: true }
 
 /** A row that the conversation keeps, and the way that it came in. */
 export type Row = { door: string; origin: string; text: string }
@@ -41,6 +41,11 @@ export class Inbox {
   /** Announces a prompt that the mod is about to submit for the user. */
   expect(text: string, asTyped: string): void {
     this.relayed = [...this.relayed, { text, asTyped, typed: true }].slice(-MAX_SUBMITTED)
+  }
+
+  /** Announces the report of a failed check. It starts a turn as the user's own prompt would. */
+  expectFollowUp(text: string): void {
+    this.relayed = [...this.relayed, { text, typed: true, followUp: true as const }].slice(-MAX_SUBMITTED)
   }
 
   append(row: Row): void {
@@ -86,7 +91,9 @@ export class Inbox {
     if (!startsTurn || arrived.length === 0) return { kind: 'continuation', messages: typed, tools, reply: cut(reply) }
     if (typed.length === 0) return { kind: 'notification', text: cut(arrived.map((entry) => entry.text).join('\n\n')) }
     const skill = arrived.findLast((entry) => entry.typed && entry.command)?.command
-    return { kind: 'prompt', text: typed.join('\n\n'), queued: typed.length > 1 ? typed : undefined, skill }
+    const followUp = arrived.every((entry) => entry.followUp || !entry.typed) || undefined
+    const queued = typed.length > 1 ? typed : undefined
+    return { kind: 'prompt', text: typed.join('\n\n'), queued, skill, follow_up: followUp }
   }
 
   private submittedIn({ door, origin, text }: Row): Entry[] {

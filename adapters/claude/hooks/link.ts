@@ -32,6 +32,11 @@ export class Link {
     return this.enqueue(() => this.call<T>('POST', path, body))
   }
 
+  /** Makes a call outside the order, for a slow one that no step must wait behind. */
+  aside<T>(method: 'POST' | 'DELETE', path: string, body?: object): Promise<Reply<T>> {
+    return this.call<T>(method, path, body).catch((): Reply<T> => ({ failure: 'not running' }))
+  }
+
   /** Takes a place in the order now, and builds the call when its turn comes. */
   postLater<T>(build: () => Promise<Reply<{ path: string; body: object }>>): Promise<Reply<T>> {
     return this.enqueue(async () => {

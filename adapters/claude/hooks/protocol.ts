@@ -37,6 +37,7 @@ export type Input = {
   kind: 'prompt' | 'notification' | 'continuation' | 'unknown'
   text?: string
   approved?: boolean
+  follow_up?: boolean
   skill?: string
   reply?: string
   queued?: string[]
@@ -107,6 +108,7 @@ export type ViewAnswer = Offers & {
   status: string
   routed_agents: string[]
   model_switch: boolean
+  skills: 'off' | 'shadow' | 'inject'
   deadline_ms: number
 }
 

@@ -5,9 +5,11 @@ import type { On, TurnStepResult } from 'claude-code'
 import { attach } from './attach'
 import { commandsFor, cutFloorCommand, runCommand } from './commands'
 import { createHost } from './host'
+import { isTyped } from './inbox'
 import { textOf } from './json'
 import { answerRouteCall, BRIDGE_LISTING, postRoute, withModel } from './routes'
 import { Session } from './session'
+import { hintFor, listingFor, reportSkillCall } from './skills'
 import { beginStep } from './steps'
 import { approvedPlan, describeTool, loadedSkill } from './tools'
 
@@ -50,6 +52,11 @@ function followSession(on: On): void {
     return next(e)
   })
 
+  on('session.stop', (_$, e, next) => {
+    session?.followUp.abandon()
+    return next(e)
+  })
+
   on('command.run', { command: ['effort', 'model'] }, async (_$, e, next) => {
     // The conversation must have read the settings before the command saves to them.
     await session?.conversation()
@@ -73,7 +80,11 @@ function followInput(on: On): void {
     const cut = await cutFloorCommand(session, e)
     if ('drop' in cut) return cut
     conversation.inbox.submit(e, cut.text)
-    return next(cut.text === e.text ? e : { ...e, text: cut.text })
+    if (isTyped(e.origin.kind)) session.followUp.noteTyped(e.turnId !== undefined)
+    const prompt = cut.text === e.text ? e : { ...e, text: cut.text }
+    const hint = await hintFor(session, conversation, prompt)
+    // The client keeps this in the transcript, so a resume sends it again in the same place.
+    return next(hint ? { ...prompt, context: [...(e.context ?? []), hint] } : prompt)
   })
 
   on('command.run', { command: /^(route|effort-(router|low|medium|high|xhigh|max))$/ }, (_$, e, next) =>
@@ -100,7 +111,9 @@ function followTools(on: On): void {
     conversation.agents.noteCall(e)
     const answered = await answerRouteCall(session, conversation, e)
     if (answered) return answered
+    reportSkillCall(session, conversation, e)
     const result = await next(e)
+    session.followUp.noteTool(e, result)
     const { inbox } = conversation.loop(e.agentId)
     inbox.finishTool(describeTool(e, result))
     const skill = loadedSkill(e, result)
@@ -126,13 +139,18 @@ function followTools(on: On): void {
 
   on('prompt.attachment', { type: 'skill_listing' }, async (_$, e, next) => {
     const listing = await next(e)
-    return session?.view.offers.skill_bridge && listing.text ? { text: `${listing.text}\n${BRIDGE_LISTING}` } : listing
+    if (!session || !listing.text) return listing
+    // A subagent gets no hints, so it keeps the descriptions.
+    const text =
+      e.agentId === undefined ? await listingFor(session, await session.conversation(), listing.text) : listing.text
+    return { text: session.view.offers.skill_bridge ? `${text}\n${BRIDGE_LISTING}` : text }
   })
 }
 
 function followRequests(on: On): void {
   on('turn.step', async function* (_$, e, next) {
     if (!session) return yield* next(e)
+    if (e.agentId === undefined) session.followUp.noteMainStep()
     const { request, end } = await beginStep(session, e)
     let result: TurnStepResult | undefined
     try {
@@ -162,8 +180,12 @@ function followRequests(on: On): void {
     conversation.completeTurn(e.turnId, e.isAborted)
     session.display.completeTurn(e.turnId)
     // A headless client exits next, and gives session.end little time.
-    if (session.isInteractive) void session.view.refresh(conversation)
-    else await session.link.drain()
+    if (session.isInteractive) {
+      void session.view.refresh(conversation)
+      void session.followUp.endTurn(conversation, e.reason === 'answer')
+    } else {
+      await session.link.drain()
+    }
     return next(e)
   })
 }

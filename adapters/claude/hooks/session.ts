@@ -1,6 +1,7 @@
 import type { Launch } from './attach'
 import { Conversation } from './conversation'
 import { Display } from './display'
+import { FollowUp } from './followup'
 import type { Host, Variables } from './host'
 import { Link } from './link'
 import { Outgoing } from './outgoing'
@@ -14,6 +15,7 @@ export class Session {
   readonly display: Display
   readonly provenances: Provenances
   readonly view: View
+  readonly followUp: FollowUp
 
   private current: Promise<Conversation> | undefined
 
@@ -29,6 +31,7 @@ export class Session {
     this.outgoing = new Outgoing(host, this.link)
     this.display = new Display(host, isInteractive)
     this.view = new View(host, this.link, isInteractive)
+    this.followUp = new FollowUp(host, this.link)
     this.provenances = new Provenances(host, launch, variables.effort)
   }
 
@@ -40,5 +43,6 @@ export class Session {
   /** After /clear, /resume or /branch the process goes on under another session id. */
   endConversation(): void {
     this.current = undefined
+    this.followUp.abandon()
   }
 }

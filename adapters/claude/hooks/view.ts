@@ -20,6 +20,10 @@ export class View {
     return this.latest?.model_switch ?? false
   }
 
+  get skills(): ViewAnswer['skills'] {
+    return this.latest?.skills ?? 'off'
+  }
+
   /** Whether a table or a seat names this type of subagent. */
   routes(agentType: string | undefined): boolean {
     return this.latest?.routed_agents.includes(agentType?.toLowerCase() ?? '') ?? false

@@ -65,6 +65,19 @@ func (r *Roster) Find(name string) (Skill, bool) {
 	return r.Skills[i], true
 }
 
+// NameOf returns the name of the skill that a call by this name runs. A name that it does not know stays as it is.
+func (r *Roster) NameOf(called string) string {
+	if _, found := r.Find(called); !found {
+		for _, skill := range r.Skills {
+			plugin := skill.Name[:strings.LastIndex(skill.Name, ":")+1]
+			if skill.Alias != "" && (called == skill.Alias || called == plugin+skill.Alias) {
+				return skill.Name
+			}
+		}
+	}
+	return called
+}
+
 // Loader reads rosters, and reads a file again only when it has changed. The zero value is ready, and it is safe
 // for concurrent use.
 type Loader struct {

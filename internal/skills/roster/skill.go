@@ -38,6 +38,8 @@ type Skill struct {
 	Name   string `json:"name"`
 	Source Source `json:"source"`
 	Path   string `json:"path"`
+	// Alias is the name in the front matter, by which the model can call it too.
+	Alias string `json:"alias,omitempty"`
 	// Description is on one line.
 	Description string `json:"description"`
 	Body        string `json:"-"`
@@ -88,7 +90,7 @@ func parse(file []byte) (Skill, error) {
 	if description == "" && body == "" {
 		return Skill{}, errEmpty
 	}
-	return Skill{Description: oneLine(description, MaxDescription), Body: body}, nil
+	return Skill{Alias: validName.FindString(fields["name"]), Description: oneLine(description, MaxDescription), Body: body}, nil
 }
 
 // readFields reads each top-level entry apart from the others, and takes one that is not YAML as plain text.
