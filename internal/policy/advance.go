@@ -73,6 +73,9 @@ func (s State) startTurn(f Facts) State {
 		// The user has typed nothing since, so what they asked of the turn before still stands.
 		s.Turn.Floor = last.Floor
 	}
+	if st.Approved {
+		s.Turn.Corrected = last.Corrected
+	}
 	if f.isMain() {
 		s = s.withFloors(f)
 	}

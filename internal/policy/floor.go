@@ -77,13 +77,12 @@ func (s State) withFloors(f Facts) State {
 	if typed := f.Controls.Floor; typed.At.After(s.Floored) && (f.startsTypedTurn() || !st.StartsTurn()) {
 		s.Floored, loose.Typed = typed.At, typed.Level
 	}
-	if f.startsTypedTurn() {
+	// To the user, approving a plan is part of the running turn.
+	if f.startsTypedTurn() && !st.Approved {
 		s.Turn.Floor = s.Turn.Floor.join(s.NextFloor).join(loose)
 		s.NextFloor, loose = Floor{}, Floor{}
-		if !st.Approved {
-			for _, typed := range append([]string{st.Text}, st.Queued...) {
-				s.Turn.Floor = s.Turn.Floor.join(tables.floorOf(typed))
-			}
+		for _, typed := range append([]string{st.Text}, st.Queued...) {
+			s.Turn.Floor = s.Turn.Floor.join(tables.floorOf(typed))
 		}
 	}
 	for _, message := range st.Messages {
