@@ -23,7 +23,15 @@ func (r *Router) plan(ctx context.Context, req *request, acting policy.Choice) s
 		// The first attempt may have been cached at its new top level.
 		return last
 	}
-	plan := shift.Decide(r.change(ctx, req, acting))
+	change := r.change(ctx, req, acting)
+	plan := shift.Decide(change)
+	if floor := req.snap(req.state.Policy.Turn.Floor.Level()); !acting.ByUser && plan.Level < floor {
+		// The user's floor is worth the lost cache, and a route above it then costs nothing more.
+		if change.ByUser = true; !req.model.Known {
+			change.Wanted = floor
+		}
+		plan = shift.Decide(change)
+	}
 	if st.Wire.Fixed && plan.Changes() {
 		return shift.Plan{Level: inForce, Delivery: shift.Held, Reason: "this request could not be changed"}
 	}
