@@ -108,7 +108,10 @@ func complete(cmd *cobra.Command) {
 			if _, explained := errors.AsType[exitError](err); err == nil || explained {
 				return err
 			}
-			return usageErrorf("%w: see `%s --help`", err, cmd.CommandPath())
+			if check(cmd, nil) == nil && check(cmd, args[:1]) != nil {
+				return usageErrorf("`%s` takes no argument, and got %.80q: see `%[1]s --help`", cmd.CommandPath(), args[0])
+			}
+			return usageErrorf("wrong number of arguments: use `%s %s`", cmd.Parent().CommandPath(), cmd.Use)
 		}
 	}
 	for _, sub := range cmd.Commands() {
@@ -132,11 +135,18 @@ func explainFlagError(cmd *cobra.Command, err error) error {
 		// The flag may well be right for the verb that was meant.
 		return helpOrUnknownVerb(cmd, words)
 	}
+	if invalid, is := errors.AsType[*pflag.InvalidValueError](err); is {
+		// The parser's own words name Go functions.
+		return usageErrorf("--%s: cannot use %.80q: see `%s --help`", invalid.GetFlag().Name, invalid.GetValue(), cmd.CommandPath())
+	}
 	if typed, unknown := strings.CutPrefix(err.Error(), "unknown flag: --"); unknown {
 		var names []string
 		cmd.Flags().VisitAll(func(flag *pflag.Flag) { names = append(names, flag.Name) })
 		if nearest, found := suggest.Nearest(typed, names); found {
 			return usageErrorf("%w: did you mean --%s?", err, nearest)
+		}
+		if cmd.HasSubCommands() {
+			return usageErrorf("%w: put a command's flags after its name, or see `%s --help`", err, cmd.CommandPath())
 		}
 	}
 	return usageErrorf("%w: see `%s --help`", err, cmd.CommandPath())

@@ -60,7 +60,7 @@ func addCompletions(cmd *cobra.Command) {
 func completeFlag(flag *pflag.Flag) cobra.CompletionFunc {
 	return func(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
 		switch arg, _ := pflag.UnquoteUsage(flag); arg {
-		case "PATH", "FILE":
+		case "PATH", "PATH|URL", "FILE":
 			return nil, cobra.ShellCompDirectiveDefault
 		case "DIR":
 			return nil, cobra.ShellCompDirectiveFilterDirs

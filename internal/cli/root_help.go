@@ -14,7 +14,7 @@ var groups = []struct {
 	{"Start here", []string{"run", "pick", "why", "audit", "doctor"}},
 	{"Steer it", []string{"mode", "route", "wrong", "config", "install", "uninstall"}},
 	{"See what it did", []string{"status", "log", "watch", "report", "ui"}},
-	{"Go further", []string{"solve", "serve", "skills", "eval"}},
+	{"Go further", []string{"solve", "serve", "token", "skills", "eval"}},
 }
 
 func init() { cobra.EnableCommandSorting = false }

@@ -21,6 +21,28 @@ func TestHelpLeadsWithTheVerbsThatMostPeopleNeed(t *testing.T) {
 	d.exits(exitUsage, "claude", "--continue").has("`effort run claude`")
 }
 
+func TestMistakesAreNamedInPlainWords(t *testing.T) {
+	d := newDesk(t)
+	for typed, want := range map[string]string{
+		"why foo":               "`effort why` takes no argument",
+		"mode enforce now":      "use `effort mode [enforce|shadow|off]`",
+		"eval ladder":           "use `effort eval ladder [flags] TRIALS`",
+		"log -n x":              `--limit: cannot use "x"`,
+		"--json status":         "flags after its name",
+		"run --headless claude": `--headless: cannot use "claude": give true or false`,
+	} {
+		d.exits(exitUsage, strings.Fields(typed)...).has(want)
+	}
+}
+
+func TestOurFlagsBehindTheClientAreNoticed(t *testing.T) {
+	for typed, want := range map[string]int{"--mode enforce --goal=save": 2, "--mode json": 0, "--mode": 0} {
+		if got := misplacedFlags("pi", strings.Fields(typed)); len(got) != want {
+			t.Errorf("%s: got %q", typed, got)
+		}
+	}
+}
+
 func TestCompletions(t *testing.T) {
 	d := newDesk(t)
 	// The last word is cobra's directive: 4 offers no file names, and 0 does.

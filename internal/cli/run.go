@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 	"time"
 
@@ -42,12 +43,13 @@ func newRunCommand() *cobra.Command {
 }
 
 func runClient(cmd *cobra.Command, args []string) error {
-	if len(args) == 0 {
-		return usageErrorf("name the client to start: %s", suggest.Or(launch.Names()))
-	}
 	cfg, err := loadConfig(cmd)
 	if err != nil {
 		return err
+	}
+	// This comes second, because a flag without its value has taken the client's name.
+	if len(args) == 0 {
+		return usageErrorf("name the client to start: %s", suggest.Or(launch.Names()))
 	}
 	client, err := launch.Find(args[0])
 	if errors.Is(err, launch.ErrNotInstalled) {
@@ -55,6 +57,7 @@ func runClient(cmd *cobra.Command, args []string) error {
 	} else if err != nil {
 		return exitError{exitUsage, err}
 	}
+	notify(cmd.ErrOrStderr(), misplacedFlags(client.Name, args[1:])...)
 	signals, release := launch.CatchSignals()
 	defer release()
 	a, err := app.Open(cfg, nil)
@@ -65,6 +68,19 @@ func runClient(cmd *cobra.Command, args []string) error {
 	slog.SetDefault(a.Log)
 	r := clientRun{cmd: cmd, app: a, signals: signals}
 	return r.run(client, args[1:])
+}
+
+// misplacedFlags notices the commonest of our flags among the client's arguments, which still get them as typed.
+func misplacedFlags(client string, args []string) (notices []string) {
+	for _, setting := range []config.Info{config.Mode.Info, config.Goal.Info} {
+		for _, choice := range setting.Choices() {
+			flag := "--" + setting.Flag()
+			if i := slices.Index(args, flag); slices.Contains(args, flag+"="+choice) || i >= 0 && i+1 < len(args) && args[i+1] == choice {
+				notices = append(notices, fmt.Sprintf("%s %s goes to %s: if it is meant for effort, use `effort run %[1]s %[2]s %[3]s`", flag, choice, client))
+			}
+		}
+	}
+	return notices
 }
 
 // clientRun is one client from start to exit. It writes to the terminal only before and after.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"net/url"
+	"os"
 	"reflect"
 	"regexp"
 	"slices"
@@ -43,11 +44,11 @@ func (c *Config) List() (rows []Listed) {
 		switch {
 		case info.Key == Upstream.Key:
 			entries = c.listUpstreams()
-		case info.FileOnly() && !namesSecret.MatchString(info.Key) && c.origins[info.Key].Source == FromFile:
+		case info.FileOnly() && !info.isSecret() && c.origins[info.Key].Source == FromFile:
 			entries = flatten(c.given[info.Key][len(c.given[info.Key])-1])
 		}
 		if len(entries) == 0 {
-			entries = []Listed{{info.Key, conceal(info.Key, asText(c.values[info.Key])), c.origins[info.Key]}}
+			entries = []Listed{{info.Key, show(info, c.values[info.Key]), c.origins[info.Key]}}
 		}
 		rows = append(rows, entries...)
 	}
@@ -72,7 +73,7 @@ func (c *Config) listUpstreams() (rows []Listed) {
 func flatten(v Value) (rows []Listed) {
 	entries, err := v.Entries()
 	if err != nil {
-		return []Listed{{dotted(v.path), conceal("", asText(v.raw)), v.Origin}}
+		return []Listed{{dotted(v.path), show(Info{}, v.raw), v.Origin}}
 	}
 	for _, entry := range entries {
 		rows = append(rows, flatten(entry)...)
@@ -102,10 +103,19 @@ func asText(value any) string {
 
 var namesSecret = regexp.MustCompile(`(^|_)(key|token|secret|password)s?$`)
 
-// conceal hides a credential by its setting's name, by its place in a URL, or by its shape.
-func conceal(key, text string) string {
-	if namesSecret.MatchString(key) {
+func (i Info) isSecret() bool { return namesSecret.MatchString(i.Key) && i.Arg != "PATH" }
+
+// show hides a credential by its setting's name, by its place in a URL, or by its shape.
+func show(info Info, value any) string {
+	text := asText(value)
+	if info.isSecret() {
 		return redact.Secret(text).String()
+	}
+	// A key is easily pasted in the place of its file's path.
+	if info.Arg == "PATH" && strings.Contains(info.Key, "key") && text != "" {
+		if _, err := os.Stat(text); err != nil {
+			return "(no such file)"
+		}
 	}
 	if address, err := url.Parse(text); err == nil && address.Host != "" {
 		address.User, address.RawQuery = nil, ""

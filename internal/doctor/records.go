@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"effort/internal/app"
 	"effort/internal/catalog"
 	"effort/internal/config"
 	"effort/internal/store"
@@ -27,10 +28,12 @@ const (
 func checkStore(ctx context.Context, cfg *config.Config, in Input) []Finding {
 	ctx, cancel := context.WithTimeout(ctx, in.Patience)
 	defer cancel()
-	s := store.Open(cfg.Paths.Store(), store.Options{Inspect: true})
+	s := app.OpenStore(cfg, store.Options{Inspect: true})
 	defer s.Close()
 	err := s.Check(ctx)
-	if errors.Is(err, store.ErrAbsent) {
+	if errors.Is(err, store.ErrAbsent) && store.IsServer(s.Path()) {
+		return []Finding{{Topic: "store", State: OK, Detail: s.Path() + " (the first run creates its tables)"}}
+	} else if errors.Is(err, store.ErrAbsent) {
 		return []Finding{checkCreatable(s.Path())}
 	}
 	var unknown []Finding
