@@ -36,6 +36,8 @@ type Server struct {
 	Find func(ctx context.Context, id string) (rec record.Record, found bool, err error)
 	// Flush commits queued writes. Set it only where another process could serve a conversation's next step.
 	Flush func(ctx context.Context) error
+	// Shared says that any call may reach another machine, so that each one flushes.
+	Shared bool
 	// Notice returns text that the host should show to its user, or nothing. It is asked at each main turn's
 	// start, and sees to it that a thing is said once. It may be nil.
 	Notice func(ctx context.Context, rec record.Record) string
@@ -139,6 +141,16 @@ func decode(r *http.Request, value any) error {
 		return invalid("cannot read the body (%v); send one JSON object", err)
 	}
 	return nil
+}
+
+// flush lets other processes see what a call has saved, if the next call may need that.
+func (s *Server) flush(ctx context.Context, urgent bool) {
+	if s.Flush == nil || !urgent && !s.Shared {
+		return
+	}
+	if err := s.Flush(ctx); err != nil {
+		s.fault("flush", err)
+	}
 }
 
 func (s *Server) fault(during string, err error) {

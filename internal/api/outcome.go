@@ -34,6 +34,7 @@ func (s *Server) postOutcome(r *http.Request) (any, error) {
 	}
 	rec = s.Router.Finish(r.Context(), rec, outcome)
 	s.open.Add(rec.ID, rec)
+	s.flush(r.Context(), false)
 	return Receipt{Level: rec.Sent, Note: rec.Note}, nil
 }
 

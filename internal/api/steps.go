@@ -65,11 +65,7 @@ func (s *Server) postStep(r *http.Request) (any, error) {
 	decision := s.Router.Decide(ctx, st)
 	rec := decision.Record
 	s.open.Add(rec.ID, rec)
-	if decision.Urgent && s.Flush != nil {
-		if err := s.Flush(ctx); err != nil {
-			s.fault("flush", err)
-		}
-	}
+	s.flush(ctx, decision.Urgent)
 	answer := Answer{
 		ID:          rec.ID,
 		Level:       decision.Plan.Level,

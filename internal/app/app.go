@@ -40,12 +40,18 @@ type loaded struct {
 
 // Open fails only for a mistake in the settings. A nil log stands for the log file, which suits a process
 // that does not own the terminal. The caller must Close the app, or queued records are lost.
-func Open(cfg *config.Config, log *slog.Logger) (*App, error) { return openWith(cfg, log, store.Options{}) }
+func Open(cfg *config.Config, log *slog.Logger) (*App, error) {
+	return openWith(cfg, log, store.Options{})
+}
 
 // OpenFor is Open for one user of a gateway. The app shares nothing with another user's but the pool, and its
 // clients are on other machines.
 func OpenFor(user string, pool *store.Pool, cfg *config.Config, log *slog.Logger) (*App, error) {
-	return openWith(cfg, log, store.Options{User: user, Pool: pool})
+	a, err := openWith(cfg, log, store.Options{User: user, Pool: pool})
+	if err == nil {
+		a.Router.Remote = true
+	}
+	return a, err
 }
 
 func openWith(cfg *config.Config, log *slog.Logger, options store.Options) (*App, error) {

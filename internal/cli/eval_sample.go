@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"effort/internal/app"
 	"effort/internal/config"
 	"effort/internal/eval"
 	"effort/internal/report"
@@ -33,7 +34,7 @@ func loadEvalSet(cmd *cobra.Command) (*evalSet, error) {
 	if set.cases, err = eval.Load(set.path); err != nil {
 		return nil, err
 	}
-	stored := store.Open(cfg.Paths.Store(), store.Options{Inspect: true})
+	stored := app.OpenStore(cfg, store.Options{Inspect: true})
 	defer stored.Close()
 	set.corrections, err = stored.Labels(cmd.Context())
 	return set, err

@@ -1,66 +1,52 @@
 package cli
 
 import (
-	"cmp"
 	"context"
+	"crypto/tls"
 	"fmt"
-	"io"
+	"log/slog"
 	"net"
-	"net/http"
 	"os"
 	"os/signal"
 	"runtime/debug"
-	"strconv"
-	"strings"
 	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"effort/internal/api"
 	"effort/internal/app"
 	"effort/internal/config"
+	"effort/internal/gateway"
 	"effort/internal/level"
 	"effort/internal/listen"
-	"effort/internal/proxy"
 )
-
-// drainTime is how long the replies in flight get after a signal. A second signal ends it.
-const drainTime = 30 * time.Second
-
-var listenSetting = config.Define(config.Info{
-	Key: "listen", Arg: "ADDR", Default: "127.0.0.1:8419",
-	Help: "the loopback address that serve listens on; port 0 takes a free one",
-}, config.Scalar(parseListen))
 
 func init() { register(newServeCommand) }
 
 func newServeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "serve",
-		Short: "Serve the proxy and the decision API on loopback",
-		Long: "Serve the proxy and the decision API on loopback, for clients that you point at it yourself.\n" +
-			"It prints the address that it bound, answers GET /healthz, and stops on Ctrl-C or SIGTERM.",
+		Short: "Serve the proxy and the decision API, for yourself or a team",
+		Long: "Serve the proxy and the decision API, for clients that you point at it yourself. With access tokens it is a team's gateway.\n" +
+			"It prints the address that it bound, answers GET /healthz, /readyz and /metrics, and stops on Ctrl-C or SIGTERM.",
 		Example: `  effort serve --mode enforce
-  effort serve --listen 127.0.0.1:0 --upstream openai=https://gateway.example.com`,
+  effort serve --listen 127.0.0.1:0 --upstream openai=https://gateway.example.com
+  effort serve --listen 0.0.0.0:8419 --store postgres://effort@db/effort    with [tokens] in the config`,
 		Args: cobra.NoArgs,
 		RunE: serve,
 	}
-	showSettings(cmd, listenSetting.Key, config.Mode.Key, config.Goal.Key, config.ShiftBudget.Key, config.InBand.Key, config.Upstream.Key)
+	showSettings(cmd, listenSetting.Key, config.Mode.Key, config.Goal.Key, config.ShiftBudget.Key, config.InBand.Key, config.Upstream.Key,
+		app.StoreLocation.Key, gateway.Tokens.Key, tlsCert.Key, tlsKey.Key, logFormat.Key, drainDelay.Key, drainTime.Key)
 	return cmd
 }
 
-// parseListen takes a missing host for loopback, never for every interface.
-func parseListen(text string) (string, error) {
-	address := strings.TrimSuffix(strings.TrimPrefix(text, "http://"), "/")
-	if !strings.Contains(address, ":") {
-		address = ":" + address
-	}
-	host, port, err := net.SplitHostPort(address)
-	if _, badPort := strconv.ParseUint(port, 10, 16); err != nil || badPort != nil {
-		return "", fmt.Errorf("cannot use %.80q: give a host and a port, such as 127.0.0.1:8419", text)
-	}
-	return net.JoinHostPort(cmp.Or(host, "127.0.0.1"), port), nil
+// serving is one run of serve.
+type serving struct {
+	cmd     *cobra.Command
+	config  *config.Config
+	log     *slog.Logger
+	asJSON  bool
+	signals chan os.Signal
 }
 
 func serve(cmd *cobra.Command, _ []string) error {
@@ -68,42 +54,71 @@ func serve(cmd *cobra.Command, _ []string) error {
 	if err != nil {
 		return err
 	}
-	listener, err := listenOnLoopback(listenSetting.Get(cfg))
+	listener, scheme, err := openListener(cfg)
 	if err != nil {
 		return err
 	}
 	defer listener.Close()
-	signals := make(chan os.Signal, 2)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
-	defer signal.Stop(signals)
+	s := newServing(cmd, cfg)
+	signal.Notify(s.signals, os.Interrupt, syscall.SIGTERM)
+	defer signal.Stop(s.signals)
 
 	tuneCollector()
-	stderr := cmd.ErrOrStderr()
-	a, err := app.Open(cfg, app.NewLog(stderr))
+	g, err := gateway.Open(cfg, s.log)
 	if err != nil {
 		return err
 	}
-	if err := a.Store.Err(); err != nil {
-		notify(stderr, storeNotice(err))
+	if a := g.Sole(); a != nil {
+		s.greet(a)
 	}
-	if bill, first := a.FirstEnforce(cmd.Context(), level.Unset); first {
-		notify(stderr, bill.Text)
+	if scheme == "http" && !isLoopbackAddress(listenSetting.Get(cfg)) {
+		s.say("tokens, keys and prompts arrive unencrypted: set tls_cert and tls_key, unless a load balancer on a private network ends TLS")
 	}
-	notify(stderr, trialNotices(cmd.Context(), a)...)
-	server := listen.Start(listener, listen.Guard(serveHandler(a)), a.Log)
-	fmt.Fprintf(cmd.OutOrStdout(), "listening on http://%s in %s mode\n", listener.Addr(), config.Mode.Get(cfg))
+	server := listen.Start(listener, g, s.log)
+	fmt.Fprintf(cmd.OutOrStdout(), "listening on %s://%s in %s mode\n", scheme, listener.Addr(), config.Mode.Get(cfg))
 
 	select {
-	case <-signals:
+	case <-s.signals:
 	case <-cmd.Context().Done():
 	case err = <-server.Failed():
 		err = fmt.Errorf("the server stopped: %w: start it again", err)
 	}
-	drain(server, signals)
-	if closeErr := a.Close(); closeErr != nil {
-		notify(stderr, fmt.Sprintf("some records were not saved: %v", closeErr))
+	s.drain(server, g)
+	if closeErr := g.Close(); closeErr != nil {
+		s.say(fmt.Sprintf("some records were not saved: %v", closeErr))
 	}
 	return err
+}
+
+func newServing(cmd *cobra.Command, cfg *config.Config) *serving {
+	s := &serving{cmd: cmd, config: cfg, log: app.NewLog(cmd.ErrOrStderr()), signals: make(chan os.Signal, 2)}
+	format := logFormat.Get(cfg)
+	if s.asJSON = format == "json" || format == "auto" && len(gateway.Tokens.Get(cfg)) > 0; s.asJSON {
+		s.log = app.NewJSONLog(cmd.ErrOrStderr())
+	}
+	return s
+}
+
+// say tells whoever runs the server, in the form of the log.
+func (s *serving) say(messages ...string) {
+	if !s.asJSON {
+		notify(s.cmd.ErrOrStderr(), messages...)
+		return
+	}
+	for _, message := range messages {
+		s.log.Warn(message)
+	}
+}
+
+// greet gives the notices that are for a user who runs the server for themselves.
+func (s *serving) greet(a *app.App) {
+	if err := a.Store.Err(); err != nil {
+		s.say(storeNotice(err))
+	}
+	if bill, first := a.FirstEnforce(s.cmd.Context(), level.Unset); first {
+		s.say(bill.Text)
+	}
+	s.say(trialNotices(s.cmd.Context(), a)...)
 }
 
 // tuneCollector suits a small heap that large bodies pass through, which by default is collected every other
@@ -115,40 +130,57 @@ func tuneCollector() {
 	}
 }
 
-func listenOnLoopback(address string) (net.Listener, error) {
-	host, port, _ := net.SplitHostPort(address)
-	if !listen.IsLoopback(host) {
-		return nil, usageErrorf("%s is not a loopback address, and the server has no access control: use --listen 127.0.0.1:%s", address, port)
+func isLoopbackAddress(address string) bool {
+	host, _, _ := net.SplitHostPort(address)
+	return listen.IsLoopback(host)
+}
+
+func openListener(cfg *config.Config) (_ net.Listener, scheme string, err error) {
+	address := listenSetting.Get(cfg)
+	if !isLoopbackAddress(address) && len(gateway.Tokens.Get(cfg)) == 0 {
+		_, port, _ := net.SplitHostPort(address)
+		return nil, "", usageErrorf("%s is not a loopback address, and there are no access tokens: make one with `effort token NAME`, or use --listen 127.0.0.1:%s", address, port)
+	}
+	var secure *tls.Config
+	if cert, key := tlsCert.Get(cfg), tlsKey.Get(cfg); cert+key != "" {
+		pair, err := tls.LoadX509KeyPair(cert, key)
+		if err != nil {
+			return nil, "", usageErrorf("cannot use the certificate: %w: set both tls_cert and tls_key to PEM files", err)
+		}
+		secure = &tls.Config{Certificates: []tls.Certificate{pair}, MinVersion: tls.VersionTLS12}
 	}
 	listener, err := net.Listen("tcp", address)
 	if err != nil {
-		return nil, fmt.Errorf("%w: choose another port with --listen, or 0 for a free one", err)
+		return nil, "", fmt.Errorf("%w: choose another port with --listen, or 0 for a free one", err)
 	}
-	return listener, nil
+	if secure != nil {
+		return tls.NewListener(listener, secure), "https", nil
+	}
+	return listener, "http", nil
 }
 
-// serveHandler is the whole request path.
-func serveHandler(a *app.App) http.Handler {
-	mux := http.NewServeMux()
-	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
-	decisions := &api.Server{Router: a.Router, Find: a.Store.Record, Flush: a.Store.Flush, Log: a.Log}
-	decisions.Register(mux)
-	// A slip in a call to the decision API gets its error, and does not travel on to a provider.
-	mux.Handle("/v1/steps", decisions.Handler())
-	mux.Handle("/v1/steps/", decisions.Handler())
-	mux.Handle("/", proxy.New(a, proxy.Options{}))
-	return mux
-}
-
-func drain(server *listen.Server, signals <-chan os.Signal) {
-	ctx, cancel := context.WithTimeout(context.Background(), drainTime)
-	defer cancel()
+// drain lets the load balancer notice, and then lets the replies in flight finish. A second signal ends both.
+func (s *serving) drain(server *listen.Server, g *gateway.Gateway) {
+	hurried, hurry := context.WithCancel(context.Background())
+	defer hurry()
 	go func() {
 		select {
-		case <-signals:
-			cancel()
-		case <-ctx.Done():
+		case <-s.signals:
+			hurry()
+		case <-hurried.Done():
 		}
 	}()
-	server.Stop(ctx)
+	g.Leave()
+	if g.Team() {
+		s.say("shutting down")
+		select {
+		case <-time.After(drainDelay.Get(s.config)):
+		case <-hurried.Done():
+		}
+	}
+	ctx, cancel := context.WithTimeout(hurried, drainTime.Get(s.config))
+	defer cancel()
+	defer time.AfterFunc(time.Second, func() { s.say("waiting for replies to finish; a second signal cuts them off") }).Stop()
+	g.CloseSockets()
+	server.Drain(ctx)
 }

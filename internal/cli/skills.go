@@ -76,7 +76,7 @@ func (v *skillsVerb) history() (skills.History, error) {
 	if err != nil {
 		return skills.History{}, usageErrorf("--since: %w", err)
 	}
-	s := store.Open(v.config.Paths.Store(), store.Options{Inspect: true})
+	s := app.OpenStore(v.config, store.Options{Inspect: true})
 	defer s.Close()
 	return s.SkillHistory(v.cmd.Context(), since, now)
 }

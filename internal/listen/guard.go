@@ -11,15 +11,25 @@ import (
 // Guard refuses what a web page could send to a loopback port: a request under a foreign name, which is
 // how DNS rebinding arrives, and one that another origin's page made.
 func Guard(next http.Handler) http.Handler {
+	next = GuardOrigin(next)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		switch {
-		case !IsLoopback((&url.URL{Host: r.Host}).Hostname()):
-			refuse(w, "effort refuses this Host header: address it as localhost or 127.0.0.1")
-		case isFromAnotherOrigin(r):
-			refuse(w, "effort refuses requests from other origins' web pages: call it from a program, with no Origin header")
-		default:
-			next.ServeHTTP(w, r)
+		if !IsLoopback((&url.URL{Host: r.Host}).Hostname()) {
+			Refuse(w, "effort refuses this Host header: address it as localhost or 127.0.0.1")
+			return
 		}
+		next.ServeHTTP(w, r)
+	})
+}
+
+// GuardOrigin is Guard for a server that asks for a token. A load balancer may give it any name, and a page that
+// rebinds one has no token.
+func GuardOrigin(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if isFromAnotherOrigin(r) {
+			Refuse(w, "effort refuses requests from other origins' web pages: call it from a program, with no Origin header")
+			return
+		}
+		next.ServeHTTP(w, r)
 	})
 }
 
@@ -31,7 +41,7 @@ func IsLoopback(host string) bool {
 
 func isFromAnotherOrigin(r *http.Request) bool {
 	for _, origin := range r.Header.Values("Origin") {
-		if !strings.EqualFold(origin, "http://"+r.Host) {
+		if !strings.EqualFold(origin, "http://"+r.Host) && !strings.EqualFold(origin, "https://"+r.Host) {
 			return true
 		}
 	}
@@ -40,8 +50,8 @@ func isFromAnotherOrigin(r *http.Request) bool {
 	return site == "cross-site" || site == "same-site"
 }
 
-// refuse answers in a shape that every provider's clients can show.
-func refuse(w http.ResponseWriter, message string) {
+// Refuse answers 403 in a shape that every provider's clients can show.
+func Refuse(w http.ResponseWriter, message string) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(http.StatusForbidden)
 	_ = json.NewEncoder(w).Encode(map[string]any{

@@ -1,4 +1,4 @@
-// Package listen serves HTTP to programs on this machine, and keeps web pages out.
+// Package listen serves HTTP to programs, and keeps web pages out.
 package listen
 
 import (
@@ -24,9 +24,10 @@ type Server struct {
 
 // Start serves in the background until Stop. Only headers have a deadline: a model's reply can take an hour.
 func Start(listener net.Listener, handler http.Handler, log *slog.Logger) *Server {
-	s := &Server{failed: make(chan error, 1), active: &activity{next: handler}}
+	s := &Server{failed: make(chan error, 1), active: newActivity(handler)}
 	s.http = &http.Server{
 		Handler:           s.active,
+		ConnContext:       withConn,
 		ReadHeaderTimeout: headerTimeout,
 		IdleTimeout:       idleTimeout,
 		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelError),
@@ -47,6 +48,20 @@ func (s *Server) Failed() <-chan error { return s.failed }
 func (s *Server) Stop(ctx context.Context) {
 	if s.http.Shutdown(ctx) != nil {
 		_ = s.http.Close()
-		s.active.wait(time.Second)
+		s.waitAMoment()
 	}
+}
+
+// Drain is Stop that also waits for the connections that handlers have taken over, such as WebSockets.
+func (s *Server) Drain(ctx context.Context) {
+	s.Stop(ctx)
+	s.active.wait(ctx)
+	s.active.cutOff()
+	s.waitAMoment()
+}
+
+func (s *Server) waitAMoment() {
+	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+	defer cancel()
+	s.active.wait(ctx)
 }

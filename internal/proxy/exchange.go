@@ -275,8 +275,8 @@ func (x *exchange) finish() {
 	x.finished = true
 	x.outcome.Usage, x.outcome.RateLimits = x.reply.Usage, x.reply.RateLimits
 	x.proxy.app.Router.Finish(x.ctx, x.decision.Record, x.outcome)
-	if x.decision.Urgent {
+	if x.decision.Urgent || x.proxy.app.Store.Shared() {
 		// The store logs its own faults, and keeps the writes queued.
-		_ = x.proxy.app.Store.Flush(x.ctx)
+		_ = x.proxy.app.Store.FlushPatiently(x.ctx)
 	}
 }

@@ -47,6 +47,9 @@ type Proxy struct {
 	buffers bufferPool
 	// unreadable holds the hosts that have answered in a coding which the proxy cannot read.
 	unreadable sync.Map
+	// closing ends at CloseSockets.
+	closing      context.Context
+	closeSockets context.CancelFunc
 }
 
 // New returns a proxy that routes with an app's settings and store.
@@ -59,7 +62,17 @@ func New(a *app.App, options Options) *Proxy {
 		transport.MaxIdleConnsPerHost = transport.MaxIdleConns
 		options.Transport = transport
 	}
-	return &Proxy{app: a, options: options, trail: trail.New(a.Store), memory: semaphore.NewWeighted(largeBodies)}
+	p := &Proxy{app: a, options: options, trail: trail.New(a.Store), memory: semaphore.NewWeighted(largeBodies)}
+	p.closing, p.closeSockets = context.WithCancel(context.Background())
+	return p
+}
+
+// For returns a proxy for another user's app. The two share the upstream connections, the limit on memory and
+// CloseSockets, and nothing that either learns from a request.
+func (p *Proxy) For(a *app.App) *Proxy {
+	other := New(a, p.options)
+	other.memory, other.closing, other.closeSockets = p.memory, p.closing, p.closeSockets
+	return other
 }
 
 // ServeHTTP is the whole request path.

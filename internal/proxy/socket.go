@@ -24,6 +24,9 @@ type socket struct {
 	// header came with the upstream's handshake, and goes with the first reply.
 	header http.Header
 
+	// relaying is held for reading while a message is on its way through.
+	relaying sync.RWMutex
+
 	mu    sync.Mutex
 	lanes map[string]*lane
 	steering
@@ -102,6 +105,7 @@ func withoutHandshake(header http.Header) http.Header {
 func (s *socket) relay() {
 	connected, disconnect := context.WithCancel(s.handshake.ctx)
 	defer disconnect()
+	defer context.AfterFunc(s.handshake.proxy.closing, func() { s.closeWhenIdle(connected) })()
 	var wg sync.WaitGroup
 	wg.Go(func() {
 		err := s.readUpstream()
@@ -132,7 +136,9 @@ func (s *socket) readUpstream() error {
 	for {
 		kind, data, err := s.upstream.Read(s.handshake.ctx)
 		if err == nil {
+			s.relaying.RLock()
 			err = s.fromUpstream(message{kind, data})
+			s.relaying.RUnlock()
 		}
 		if err != nil {
 			return err
@@ -146,6 +152,8 @@ func (s *socket) readClient(connected context.Context) error {
 	if err != nil {
 		return err
 	}
+	s.relaying.RLock()
+	defer s.relaying.RUnlock()
 	g := s.handshake.proxy.newGrant(connected)
 	defer g.shrink(0)
 	data, err := readBounded(impatient(r, s.handshake.proxy.options.Stall, s.client), 0, g)

@@ -53,6 +53,8 @@ type Router struct {
 	Notify func(notice string)
 	// Draw returns a number that is uniform in [0, 1), for the trial. Nil means a random one.
 	Draw func() float64
+	// Remote says that the clients are on other machines. A step's Dir is then recorded, and never opened.
+	Remote bool
 
 	locks      keyedLocks
 	desks      desks
@@ -85,6 +87,9 @@ func (r *Router) Decide(ctx context.Context, st step.Step) (decision Decision) {
 		st.Loop = step.Main
 	}
 	rec := newRecord(st, r.now())
+	if r.Remote {
+		st.Dir = ""
+	}
 	defer func() {
 		if fault := recover(); fault != nil {
 			r.fault("decide", fmt.Errorf("panic: %v", fault))

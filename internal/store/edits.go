@@ -26,7 +26,7 @@ func (s *Store) Anchor(ctx context.Context, key wire.Hash) (anchor trail.Anchor,
 	if queued, ok := s.queued(anchorKey(key)); ok {
 		return queued.(trail.Anchor), true, nil
 	}
-	err = s.query(ctx, bind(`SELECT conversation, edit FROM anchors WHERE id = $1`, key.String()), func(row *sql.Rows) error {
+	err = s.queryPatiently(ctx, bind(`SELECT conversation, edit FROM anchors WHERE id = $1`, key.String()), func(row *sql.Rows) error {
 		var newest []byte
 		found = true
 		return errors.Join(row.Scan(&anchor.Conversation, &newest), anchor.Newest.UnmarshalText(newest))
@@ -36,13 +36,16 @@ func (s *Store) Anchor(ctx context.Context, key wire.Hash) (anchor trail.Anchor,
 
 // Nodes implements trail.Store.
 func (s *Store) Nodes(ctx context.Context, newest wire.Hash) ([]trail.Node, error) {
+	if newest == (wire.Hash{}) {
+		return nil, nil
+	}
 	const ancestors = `WITH RECURSIVE chain (id, parent, body, depth) AS (
 			SELECT id, parent, body, 0 FROM edits WHERE id = $1
 			UNION ALL
 			SELECT edits.id, edits.parent, edits.body, depth + 1 FROM edits JOIN chain ON edits.id = chain.parent)
 		SELECT id, parent, body FROM chain ORDER BY depth DESC`
 	var nodes []trail.Node
-	err := s.query(ctx, bind(ancestors, newest.String()), func(row *sql.Rows) error {
+	scan := func(row *sql.Rows) error {
 		var id, parent, body []byte
 		if err := row.Scan(&id, &parent, &body); err != nil {
 			return err
@@ -51,6 +54,10 @@ func (s *Store) Nodes(ctx context.Context, newest wire.Hash) ([]trail.Node, erro
 		err := errors.Join(node.ID.UnmarshalText(id), node.Parent.UnmarshalText(parent), json.Unmarshal(body, &node.Edit))
 		nodes = append(nodes, node)
 		return err
+	}
+	err := s.throughOutage(ctx, s.options.Restart, func() error {
+		nodes = nil
+		return s.query(ctx, bind(ancestors, newest.String()), scan)
 	})
 	return nodes, err
 }
@@ -66,15 +73,15 @@ func (s *Store) CommitNodes(ctx context.Context, nodes []trail.Node) error {
 		}
 		w.statements = append(w.statements, bind(insert, node.ID.String(), node.Parent.String(), string(body)))
 	}
-	if err := s.commit(ctx, func(tx *sql.Tx) error { return execute(ctx, tx, []*write{&w}) }); err != nil {
+	if err := s.commitWrites(ctx, []*write{&w}, true); err != nil {
 		return err
 	}
 	return s.notePlaces(nodes)
 }
 
-// CommitAnchors implements trail.Store.
+// CommitAnchors implements trail.Store. It waits longest for a server, since other replicas lack the edit without it.
 func (s *Store) CommitAnchors(ctx context.Context, keys []wire.Hash, anchor trail.Anchor) error {
-	return s.commit(ctx, func(tx *sql.Tx) error { return execute(ctx, tx, s.anchorWrites(keys, anchor)) })
+	return s.throughOutage(ctx, 2*s.options.Restart, func() error { return s.commitWrites(ctx, s.anchorWrites(keys, anchor), true) })
 }
 
 // QueueAnchors implements trail.Store.

@@ -52,9 +52,9 @@ func (s *server) answers() bool {
 // Reachable is false during an outage of the server.
 func (s *Store) Reachable() bool { return !s.Shared() || s.server.current.Load() == nil }
 
-// throughOutage repeats an attempt when the server is back, if that is within wait of the call or, with
-// fromStart, of the outage's start. A command that only inspects never waits.
-func (s *Store) throughOutage(ctx context.Context, wait time.Duration, fromStart bool, attempt func() error) error {
+// throughOutage repeats an attempt when the server is back, if that is within wait of the outage's start,
+// so a long outage slows nothing. A command that only inspects never waits.
+func (s *Store) throughOutage(ctx context.Context, wait time.Duration, attempt func() error) error {
 	deadline := time.Now().Add(wait)
 	for {
 		err := attempt()
@@ -66,7 +66,7 @@ func (s *Store) throughOutage(ctx context.Context, wait time.Duration, fromStart
 			time.Sleep(probeEvery)
 			continue
 		}
-		if end := down.began.Add(wait); fromStart && end.Before(deadline) {
+		if end := down.began.Add(wait); end.Before(deadline) {
 			deadline = end
 		}
 		select {
@@ -80,12 +80,12 @@ func (s *Store) throughOutage(ctx context.Context, wait time.Duration, fromStart
 }
 
 // queryPatiently is query for what a request needs in order to find its edits: it waits for a server that is
-// restarting. Scan may see the same rows again.
+// restarting. Scan may see its row again.
 func (s *Store) queryPatiently(ctx context.Context, st statement, scan func(*sql.Rows) error) error {
-	return s.throughOutage(ctx, s.options.Restart, true, func() error { return s.query(ctx, st, scan) })
+	return s.throughOutage(ctx, s.options.Restart, func() error { return s.query(ctx, st, scan) })
 }
 
 // FlushPatiently is Flush for the end of a reply: it waits for a server that is restarting.
 func (s *Store) FlushPatiently(ctx context.Context) error {
-	return s.throughOutage(ctx, s.options.Restart, true, func() error { return s.Flush(ctx) })
+	return s.throughOutage(ctx, s.options.Restart, func() error { return s.Flush(ctx) })
 }

@@ -10,6 +10,9 @@ import (
 	"effort/internal/pgtest"
 	"effort/internal/record"
 	"effort/internal/router"
+	"effort/internal/skills"
+	"effort/internal/trail"
+	"effort/internal/wire"
 )
 
 func TestUsersWithTheSameKeysShareNothing(t *testing.T) {
@@ -92,6 +95,37 @@ func TestNoErrorShowsThePassword(t *testing.T) {
 			t.Errorf("got %v, want that it %v", err, trouble)
 		}
 	}
+}
+
+func TestTheSkillLogIsReadBack(t *testing.T) {
+	contract(t, func(t *testing.T, open opener) {
+		s := open(Options{Now: func() time.Time { return epoch }})
+		decision := skills.Decision{ID: "d", Time: epoch, Conversation: "c", Arm: skills.Hinted}
+		decision.Suggestion = "review"
+		s.SaveSkillDecision(decision)
+		s.SaveSkillCall(skills.Call{ID: "k", Time: epoch, Conversation: "other", Skill: "review"})
+		seen, err := s.SkillSeen(t.Context(), "c", "review", time.Time{})
+		succeed(t, err)
+		history, err := s.SkillHistory(t.Context(), time.Time{}, epoch.AddDate(0, 0, 1))
+		succeed(t, err)
+		same(t, []any{seen, len(history.Calls), history.Ignored["review"]}, []any{true, 1, 1})
+		succeed(t, s.Prune(t.Context()))
+	})
+}
+
+func TestATieWaitsForAServerThatRestarts(t *testing.T) {
+	t.Parallel()
+	server, key := pgtest.New(t), replyKey("c", 1)
+	s, tied := openerAt(t, server.URL())(Options{Restart: time.Minute}), make(chan error)
+	server.Stop()
+	go func() { tied <- s.CommitAnchors(t.Context(), []wire.Hash{key}, trail.Anchor{Conversation: "c"}) }()
+	eventually(t, "the outage being noticed", func() bool { return !s.Reachable() })
+	same(t, s.MayHaveEdited(nil), true)
+	succeed(t, server.Start())
+	succeed(t, <-tied)
+	anchor, _, err := openerAt(t, server.URL())(Options{}).Anchor(t.Context(), key)
+	succeed(t, err)
+	same(t, anchor.Conversation, "c")
 }
 
 func TestQueuedWritesOutlastAnOutage(t *testing.T) {

@@ -4,12 +4,15 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"os"
 	"os/exec"
 	"testing"
 	"time"
 
 	"effort/internal/router"
+	"effort/internal/trail"
+	"effort/internal/wire"
 )
 
 const (
@@ -28,13 +31,36 @@ func TestChildProcess(t *testing.T) {
 	succeed(t, err)
 	s := openerAt(t, path)(Options{})
 	succeed(t, s.Err())
+	var newest wire.Hash
 	for n := 1; ; n++ {
+		node := trail.Node{ID: replyKey(name, n), Parent: newest, Edit: wire.Edit{Kind: wire.InHistory, Text: fmt.Sprint(n)}}
+		newest = node.ID
+		succeed(t, s.CommitNodes(t.Context(), []trail.Node{node}))
+		succeed(t, s.CommitAnchors(t.Context(), []wire.Hash{newest}, trail.Anchor{Conversation: name, Newest: newest}))
 		s.SaveRecord(t.Context(), request(name, n))
 		s.SaveState(t.Context(), router.Key{Conversation: name}, stateAt(n))
 		succeed(t, s.UpdateControls(t.Context(), "shared", tick))
 		succeed(t, s.Flush(t.Context()))
 		fmt.Println(n)
 		time.Sleep(time.Millisecond)
+	}
+}
+
+func replyKey(name string, round int) wire.Hash {
+	return wire.Sum(fmt.Appendf(nil, "%s/%d", name, round))
+}
+
+// checkEdits wants a round's anchor to lead to the edit of every round up to it, once and in order.
+func checkEdits(t *testing.T, s *Store, name string, round int) {
+	t.Helper()
+	anchor, found, err := s.Anchor(t.Context(), replyKey(name, round))
+	succeed(t, err)
+	same(t, found, true)
+	nodes, err := s.Nodes(t.Context(), anchor.Newest)
+	succeed(t, err)
+	same(t, len(nodes), round)
+	for i, node := range nodes {
+		same(t, node.Edit.Text, fmt.Sprint(i+1))
 	}
 }
 
@@ -55,7 +81,7 @@ func startChild(t *testing.T, path, name string) child {
 	return child{cmd, input, bufio.NewScanner(output)}
 }
 
-// killAfter kills the child in mid-stride, and returns how many rounds it said it had committed.
+// killAfter kills the child at a random point of its work, and returns how many rounds it said it had committed.
 func (c child) killAfter(t *testing.T, rounds int) (committed int) {
 	for c.output.Scan() {
 		if committed++; c.output.Text() != fmt.Sprint(committed) {
@@ -63,6 +89,7 @@ func (c child) killAfter(t *testing.T, rounds int) (committed int) {
 			t.Fatalf("a process failed: %s", c.output.Text())
 		}
 		if committed == rounds {
+			time.Sleep(rand.N(5 * time.Millisecond))
 			succeed(t, c.Process.Kill())
 		}
 	}
@@ -93,6 +120,7 @@ func TestProcessesShareAStoreAndSurviveBeingKilled(t *testing.T) {
 	s := openerAt(t, path)(Options{})
 	for i, rounds := range committed {
 		name := fmt.Sprint(i)
+		checkEdits(t, s, name, rounds)
 		records, turn := len(recordsOf(t, s, Filter{Conversation: name})), stateOf(t, s, router.Key{Conversation: name}).Policy.Turn.Number
 		if records < rounds || turn < rounds {
 			t.Errorf("process %d committed %d rounds, but left %d records and turn %d", i, rounds, records, turn)

@@ -1,13 +1,8 @@
 package store
 
 import (
-	"database/sql"
-	"encoding/json"
-	"io/fs"
 	"testing"
 	"time"
-
-	"github.com/pressly/goose/v3"
 
 	"effort/internal/classify"
 	"effort/internal/level"
@@ -82,26 +77,4 @@ func TestRollupsFollowRewritesAndOutlivePruning(t *testing.T) {
 		same(t, len(recordsOf(t, later, Filter{})), 0)
 		checkDrawnWork(t, later)
 	})
-}
-
-func TestTheMigrationSumsEarlierRecords(t *testing.T) {
-	path := t.TempDir() + "/effort.db"
-	db, err := sql.Open("sqlite", path)
-	succeed(t, err)
-	files, err := fs.Sub(migrations, "migrations")
-	succeed(t, err)
-	provider, err := goose.NewProvider(goose.DialectSQLite3, db, files)
-	succeed(t, err)
-	_, err = provider.UpTo(t.Context(), 1)
-	succeed(t, err)
-	const firstColumns = 27
-	insert := `INSERT INTO records (id, ` + each("%s", recordColumns[:firstColumns]) + `) VALUES (?, ` + each("?%.0s", recordColumns[:firstColumns]) + `)`
-	for _, rec := range drawnWork() {
-		body, err := json.Marshal(rec)
-		succeed(t, err)
-		_, err = db.Exec(insert, recordValues(rec, string(body))[:1+firstColumns]...)
-		succeed(t, err)
-	}
-	succeed(t, db.Close())
-	checkDrawnWork(t, openerAt(t, path)(Options{}))
 }

@@ -169,24 +169,6 @@ func statementsOf(batch []*write) iter.Seq[statement] {
 	}
 }
 
-func execute(ctx context.Context, tx *sql.Tx, batch []*write) (err error) {
-	// The transaction closes them.
-	prepared := map[string]*sql.Stmt{}
-	for _, w := range batch {
-		for _, st := range w.statements {
-			if prepared[st.query] == nil {
-				if prepared[st.query], err = tx.PrepareContext(ctx, st.query); err != nil {
-					return err
-				}
-			}
-			if _, err := prepared[st.query].ExecContext(ctx, st.args...); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
 // Dropped counts the writes that any process gave up, because its queue was full or the database refused them.
 func (s *Store) Dropped(ctx context.Context) (int, error) {
 	var counted int

@@ -1,0 +1,46 @@
+package cli
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"effort/internal/app"
+	"effort/internal/gateway"
+	"effort/internal/report"
+)
+
+func init() { register(newTokenCommand) }
+
+func newTokenCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "token NAME",
+		Short: "Make an access token for a user of a team's gateway",
+		Long: "Make an access token for a user of a team's gateway, and print it with the line that lets it in.\n" +
+			"Nothing is saved: the token is shown once, and the gateway's config holds only its hash.",
+		Example: "  effort token alice",
+		Args:    cobra.ExactArgs(1),
+	}
+	asJSON := cmd.Flags().Bool("json", false, "print JSON")
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		user, err := app.ParseUser(args[0])
+		if err != nil {
+			return usageErrorf("%w", err)
+		}
+		token, hash := gateway.NewToken()
+		if *asJSON {
+			return report.WriteJSON(cmd.OutOrStdout(), map[string]string{"user": user, "token": token, "hash": hash})
+		}
+		_, err = fmt.Fprintf(cmd.OutOrStdout(), `Give %[1]s this token. It is not shown again.
+
+  %[2]s
+
+A client sends it as the header %[4]s, or has a base URL such as https://HOST%[5]sTOKEN.
+Add this line under [tokens] in the config of every replica, and restart them:
+
+  %[1]q = %[3]q
+`, user, token, hash, gateway.TokenHeader, gateway.TokenPath)
+		return err
+	}
+	return cmd
+}

@@ -1,0 +1,94 @@
+package gateway
+
+import (
+	"crypto/rand"
+	"crypto/sha256"
+	"crypto/subtle"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"effort/internal/app"
+	"effort/internal/config"
+)
+
+const (
+	tokenPrefix = "eft_"
+	hashPrefix  = "sha256:"
+)
+
+// Tokens is the setting that says who may use the server. With none, it serves one user, on loopback only.
+var Tokens = config.Define(config.Info{
+	Key: "tokens", Arg: "NAME=HASH", UserOnly: true,
+	Help: "a user of the gateway and the hash of their access token, as `effort token` prints it; repeatable",
+}, readGrants)
+
+// A Grant lets the holder of one token in as a user.
+type Grant struct {
+	User string `json:"user"`
+	hash [sha256.Size]byte
+}
+
+func (g Grant) String() string { return g.User }
+
+// NewToken returns a random token and the hash to put in the settings. With 130 random bits it needs no salt
+// and no slow hash.
+func NewToken() (token, hash string) {
+	token = tokenPrefix + rand.Text()
+	return token, fmt.Sprintf("%s%x", hashPrefix, sha256.Sum256([]byte(token)))
+}
+
+// userOf compares with every grant, each in constant time.
+func userOf(grants []Grant, token string) (user string, found bool) {
+	hash := sha256.Sum256([]byte(token))
+	for _, grant := range grants {
+		if subtle.ConstantTimeCompare(hash[:], grant.hash[:]) == 1 {
+			user, found = grant.User, true
+		}
+	}
+	return user, found
+}
+
+// readGrants takes a table from names to one hash or a list of them, or NAME=HASH pairs.
+func readGrants(v config.Value, soFar []Grant) ([]Grant, error) {
+	grants := slices.Clone(soFar)
+	entries := []config.Value{v}
+	if v.IsTable() {
+		entries, _ = v.Entries()
+	}
+	for _, entry := range entries {
+		for _, item := range entry.Items() {
+			hash, err := item.Text()
+			if err != nil {
+				return nil, entry.Errorf(`give a hash in quotes, and put a name that has a dot in quotes too`)
+			}
+			name := entry.Name
+			if !v.IsTable() {
+				name, hash, _ = strings.Cut(hash, "=")
+			}
+			grant, err := parseGrant(name, hash)
+			if err != nil {
+				return nil, entry.Errorf("%w", err)
+			}
+			if slices.ContainsFunc(grants, func(g Grant) bool { return g.hash == grant.hash && g.User != grant.User }) {
+				return nil, entry.Errorf("another user has the same token: make a new one with `effort token %s`", grant.User)
+			}
+			grants = append(grants, grant)
+		}
+	}
+	return grants, nil
+}
+
+// parseGrant never repeats the hash in an error, since it may be the token itself.
+func parseGrant(name, text string) (grant Grant, err error) {
+	digits, marked := strings.CutPrefix(strings.ToLower(strings.TrimSpace(text)), hashPrefix)
+	hash, err := hex.DecodeString(digits)
+	if !marked || err != nil || len(hash) != sha256.Size {
+		return grant, errors.New("give the user's name and the sha256: hash that `effort token NAME` prints, and not the token")
+	}
+	grant.hash = [sha256.Size]byte(hash)
+	grant.User, err = app.ParseUser(name)
+	return grant, err
+}
