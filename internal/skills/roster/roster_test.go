@@ -26,6 +26,7 @@ func TestFrontMatterAsPeopleWriteIt(t *testing.T) {
 		"when to use":       {"---\ndescription: Merge\nwhen_to_use: For PDFs\n---\n", "Merge - For PDFs"},
 		"not disabled":      {"---\ndescription: Merge\ndisable-model-invocation: false\n---\n", "Merge"},
 		"none at all":       {"\n# Merge PDFs: fast\n\n---\nMore", plain},
+		"split accents":     {"Cafe\u0301", "Caf\u00e9"},
 		"empty":             {"---\n---\nMerge", "Merge"},
 	} {
 		if got, err := parse([]byte(c.file)); err != nil || got.Description != c.want {

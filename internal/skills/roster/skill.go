@@ -12,6 +12,7 @@ import (
 	"go.yaml.in/yaml/v3"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+	"golang.org/x/text/unicode/norm"
 )
 
 // Source says where a skill was found.
@@ -68,7 +69,7 @@ func parse(file []byte) (Skill, error) {
 	if err != nil || slices.Contains(decoded, 0) {
 		return Skill{}, errNotText
 	}
-	body := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(decoded))
+	body := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(norm.NFC.Bytes(decoded)))
 	var fields map[string]string
 	if opening := openingFence.FindString(body); opening != "" {
 		parts := closingFence.Split(body[len(opening):], 2)
