@@ -122,13 +122,15 @@ func (r *clientRun) run(client launch.Client, args []string) error {
 
 // announce shows what the user should know before the client starts. It returns an exit code if they back out.
 func (r *clientRun) announce(plan launch.Plan, routed bool) (code int) {
-	notices, mayCostMore := plan.Notices, false
+	notices := plan.Notices
 	if err := r.app.Store.Err(); routed && err != nil {
 		notices = append(notices, storeNotice(err))
 	}
+	var bill app.BillNotice
 	if routed {
-		if bill, first := r.app.FirstEnforce(r.cmd.Context(), plan.Usual); first {
-			notices, mayCostMore = append(notices, bill.Text), bill.MayCostMore
+		var first bool
+		if bill, first = r.app.FirstEnforce(r.cmd.Context(), plan.Usual); first {
+			notices = append(notices, bill.Text)
 		}
 		notices = append(notices, trialNotices(r.cmd.Context(), r.app)...)
 	}
@@ -139,8 +141,8 @@ func (r *clientRun) announce(plan launch.Plan, routed bool) (code int) {
 	}
 
 	// A full-screen client wipes the notices. Asking for a key would stall scripts and swallow typed text.
-	r.afterwards = notices
-	if !mayCostMore {
+	r.afterwards = slices.DeleteFunc(notices, func(notice string) bool { return plan.ShowsBill && notice == bill.Text })
+	if !bill.MayCostMore {
 		return 0
 	}
 	notify(stderr, fmt.Sprintf("starting in %s, this once; Ctrl-C cancels", timeToRead))

@@ -42,7 +42,7 @@ func prepareClaude(_ context.Context, run *Run) (Plan, error) {
 	if args.callsNoModel() {
 		return Plan{}, ErrNoModelCalls
 	}
-	plan := Plan{Args: run.Args}
+	plan := Plan{Args: run.Args, Usual: claudeUsual(run, args, readClaudeLayers(args))}
 	if upstream := config.Upstream.Get(run.App.Config())["anthropic"]; upstream != nil {
 		plan.Env = []string{"ANTHROPIC_BASE_URL=" + upstream.String()}
 	}
@@ -56,6 +56,7 @@ func prepareClaude(_ context.Context, run *Run) (Plan, error) {
 	case err == nil:
 		// First, and in one word, so that it takes no argument of the user's and comes before any "--".
 		plan.Args = slices.Concat([]string{"--plugin-dir=" + mod}, run.Args)
+		plan.ShowsBill = !args.has("-p", "--print")
 	case plan.Env == nil:
 		return Plan{}, err
 	default:

@@ -5,8 +5,6 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/tidwall/gjson"
 )
@@ -19,51 +17,28 @@ func (a claudeArgs) callsNoModel() bool {
 		"purge", "rm", "setup-token", "stop", "update", "upgrade")
 }
 
+func (a claudeArgs) runsElsewhere() bool {
+	return a.has("--bg", "--background", "--cloud", "--desktop") || a.isCommand("agents", "attach", "respawn", "ultrareview")
+}
+
 // claudeLoadsMods returns the reason why this start of the client would not run the mod.
 func claudeLoadsMods(args claudeArgs) error {
+	layers := readClaudeLayers(args)
 	for _, off := range []struct{ flag, variable string }{{"--bare", "CLAUDE_CODE_SIMPLE"}, {"--safe-mode", "CLAUDE_CODE_SAFE_MODE"}} {
 		if args.has(off.flag) {
 			return Decline("%s turns mods off: leave it out, or use `effort run --via proxy claude`", off.flag)
 		}
-		if slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(strings.TrimSpace(os.Getenv(off.variable)))) {
+		if layers.isOn(off.variable) {
 			return Decline("%s turns mods off: unset it, or use `effort run --via proxy claude`", off.variable)
 		}
 	}
-	if args.has("--bg", "--background", "--cloud", "--desktop") || args.isCommand("agents", "attach", "respawn", "ultrareview") {
+	if args.runsElsewhere() {
 		return Decline("its sessions run outside this process: start one in the foreground to route it")
 	}
-	if source := claudeHooksDisabledBy(args); source != "" {
+	if source := layers.hooksDisabledBy(); source != "" {
 		return Decline("disableAllHooks in %s turns mods off: remove it, or use `effort run --via proxy claude`", source)
 	}
 	return nil
-}
-
-// claudeHooksDisabledBy names the settings that switch hooks off, if the strongest to mention them does.
-func claudeHooksDisabledBy(args claudeArgs) (source string) {
-	read := func(name string, settings gjson.Result) {
-		switch settings.Get("disableAllHooks").Type {
-		case gjson.True:
-			source = name
-		case gjson.False:
-			source = ""
-		}
-	}
-	loaded := cmp.Or(args.value("--setting-sources"), "user,project,local")
-	for _, file := range []struct{ kind, path string }{
-		{"user", claudeUserSettings()},
-		{"project", filepath.Join(".claude", "settings.json")},
-		{"local", filepath.Join(".claude", "settings.local.json")},
-	} {
-		if strings.Contains(loaded, file.kind) && !args.has("--restricted") {
-			read(file.path, readClaudeSettings(file.path))
-		}
-	}
-	if given := strings.TrimSpace(args.value("--settings")); strings.HasPrefix(given, "{") {
-		read("--settings", gjson.Parse(given))
-	} else if given != "" {
-		read(given, readClaudeSettings(given))
-	}
-	return source
 }
 
 // claudeSavedLevels returns the levels that the user's own settings name, by model.

@@ -17,6 +17,8 @@ import (
 type claudeLayers struct {
 	// files holds the user's, the project's and the local settings, weakest first.
 	files []gjson.Result
+	// names says where each of files is, and then where given is.
+	names []string
 	// given is the value of --settings, which only the managed settings outrank.
 	given, managed gjson.Result
 }
@@ -31,13 +33,16 @@ func readClaudeLayers(args claudeArgs) claudeLayers {
 	} {
 		if strings.Contains(loaded, file.kind) && !args.has("--restricted") {
 			layers.files = append(layers.files, readClaudeSettings(file.path))
+			layers.names = append(layers.names, file.path)
 		}
 	}
-	if given := strings.TrimSpace(args.value("--settings")); strings.HasPrefix(given, "{") {
-		layers.given = gjson.Parse(given)
+	given := strings.TrimSpace(args.value("--settings"))
+	if strings.HasPrefix(given, "{") {
+		layers.given, given = gjson.Parse(given), "--settings"
 	} else if given != "" {
 		layers.given = readClaudeSettings(given)
 	}
+	layers.names = append(layers.names, given)
 	return layers
 }
 
@@ -67,6 +72,23 @@ func (l claudeLayers) getenv(name string) string {
 		return value.String()
 	}
 	return os.Getenv(name)
+}
+
+func (l claudeLayers) isOn(variable string) bool {
+	return slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(strings.TrimSpace(l.getenv(variable))))
+}
+
+// hooksDisabledBy names the settings that switch hooks off, if the strongest to mention them does.
+func (l claudeLayers) hooksDisabledBy() (source string) {
+	for i, settings := range slices.Concat(l.files, []gjson.Result{l.given}) {
+		switch settings.Get("disableAllHooks").Type {
+		case gjson.True:
+			source = l.names[i]
+		case gjson.False:
+			source = ""
+		}
+	}
+	return source
 }
 
 // overrides reports whether the settings would replace a NAME=value entry of the environment.

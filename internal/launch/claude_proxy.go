@@ -38,7 +38,7 @@ func prepareClaudeProxy(_ context.Context, run *Run) (Plan, error) {
 	if args.callsNoModel() {
 		return Plan{}, ErrNoModelCalls
 	}
-	if args.has("--bg", "--background", "--cloud", "--desktop") || args.isCommand("agents", "attach", "respawn", "ultrareview") {
+	if args.runsElsewhere() {
 		return Plan{}, Decline("its sessions would outlive the proxy: start one in the foreground to route it")
 	}
 	layers := readClaudeLayers(args)
@@ -54,7 +54,7 @@ func prepareClaudeProxy(_ context.Context, run *Run) (Plan, error) {
 		return Plan{}, err
 	}
 
-	plan := Plan{Args: run.Args}
+	plan := Plan{Args: run.Args, Usual: claudeUsual(run, args, layers)}
 	plan.Env = append(bypassProxyForLoopback(layers.getenv), claudeBaseVariable+"="+origin, claudeHintsVariable+"=1", ProxiedVariable+"=1")
 	if slices.ContainsFunc(plan.Env, layers.overrides) {
 		plan.Args, err = layers.argsThatSet(run, plan.Env)
@@ -65,7 +65,7 @@ func prepareClaudeProxy(_ context.Context, run *Run) (Plan, error) {
 // claudeBase returns where the client would have sent its requests. Nil is Anthropic's own API.
 func claudeBase(layers claudeLayers) (*url.URL, error) {
 	for _, variable := range claudeClouds {
-		if slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(strings.TrimSpace(layers.getenv(variable)))) {
+		if layers.isOn(variable) {
 			return nil, Decline("with %s its requests do not pass the proxy: use --via mod to route them", variable)
 		}
 	}

@@ -36,6 +36,8 @@ type Plan struct {
 	Notices []string
 	// Usual is the level saved in the client's settings, or else its default. It is Unset when not known.
 	Usual level.Level
+	// ShowsBill says that the client shows the first notice about the bill itself, at the level that it really has.
+	ShowsBill bool
 	// Cleanup, if set, runs once the client has exited, before the run's servers stop.
 	Cleanup func()
 }
