@@ -57,7 +57,7 @@ func compare() error {
 	}
 
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	defer table.Flush()
+	defer func() { _ = table.Flush() }()
 	fmt.Fprintln(table, "case\tfloor adds\teffort adds\tratio\tpeak resident\t")
 	var missed error
 	for _, c := range cases() {

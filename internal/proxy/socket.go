@@ -34,21 +34,21 @@ type socket struct {
 
 // serveSocket connects to the upstream first, so that the client gets the upstream's own answer.
 func (x *exchange) serveSocket() {
-	upstream, response, err := x.dialSocket()
+	upstream, response, err := x.dialSocket() //nolint:bodyclose // The connection owns it.
 	if err != nil {
 		if !errors.Is(err, errRelayed) {
 			x.unreachable(x.w, x.in, err)
 		}
 		return
 	}
-	defer upstream.CloseNow()
+	defer func() { _ = upstream.CloseNow() }()
 	maps.Copy(x.w.Header(), withoutHandshake(response.Header))
 	client, err := websocket.Accept(x.w, x.in, &websocket.AcceptOptions{Subprotocols: strings.Fields(upstream.Subprotocol())})
 	if err != nil {
 		// Accept has answered.
 		return
 	}
-	defer client.CloseNow()
+	defer func() { _ = client.CloseNow() }()
 	// readClient applies the limit, and says why.
 	client.SetReadLimit(-1)
 	upstream.SetReadLimit(largeBodies)

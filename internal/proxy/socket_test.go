@@ -7,6 +7,7 @@ import (
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
+	"slices"
 	"strings"
 	"testing"
 
@@ -45,7 +46,7 @@ func (c *caller) write(frame string) {
 }
 
 func (c *caller) create(extra, prompt string) string {
-	items := append(c.history, fmt.Sprintf(`{"role":"user","content":%q}`, prompt))
+	items := append(slices.Clip(c.history), fmt.Sprintf(`{"role":"user","content":%q}`, prompt))
 	if c.history = items; c.previous != "" {
 		extra, items = extra+`"previous_response_id":"`+c.previous+`",`, items[len(items)-1:]
 	}

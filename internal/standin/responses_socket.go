@@ -56,7 +56,7 @@ func (s *Server) serveSocket(x *exchange) {
 	if err != nil {
 		return
 	}
-	defer conn.CloseNow()
+	defer func() { _ = conn.CloseNow() }()
 	conn.SetReadLimit(-1)
 	ctx, cancel := context.WithCancel(x.ctx)
 	defer cancel()
