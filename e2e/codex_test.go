@@ -57,6 +57,11 @@ func overBothTransports(t *testing.T, test func(*testing.T, *harness.World)) {
 	}
 }
 
+// withoutSide returns the log without side requests, such as a WebSocket's warm-up.
+func withoutSide(w *harness.World) []harness.LogLine {
+	return slices.DeleteFunc(w.Log(), func(line harness.LogLine) bool { return gjson.Get(line.JSON, "loop").Str == "side" })
+}
+
 // assertCodexLog checks that the log tells what reached the wire, and has these deliveries for the main loop.
 func assertCodexLog(t *testing.T, w *harness.World, deliveries ...string) {
 	t.Helper()
@@ -195,7 +200,7 @@ func TestCodexIsRaisedAfterFailedTools(t *testing.T) {
 				codexAt(t, w.Codex(), model, "low", "--shift-budget", "inf").Ask(codexChore)
 
 				w.AssertLevels("low", "low", "low", "medium")
-				if line := w.Log()[3]; line.Delivery != delivery || gjson.Get(line.JSON, "failures").Int() != 2 {
+				if line := withoutSide(w)[3]; line.Delivery != delivery || gjson.Get(line.JSON, "failures").Int() != 2 {
 					t.Errorf("want two failures and delivery %s: %s", delivery, line.JSON)
 				}
 			})
@@ -215,7 +220,7 @@ func TestCodexSubagentsKeepTheClientsLevel(t *testing.T) {
 		if !slices.Equal(main, []string{"low"}) || !slices.Equal(sub, []string{"high"}) {
 			t.Errorf("the main loop ran at %v and the subagent at %v", main, sub)
 		}
-		log := w.Log()
+		log := withoutSide(w)
 		for _, line := range log {
 			if line.Conversation != log[0].Conversation || (gjson.Get(line.JSON, "loop").Str == "subagent") != (line.Sent == "high") {
 				t.Errorf("wrong conversation or loop: %s", line.JSON)
@@ -299,7 +304,7 @@ func TestAForkedCodexThreadKeepsItsEditsAndItsState(t *testing.T) {
 
 		// A fork has a prompt_cache_key of its own, so its cache is not ours to keep.
 		w.AssertLevels("high", "low", "low")
-		if log := w.Log(); log[2].Conversation == log[0].Conversation || log[2].Delivery != "none" || gjson.Get(log[2].JSON, "turn").Int() != 3 {
+		if log := withoutSide(w); log[2].Conversation == log[0].Conversation || log[2].Delivery != "none" || gjson.Get(log[2].JSON, "turn").Int() != 3 {
 			t.Errorf("want the third turn of a new conversation, with no new change: %s", log[2].JSON)
 		}
 		if main := w.Provider.Requests().Of(standin.Main); main[2].Get("prompt_cache_key").Str == main[1].Get("prompt_cache_key").Str {

@@ -3,6 +3,7 @@ package standin
 import (
 	"cmp"
 	"encoding/json"
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -215,11 +216,24 @@ func (c *responsesCall) prompt() prompt {
 	p := prompt{minimum: c.model.MinCacheable, freeWrites: c.model.FreeWrites}
 	p.end = mark{}.under(c.Model, c.PromptCacheKey, c.topLevel(), c.Text.Verbosity).then(c.Instructions).then(c.Tools)
 	for _, item := range c.Input {
-		p.end = p.end.then(item)
+		p.end = p.end.then(asRead(item))
 		p.readable = append(p.readable, p.end)
 	}
 	p.writes = []breakpoint{{p.end, c.lifetime()}}
 	return p
+}
+
+// asRead returns what the model reads of an item, which is the same whether the provider kept its own item or
+// a client echoed it with other bookkeeping.
+func asRead(item object) object {
+	if item["role"] == "assistant" {
+		return object{"role": "assistant", "content": flatten(gjson.ParseBytes(marshal(item["content"])).Value())}
+	}
+	read := maps.Clone(item)
+	maps.DeleteFunc(read, func(key string, value any) bool {
+		return value == nil || key == "id" || key == "status" || key == "internal_chat_message_metadata_passthrough"
+	})
+	return read
 }
 
 func (c *responsesCall) lifetime() time.Duration {
