@@ -8,6 +8,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"effort/e2e/harness"
 	"effort/internal/launch"
@@ -104,6 +105,11 @@ func TestAnInstallFromAGitURLRoutesClaude(t *testing.T) {
 	if refusal := w.Run("npm", "install", "-g", "git+file://"+repository); !strings.Contains(refusal.Stderr, "with --install-links") {
 		t.Errorf("without --install-links: %s", refusal)
 	}
-	w.Run("npm", "install", "-g", "--install-links", "git+file://"+repository).OK()
+	install := w.Start(w.Command("npm", "install", "-g", "--install-links", "git+file://"+repository))
+	// This compiles the program, which on a busy machine can outlast the harness's own limit on a wait.
+	for deadline := time.Now().Add(10 * time.Minute); !install.Exited() && time.Now().Before(deadline); {
+		time.Sleep(100 * time.Millisecond)
+	}
+	install.Wait().OK()
 	assertRoutesClaude(w, filepath.Join(bin, "effort"))
 }
