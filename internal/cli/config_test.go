@@ -52,6 +52,7 @@ func TestConfigSaysWhereEachValueCameFrom(t *testing.T) {
 func TestConfigShowsNoCredential(t *testing.T) {
 	d := newDesk(t)
 	d.configure("systemone_key = 'plainword'\nsystemone_key_file = 'plainword'\ncheck = 'psql postgres://me:hunter2@localhost/db'\n")
+	d.effort("config", "--store", "postgres://me:hunter2@localhost/db?password=hunter2").has("postgres://localhost/db").lacks("hunter2")
 	d.effort("config").has("systemone_key", "psql").lacks("plainword", "hunter2")
 	d.effort("config", "--json").lacks("plainword", "hunter2")
 }
