@@ -17,8 +17,8 @@ func (r rig) decide(st step.Step) {
 	r.app.Router.Decide(r.t.Context(), st)
 }
 
-func (r rig) run(name, args string, turn command.Turn) command.Reply {
-	return r.runner.Run(r.t.Context(), command.Request{Conversation: "c", Name: name, Args: args, Turn: turn})
+func (r rig) run(name, args string) command.Reply {
+	return r.runner.Run(r.t.Context(), command.Request{Conversation: "c", Name: name, Args: args, Turn: command.Idle})
 }
 
 func TestOnResumesTheModeThatOffInterrupted(t *testing.T) {
@@ -33,12 +33,12 @@ func TestOnResumesTheModeThatOffInterrupted(t *testing.T) {
 
 func TestOfTwoFloorsWithNoPromptTheHigherHolds(t *testing.T) {
 	r := newRig(t, "")
-	r.run("effort-max", "", command.Idle)
-	if reply := r.run("effort-low", "", command.Idle); !strings.Contains(reply.Text, "stays at max") {
+	r.run("effort-max", "")
+	if reply := r.run("effort-low", ""); !strings.Contains(reply.Text, "stays at max") {
 		t.Errorf("the reply is %q", reply.Text)
 	}
 	r.prompt(level.Max)
-	r.run("effort-low", "", command.Idle)
+	r.run("effort-low", "")
 	r.prompt(level.Low)
 }
 
@@ -76,7 +76,7 @@ func TestTheManualsCommandsAndPhasesAreTheRealOnes(t *testing.T) {
 		t.Error("the page shows no command")
 	}
 	for _, match := range commands {
-		if reply := r.run("route", match[1], command.Idle); reply.Failed {
+		if reply := r.run("route", match[1]); reply.Failed {
 			t.Errorf("%s: %s", match[0], reply.Text)
 		}
 	}

@@ -12,7 +12,7 @@ import (
 const (
 	// TokenHeader carries a token beside the provider's own credential.
 	TokenHeader = "X-Effort-Token"
-	// TokenPath, followed by a token, starts the base URL of a client that cannot add a header.
+	// TokenPath and a token start the base URL of a client that cannot add a header.
 	TokenPath = "/t/"
 )
 

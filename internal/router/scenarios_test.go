@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"effort/internal/classify/systemone"
-	"effort/internal/level"
 	"effort/internal/record"
 	"effort/internal/standin/judge"
 	"effort/internal/step"
@@ -27,33 +26,33 @@ var scenarios = map[string]func(*served){
 		s.settings.Classifier = service
 		s.pass(time.Minute)
 		s.send(called(shellPassed))
-		s.wantAtLeast(s.send(called(shellPassed)), high)
+		s.wantHighOrAbove(s.send(called(shellPassed)))
 		if len(s.notices) != 1 || !strings.Contains(s.notices[0], "each new turn gets at least your usual level") {
 			s.t.Errorf("the user was told %q", s.notices)
 		}
 	},
 	"queued prompts": func(s *served) {
 		queued := []string{hardFault, chore}
-		s.wantAtLeast(s.send(typed(strings.Join(queued, "\n\n")), func(st *step.Step) { st.Queued = queued }), high)
+		s.wantHighOrAbove(s.send(typed(strings.Join(queued, "\n\n")), func(st *step.Step) { st.Queued = queued }))
 	},
 	"a notification": func(s *served) {
 		s.send(typed(hardFault))
 		if rec := s.send(notified("The background command `sleep 5` finished with exit code 0.")); rec.Verdict == nil {
 			s.t.Errorf("the notification was not judged: %s", rec.Reason)
 		}
-		s.wantAtLeast(s.send(typed("continue")), high)
+		s.wantHighOrAbove(s.send(typed("continue")))
 	},
 	"a resume": func(s *served) {
 		s.send(typed(hardFault))
 		s.restart()
-		s.wantAtLeast(s.send(typed("yes"), after(hardFault, "Shall I go on?")), high)
+		s.wantHighOrAbove(s.send(typed("yes"), after(hardFault, "Shall I go on?")))
 	},
 }
 
-func (s *served) wantAtLeast(got record.Record, least level.Level) {
+func (s *served) wantHighOrAbove(got record.Record) {
 	s.t.Helper()
-	if got.Sent < least {
-		s.t.Errorf("sent %v (%s); want at least %v", got.Sent, got.Reason, least)
+	if got.Sent < high {
+		s.t.Errorf("sent %v (%s); want at least high", got.Sent, got.Reason)
 	}
 }
 
