@@ -70,7 +70,7 @@ func (c *Classifier) stepState(view classify.View) stepState {
 	for _, tool := range view.Calls[max(0, len(view.Calls)-maxCalls):] {
 		call := toolCall{Name: redact.Ends(tool.Name, pathChars), Result: tool.Result, Input: withheld, Output: withheld}
 		// The input goes too, since that of a write holds the file's content.
-		if !isCredentialFile(tool.Source) && !namesCredentialFile(tool.Input) {
+		if !IsCredentialFile(tool.Source) && !namesCredentialFile(tool.Input) {
 			call.Input, call.Output = redact.Ends(tool.Input, callInputChars), redact.Ends(withoutCredentialLines(tool.Output), step.MaxOutput)
 		}
 		state.Calls = append(state.Calls, call)

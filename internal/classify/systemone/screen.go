@@ -15,14 +15,15 @@ var credentialFile = sync.OnceValue(func() *regexp.Regexp {
 		`[^/]+\.(?:env|pem|key|p12|pfx|jks|keystore|ppk|tfvars|tfstate))$)`)
 })
 
-func isCredentialFile(path string) bool {
+// IsCredentialFile reports whether a path is that of a file whose text must never go to a service.
+func IsCredentialFile(path string) bool {
 	return credentialFile().MatchString(strings.ReplaceAll(path, `\`, "/"))
 }
 
 // namesCredentialFile reports whether any word of a command or of a tool's arguments is such a file.
 func namesCredentialFile(input string) bool {
 	words := strings.FieldsFunc(input, func(r rune) bool { return strings.ContainsRune(" \t\r\n\"'`,;:=|&<>(){}[]*", r) })
-	return slices.ContainsFunc(words, func(word string) bool { return isCredentialFile(strings.TrimRight(word, `\`)) })
+	return slices.ContainsFunc(words, func(word string) bool { return IsCredentialFile(strings.TrimRight(word, `\`)) })
 }
 
 var (
@@ -54,14 +55,14 @@ const longestPath = 512
 
 func isCredentialHeading(line string) bool {
 	path := strings.TrimSuffix(strings.TrimPrefix(line, "File: "), ":")
-	return len(path) <= longestPath && looksLikePath(path) && isCredentialFile(path)
+	return len(path) <= longestPath && looksLikePath(path) && IsCredentialFile(path)
 }
 
 // startsWithCredentialFile tries each place where the path could end, since a folder's name can hold a date.
 func startsWithCredentialFile(line string) bool {
 	line = drive.ReplaceAllString(line[:min(len(line), longestPath)], "/")
 	for _, end := range afterPath.FindAllStringIndex(line, -1) {
-		if path := line[:end[0]]; looksLikePath(path) && isCredentialFile(path) {
+		if path := line[:end[0]]; looksLikePath(path) && IsCredentialFile(path) {
 			return true
 		}
 		if line[end[0]] == ':' {

@@ -82,7 +82,7 @@ func (c *Classifier) promptState(in classify.Input) promptState {
 
 func screened(all []classify.Evidence) (kept []evidence) {
 	for _, each := range all {
-		if text := withoutCredentialLines(each.Text); !isCredentialFile(each.Path) && strings.TrimSpace(text) != "" {
+		if text := withoutCredentialLines(each.Text); !IsCredentialFile(each.Path) && strings.TrimSpace(text) != "" {
 			kept = append(kept, evidence{redact.Ends(each.Path, pathChars), redact.Ends(text, evidenceChars)})
 		}
 	}
