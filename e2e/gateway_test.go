@@ -70,6 +70,24 @@ func TestServeRefusesToLeaveLoopbackWithoutTokens(t *testing.T) {
 	}
 }
 
+func TestAReplicaIsSetUpByVariablesAlone(t *testing.T) {
+	w, url := harness.New(t), pgtest.New(t).URL()
+	_, alice := newToken(w, "alice")
+	token, bob := newToken(w, "bob")
+	w.Setenv("EFFORT_TOKENS", strings.ReplaceAll(alice+","+bob, "--tokens=", ""))
+	w.Setenv("EFFORT_STORE", url)
+	w.Setenv("EFFORT_DRAIN_DELAY", "0s")
+	server := w.Serve()
+	if err := (&talker{token: token}).ask(t.Context(), server.URL, chorePrompt, ""); err != nil {
+		t.Fatal(err)
+	}
+	server.Stop().OK()
+	w.Unsetenv("EFFORT_STORE")
+	if log := w.Log("--user=bob", "--store="+url); len(log) != 1 {
+		t.Errorf("the database has %v", log)
+	}
+}
+
 func statusOf(client *http.Client, url string) int {
 	response, err := client.Get(url)
 	if err != nil {

@@ -2,16 +2,18 @@ package app
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"effort/internal/config"
+	"effort/internal/listen"
 	"effort/internal/store"
 )
 
 var (
 	// StoreLocation is the setting that names the store.
 	StoreLocation = config.Define(config.Info{
-		Key: "store", Arg: "PATH|URL", UserOnly: true,
+		Key: "store", Arg: "PATH|URL", UserOnly: true, Harmless: isLocal,
 		Help: "a SQLite file or a postgres:// URL, in place of effort.db in the data folder; a flag shows in the list of processes, so leave the password to PGPASSWORD",
 	}, readLocation)
 
@@ -39,6 +41,12 @@ func readLocation(v config.Value, _ Location) (Location, error) {
 		text, err = ReadPath(v, "")
 	}
 	return Location(text), err
+}
+
+// isLocal reports whether records that go to a location stay on this machine.
+func isLocal(location string) bool {
+	hosts, err := store.Hosts(location)
+	return err == nil && !slices.ContainsFunc(hosts, func(host string) bool { return !listen.IsLoopback(host) })
 }
 
 // ParseUser returns a user's name in the one spelling that the store knows.

@@ -30,3 +30,22 @@ func TestTheStoreSettingNeverShowsItsPassword(t *testing.T) {
 		}
 	}
 }
+
+func TestAVariableNamesOnlyAStoreOnThisMachine(t *testing.T) {
+	for text, counts := range map[string]bool{
+		"/data/effort.db":                           true,
+		"postgres://me@127.0.0.1:5433/team":         true,
+		"postgres://me@db.example/team":             false,
+		"postgres://localhost/team?host=db.example": false,
+		"postgres://localhost,db.example/team":      false,
+	} {
+		in := config.Input{Paths: config.PathsIn(t.TempDir()), Environ: []string{"EFFORT_STORE=" + text}}
+		if cfg, err := config.Load(in); err != nil || (string(StoreLocation.Get(cfg)) == text) != counts || (cfg.Warnings == nil) != counts {
+			t.Errorf("%s should count: %v; got %v", text, counts, err)
+		}
+		in.Trusted = []string{StoreLocation.Key}
+		if cfg, err := config.Load(in); err != nil || string(StoreLocation.Get(cfg)) != text {
+			t.Errorf("%s does not count where it is trusted: %v", text, err)
+		}
+	}
+}

@@ -50,11 +50,12 @@ func addSettingFlags(cmd *cobra.Command) {
 }
 
 // loadConfig returns the settings in force for a command, and tells the user of anything ignored.
-func loadConfig(cmd *cobra.Command) (*config.Config, error) {
+func loadConfig(cmd *cobra.Command, trusted ...string) (*config.Config, error) {
 	in, err := configInput(cmd)
 	if err != nil {
 		return nil, err
 	}
+	in.Trusted = trusted
 	cfg, err := config.Load(in)
 	if err != nil {
 		return nil, err

@@ -50,7 +50,8 @@ type serving struct {
 }
 
 func serve(cmd *cobra.Command, _ []string) error {
-	cfg, err := loadConfig(cmd)
+	// A replica that passed over its store would start on a file of its own, and lose the others' edits.
+	cfg, err := loadConfig(cmd, app.StoreLocation.Key)
 	if err != nil {
 		return err
 	}

@@ -19,12 +19,12 @@ var (
 	}, config.Scalar(parseListen))
 
 	tlsCert = config.Define(config.Info{
-		Key: "tls_cert", Arg: "PATH", UserOnly: true,
+		Key: "tls_cert", Arg: "PATH",
 		Help: "a PEM file with the certificate chain, for serve to speak HTTPS",
 	}, app.ReadPath)
 
 	tlsKey = config.Define(config.Info{
-		Key: "tls_key", Arg: "PATH", UserOnly: true,
+		Key: "tls_key", Arg: "PATH",
 		Help: "a PEM file with the key of tls_cert",
 	}, app.ReadPath)
 

@@ -29,6 +29,8 @@ type Input struct {
 	Environ []string
 	// Flags holds the values of the flags that were given, by the setting's key.
 	Flags map[string][]string
+	// Trusted names UserOnly settings that count from any source, for a command that no client starts.
+	Trusted []string
 }
 
 // Load reads and checks every setting. A missing file is no mistake. A mistake is an *Error.
@@ -106,7 +108,7 @@ func (c *Config) gather(file document) (map[string][]Value, error) {
 }
 
 func (c *Config) apply(def definition, v Value) error {
-	if def.UserOnly && !c.IsUsers(v.Origin) {
+	if !c.counts(def.Info, v) {
 		c.warn("%s: %s is ignored, because a repository could have set it: use a flag, or a config file outside the project", v.Origin, def.Key)
 		return nil
 	}
@@ -116,6 +118,14 @@ func (c *Config) apply(def definition, v Value) error {
 	}
 	c.values[def.Key], c.origins[def.Key] = value, v.Origin
 	return nil
+}
+
+func (c *Config) counts(info Info, v Value) bool {
+	if !info.UserOnly || c.IsUsers(v.Origin) || slices.Contains(c.input.Trusted, info.Key) {
+		return true
+	}
+	text, err := v.Text()
+	return err == nil && info.Harmless != nil && info.Harmless(text)
 }
 
 // warnOfMistypedVariables only warns, and only of near misses: other programs may share the prefix.

@@ -18,6 +18,8 @@ type Info struct {
 	// UserOnly marks a setting that counts only from a flag or the user's own file, such as a command to run.
 	// A repository can set variables through a client's project settings, EFFORT_HOME among them.
 	UserOnly bool
+	// Harmless, if set, picks out the values of a UserOnly setting that count from any source.
+	Harmless func(text string) bool
 }
 
 // Flag returns the flag's name, without its dashes.

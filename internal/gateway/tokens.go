@@ -21,7 +21,7 @@ const (
 
 // Tokens is the setting that says who may use the server. With none, it serves one user, on loopback only.
 var Tokens = config.Define(config.Info{
-	Key: "tokens", Arg: "NAME=HASH", UserOnly: true,
+	Key: "tokens", Arg: "NAME=HASH",
 	Help: "a user of the gateway and the hash of their access token, as `effort token` prints it; repeatable",
 }, readGrants)
 
@@ -32,6 +32,15 @@ type Grant struct {
 }
 
 func (g Grant) String() string { return g.User }
+
+// Users returns the names that have a token, in order and each once.
+func Users(cfg *config.Config) (names []string) {
+	for _, grant := range Tokens.Get(cfg) {
+		names = append(names, grant.User)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
 
 // NewToken returns a random token and the hash to put in the settings. With 130 random bits it needs no salt
 // and no slow hash.

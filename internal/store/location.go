@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+
+	"github.com/jackc/pgx/v5/pgconn"
 )
 
 // IsServer reports whether a location is a PostgreSQL URL, and not a file's path.
@@ -40,6 +42,21 @@ func Describe(location string) string {
 		return "postgres://"
 	}
 	return address.Scheme + "://" + address.Host + address.EscapedPath()
+}
+
+// Hosts returns every host that opening a location may connect to. A URL's options can name others than its address does.
+func Hosts(location string) (hosts []string, err error) {
+	if !IsServer(location) {
+		return nil, nil
+	}
+	config, err := pgconn.ParseConfig(location)
+	if err != nil {
+		return nil, errUnusableURL
+	}
+	for _, fallback := range config.Fallbacks {
+		hosts = append(hosts, fallback.Host)
+	}
+	return append(hosts, config.Host), nil
 }
 
 // userName fits in a schema's name, and differs from every other on a file system that ignores letter case.
