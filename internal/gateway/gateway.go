@@ -9,6 +9,7 @@ import (
 	"io"
 	"log/slog"
 	"net/http"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -53,15 +54,12 @@ func Open(cfg *config.Config, log *slog.Logger) (*Gateway, error) {
 		return g, nil
 	}
 	pool := new(store.Pool)
-	for _, grant := range g.grants {
-		if g.users[grant.User] != nil {
-			continue
-		}
-		a, err := app.OpenFor(grant.User, pool, cfg, log.With("user", grant.User))
+	for _, name := range Users(cfg) {
+		a, err := app.OpenFor(name, pool, cfg, log.With("user", name))
 		if err != nil {
 			return nil, errors.Join(err, g.Close())
 		}
-		g.add(grant.User, a)
+		g.add(name, a)
 	}
 	g.Handler = listen.GuardOrigin(http.HandlerFunc(g.serve))
 	return g, nil
@@ -91,8 +89,21 @@ func (g *Gateway) add(name string, a *app.App) {
 	mux.Handle("/v1/steps", decisions.Handler())
 	mux.Handle("/v1/steps/", decisions.Handler())
 	mux.Handle("GET /metrics", &g.meters.set)
-	mux.Handle("/", g.proxy.For(a))
-	g.users[name] = &user{a, mux}
+	forward := g.proxy.For(a)
+	mux.Handle("/", forward)
+	g.users[name] = &user{a, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if isOpenAIConversation(r) {
+			r.Pattern = "/"
+			forward.ServeHTTP(w, r)
+			return
+		}
+		mux.ServeHTTP(w, r)
+	})}
+}
+
+// isOpenAIConversation tells a call to OpenAI's Conversations API from one to the decision API, which shares its path.
+func isOpenAIConversation(r *http.Request) bool {
+	return strings.HasPrefix(r.URL.Path, "/v1/conversations/conv_") && r.Header.Get("Authorization") != ""
 }
 
 // serve is the whole request path.
