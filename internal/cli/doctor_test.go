@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"effort/internal/gateway"
 	"effort/internal/install"
 	"effort/internal/launch"
 )
@@ -77,6 +78,19 @@ func TestDoctorReportsADamagedStore(t *testing.T) {
 		t.Fatal(err)
 	}
 	d.exits(exitFailure, "doctor").has("is damaged", "Fix: quit your agents")
+}
+
+func TestAGatewaysConfigLeadsToItsUsersStores(t *testing.T) {
+	d := newDesk(t).withClients(nil)
+	_, hash := gateway.NewToken()
+	d.configure("[tokens]\nalice = '" + hash + "'")
+	d.effort("report").has("add --user with alice")
+	d.effort("log", "--user=alcie").has(`did you mean "alice"`)
+	d.effort("status", "--user=Alice").lacks("--user", "no token")
+	if err := os.WriteFile(filepath.Join(d.paths.Data, "effort.alice.db"), []byte("these are not the bytes of a database"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	d.exits(exitFailure, "doctor").has("effort.alice.db is damaged")
 }
 
 func TestDoctorCallsTheClassifierOnlyWhenAsked(t *testing.T) {

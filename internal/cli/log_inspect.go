@@ -1,15 +1,19 @@
 package cli
 
 import (
+	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"effort/internal/app"
 	"effort/internal/config"
+	"effort/internal/gateway"
 	"effort/internal/report"
 	"effort/internal/store"
+	"effort/internal/suggest"
 )
 
 // inspection is what the verbs that look at the store share: their flags, and then the open store.
@@ -35,12 +39,24 @@ func inspect(cmd *cobra.Command, conversationHelp string, run func(in *inspectio
 		if in.config, err = loadConfig(cmd); err != nil {
 			return err
 		}
-		in.store = app.OpenStore(in.config, store.Options{Inspect: true})
+		in.store = inspectStore(cmd, in.config)
 		defer in.store.Close()
 		in.conversations, in.unreadable = report.LoadConversations(cmd.Context(), in.store, time.Now())
 		return run(in, args)
 	}
 	return cmd
+}
+
+// inspectStore opens the store for reading. Under a gateway's config, a missing or mistyped user would pass for an idle one.
+func inspectStore(cmd *cobra.Command, cfg *config.Config) *store.Store {
+	switch users, user := gateway.Users(cfg), app.StoreUser.Get(cfg); {
+	case users == nil || slices.Contains(users, user):
+	case user == "":
+		notify(cmd.ErrOrStderr(), "this shows none of the gateway's users: add --user with "+suggest.Or(users))
+	default:
+		notify(cmd.ErrOrStderr(), fmt.Sprintf("the user %q has no token: %s", user, suggest.Instead(user, users)))
+	}
+	return app.OpenStore(cfg, store.Options{Inspect: true})
 }
 
 // isNamed is true for an empty --conversation too: a script's unset variable must not select another one.

@@ -8,7 +8,6 @@ import (
 
 	"effort/internal/app"
 	"effort/internal/report"
-	"effort/internal/store"
 )
 
 func init() { register(newReportCommand) }
@@ -36,7 +35,7 @@ func newReportCommand() *cobra.Command {
 		if input.Config, err = loadConfig(cmd); err != nil {
 			return err
 		}
-		input.Store = app.OpenStore(input.Config, store.Options{Inspect: true})
+		input.Store = inspectStore(cmd, input.Config)
 		defer input.Store.Close()
 		built, err := report.Build(cmd.Context(), input)
 		if err != nil {

@@ -13,7 +13,6 @@ import (
 
 	"effort/internal/app"
 	"effort/internal/listen"
-	"effort/internal/store"
 	"effort/internal/web"
 )
 
@@ -45,7 +44,7 @@ func serveDashboard(cmd *cobra.Command, port uint16) error {
 	}
 	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	dashboard := &web.Dashboard{Config: cfg, Store: app.OpenStore(cfg, store.Options{Inspect: true}), Token: rand.Text(), Now: time.Now}
+	dashboard := &web.Dashboard{Config: cfg, Store: inspectStore(cmd, cfg), Token: rand.Text(), Now: time.Now}
 	defer dashboard.Store.Close()
 	server := listen.Start(listener, dashboard.Handler(), app.NewLog(cmd.ErrOrStderr()))
 	defer server.Stop(ctx)

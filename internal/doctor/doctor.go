@@ -57,7 +57,7 @@ func Examine(ctx context.Context, in Input) Checkup {
 	cfg, findings := checkSettings(in.Settings)
 	findings = append(findings, checkClients(ctx, cfg, in.Patience)...)
 	if cfg != nil {
-		findings = slices.Concat(findings, []Finding{checkClassifier(ctx, cfg, in.Ask)}, checkStore(ctx, cfg, in))
+		findings = slices.Concat(findings, []Finding{checkClassifier(ctx, cfg, in.Ask)}, checkStores(ctx, cfg, in))
 	}
 	checkup := Checkup{Version: in.Version, Findings: append(findings, checkCatalog(in.Now))}
 	for _, finding := range checkup.Findings {

@@ -13,6 +13,7 @@ import (
 	"effort/internal/app"
 	"effort/internal/catalog"
 	"effort/internal/config"
+	"effort/internal/gateway"
 	"effort/internal/store"
 )
 
@@ -25,10 +26,30 @@ const (
 	recordsExamined  = 5000
 )
 
-func checkStore(ctx context.Context, cfg *config.Config, in Input) []Finding {
+// checkStores covers each user of a gateway, unless the settings name one. What they have in common is said once.
+func checkStores(ctx context.Context, cfg *config.Config, in Input) (findings []Finding) {
+	users := gateway.Users(cfg)
+	if user := app.StoreUser.Get(cfg); user != "" || users == nil {
+		users = []string{user}
+	}
+	for _, user := range users {
+		for _, finding := range checkStore(ctx, cfg, user, in) {
+			if !slices.Contains(findings, finding) {
+				findings = append(findings, finding)
+			}
+			if finding.State == Problem {
+				// The stores share a disk or a server, and each would be waited for.
+				return findings
+			}
+		}
+	}
+	return findings
+}
+
+func checkStore(ctx context.Context, cfg *config.Config, user string, in Input) []Finding {
 	ctx, cancel := context.WithTimeout(ctx, in.Patience)
 	defer cancel()
-	s := app.OpenStore(cfg, store.Options{Inspect: true})
+	s := app.OpenStore(cfg, store.Options{Inspect: true, User: user})
 	defer s.Close()
 	err := s.Check(ctx)
 	if errors.Is(err, store.ErrAbsent) && store.IsServer(s.Path()) {
