@@ -53,7 +53,7 @@ func newEvalSampleCommand() *cobra.Command {
 		Args: cobra.ArbitraryArgs,
 		RunE: func(cmd *cobra.Command, paths []string) error { return sampleTurns(cmd, paths, flags, count) },
 	}
-	cmd.Flags().IntVarP(&count, "count", "n", 100, "how many turns to add")
+	cmd.Flags().IntVarP(&count, "count", "n", 100, "add `N` turns")
 	flags.addTo(cmd)
 	return cmd
 }

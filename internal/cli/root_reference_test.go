@@ -45,7 +45,8 @@ Every [command](#commands) and [setting](#settings). [Looking at what the router
 
 const settingsIntro = "\n## Settings\n\n" +
 	"A key such as `shift_budget` is also the variable `EFFORT_SHIFT_BUDGET`, and the flag `--shift-budget` of every command.\n" +
-	"A table exists only in the file. One marked † counts only from a flag or from a config file outside the project.\n\n" +
+	"A table exists only in the file. One marked † counts only from a flag or from a config file outside the project,\n" +
+	"except a `store` on this machine or that of `effort serve`.\n\n" +
 	"| Key | Takes | Default | Meaning |\n|---|---|---|---|\n"
 
 func reference() string {
@@ -69,7 +70,7 @@ func reference() string {
 		} else if info.FileOnly() {
 			takes = "a table"
 		}
-		fmt.Fprintf(&page, "| %s | %s | %s | %s |\n", key, takes, code(info.Default), cell(info.Help))
+		fmt.Fprintf(&page, "| %s | %s | %s | %s |\n", key, cell(takes), code(info.Default), cell(info.Help))
 	}
 	return page.String()
 }
@@ -90,6 +91,10 @@ func writeCommand(page *strings.Builder, cmd *cobra.Command) {
 	about := cmd.Long
 	if about == "" {
 		about = cmd.Short + "."
+	}
+	// Markdown would run aligned columns together.
+	if intro, rest, _ := strings.Cut(about, "\n\n"); strings.Contains(rest, "   ") {
+		about = intro + "\n\n```\n" + strings.TrimSpace(rest) + "\n```"
 	}
 	fmt.Fprintf(page, "\n### %s\n\n`%s %s`\n\n%s\n", cmd.CommandPath(), cmd.Parent().CommandPath(), cmd.Use, strings.ReplaceAll(about, "<", `\<`))
 	if cmd.Example != "" {
