@@ -18,6 +18,7 @@ import (
 
 	"effort/internal/policy"
 	"effort/internal/router"
+	"effort/internal/skills"
 	"effort/internal/step"
 )
 
@@ -35,12 +36,18 @@ var operations = map[string]operation{
 	"POST /v1/steps/{id}/outcome": {id: "reportOutcome", summary: "Report what became of a step's request", body: step.Outcome{}, answer: Receipt{}},
 	"GET /v1/conversations/{id}":  {id: "getConversation", summary: "Read a conversation's level in force", answer: Conversation{}},
 	"GET /v1/openapi.json":        {id: "getOpenAPI", summary: "Read this document", answer: object{}},
+	"POST /v1/skills/prompts":     {id: "hintSkill", summary: "Get the skill hint for a prompt, on a client's private socket only", body: skills.Prompt{}, answer: SkillText{}},
+	"POST /v1/skills/calls":       {id: "reportSkillCall", summary: "Report that a skill was called, on a client's private socket only", body: skills.Call{}, answer: object{}},
+	"POST /v1/skills/listings":    {id: "listSkills", summary: "Get the skill listing to show the model, on a client's private socket only", body: skills.ListingRequest{}, answer: SkillText{}},
 }
 
 // required lists the fields that a handler refuses to go without.
 var required = map[reflect.Type][]string{
-	reflect.TypeFor[stepBody]():  {"conversation", "kind", "model"},
-	reflect.TypeFor[step.Tool](): {"result"},
+	reflect.TypeFor[stepBody]():              {"conversation", "kind", "model"},
+	reflect.TypeFor[step.Tool]():             {"result"},
+	reflect.TypeFor[skills.Prompt]():         {"conversation"},
+	reflect.TypeFor[skills.Call]():           {"conversation"},
+	reflect.TypeFor[skills.ListingRequest](): {"conversation"},
 }
 
 func document(t *testing.T) object {
