@@ -26,9 +26,11 @@ const (
 
 var (
 	errTimedOut = errors.New("the check timed out")
+	// A progress line that is written over ends there, so that a secret behind it still starts a word.
+	lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 	missingProgram = regexp.MustCompile(`(?m)^` + shellName + `: .*not found$`)
-	terminalCodes  = regexp.MustCompile(`\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0b-\x1f\x7f]`)
+	terminalCodes  = regexp.MustCompile(`\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[\x00-\x08\x0b-\x1f\x7f]`)
 )
 
 // Check is a command for sh, which passes by exiting with 0.
@@ -79,7 +81,7 @@ func (c Check) run(ctx context.Context, dir, shellFlags string) (Result, error) 
 		Passed:   err == nil && code == 0,
 		Code:     code,
 		TimedOut: errors.Is(err, errTimedOut),
-		Output:   redact.Ends(strings.TrimSpace(terminalCodes.ReplaceAllString(output.String(), "")), maxOutput),
+		Output:   redact.Ends(strings.TrimSpace(terminalCodes.ReplaceAllString(lineEnds.Replace(output.String()), "")), maxOutput),
 	}
 	switch {
 	case ctx.Err() != nil:

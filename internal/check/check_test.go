@@ -34,6 +34,13 @@ func TestOutputIsBoundedCleanAndRedacted(t *testing.T) {
 	}
 }
 
+func TestProgressLinesAndLinksDoNotRunIntoTheText(t *testing.T) {
+	const command = `printf 'step 5\rAKIA%s\r\n\033]8;;file:///a\033\\a.go\033]8;;\007' IOSFODNN7EXAMPLE`
+	if got, err := (Check{command, time.Minute}).Run(t.Context(), t.TempDir()); err != nil || got.Output != "step 5\n[redacted]\na.go" {
+		t.Errorf("got %q, %v", got.Output, err)
+	}
+}
+
 func TestAHangFailsAlsoWhenItExitsCleanlyOnTheSignal(t *testing.T) {
 	got, err := Check{"trap 'exit 0' TERM; sleep 300 & wait", 100 * time.Millisecond}.Run(t.Context(), t.TempDir())
 	if err != nil || got.Passed || !got.TimedOut {
