@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"os/signal"
 	"strings"
 	"time"
 	"unicode"
@@ -17,6 +16,7 @@ import (
 	"golang.org/x/term"
 
 	"effort/internal/eval"
+	"effort/internal/launch"
 	"effort/internal/level"
 	"effort/internal/proctree"
 	"effort/internal/redact"
@@ -55,10 +55,25 @@ func labelTurns(cmd *cobra.Command, agents []string) error {
 	if len(agents) == 0 {
 		err = labelByKey(cmd, set)
 	}
-	for _, agent := range agents {
-		err = errors.Join(err, labelByAgent(cmd, set, agent))
+	if len(agents) > 0 {
+		err = labelByAgents(cmd, set, agents)
 	}
-	fmt.Fprintf(cmd.OutOrStdout(), "%d turns have a label. Next: `effort eval score`.\n", len(set.labelled()))
+	if labelled := len(set.labelled()); labelled > 0 {
+		fmt.Fprintf(cmd.OutOrStdout(), "Turns with a label: %d. Next: `effort eval score`.\n", labelled)
+	}
+	return err
+}
+
+// labelByAgents goes on past an agent that fails, but not past a signal: each one spends the user's money.
+func labelByAgents(cmd *cobra.Command, set *evalSet, agents []string) (err error) {
+	ctx, release := untilSignal(cmd.Context())
+	defer release()
+	for _, agent := range agents {
+		err = errors.Join(err, labelByAgent(ctx, cmd, set, agent))
+		if stop, signalled := errors.AsType[interruption](context.Cause(ctx)); signalled {
+			return exitError{launch.SignalCode(stop.signal), errors.New("interrupted: the labels so far are kept; run the command again to go on")}
+		}
+	}
 	return err
 }
 
@@ -137,10 +152,8 @@ func readKey(stdin io.Reader, in *bufio.Reader) (rune, error) {
 	}
 }
 
-func labelByAgent(cmd *cobra.Command, set *evalSet, command string) error {
+func labelByAgent(ctx context.Context, cmd *cobra.Command, set *evalSet, command string) error {
 	const failuresInARow = 3
-	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt)
-	defer stop()
 	// An empty folder keeps a project's instructions out of the answer, and its files out of the agent's reach.
 	dir, err := os.MkdirTemp("", "effort-label-")
 	if err != nil {
