@@ -39,7 +39,7 @@ func newEvalLadderCommand() *cobra.Command {
 			"Rungs are chosen on half of the tasks and scored on the other half. Those of --ladder are scored on all.",
 		Example: `  effort eval ladder trials.jsonl.xz
   effort eval ladder --model claude-opus-5 --ladder low,high --miss 0.1,0.5 trials.jsonl.xz`,
-		Args: cobra.ExactArgs(1),
+		Args: cobra.ArbitraryArgs,
 		RunE: c.run,
 	}
 	flags := cmd.Flags()
@@ -52,6 +52,9 @@ func newEvalLadderCommand() *cobra.Command {
 }
 
 func (c *evalLadderCommand) run(cmd *cobra.Command, args []string) error {
+	if len(args) != 1 {
+		return usageErrorf("name one file of trials, since none ships with effort: `effort eval ladder --help` gives its format")
+	}
 	cfg, err := loadConfig(cmd)
 	if err != nil {
 		return err
