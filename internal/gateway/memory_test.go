@@ -25,7 +25,7 @@ func TestMemoryStaysFlatOver100000Requests(t *testing.T) {
 		if body, _ := io.ReadAll(r.Body); strings.Contains(string(body), "configuration_update") {
 			edited.Add(1)
 		}
-		fmt.Fprintf(w, `{"object":"response","id":"resp_%[1]d","status":"completed","usage":{"input_tokens":9000,"output_tokens":9},`+
+		fmt.Fprintf(w, `{"object":"response","id":"resp_%[1]d","status":"completed","usage":{"input_tokens":9000,"input_tokens_details":{"cached_tokens":9000},"output_tokens":9},`+
 			`"output":[{"type":"message","id":"msg_%[1]d","role":"assistant","content":[{"type":"output_text","text":"Done %[1]d."}]}]}`, replies.Add(1))
 	}))
 	defer provider.Close()
