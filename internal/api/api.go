@@ -3,6 +3,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -10,6 +11,7 @@ import (
 	"log/slog"
 	"mime"
 	"net/http"
+	"strings"
 	"sync"
 	"time"
 
@@ -77,9 +79,7 @@ func (s *Server) Handler() http.Handler {
 	mux := http.NewServeMux()
 	s.Register(mux)
 	s.registerFollowUp(mux)
-	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
-		writeError(w, refuse(http.StatusNotFound, "unknown_route", "there is no %s %s; post a step to /v1/steps", r.Method, r.URL.Path))
-	})
+	mux.HandleFunc("/", UnknownRoute)
 	return mux
 }
 
@@ -136,6 +136,11 @@ func decode(r *http.Request, value any) error {
 	err := json.NewDecoder(r.Body).Decode(value)
 	if tooLarge := new(http.MaxBytesError); errors.As(err, &tooLarge) {
 		return refuse(http.StatusRequestEntityTooLarge, "too_large", "the body is over %d MiB; cut its texts", maxBody>>20)
+	}
+	if wrong, is := errors.AsType[*json.UnmarshalTypeError](err); is {
+		// The decoder's own words name Go types, and its path the structs that are embedded.
+		field := strings.TrimPrefix(wrong.Field, "Step.")
+		return invalid("%s cannot be a JSON %.40s; /v1/openapi.json has its type", cmp.Or(field, "the body"), wrong.Value)
 	}
 	if err != nil {
 		return invalid("cannot read the body (%v); send one JSON object", err)

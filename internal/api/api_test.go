@@ -112,6 +112,8 @@ func TestBadRequestsAreRefusedWithTheirCause(t *testing.T) {
 		{"/v1/steps", strings.Repeat("[", 1e5), 400, "JSON object"},
 		{"/v1/steps", stepWith(`"model":""`), 400, "model is missing"},
 		{"/v1/steps", stepWith(`"client_level":"huge"`), 400, "use low, medium"},
+		{"/v1/steps", `[]`, 400, "the body cannot be a JSON array"},
+		{"/v1/steps", stepWith(`"wire":{"in_band":"no"}`), 400, "wire.in_band cannot be a JSON string"},
 		{"/v1/steps", stepWith(`"kind":"ask"`), 400, "use prompt"},
 		{"/v1/steps", stepWith(`"loop":"x"`), 400, "use main"},
 		{"/v1/steps", stepWith(`"loop":"subagent"`), 400, "agent is missing"},

@@ -25,3 +25,9 @@ func invalid(format string, args ...any) *refusal {
 func writeError(w http.ResponseWriter, r *refusal) {
 	writeJSON(w, r.status, map[string]*refusal{"error": r})
 }
+
+// UnknownRoute answers a request that no route takes.
+func UnknownRoute(w http.ResponseWriter, r *http.Request) {
+	writeError(w, refuse(http.StatusNotFound, "unknown_route",
+		"effort has no %s %.80s; post a step to /v1/steps, or see /v1/openapi.json", r.Method, r.URL.Path))
+}

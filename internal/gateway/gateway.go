@@ -9,11 +9,9 @@ import (
 	"io"
 	"log/slog"
 	"net/http"
-	"strings"
 	"sync"
 	"sync/atomic"
 
-	"effort/internal/api"
 	"effort/internal/app"
 	"effort/internal/config"
 	"effort/internal/listen"
@@ -81,29 +79,7 @@ func (g *Gateway) add(name string, a *app.App) {
 	if g.proxy == nil {
 		g.proxy = proxy.New(a, proxy.Options{})
 	}
-	// What runs a command, reads a file or changes the settings is left out: those are for a client's own socket.
-	decisions := &api.Server{Router: a.Router, Find: a.Store.Record, Flush: a.Store.Flush, Shared: a.Store.Shared(), Log: a.Log}
-	mux := http.NewServeMux()
-	decisions.Register(mux)
-	// A slip in a call to the decision API gets its error, and does not travel on to a provider.
-	mux.Handle("/v1/steps", decisions.Handler())
-	mux.Handle("/v1/steps/", decisions.Handler())
-	mux.Handle("GET /metrics", &g.meters.set)
-	forward := g.proxy.For(a)
-	mux.Handle("/", forward)
-	g.users[name] = &user{a, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if isOpenAIConversation(r) {
-			r.Pattern = "/"
-			forward.ServeHTTP(w, r)
-			return
-		}
-		mux.ServeHTTP(w, r)
-	})}
-}
-
-// isOpenAIConversation tells a call to OpenAI's Conversations API from one to the decision API, which shares its path.
-func isOpenAIConversation(r *http.Request) bool {
-	return strings.HasPrefix(r.URL.Path, "/v1/conversations/conv_") && r.Header.Get("Authorization") != ""
+	g.users[name] = &user{a, routes(a, &g.meters.set, g.proxy.For(a))}
 }
 
 // serve is the whole request path.

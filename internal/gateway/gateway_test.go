@@ -215,16 +215,6 @@ func TestAGatewayOpensNoFolderAndRunsNoCheck(t *testing.T) {
 	}
 }
 
-func TestOpenAIsConversationsAreNotTheDecisionAPIs(t *testing.T) {
-	provider := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { _, _ = io.WriteString(w, r.URL.Path) }))
-	t.Cleanup(provider.Close)
-	const path = "/v1/conversations/conv_68a1"
-	r := start(t, provider.URL)
-	if theirs, ours := r.call(200, path, ""), r.call(200, path, "", "Authorization", ""); theirs != path || ours != "{}\n" {
-		t.Errorf("got %q with a provider's key, and %q without", theirs, ours)
-	}
-}
-
 func TestReadinessWaitsForTheStore(t *testing.T) {
 	notAFolder := filepath.Join(t.TempDir(), "file")
 	r := &rig{t: t}

@@ -16,7 +16,6 @@ import (
 	"effort/internal/record"
 	"effort/internal/router"
 	"effort/internal/store"
-	"effort/internal/wire"
 )
 
 // meters hold sums over all users. No label comes from a request's text, not even a model's name.
@@ -99,17 +98,6 @@ func (g *Gateway) observe(u *user, w http.ResponseWriter, r *http.Request) (_ ht
 		}
 		log.Info("request", "route", route, "status", status, "ms", time.Since(started).Milliseconds())
 	}
-}
-
-// routeOf names one of our own routes by its pattern, and the rest by their provider.
-func routeOf(r *http.Request) string {
-	if r.Pattern != "/" {
-		return cmp.Or(r.Pattern, "none")
-	}
-	if provider, _ := wire.Find(r); provider != nil {
-		return provider.Name
-	}
-	return "none"
 }
 
 type statusWriter struct {
