@@ -89,7 +89,7 @@ type Failure struct {
 	// Advice is a sentence or two for the user: what went wrong, and what to do.
 	Advice string `json:"advice"`
 	// Local says that no request was made, so the failure says nothing of the service's health.
-	Local bool `json:"-"`
+	Local bool `json:"local,omitempty"`
 }
 
 func (f *Failure) Error() string { return f.Advice }

@@ -89,3 +89,18 @@ func TestWhyShowsWhatTheServiceWasAskedDuringTheTurn(t *testing.T) {
 	d.send(st, cachedReply)
 	d.effort("why").has(judge.Model, "context: missing_evidence", "missing context kept", `"two": low`, "lowered", "a.go (9 characters)")
 }
+
+func TestTheReportAndDoctorCountAServicesFailures(t *testing.T) {
+	d := newDesk(t).withClients(nil)
+	service := d.useService()
+	service.Say(judge.Level("low"))
+	d.say(threadA, "tidy up")
+	d.effort("doctor").lacks("its last call")
+	service.Say(judge.Reply{Status: 503})
+	// The fourth falls in the pause, and asks nothing.
+	for range 4 {
+		d.say(threadA, "tidy up")
+	}
+	d.effort("report").has("asked 4 times")
+	d.effort("doctor").has("failed its last call", "http 503")
+}

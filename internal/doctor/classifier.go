@@ -9,6 +9,8 @@ import (
 	"effort/internal/classify"
 	"effort/internal/classify/systemone"
 	"effort/internal/config"
+	"effort/internal/router"
+	"effort/internal/store"
 )
 
 const testPrompt = "commit this"
@@ -38,4 +40,19 @@ func checkClassifier(ctx context.Context, cfg *config.Config, ask bool) Finding 
 	}
 	pick := verdict.Level(config.Threshold.Get(cfg))
 	return Finding{Topic: topic, State: OK, Detail: fmt.Sprintf("%s picks %s for %q", name, pick, testPrompt)}
+}
+
+// checkLastCall finds a service that is set up well and fails all the same. With Ask, the call just made says more.
+func checkLastCall(ctx context.Context, cfg *config.Config, s *store.Store, in Input) []Finding {
+	if in.Ask || app.Classifier.Get(cfg) != systemone.Name {
+		return nil
+	}
+	var health router.Health
+	// A store that cannot be read is a finding of its own.
+	_, _ = s.Note(ctx, router.HealthPrefix+app.NewSystemOne(cfg).Name(), in.Now, &health)
+	if health.Failure == nil || health.Failure.Local {
+		return nil
+	}
+	detail := fmt.Sprintf("it failed its last call, on %s: %s", health.At.Local().Format("2006-01-02 at 15:04"), health.Failure.Brief)
+	return []Finding{{"classifier", Warning, detail, health.Failure.Advice}}
 }

@@ -34,10 +34,13 @@ func recordValues(r record.Record, body string) []any {
 	}
 }
 
-// classifierUse counts the verdict and the checkpoint of a record, and their dollars.
+// classifierUse counts the verdict and the checkpoint of a record, and their dollars. A call that failed counts
+// too, since the request waited for it.
 func classifierUse(r record.Record) (calls int, cost float64) {
 	if r.Verdict != nil {
 		calls, cost = 1, r.Call.Cost
+	} else if failure := r.Judging.Failure; failure != nil && !failure.Local && r.Checkpoint == nil {
+		calls = 1
 	}
 	if r.Checkpoint != nil {
 		calls, cost = calls+1, cost+r.Checkpoint.Call.Cost
