@@ -106,3 +106,15 @@ func printReport(cmd *cobra.Command, asJSON bool, data any, text string) error {
 	_, err := io.WriteString(cmd.OutOrStdout(), text)
 	return err
 }
+
+// certain is meant for a verb that changes a conversation, and so may not guess. Wanted completes "there is no".
+func (in *inspection) certain(wanted string) (*report.Conversation, error) {
+	c, err := in.meant()
+	if err == nil && !in.isNamed() {
+		c, err = in.conversations.Certain(in.cmd.Context(), report.Here())
+	}
+	if err == nil && c == nil {
+		err = fmt.Errorf("there is no %s yet: start an agent with `effort run claude` or `effort run codex`, and send it a prompt", wanted)
+	}
+	return c, err
+}

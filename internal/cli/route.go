@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 
@@ -45,15 +44,9 @@ func route(in *inspection, args []string) error {
 	}
 
 	ctx := in.cmd.Context()
-	c, err := in.meant()
-	if err == nil && !in.isNamed() {
-		c, err = in.conversations.Certain(ctx, report.Here())
-	}
+	c, err := in.certain("conversation to route")
 	if err != nil {
 		return err
-	}
-	if c == nil {
-		return errors.New("there is no conversation to route yet: start an agent with `effort run claude` or `effort run codex`, and send it a prompt")
 	}
 	settings, err := app.Settings(in.config)
 	if err != nil {

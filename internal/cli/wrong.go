@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -36,15 +35,9 @@ func correctLastTurn(in *inspection, args []string) error {
 		return exitError{exitUsage, err}
 	}
 	ctx := in.cmd.Context()
-	c, err := in.meant()
-	if err == nil && !in.isNamed() {
-		c, err = in.conversations.Certain(ctx, report.Here())
-	}
+	c, err := in.certain("turn to label")
 	if err != nil {
 		return err
-	}
-	if c == nil {
-		return errors.New("there is no turn to label yet: start an agent with `effort run claude` or `effort run codex`, and send it a prompt")
 	}
 	correction, err := report.Correct(ctx, in.store, *c, deserved, in.conversations.Now)
 	if err != nil {

@@ -57,9 +57,6 @@ func WithLifetime(d time.Duration) Option { return func(s *Server) { s.lifetime 
 // WithTokenScale multiplies prompt sizes by n, so that a short conversation is priced like a long one.
 func WithTokenScale(n int) Option { return func(s *Server) { s.scale = n } }
 
-// WithModel adds or replaces a model. The stand-in refuses models that it does not know.
-func WithModel(name string, m Model) Option { return func(s *Server) { s.models[name] = m } }
-
 // An addition is a dialect that brings its own routes and models.
 type addition struct {
 	route  func(*Server, *http.ServeMux)
