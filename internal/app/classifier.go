@@ -17,7 +17,7 @@ var classifiers = map[string]func(*config.Config) (classify.Classifier, error){
 // Classifier is the setting that names the classifier.
 var Classifier = config.Define(config.Info{
 	Key: "classifier", Arg: "NAME", Default: embedded.Name,
-	Help: "what judges a prompt; the embedded one needs no key and sends nothing",
+	Help: "what judges a prompt: embedded, which needs no key and sends nothing, or systemone for a service",
 }, config.Scalar(func(name string) (string, error) {
 	return config.Choose(name, slices.Sorted(maps.Keys(classifiers))...)
 }))

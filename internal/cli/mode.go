@@ -36,6 +36,9 @@ func newModeCommand() *cobra.Command {
 		}
 		var mode policy.Mode
 		if len(args) > 0 {
+			if args[0] == string(followProcess) && !in.isNamed() {
+				return usageErrorf("default gives one conversation its agent's mode back: add -c ID, or use enforce, shadow or off")
+			}
 			if mode, err = config.Choose(args[0], choices...); err != nil {
 				return exitError{exitUsage, err}
 			}

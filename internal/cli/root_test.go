@@ -3,6 +3,8 @@ package cli
 import (
 	"strings"
 	"testing"
+
+	"effort/internal/config"
 )
 
 func TestTheVersionComesFromTheLinker(t *testing.T) {
@@ -27,6 +29,7 @@ func TestMistakesAreNamedInPlainWords(t *testing.T) {
 		"why foo":               "`effort why` takes no argument",
 		"mode enforce now":      "use `effort mode [enforce|shadow|off]`",
 		"eval ladder":           "use `effort eval ladder [flags] TRIALS`",
+		"mode default":          "add -c ID",
 		"log -n x":              `--limit: cannot use "x"`,
 		"--json status":         "flags after its name",
 		"run --headless claude": `--headless: cannot use "claude": give true or false`,
@@ -70,4 +73,13 @@ func TestCompletions(t *testing.T) {
 	}
 	d.effort("completion", "ZSH").has("#compdef effort")
 	d.exits(exitUsage, "completion", "tcsh").has("bash, zsh, fish or powershell")
+}
+
+// The flag package takes the first words in backquotes for the name of the value.
+func TestHelpShowsEachSettingWithItsArgument(t *testing.T) {
+	for _, info := range config.All() {
+		if !info.FileOnly() && strings.Contains(info.Help, "`") {
+			t.Errorf("help would not show --%s %s: take the backquotes out of %q", info.Flag(), info.Arg, info.Help)
+		}
+	}
 }

@@ -22,7 +22,7 @@ const (
 // Tokens is the setting that says who may use the server. With none, it serves one user, on loopback only.
 var Tokens = config.Define(config.Info{
 	Key: "tokens", Arg: "NAME=HASH",
-	Help: "a user of the gateway and the hash of their access token, as `effort token` prints it; repeatable",
+	Help: "a user of the gateway and the hash of their access token, as the token command prints it; repeatable",
 }, readGrants)
 
 // A Grant lets the holder of one token in as a user.
