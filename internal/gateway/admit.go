@@ -22,7 +22,8 @@ func takeToken(r *http.Request) (token string, bare *http.Request) {
 	var inPath string
 	if rest, found := strings.CutPrefix(r.URL.EscapedPath(), TokenPath); found {
 		inPath, rest, _ = strings.Cut(rest, "/")
-		bare.URL.RawPath = "/" + rest
+		// A base URL that ends in a slash would otherwise be redirected, to a path without the token.
+		bare.URL.RawPath = "/" + strings.TrimLeft(rest, "/")
 		// It comes from EscapedPath, so it is well formed.
 		bare.URL.Path, _ = url.PathUnescape(bare.URL.RawPath)
 		bare.RequestURI = bare.URL.RequestURI()

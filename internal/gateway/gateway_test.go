@@ -132,6 +132,7 @@ func TestOnlyAKnownTokenGetsInAndItGoesNoFurther(t *testing.T) {
 	r.call(403, "/v1/t/"+alice+"/responses", body, TokenHeader, alice)
 	r.call(403, "/v1/responses", body, TokenHeader, alice, "Origin", "https://site.example")
 	r.call(200, "/v1/responses", body, TokenHeader, alice, "Host", "effort.example.com", "X-Forwarded-For", "10.0.0.9")
+	r.call(200, "/t/"+bob+"//v1/openapi.json", "")
 	r.call(200, "/t/"+alice+"/v1/responses", body, "X-Original-Uri", "/t/"+alice+"/v1/responses")
 
 	requests := provider.Requests()
