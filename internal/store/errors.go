@@ -40,7 +40,7 @@ var nextSteps = map[error]string{
 	errClosed:     "run the command again",
 	errOther:      "try again, and if it keeps failing check the disk or move the file aside",
 
-	ErrUnreachable: "check that PostgreSQL is running, and the host and port in the store setting",
+	ErrUnreachable: "check that PostgreSQL is running, and the host, port and sslmode in the store setting",
 	errUnusableURL: "check the options and certificate files in the store setting",
 	ErrDenied:      "check the login and the database in the store setting; the role needs CREATE on that database",
 }

@@ -109,7 +109,14 @@ func (s *server) use(ctx context.Context, limit time.Duration, do func(context.C
 // troubled is a server's error, with what it stands for.
 type troubled struct{ kind, cause error }
 
-func (t *troubled) Error() string { return strings.Join(strings.Fields(t.cause.Error()), " ") }
+// Error leaves out the driver's list of attempts, in which a refusal of optional TLS reads like the cause.
+func (t *troubled) Error() string {
+	if said, is := errors.AsType[*pgconn.PgError](t.cause); is {
+		return said.Message
+	}
+	lines := strings.Split(t.cause.Error(), "\n")
+	return strings.TrimSpace(lines[len(lines)-1])
+}
 
 func (t *troubled) Unwrap() []error { return []error{t.kind, t.cause} }
 

@@ -95,3 +95,15 @@ func postgresScript(name string, files []string, from int64) (string, error) {
 	}
 	return script.String(), nil
 }
+
+// mayCreate returns ErrDenied if the role could not make a schema.
+func (s *server) mayCreate(ctx context.Context) error {
+	var allowed bool
+	err := s.use(ctx, serverWait, func(ctx context.Context, conn *sql.Conn) error {
+		return conn.QueryRowContext(ctx, `SELECT has_database_privilege(current_database(), 'CREATE')`).Scan(&allowed)
+	})
+	if err == nil && !allowed {
+		return ErrDenied
+	}
+	return err
+}

@@ -1,7 +1,10 @@
 package store
 
 import (
+	"crypto/rand"
+	"database/sql"
 	"errors"
+	"fmt"
 	"strings"
 	"sync"
 	"testing"
@@ -93,6 +96,30 @@ func TestNoErrorShowsThePassword(t *testing.T) {
 		s := openerAt(t, location)(Options{})
 		if err := s.Err(); !errors.Is(err, trouble) || strings.Contains(err.Error()+s.Path(), pgtest.Password) {
 			t.Errorf("got %v, want that it %v", err, trouble)
+		}
+	}
+}
+
+func TestAWrongPasswordIsNotBlamedOnTLS(t *testing.T) {
+	t.Parallel()
+	url := strings.NewReplacer(pgtest.Password, "wrong", "disable", "prefer").Replace(pgtest.Database(t))
+	if said := fmt.Sprint(openerAt(t, url)(Options{}).Err()); !strings.Contains(said, "password authentication failed") || strings.Contains(said, "TLS") {
+		t.Error(said)
+	}
+}
+
+func TestACheckFindsARoleThatCannotCreateTheTables(t *testing.T) {
+	t.Parallel()
+	url := pgtest.Database(t)
+	db, err := sql.Open("pgx", url)
+	succeed(t, err)
+	defer db.Close()
+	role := "guest_" + strings.ToLower(rand.Text())
+	_, err = db.Exec(fmt.Sprintf(`CREATE ROLE %s LOGIN PASSWORD '%s'`, role, pgtest.Password))
+	succeed(t, err)
+	for location, want := range map[string]error{url: ErrAbsent, strings.Replace(url, "effort:", role+":", 1): ErrDenied} {
+		if err := openerAt(t, location)(Options{Inspect: true}).Check(t.Context()); !errors.Is(err, want) {
+			t.Errorf("got %v, want that it %v", err, want)
 		}
 	}
 }

@@ -37,7 +37,8 @@ var pruners = []pruner{
 
 func (s *Store) keepPruning(ctx context.Context) {
 	for {
-		if err := s.pruneIfDue(ctx); err != nil && ctx.Err() == nil {
+		// A store that would not open has been reported already.
+		if err := s.pruneIfDue(ctx); err != nil && ctx.Err() == nil && s.Opened() {
 			s.options.Log.Warn("store not pruned", "error", err)
 		}
 		select {

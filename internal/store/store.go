@@ -199,8 +199,13 @@ func (s *Store) report(err error) error {
 }
 
 // Check tries a write that changes nothing, and so finds out now what the next real one would meet.
-// Its error is ErrAbsent for a store that does not exist yet.
+// Its error is ErrAbsent for a store that does not exist yet, unless a server would refuse to create it.
 func (s *Store) Check(ctx context.Context) error {
+	if _, err := s.database(); errors.Is(err, ErrAbsent) && s.Shared() {
+		if refusal := s.server.mayCreate(ctx); refusal != nil {
+			return s.explain(refusal)
+		}
+	}
 	return s.commit(ctx, func(tx *sql.Tx) error {
 		_, err := tx.ExecContext(ctx, `UPDATE counters SET value = value WHERE name = ''`)
 		return err
