@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"effort/internal/catalog"
+	"effort/internal/classify/systemone"
 	"effort/internal/level"
 	"effort/internal/policy"
 	"effort/internal/standin/judge"
@@ -160,6 +161,35 @@ func TestMissesAreRetriedOnceAndThenSkipMoreAndMoreCheckpoints(t *testing.T) {
 		s.send(called(shellPassed))
 	}
 	s.calls(2)
+
+	// An answer has cleared the count, so one more miss skips nothing.
+	s.ask(down, called(shellPassed))
+	s.send(called(shellPassed))
+	s.calls(4)
+}
+
+func TestADecisionWaitsFiveSecondsForAVerdictAndTwoTriesAtAReading(t *testing.T) {
+	s := newServed(t, medium)
+	s.connect(systemone.Options{})
+	s.settings.ReadingWait = 0
+	for steps, want := range map[policy.Steps]time.Duration{policy.Raise: 5 * time.Second, policy.Checkpoint: 10 * time.Second} {
+		if s.settings.Policy.Steps = steps; s.settings.LongestWait() != want {
+			t.Errorf("with steps = %s the wait is %s, want %s", steps, s.settings.LongestWait(), want)
+		}
+	}
+}
+
+func TestALongPromptIsCutForTheViewAndFurtherForTheMemory(t *testing.T) {
+	s := inTurn(t)
+	s.send(typed("start " + strings.Repeat("x ", 20_000) + "end"))
+	for limit, prompt := range map[int]string{
+		12_000: s.readings()[0].State("prompt").Str,
+		4000:   gjson.Get(s.stored(memoryNote), "task.prompt").Str,
+	} {
+		if len([]rune(prompt)) != limit || !strings.HasPrefix(prompt, "start") || !strings.HasSuffix(prompt, "end") {
+			t.Errorf("got %d characters, want %d from both ends", len([]rune(prompt)), limit)
+		}
+	}
 }
 
 func TestASeatsBandReplacesTheGeneralOneAndIsAllThatIsOffered(t *testing.T) {

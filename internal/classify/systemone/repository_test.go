@@ -33,7 +33,7 @@ func TestTheSummaryFollowsTheDirectory(t *testing.T) {
 		t.Skip(err)
 	}
 	c := New(&Client{}, Options{})
-	if got := c.summary(filepath.Join(root, "src")); len([]rune(got)) > summaryChars || strings.Contains(got, "private") ||
+	if got := c.summary(filepath.Join(root, "src")); len([]rune(got)) > 1600 || strings.Contains(got, "private") ||
 		!strings.HasPrefix(got, "Readme.md: A queue.") || !strings.HasSuffix(got, "go.mod: module queue") {
 		t.Errorf("the summary is %q", got)
 	}
