@@ -38,7 +38,7 @@ func readLocation(v config.Value, _ Location) (Location, error) {
 		err = store.CheckLocation(text)
 	}
 	if err == nil && !store.IsServer(text) {
-		text, err = ReadPath(v, "")
+		text, err = config.Path(v, "")
 	}
 	return Location(text), err
 }

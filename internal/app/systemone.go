@@ -5,11 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"effort/internal/classify"
@@ -34,7 +31,7 @@ var (
 	serviceModel = config.Define(config.Info{
 		Key: "systemone_model", Arg: "NAME",
 		Help: "the model that the server is asked for, in place of " + sdkModelVariable + " or " + systemone.DefaultModel,
-	}, config.Scalar(func(name string) (string, error) { return name, nil }))
+	}, config.Text())
 
 	serviceKey = config.Define(config.Info{
 		Key: "systemone_key", Arg: "KEY",
@@ -44,7 +41,7 @@ var (
 	serviceKeyFile = config.Define(config.Info{
 		Key: "systemone_key_file", Arg: "PATH", UserOnly: true,
 		Help: "a file that holds the key: bare, as NAME=value, or in a JSON object",
-	}, ReadPath)
+	}, config.Path)
 
 	serviceKeyName = config.Define(config.Info{
 		Key: "systemone_key_name", Arg: "NAME", Default: systemone.DefaultKeyName, UserOnly: true,
@@ -54,7 +51,9 @@ var (
 	serviceTimeout = config.Define(config.Info{
 		Key: "systemone_timeout", Arg: "TIME", Default: systemone.DefaultTimeout.String(),
 		Help: "how long enforce mode waits for the server's verdict",
-	}, config.Scalar(parseServiceTimeout))
+	}, config.Duration("a time from 100ms to 8s, with its unit, such as 2s", func(d time.Duration) bool {
+		return d >= 100*time.Millisecond && d <= 8*time.Second
+	}))
 
 	serviceEnsemble = config.Define(config.Info{
 		Key: "systemone_ensemble", Arg: "BOOL", Default: "true",
@@ -145,19 +144,6 @@ func chooseServiceURL(cfg *config.Config) (address *url.URL, ignored string, ref
 	return hosted, "", nil
 }
 
-// ReadPath reads a file's name. A relative one in the config file starts from that file's folder, never from a repository.
-func ReadPath(v config.Value, _ string) (string, error) {
-	path, err := v.Text()
-	if rest, underHome := strings.CutPrefix(path, "~/"); underHome {
-		home, err := os.UserHomeDir()
-		return filepath.Join(home, rest), err
-	}
-	if path != "" && !filepath.IsAbs(path) && v.Origin.Source == config.FromFile {
-		path = filepath.Join(filepath.Dir(v.Origin.Name), path)
-	}
-	return path, err
-}
-
 var keyName = regexp.MustCompile(`^[A-Za-z_][\w.-]{0,63}$`)
 
 // parseKeyName refuses what looks like a key, since messages show the name.
@@ -166,13 +152,4 @@ func parseKeyName(name string) (string, error) {
 		return "", errors.New("give the key's name, such as OPENROUTER_API_KEY, and not the key")
 	}
 	return name, nil
-}
-
-func parseServiceTimeout(text string) (time.Duration, error) {
-	const shortest, longest = 100 * time.Millisecond, 8 * time.Second
-	timeout, err := time.ParseDuration(strings.ToLower(strings.ReplaceAll(text, " ", "")))
-	if err != nil || timeout < shortest || timeout > longest {
-		return 0, fmt.Errorf("cannot use %.80q: give a time from %s to %s, with its unit, such as 2s", text, shortest, longest)
-	}
-	return timeout, nil
 }

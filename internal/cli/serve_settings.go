@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"effort/internal/app"
 	"effort/internal/config"
 )
 
@@ -21,12 +20,12 @@ var (
 	tlsCert = config.Define(config.Info{
 		Key: "tls_cert", Arg: "PATH",
 		Help: "a PEM file with the certificate chain, for serve to speak HTTPS",
-	}, app.ReadPath)
+	}, config.Path)
 
 	tlsKey = config.Define(config.Info{
 		Key: "tls_key", Arg: "PATH",
 		Help: "a PEM file with the key of tls_cert",
-	}, app.ReadPath)
+	}, config.Path)
 
 	logFormat = config.Define(config.Info{
 		Key: "log_format", Arg: "FORMAT", Default: "auto",
@@ -36,12 +35,12 @@ var (
 	drainDelay = config.Define(config.Info{
 		Key: "drain_delay", Arg: "TIME", Default: "5s",
 		Help: "how long a gateway with tokens takes new requests after a signal, while the load balancer sees /readyz fail",
-	}, config.Scalar(parseWait))
+	}, readWait)
 
 	drainTime = config.Define(config.Info{
 		Key: "drain_time", Arg: "TIME", Default: "10m",
 		Help: "how long serve lets replies in flight finish after a signal; a second signal ends it",
-	}, config.Scalar(parseWait))
+	}, readWait)
 )
 
 // parseListen takes a missing host for loopback, never for every interface.
@@ -57,10 +56,4 @@ func parseListen(text string) (string, error) {
 	return net.JoinHostPort(cmp.Or(host, "127.0.0.1"), port), nil
 }
 
-func parseWait(text string) (time.Duration, error) {
-	wait, err := time.ParseDuration(strings.ToLower(strings.ReplaceAll(text, " ", "")))
-	if err != nil || wait < 0 {
-		return 0, fmt.Errorf("cannot use %.80q: give a time with its unit, such as 30s or 5m", text)
-	}
-	return wait, nil
-}
+var readWait = config.Duration("a time with its unit, such as 30s or 5m", func(d time.Duration) bool { return d >= 0 })

@@ -51,6 +51,9 @@ func (c *Config) Origin(key string) Origin { return c.origins[key] }
 // Value returns a setting's value by its key, for a listing. Other callers use Setting.Get.
 func (c *Config) Value(key string) any { return c.values[key] }
 
+// Variable returns the trimmed value of a variable that is no setting of ours, such as another program's key.
+func (c *Config) Variable(name string) string { return lookup(c.input.Environ, name) }
+
 // IsUsers reports whether an origin is out of a repository's reach: a default, a flag or the user's own file.
 func (c *Config) IsUsers(origin Origin) bool {
 	return origin.Source != FromVariable && (origin.Source != FromFile || !c.Paths.InProject)

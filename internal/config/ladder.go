@@ -10,12 +10,12 @@ var (
 	CheckCommand = Define(Info{
 		Key: "check", Arg: "COMMAND", UserOnly: true,
 		Help: "the shell command that tells whether the work is done, such as \"go test ./...\"",
-	}, Scalar(func(command string) (string, error) { return command, nil }))
+	}, Text())
 
 	CheckTimeout = Define(Info{
 		Key: "check_timeout", Arg: "TIME", Default: "10m",
 		Help: "how long the check may run before it is stopped and counts as failed",
-	}, Scalar(parseLifetime))
+	}, positiveTime)
 
 	FollowUp = Define(Info{
 		Key: "follow_up", Arg: "BOOL", Default: "false", UserOnly: true,
@@ -30,7 +30,7 @@ var (
 	Workers = Define(Info{
 		Key: "workers", Arg: "SEATS", Default: "worker",
 		Help: "the seats that may make the first attempt, cheapest first",
-	}, List(Scalar(func(name string) (string, error) { return name, nil })))
+	}, List(Text()))
 )
 
 func readRungs(v Value, _ []level.Level) ([]level.Level, error) {

@@ -1,11 +1,9 @@
 package config
 
 import (
-	"fmt"
 	"math"
 	"slices"
 	"strings"
-	"time"
 
 	"effort/internal/catalog"
 	"effort/internal/level"
@@ -51,8 +49,8 @@ func readModel(table Value) (catalog.Entry, error) {
 		"min_budget":     Field(&entry.MinBudget, Whole(0, maxTokens)),
 		"max_budget":     Field(&entry.MaxBudget, Whole(0, maxTokens)),
 		"window":         Field(&entry.Window, Whole(0, maxTokens)),
-		"short_lifetime": Field(&entry.ShortLifetime, Scalar(parseLifetime)),
-		"long_lifetime":  Field(&entry.LongLifetime, Scalar(parseLifetime)),
+		"short_lifetime": Field(&entry.ShortLifetime, positiveTime),
+		"long_lifetime":  Field(&entry.LongLifetime, positiveTime),
 		"price":          Field(&entry.Price, readPrice),
 		"large_price":    Field(&entry.LargePrice, readPrice),
 		"large_above":    Field(&entry.LargeAbove, Whole(0, maxTokens)),
@@ -103,14 +101,6 @@ func parseInBand(text string) (catalog.InBand, error) {
 		return "", nil
 	}
 	return inBand, err
-}
-
-func parseLifetime(text string) (time.Duration, error) {
-	lifetime, err := time.ParseDuration(strings.ToLower(strings.ReplaceAll(text, " ", "")))
-	if err != nil || lifetime <= 0 {
-		return 0, fmt.Errorf(`cannot use %.80q: give a time such as "5m" or "1h"`, text)
-	}
-	return lifetime, nil
 }
 
 func readPrice(table Value, price catalog.Price) (catalog.Price, error) {

@@ -3,9 +3,12 @@ package config
 import (
 	"fmt"
 	"math"
+	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"effort/internal/level"
 	"effort/internal/suggest"
@@ -111,4 +114,33 @@ func Bool() Reader[bool] {
 			return false, fmt.Errorf("cannot use %.80q: give true or false", text)
 		}
 	})
+}
+
+// Duration is Number for times such as "5m".
+func Duration(wanted string, accept func(time.Duration) bool) Reader[time.Duration] {
+	return Scalar(func(text string) (time.Duration, error) {
+		duration, err := time.ParseDuration(strings.ToLower(strings.ReplaceAll(text, " ", "")))
+		if err != nil || !accept(duration) {
+			return 0, fmt.Errorf("cannot use %.80q: give %s", text, wanted)
+		}
+		return duration, nil
+	})
+}
+
+var positiveTime = Duration(`a time such as "5m" or "1h"`, func(d time.Duration) bool { return d > 0 })
+
+// Text returns a reader that takes any text.
+func Text() Reader[string] { return Scalar(func(text string) (string, error) { return text, nil }) }
+
+// Path reads a file's name. A relative one in the config file starts from that file's folder, never from a repository.
+func Path(v Value, _ string) (string, error) {
+	path, err := v.Text()
+	if rest, underHome := strings.CutPrefix(path, "~/"); underHome {
+		home, err := os.UserHomeDir()
+		return filepath.Join(home, rest), err
+	}
+	if path != "" && !filepath.IsAbs(path) && v.Origin.Source == FromFile {
+		path = filepath.Join(filepath.Dir(v.Origin.Name), path)
+	}
+	return path, err
 }

@@ -72,15 +72,7 @@ func claudeBase(layers claudeLayers) (*url.URL, error) {
 	if layers.managed.Get("env." + claudeBaseVariable).Exists() {
 		return nil, Decline("its managed settings fix %s: use --via mod to route it", claudeBaseVariable)
 	}
-	address := strings.TrimSpace(layers.getenv(claudeBaseVariable))
-	if address == "" {
-		return nil, nil
-	}
-	base, err := url.Parse(address)
-	if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" || base.User != nil || base.RawQuery != "" {
-		return nil, Decline("its %s is not a plain http or https URL: give one with no login and no query", claudeBaseVariable)
-	}
-	return base, nil
+	return parseBase(claudeBaseVariable, strings.TrimSpace(layers.getenv(claudeBaseVariable)))
 }
 
 // annotateClaude tells the router where the client's level comes from. The settings are those of the start,
