@@ -28,7 +28,7 @@ func TestMistakesAreNamedInPlainWords(t *testing.T) {
 	for typed, want := range map[string]string{
 		"why foo":               "`effort why` takes no argument",
 		"mode enforce now":      "use `effort mode [enforce|shadow|off]`",
-		"eval ladder":           "use `effort eval ladder [flags] TRIALS`",
+		"token":                 "use `effort token NAME`",
 		"mode default":          "add -c ID",
 		"log -n x":              `--limit: cannot use "x"`,
 		"--json status":         "flags after its name",
