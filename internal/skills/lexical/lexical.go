@@ -12,19 +12,21 @@ import (
 )
 
 // Version changes with the lexicon and the weights, so that their results are not pooled.
-const Version = "1"
+const Version = "2"
 
 const (
 	shortlisted = 3
-	// relatedShare is what a related word counts for, beside the word itself.
-	relatedShare = 0.7
+	// kinShare and relatedShare are what a word of the same family and a related one count for, beside the word itself.
+	kinShare, relatedShare = 0.8, 0.7
 	// nameBoost multiplies a word that is in the skill's name.
-	nameBoost = 1.4
+	nameBoost = 1.6
 	// pairBonus is added for two words that are neighbours in both texts.
 	pairBonus = 0.4
 	// bodyBoost is the most that a skill's body adds to its standing in the shortlist, as a share.
 	bodyBoost    = 0.25
 	maxBodyBytes = 8 << 10
+	// openingBytes is where a body says again, in other words, what the skill is for.
+	openingBytes = 600
 )
 
 // Index is a roster made ready for ranking. It is safe for concurrent use.
@@ -33,6 +35,8 @@ type Index struct {
 	// holders lists, for each term, the skills whose name or description has it.
 	holders map[string][]holder
 	pairs   map[[2]string][]int
+	// families lists the roster's terms by their first familyLetters.
+	families map[string][]string
 }
 
 type entry struct {
@@ -42,8 +46,9 @@ type entry struct {
 	disclaimed []string
 	// weight is that of all its terms.
 	weight float64
-	// body returns the distinct terms of the body's start. Most skills are never shortlisted, so it waits to be asked.
-	body func() []string
+	// body returns the body's distinct terms, and opening those of its start that the description lacks. Most skills
+	// are never shortlisted, so they wait to be asked.
+	body, opening func() []string
 }
 
 type holder struct {
@@ -54,14 +59,21 @@ type holder struct {
 // NewIndex takes time in line with the names and descriptions.
 func NewIndex(skills []roster.Skill) *Index {
 	l := english()
-	index := &Index{holders: map[string][]holder{}, pairs: map[[2]string][]int{}}
+	index := &Index{holders: map[string][]holder{}, pairs: map[[2]string][]int{}, families: map[string][]string{}}
 	for i, skill := range skills {
 		// A plugin's name says little of any one of its skills.
 		name := l.terms(skill.Name[strings.LastIndex(skill.Name, ":")+1:])
-		described := l.terms(disclaimed.ReplaceAllString(skill.Description, ""))
+		described := l.terms(boilerplate.ReplaceAllString(disclaimed.ReplaceAllString(skill.Description, ""), ""))
 		e, all := entry{Skill: skill, name: distinct(name)}, distinct(slices.Concat(name, described))
 		e.body = sync.OnceValue(func() []string { return distinct(l.terms(skill.Body[:min(len(skill.Body), maxBodyBytes)])) })
+		e.opening = sync.OnceValue(func() []string {
+			opening := disclaimed.ReplaceAllString(skill.Body[:min(len(skill.Body), openingBytes)], "")
+			return slices.DeleteFunc(distinct(l.terms(boilerplate.ReplaceAllString(opening, ""))), among(all))
+		})
 		for _, term := range all {
+			if len(term) >= familyLetters && index.holders[term] == nil {
+				index.families[term[:familyLetters]] = append(index.families[term[:familyLetters]], term)
+			}
 			index.holders[term] = append(index.holders[term], holder{i, slices.Contains(name, term)})
 			e.weight += l.weight(term)
 		}
@@ -85,6 +97,7 @@ type Match struct {
 	Name string
 	// Score ranks it, and Fit says from 0 to 1 how surely the prompt calls for it.
 	Score, Fit float64
+	signs      signs
 }
 
 // Gate says from 0 to 1 whether a prompt is the kind that a written procedure could serve.
@@ -98,7 +111,8 @@ func Gate(prompt string) float64 {
 // Rank returns up to three skills that share words with the prompt, the best first.
 func (x *Index) Rank(prompt string) []Match {
 	l := english()
-	inOrder := l.terms(declined.ReplaceAllString(pasted.ReplaceAllString(prompt, " "), " "))
+	prompt = declined.ReplaceAllString(address.ReplaceAllString(pasted.ReplaceAllString(prompt, " "), "$1"), " ")
+	inOrder := l.terms(prompt)
 	terms := distinct(inOrder)
 	overlaps := x.overlaps(terms, neighbours(inOrder))
 	overlaps = slices.DeleteFunc(overlaps, func(o overlap) bool { return o.score == 0 })
@@ -112,9 +126,10 @@ func (x *Index) Rank(prompt string) []Match {
 	}
 	slices.SortFunc(overlaps, byScore)
 
-	matches := make([]Match, len(overlaps))
+	matches, ofPrompt := make([]Match, len(overlaps)), promptSigns(prompt, terms)
 	for i, o := range overlaps {
-		matches[i] = Match{Name: x.skills[o.skill].Name, Score: o.score, Fit: x.signsOf(o, terms).fit()}
+		signs := x.signsOf(ofPrompt, o, overlaps, terms)
+		matches[i] = Match{x.skills[o.skill].Name, o.score, signs.fit(), signs}
 	}
 	return matches
 }
@@ -123,49 +138,58 @@ func (x *Index) Rank(prompt string) []Match {
 type overlap struct {
 	skill int
 	score float64
-	// covered is the weight of the prompt's terms that the skill has, and strongest the most that one adds.
-	covered, strongest float64
-	// echoes counts every one of the skill's terms that a prompt's term is related to, not only the best.
+	// echoes counts every one of the skill's terms that a prompt's term is related to, where score has only the best.
 	echoes float64
+	// jargon is the rarity of the rarest telling word that both have.
+	jargon float64
+	// hits counts the prompt's terms that the skill has in some form.
+	hits int
+	// paired says that two words are neighbours in both.
+	paired bool
 }
 
 func (x *Index) overlaps(terms []string, pairs [][2]string) []overlap {
 	l := english()
 	overlaps := make([]overlap, len(x.skills))
 	// best holds what the term at hand gives each skill in touched.
-	best, touched := make([]overlap, len(x.skills)), []int{}
+	best, touched := make([]float64, len(x.skills)), []int{}
 	for _, term := range terms {
 		credit := func(found string, share float64) {
-			covered := share * (l.weight(term) + min(l.weight(term), l.weight(found))) / 2
-			rarity := x.rarity(found)
+			lesser, rarity := min(l.weight(term), l.weight(found)), x.rarity(found)
+			plain := share * (l.weight(term) + lesser) / 2 * rarity
 			for _, h := range x.holders[found] {
-				score := covered * rarity
+				o, score := &overlaps[h.skill], plain
 				if h.inName {
 					score *= nameBoost
 				}
-				overlaps[h.skill].echoes += score
-				if best[h.skill].score == 0 {
+				if share >= kinShare && lesser == 1 {
+					o.jargon = max(o.jargon, rarity)
+				}
+				if best[h.skill] == 0 {
 					touched = append(touched, h.skill)
 				}
-				if score > best[h.skill].score {
-					best[h.skill] = overlap{score: score, covered: covered}
-				}
+				o.echoes, best[h.skill] = o.echoes+score, max(best[h.skill], score)
 			}
 		}
 		credit(term, 1)
 		for _, other := range l.related[term] {
 			credit(other, relatedShare)
 		}
+		for _, other := range x.families[term[:min(len(term), familyLetters)]] {
+			if areKin(term, other) {
+				credit(other, kinShare)
+			}
+		}
 		for _, i := range touched {
 			o := &overlaps[i]
-			o.skill, o.score, o.covered, o.strongest = i, o.score+best[i].score, o.covered+best[i].covered, max(o.strongest, best[i].covered)
-			best[i] = overlap{}
+			o.skill, o.score, o.hits, best[i] = i, o.score+best[i], o.hits+1, 0
 		}
 		touched = touched[:0]
 	}
 	for _, pair := range pairs {
 		for _, i := range x.pairs[pair] {
 			overlaps[i].score += pairBonus * max(l.weight(pair[0]), l.weight(pair[1]))
+			overlaps[i].paired = true
 		}
 	}
 	return overlaps

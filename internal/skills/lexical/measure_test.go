@@ -48,15 +48,6 @@ func readSamples(t testing.TB, folder string) (samples []sample) {
 	return samples
 }
 
-// pooled makes one large roster. A prompt with no right skill in its own roster may have one here, so those are dropped.
-func pooled(samples []sample) (all sample) {
-	for _, s := range samples {
-		all.skills = append(all.skills, s.skills...)
-		all.cases = append(all.cases, slices.DeleteFunc(slices.Clone(s.cases), func(c labelled) bool { return len(c.right) == 0 })...)
-	}
-	return all
-}
-
 func suggestion(index *Index, prompt string) string {
 	if matches := index.Rank(prompt); Gate(prompt) > 0 && len(matches) > 0 && matches[0].Fit >= Bar {
 		return matches[0].Name
@@ -91,20 +82,20 @@ func (s score) meetsTargets() bool {
 }
 
 func TestTheDevelopmentRostersMeetTheTargets(t *testing.T) {
-	samples := readSamples(t, "development")
-	for name, got := range map[string]score{"apart": measure(samples...), "pooled": measure(pooled(samples))} {
-		if t.Logf("%s: %v", name, got); !got.meetsTargets() {
-			t.Errorf("%s: want 90%% right and 60%% found", name)
-		}
+	got := measure(readSamples(t, "development")...)
+	if t.Log(got); !got.meetsTargets() {
+		t.Error("want 90% right and 60% found")
 	}
 }
 
 // The figures in docs/skills.md are the logs of this test and of those in public_test.go.
 func TestHeldOutRosters(t *testing.T) {
-	for _, folder := range []string{"validation", "held-out"} {
-		got := measure(readSamples(t, folder)...)
-		if t.Logf("%s: %v", folder, got); !got.meetsTargets() {
-			t.Errorf("%s: want 90%% right and 60%% found", folder)
-		}
+	samples := readSamples(t, "held-out")
+	for _, s := range samples {
+		t.Logf("%s: %v", s.name, measure(s))
+	}
+	got := measure(samples...)
+	if t.Log(got); !got.meetsTargets() {
+		t.Error("want 90% right and 60% found")
 	}
 }

@@ -2,7 +2,6 @@ package lexical
 
 import (
 	_ "embed"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -14,8 +13,10 @@ import (
 //go:embed lexicon.txt
 var lexiconText string
 
+const everydayWeight = 0.45
+
 // tiers gives the weight of the words in each section of the lexicon. Any other word weighs 1.
-var tiers = map[string]float64{"[filler]": 0, "[common]": 0.2, "[everyday]": 0.55, "[ordinary]": 0.55}
+var tiers = map[string]float64{"[filler]": 0, "[common]": 0.2, "[everyday]": everydayWeight, "[ordinary]": 0.6}
 
 // lexicon is keyed by term: a stem, or two joined by an underscore.
 type lexicon struct {
@@ -110,7 +111,7 @@ func (l *lexicon) terms(text string) (terms []string) {
 var suffixes = [][]struct{ suffix, replacement string }{
 	{{"sses", "ss"}, {"ies", "y"}, {"ss", "ss"}, {"us", "us"}, {"sis", "sis"}, {"s", ""}},
 	{{"ization", "iz"}, {"isation", "iz"}, {"ation", "at"}, {"ction", "ct"}, {"ied", "y"}, {"eed", "eed"}, {"ing", ""}, {"ed", ""}, {"ly", ""}},
-	{{"ument", "ument"}, {"ement", "ement"}, {"mment", "mment"}, {"ment", ""}, {"e", ""}, {"er", ""}},
+	{{"ument", "ument"}, {"ement", "ement"}, {"mment", "mment"}, {"ment", ""}, {"e", ""}, {"er", ""}, {"or", ""}},
 }
 
 // stem gives the forms of a word one spelling, which need not be a word.
@@ -119,7 +120,7 @@ func stem(word string) string {
 	for _, group := range suffixes {
 		for _, rule := range group {
 			// "Offer" is not "off", nor "letter" "let".
-			if rule.suffix == "er" && len(word) < len("crawler") {
+			if (rule.suffix == "er" || rule.suffix == "or") && len(word) < len("crawler") {
 				continue
 			}
 			if root, found := strings.CutSuffix(word, rule.suffix); found && len(root)+len(rule.replacement) >= shortest {
@@ -128,22 +129,22 @@ func stem(word string) string {
 			}
 		}
 	}
+	// "Cookies" has become "cooky", and "cookie" "cooki".
+	if root, found := strings.CutSuffix(word, "i"); found && len(root) >= shortest {
+		return root + "y"
+	}
 	if n := len(word); n > shortest && word[n-1] == word[n-2] && word[n-1] <= 'z' && word[n-1] != 's' {
 		return word[:n-1]
 	}
 	return word
 }
 
-var (
-	// pasted is what a prompt shows rather than asks for.
-	pasted = regexp.MustCompile("(?s)```.*?(?:```|$)|https?://\\S+")
-	// declined is what a prompt says not to do. "I don't know why" and "it does not build" decline nothing.
-	declined = regexp.MustCompile(`(?i)(?:(?:^|[.,;:!?\n(—-]|\b(?:but|and|please|just)\b)\s*(?:do not|don['’]?t|never|not|no|skip)|\b(?:no need (?:to|for)|without|instead of|rather than|(?:do not|don['’]?t) (?:need|want)))\b[^.,;:!?\n)]*`)
-	// disclaimed is what a description says that its skill is not for.
-	disclaimed = regexp.MustCompile(`(?i)\b(?:do not|don['’]?t|does not|never|not) (?:use|trigger|for|intended|meant|apply|cover|handle)\b(?:[^.;]|\.\S)*`)
-	// wantsProse is a question about the world, which no procedure answers.
-	wantsProse = regexp.MustCompile(`(?i)^\W*(?:(?:quick question|just curious|briefly|in general)\W+)?(?:what(?:['’]s| is| are) (?:an? |the (?:difference|meaning|point|history))|` +
-		`what (?:is|are) [\w-]+(?: [\w-]+)?\W*$|what does .{1,40} (?:mean|stand for)|who |when (?:was|did) |define |explain (?:what|the (?:difference|concept|idea|term)))`)
-	// wantsTouchUp is an edit too small for one.
-	wantsTouchUp = regexp.MustCompile(`(?i)^\W*(?:(?:please|just|can you|could you) )*(?:(?:fix|correct) (?:a|the|this|that) (?:\w+ )?(?:typo|spelling)|rename (?:the |this )?(?:\S+ ){1,3}to \S+\W*$)`)
-)
+// familyLetters is how many first letters two terms must share to be kin.
+const familyLetters = 5
+
+// areKin reports whether one term, less its last letter, starts the other: "exploit" and "exploitabl".
+// Both have at least familyLetters.
+func areKin(a, b string) bool {
+	starts := func(a, b string) bool { return strings.HasPrefix(b, a[:max(familyLetters, len(a)-1)]) }
+	return a != b && (starts(a, b) || starts(b, a))
+}
