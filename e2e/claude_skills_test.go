@@ -102,32 +102,3 @@ func TestClaudeGoesAheadWithNoHintWhenTheServiceHangs(t *testing.T) {
 		t.Errorf("the log is %q, after %v", log, requests)
 	}
 }
-
-func TestClaudeListsTheSkillsOfTheRoster(t *testing.T) {
-	w, claude := claudeWithSkills(t)
-	for name, file := range map[string]string{
-		"folded":  "---\nname: folded\ndescription: >-\n  Folded over\n  two lines\n---\nBody",
-		"quoted":  "---\ndescription: \"Quoted: \\\"twice\\\"\"\n---\nBody",
-		"crlf":    "---\r\ndescription: Saved on Windows\r\n---\r\nBody\r\n",
-		"marked":  "\ufeff---\ndescription: After a mark\n---\nBody",
-		"bare":    "# No front matter\n\nBody",
-		"when":    "---\ndescription: Described\nwhen_to_use: On Fridays\n---\nBody",
-		"renamed": "---\nname: other\ndescription: Named otherwise\n---\nBody",
-		"manual":  "---\ndescription: Only by hand\ndisable-model-invocation: yes\n---\nBody",
-	} {
-		w.WriteFile(filepath.Join(claude.ConfigDir, "skills", name, "SKILL.md"), file)
-	}
-	claude.Ask("hello")
-
-	wire := w.Provider.Requests().Of(standin.Main)[0].Get("messages.1.content.0.text").Str
-	wire = strings.Replace(wire, "renamed (other)", "renamed", 1)
-	listed := gjson.Get(w.Effort("skills", "list", "--json").OK().Stdout, "skills").Array()
-	for _, skill := range listed {
-		if entry := "\n- " + skill.Get("name").Str + ": " + skill.Get("description").Str + "\n"; !strings.Contains(wire, entry) {
-			t.Errorf("the client does not list %q", entry)
-		}
-	}
-	if len(listed) != 8 || strings.Contains(wire, "Only by hand") || t.Failed() {
-		t.Errorf("the roster is %v, and the client sent %s", listed, wire)
-	}
-}

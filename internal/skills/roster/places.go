@@ -6,18 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 )
 
-const (
-	maxLevels = 24
-	// ownPlugin is effort's. Its skills set a level, and are no answer to a prompt.
-	ownPlugin = "effort"
-)
+const maxLevels = 24
 
 // Where says whose skills are wanted.
 type Where struct {
@@ -34,6 +28,11 @@ type place struct {
 	plugin string
 	// within, when set, is the folder that no link may leave.
 	within string
+	// only, when set, names the one folder in dir that counts. If that is its plugin's root, the front matter names the skill.
+	only   string
+	isRoot bool
+	// overrides is settings.SkillOverrides, where it applies.
+	overrides map[string]any
 }
 
 // places returns the folders to read, the one that wins a name first.
@@ -42,16 +41,17 @@ func (w Where) places() (places []place, leftOut []LeftOut) {
 		return []place{{dir: w.Only, source: Folder}}, nil
 	}
 	levels, repository := w.levels()
+	settings, leftOut := w.settings(levels)
+	places = []place{{dir: filepath.Join(w.ConfigDir, "skills"), source: User, overrides: settings.SkillOverrides}}
 	for _, level := range levels {
 		within := repository
 		if within == "" {
 			within = level
 		}
-		places = append(places, place{dir: filepath.Join(level, ".claude", "skills"), source: Project, within: within})
+		places = append(places, place{dir: filepath.Join(level, ".claude", "skills"), source: Project, within: within, overrides: settings.SkillOverrides})
 	}
-	places = append(places, place{dir: filepath.Join(w.ConfigDir, "skills"), source: User})
-	plugins, leftOut := w.plugins(levels)
-	return append(places, plugins...), leftOut
+	plugins, unseen := w.pluginPlaces(settings.EnabledPlugins)
+	return append(places, plugins...), append(leftOut, unseen...)
 }
 
 // levels returns the folders from the working directory up to the git root, and that root if there is one.
@@ -75,49 +75,27 @@ func (w Where) levels() (levels []string, repository string) {
 	return levels, ""
 }
 
-// plugins follows the list of installed ones. The plugin cache is not walked, since it keeps old copies.
-func (w Where) plugins(levels []string) (places []place, leftOut []LeftOut) {
-	read := func(path string, into any) {
-		if err := readJSON(path, into); err != nil {
-			leftOut = append(leftOut, LeftOut{filepath.Base(path), Plugin, path, fmt.Sprintf("plugins named here are not seen: %v", err)})
-		}
-	}
-	var installed struct {
-		Plugins map[string][]struct{ InstallPath string }
-	}
-	read(filepath.Join(w.ConfigDir, "plugins", "installed_plugins.json"), &installed)
-	if len(installed.Plugins) == 0 {
-		return nil, leftOut
-	}
+// settings are the client's, as far as they bear on skills.
+type settings struct {
+	EnabledPlugins map[string]any
+	// SkillOverrides says by name how the user's and the project's skills are listed.
+	SkillOverrides map[string]any
+}
 
-	// Each file overwrites the entries that it names.
-	var settings struct{ EnabledPlugins map[string]any }
+// settings reads each file over the one before it.
+func (w Where) settings(levels []string) (s settings, leftOut []LeftOut) {
 	folders := []string{w.ConfigDir}
 	for _, level := range slices.Backward(levels) {
 		folders = append(folders, filepath.Join(level, ".claude"))
 	}
 	for _, folder := range folders {
-		read(filepath.Join(folder, "settings.json"), &settings)
-		read(filepath.Join(folder, "settings.local.json"), &settings)
-	}
-
-	for _, id := range slices.Sorted(maps.Keys(installed.Plugins)) {
-		name, _, _ := strings.Cut(id, "@")
-		copies := installed.Plugins[id]
-		if len(copies) == 0 || copies[0].InstallPath == "" || name == ownPlugin {
-			continue
-		}
-		dir := filepath.Join(copies[0].InstallPath, "skills")
-		switch {
-		case settings.EnabledPlugins[id] != true:
-			leftOut = append(leftOut, LeftOut{name + ":*", Plugin, dir, "the plugin is not enabled"})
-		case !validName.MatchString(name):
-			leftOut = append(leftOut, LeftOut{name + ":*", Plugin, dir, "the plugin's name is not a plain one"})
-		default:
-			places = append(places, place{dir: dir, source: Plugin, plugin: name})
+		for _, name := range []string{"settings.json", "settings.local.json"} {
+			if err := readJSON(filepath.Join(folder, name), &s); err != nil {
+				leftOut = append(leftOut, LeftOut{name, Plugin, filepath.Join(folder, name), fmt.Sprintf("what it says of plugins and skills is not seen: %v", err)})
+			}
 		}
 	}
-	return places, leftOut
+	return s, leftOut
 }
 
 // readJSON takes a missing or empty file for one that says nothing.

@@ -24,6 +24,7 @@ var (
 	errNoFile     = errors.New("the folder has no SKILL.md, or its link is broken: add one")
 	errOutside    = errors.New("it links to a file outside the repository, which is never read: copy the skill in")
 	errCredential = errors.New("it links to a file that may hold credentials, which is never read")
+	errOverridden = errors.New("skillOverrides in the settings hides it from the model")
 	errNotAFile   = errors.New("it is not a regular file: replace it with one")
 	errTooLarge   = fmt.Errorf("it is over %d MiB: move the bulk to other files", maxFileBytes>>20)
 )
@@ -109,16 +110,22 @@ func (l *Loader) Load(where Where) *Roster {
 		for _, folder := range folders {
 			key := fileKey{filepath.Join(place.dir, folder, skillFile), place.within}
 			file := loadedFile{err: errName}
-			if validName.MatchString(folder) {
+			if validName.MatchString(folder) || place.isRoot {
 				file = l.load(key)
 				files[key] = file
 			}
 			skill := file.skill
+			if place.isRoot {
+				folder = cmp.Or(skill.Alias, place.plugin)
+			}
+			if override := place.overrides[folder]; override == "off" || override == "user-invocable-only" {
+				file.err = errOverridden
+			}
 			skill.Name, skill.Source, skill.Path = strings.TrimPrefix(place.plugin+":"+folder, ":"), place.source, key.path
 			if holder, hidden := holders[skill.Name]; hidden {
 				file.err = fmt.Errorf("%s has the same name, and comes first", holder)
 			} else if file.info != nil {
-				// The client loads the nearer one even where we refuse it.
+				// The client loads the first one even where we refuse it.
 				holders[skill.Name] = skill.Path
 			}
 			if file.err != nil {
@@ -138,6 +145,9 @@ func (l *Loader) Load(where Where) *Roster {
 
 // folders returns the names in the place that may be skills.
 func (p place) folders() (names []string, err error) {
+	if p.only != "" {
+		return []string{p.only}, nil
+	}
 	resolved, err := filepath.EvalSymlinks(p.dir)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
@@ -147,12 +157,17 @@ func (p place) folders() (names []string, err error) {
 	}
 	entries, err := os.ReadDir(p.dir)
 	for _, entry := range entries {
-		// The client keeps its own copies of an account's skills in "synced".
-		if name := entry.Name(); !entry.Type().IsRegular() && !strings.HasPrefix(name, ".") && (name != "synced" || p.source != User) {
+		if name := entry.Name(); !entry.Type().IsRegular() && !strings.HasPrefix(name, ".") && !p.keepsElse(name) {
 			names = append(names, name)
 		}
 	}
 	return names, unreadable(err)
+}
+
+// keepsElse reports whether a folder among the user's skills is a plugin, or the client's copies of an account's skills.
+func (p place) keepsElse(name string) bool {
+	folder := filepath.Join(p.dir, name)
+	return p.source == User && (name == "synced" || !exists(filepath.Join(folder, skillFile)) && exists(manifestOf(folder)))
 }
 
 func (l *Loader) load(key fileKey) loadedFile {

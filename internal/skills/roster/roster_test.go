@@ -12,22 +12,25 @@ import (
 func TestFrontMatterAsPeopleWriteIt(t *testing.T) {
 	const plain = "Merge PDFs: fast"
 	for name, c := range map[string]struct{ file, want string }{
-		"unquoted colon":    {"---\nname: x\ndescription: Merge PDFs: fast\n---\nBody", plain},
-		"double quotes":     {"---\ndescription: \"Merge PDFs: fast\"\n---\n", plain},
-		"single quotes":     {"---\ndescription: 'It''s fast'\n---\n", "It's fast"},
-		"inner quotes":      {"---\ndescription: \"PDF\" files\n---\n", `"PDF" files`},
-		"folded":            {"---\ndescription: >-\n  Merge PDFs:\n  fast\nlicense: MIT\n---\n", plain},
-		"literal":           {"---\ndescription: |\n  Merge PDFs:\n\n  fast\n---\n", plain},
-		"next line":         {"---\ndescription:\n  Merge\n  PDFs\n---\n", "Merge PDFs"},
-		"CRLF and a mark":   {"\ufeff---\r\ndescription: Merge PDFs: fast\r\n---\r\nBody\r\n", plain},
-		"UTF-16":            {"\xff\xfe#\x00 \x00H\x00i\x00", "Hi"},
-		"spaces and case":   {"\n--- \nDescription :  Merge PDFs: fast \n---\t\n", plain},
-		"another bad field": {"---\nargument-hint: [a] [b]\ndescription: Merge\nmetadata:\n  description: no\n---\n", "Merge"},
-		"when to use":       {"---\ndescription: Merge\nwhen_to_use: For PDFs\n---\n", "Merge - For PDFs"},
-		"not disabled":      {"---\ndescription: Merge\ndisable-model-invocation: false\n---\n", "Merge"},
-		"none at all":       {"\n# Merge PDFs: fast\n\n---\nMore", plain},
-		"split accents":     {"Cafe\u0301", "Caf\u00e9"},
-		"empty":             {"---\n---\nMerge", "Merge"},
+		"unquoted colon":     {"---\nname: x\ndescription: Merge PDFs: fast\n---\nBody", plain},
+		"double quotes":      {"---\ndescription: \"Merge PDFs: fast\"\n---\n", plain},
+		"single quotes":      {"---\ndescription: 'It''s fast'\n---\n", "It's fast"},
+		"inner quotes":       {"---\ndescription: \"PDF\" files\n---\n", `"PDF" files`},
+		"folded":             {"---\ndescription: >-\n  Merge PDFs:\n  fast\nlicense: MIT\n---\n", plain},
+		"literal":            {"---\ndescription: |\n  Merge PDFs:\n\n  fast\n---\n", plain},
+		"next line":          {"---\ndescription:\n  Merge\n  PDFs\n---\n", "Merge PDFs"},
+		"CRLF and a mark":    {"\ufeff---\r\ndescription: Merge PDFs: fast\r\n---\r\nBody\r\n", plain},
+		"UTF-16":             {"\xff\xfe#\x00 \x00H\x00i\x00", "Hi"},
+		"spaces and case":    {"\n--- \nDescription :  Merge PDFs: fast \n---\t\n", plain},
+		"another bad field":  {"---\nargument-hint: [a] [b]\ndescription: Merge\nmetadata:\n  description: no\n---\n", "Merge"},
+		"when to use":        {"---\ndescription: Merge\nwhen_to_use: For PDFs\n---\n", "Merge - For PDFs"},
+		"not disabled":       {"---\ndescription: Merge\ndisable-model-invocation: false\n---\n", "Merge"},
+		"none at all":        {"\n# Merge PDFs: fast\n\n---\nMore", plain},
+		"split accents":      {"Cafe\u0301", "Caf\u00e9"},
+		"all indented":       {"---\n  name: x\n  description: Merge\n---\nBody", "Merge"},
+		"a sign in bad YAML": {"---\nname: a: b\ndescription: Fix issue #12\n---\n", "Fix issue #12"},
+		"every path":         {"---\ndescription: Merge\npaths: ['**']\n---\n", "Merge"},
+		"empty":              {"---\n---\nMerge", "Merge"},
 	} {
 		if got, err := parse([]byte(c.file)); err != nil || got.Description != c.want {
 			t.Errorf("%s: got %q, %v; want %q", name, got.Description, err, c.want)
@@ -101,7 +104,7 @@ func TestTheRosterIsTheUsersThePluginsAndTheProjects(t *testing.T) {
 	tr.write("repo/.claude/settings.local.json", `{"enabledPlugins": {"off@market": false}}`)
 	tr.write("repo/sub/.claude/settings.json", `{"enabledPlugins": `)
 
-	tr.assert(new(Loader).Load(where), []string{"project hidden root", "project near sub", "plugin on:tool plugin", "user own user"},
+	tr.assert(new(Loader).Load(where), []string{"user hidden user", "project near sub", "plugin on:tool plugin", "user own user"},
 		map[string]string{"hidden": "same name", "near": "same name", "off:*": "not enabled", "settings.json": "not the JSON"})
 }
 

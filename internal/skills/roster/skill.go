@@ -52,6 +52,7 @@ var validName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$`)
 var (
 	errName     = errors.New("its name must be 1 to 64 letters, digits, dots, dashes or underscores: rename the folder")
 	errDisabled = errors.New("disable-model-invocation is set, so only you can run it")
+	errPaths    = errors.New("paths is set, so the model is offered it only after it has touched such a file")
 	errNotText  = errors.New("SKILL.md is not text: save it as UTF-8")
 	errEmpty    = errors.New("SKILL.md has neither a description nor any text: write one")
 	errUnclosed = errors.New("its front matter never ends: close it with a line of ---")
@@ -81,6 +82,9 @@ func parse(file []byte) (Skill, error) {
 	if slices.Contains([]string{"true", "yes", "on", "1"}, strings.ToLower(fields["disable-model-invocation"])) {
 		return Skill{}, errDisabled
 	}
+	if strings.Trim(fields["paths"], "*/, ") != "" {
+		return Skill{}, errPaths
+	}
 
 	body = strings.TrimSpace(body)
 	firstLine, _, _ := strings.Cut(body, "\n")
@@ -94,9 +98,22 @@ func parse(file []byte) (Skill, error) {
 	return Skill{Alias: validName.FindString(fields["name"]), Description: oneLine(description, MaxDescription), Body: body}, nil
 }
 
-// readFields reads each top-level entry apart from the others, and takes one that is not YAML as plain text.
-// People write colons and quotes without escaping them, and the client forgives that.
+// readFields returns the top-level entries as text, with their keys in lower case.
 func readFields(frontMatter string) map[string]string {
+	var entries map[string]yaml.Node
+	if yaml.Unmarshal([]byte(frontMatter), &entries) != nil {
+		return readLoosely(frontMatter)
+	}
+	fields := map[string]string{}
+	for key, node := range entries {
+		fields[strings.ToLower(key)] = textOf(&node)
+	}
+	return fields
+}
+
+// readLoosely reads each entry apart from the others, and takes one that is not YAML as plain text.
+// People write colons and quotes without escaping them, and the client forgives much of that.
+func readLoosely(frontMatter string) map[string]string {
 	fields := map[string]string{}
 	starts := entryStart.FindAllStringSubmatchIndex(frontMatter, -1)
 	for i, start := range starts {
@@ -105,13 +122,30 @@ func readFields(frontMatter string) map[string]string {
 			end = starts[i+1][0]
 		}
 		key, value := strings.ToLower(frontMatter[start[2]:start[3]]), frontMatter[start[1]:end]
-		var entry struct{ Value string }
-		if yaml.Unmarshal(fmt.Appendf(nil, "value: %s", value), &entry) == nil {
-			value = entry.Value
+		var entry struct{ Value yaml.Node }
+		if yaml.Unmarshal(fmt.Appendf(nil, "value: %s", value), &entry) == nil && entry.Value.Kind != yaml.MappingNode {
+			text := textOf(&entry.Value)
+			// Here the client takes "issue #12" for text, not for a comment.
+			if comment := entry.Value.LineComment; key == "description" && entry.Value.Style == 0 {
+				text += " " + comment
+			}
+			value = text
 		}
 		fields[key] = strings.TrimSpace(value)
 	}
 	return fields
+}
+
+// textOf joins the parts of a list, and gives nothing for null.
+func textOf(node *yaml.Node) string {
+	if node.Tag == "!!null" {
+		return ""
+	}
+	parts := []string{node.Value}
+	for _, part := range node.Content {
+		parts = append(parts, textOf(part))
+	}
+	return strings.TrimSpace(strings.Join(parts, " "))
 }
 
 // oneLine joins the words of a text with single spaces, and cuts it to limit characters.
