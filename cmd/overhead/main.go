@@ -26,6 +26,7 @@ var (
 	rounds = flag.Int("n", 300, "measured requests for each case; a tenth of that at 10 MB")
 	only   = flag.String("only", "", "run only the cases whose name matches this `regexp`")
 	pause  = flag.Duration("pause", 2*time.Millisecond, "rest after each request")
+	built  = flag.String("effort", "", "measure the binary at this `path`, such as one under a profiler, in place of a new build")
 	role   = flag.String("role", "", "for its own use: upstream, or the `URL` to be the floor for")
 )
 
@@ -51,9 +52,12 @@ func compare() error {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	binary := filepath.Join(dir, "effort.exe")
-	if output, err := exec.Command("go", "build", "-buildvcs=false", "-o", binary, "effort/cmd/effort").CombinedOutput(); err != nil {
-		return fmt.Errorf("build effort: %w\n%s", err, output)
+	binary := *built
+	if binary == "" {
+		binary = filepath.Join(dir, "effort.exe")
+		if output, err := exec.Command("go", "build", "-buildvcs=false", "-o", binary, "effort/cmd/effort").CombinedOutput(); err != nil {
+			return fmt.Errorf("build effort: %w\n%s", err, output)
+		}
 	}
 
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
