@@ -61,7 +61,7 @@ func (r *Router) decide(ctx context.Context, st step.Step, rec record.Record) (D
 func (r *Router) open(ctx context.Context, st step.Step, rec record.Record) (*request, error) {
 	state, controls, err := r.Store.Load(ctx, Key{st.Conversation, st.Agent})
 	if err == nil && state.Last.Record == "" && st.Parent != "" {
-		state, _, err = r.Store.Load(ctx, Key{Conversation: st.Parent})
+		state, err = r.Store.State(ctx, Key{Conversation: st.Parent})
 		state.Last = Attempt{Shape: state.Last.Shape}
 		state.Ledger = state.Ledger.Fork(st.Model, st.Wire)
 	}

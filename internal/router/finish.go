@@ -26,23 +26,24 @@ func (r *Router) Finish(ctx context.Context, rec record.Record, outcome step.Out
 	}()
 	defer r.locks.lock(keyOf(rec))()
 
-	finished = r.late.amend(r.complete(rec, outcome))
+	settings := r.Settings()
+	finished = r.late.amend(r.complete(settings, rec, outcome))
 	r.Store.SaveRecord(ctx, finished)
 	r.saveQuota(ctx, finished)
 	r.watch(ctx, finished)
-	if err := r.settle(ctx, finished, outcome); err != nil {
+	if err := r.settle(ctx, settings, finished, outcome); err != nil {
 		r.fault("settle", err)
 	}
 	return finished
 }
 
-func (r *Router) complete(rec record.Record, outcome step.Outcome) record.Record {
+func (r *Router) complete(settings Settings, rec record.Record, outcome step.Outcome) record.Record {
 	rec.Finished, rec.Status, rec.Usage, rec.RateLimits = true, outcome.Status, outcome.Usage, outcome.RateLimits
 	rec.Timings.FirstByte, rec.Timings.Total = outcome.FirstByteMS, milliseconds(r.now().Sub(rec.Time))
 	if rec.Loop != step.Side {
 		rec.Cache, rec.Recached = rec.Expected.Result(outcome.Usage)
 	}
-	if model := r.Settings().Catalog.Lookup(rec.Model, rec.Time); model.Priced() && outcome.Usage != (step.Usage{}) {
+	if model := settings.Catalog.Lookup(rec.Model, rec.Time); model.Priced() && outcome.Usage != (step.Usage{}) {
 		cost := model.Cost(outcome.Usage)
 		rec.Cost = &cost
 	}
@@ -68,8 +69,8 @@ func (r *Router) complete(rec record.Record, outcome step.Outcome) record.Record
 }
 
 // settle brings the loop's ledger up to date.
-func (r *Router) settle(ctx context.Context, rec record.Record, outcome step.Outcome) error {
-	state, _, err := r.Store.Load(ctx, keyOf(rec))
+func (r *Router) settle(ctx context.Context, settings Settings, rec record.Record, outcome step.Outcome) error {
+	state, err := r.Store.State(ctx, keyOf(rec))
 	switch {
 	case err != nil:
 		return err
@@ -83,7 +84,7 @@ func (r *Router) settle(ctx context.Context, rec record.Record, outcome step.Out
 	default:
 		state.Ledger = state.Ledger.Settle(outcome)
 		state.Policy.Turn.Sent = rec.Sent
-		if r.Settings().Policy.Steps == policy.Checkpoint {
+		if settings.Policy.Steps == policy.Checkpoint {
 			state.Recent = lastOf(append(slices.Clone(state.Recent), outcome.Usage), recentReplies)
 		}
 		if outcome.InBand != nil {

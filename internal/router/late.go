@@ -71,7 +71,7 @@ func (r *Router) run(ctx context.Context, req *request, j job) {
 
 func (r *Router) applyLate(ctx context.Context, req *request, j job, apply func(*request)) error {
 	key := keyOf(req.record)
-	current, _, err := r.Store.Load(ctx, key)
+	current, err := r.Store.State(ctx, key)
 	if err != nil {
 		return err
 	}

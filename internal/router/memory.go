@@ -34,6 +34,12 @@ func (m *Memory) Load(_ context.Context, key Key) (state State, _ policy.Control
 	return state, m.controls[key.Conversation], nil
 }
 
+// State implements Store.
+func (m *Memory) State(ctx context.Context, key Key) (State, error) {
+	state, _, err := m.Load(ctx, key)
+	return state, err
+}
+
 // SaveState implements Store.
 func (m *Memory) SaveState(_ context.Context, key Key, state State) {
 	defer m.lock().Unlock()

@@ -12,9 +12,12 @@ import (
 
 // Store is where the router keeps everything, so that any process can serve any request.
 // Writes are queued and cannot fail a request. Reads see the writes that this process has queued.
+// A store may keep what it is given, so nothing that a saved value points to is changed afterwards.
 type Store interface {
 	// Load returns zero values for a loop or a conversation that it has never seen.
 	Load(ctx context.Context, key Key) (State, policy.Controls, error)
+	// State is Load without the controls, and may be quicker.
+	State(ctx context.Context, key Key) (State, error)
 	SaveState(ctx context.Context, key Key, state State)
 	// SaveRecord adds a record, or replaces the one with the same ID.
 	SaveRecord(ctx context.Context, rec record.Record)

@@ -2,6 +2,7 @@ package store
 
 import (
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"sync"
@@ -235,11 +236,14 @@ func TestARefusedWriteIsCountedAndBlocksNoOther(t *testing.T) {
 		s := open(Options{})
 		s.enqueue(write{key: "bad", statements: []statement{bind(`INSERT INTO controls (conversation, body) VALUES ('c', NULL)`)}})
 		s.SaveRecord(t.Context(), request("c", 1))
+		unwritable := request("c", 2)
+		unwritable.ShiftPrice = math.NaN()
+		s.SaveRecord(t.Context(), unwritable)
 		succeed(t, s.Flush(t.Context()))
 		other := open(Options{})
 		same(t, len(recordsOf(t, other, Filter{})), 1)
 		dropped, err := other.Dropped(t.Context())
 		succeed(t, err)
-		same(t, dropped, 1)
+		same(t, dropped, 2)
 	})
 }

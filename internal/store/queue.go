@@ -5,7 +5,7 @@ import (
 	"sync"
 )
 
-// write is a change that may wait in the queue. It must not be modified once queued.
+// write is a change that may wait in the queue. Once it is queued, only the writer touches it.
 type write struct {
 	// key is any comparable value, of a type that belongs to its table. A write replaces a waiting one with
 	// the same key.
@@ -13,6 +13,8 @@ type write struct {
 	// value is what queued returns for the key until the write is committed.
 	value      any
 	statements []statement
+	// build, if set, makes the statements just before they are committed, which spares the request that work.
+	build func() ([]statement, error)
 	// expendable marks a write that no later request depends on. Those go first when the queue is full.
 	expendable bool
 }

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"encoding/json"
 	"fmt"
 	"iter"
 	"math"
@@ -67,12 +68,13 @@ const upsertConversation = `INSERT INTO conversations (id, client, dir, active) 
 
 // SaveRecord implements router.Store.
 func (s *Store) SaveRecord(_ context.Context, rec record.Record) {
-	if body, ok := s.encode(rec); ok {
-		s.enqueue(write{key: recordKey(rec.ID), expendable: true, statements: append(
-			withRollups(rec, bind(upsertRecord, recordValues(rec, body)...)),
+	s.enqueue(write{key: recordKey(rec.ID), expendable: true, build: func() ([]statement, error) {
+		body, err := json.Marshal(&rec)
+		return append(
+			withRollups(rec, bind(upsertRecord, recordValues(rec, string(body))...)),
 			bind(upsertConversation, rec.Conversation, rec.Client, rec.Dir, nanos(rec.Time)),
-		)})
-	}
+		), err
+	}})
 }
 
 // Filter selects records. The zero value selects them all.

@@ -27,7 +27,7 @@ func (s *Store) Load(ctx context.Context, key router.Key) (state router.State, c
 		return state, controls, err
 	}
 	if isQueued {
-		state = queued.(router.State)
+		state = *queued.(*router.State)
 	} else if err := decode(stateBody, &state); err != nil {
 		return router.State{}, controls, s.explain(err)
 	}
@@ -37,14 +37,24 @@ func (s *Store) Load(ctx context.Context, key router.Key) (state router.State, c
 	return state, controls, nil
 }
 
+// State implements router.Store.
+func (s *Store) State(ctx context.Context, key router.Key) (router.State, error) {
+	if queued, ok := s.queued(key); ok {
+		return *queued.(*router.State), nil
+	}
+	state, _, err := s.Load(ctx, key)
+	return state, err
+}
+
 // SaveState implements router.Store.
 func (s *Store) SaveState(_ context.Context, key router.Key, state router.State) {
 	const upsert = `INSERT INTO states (conversation, agent, updated, body) VALUES ($1, $2, $3, $4)
 		ON CONFLICT (conversation, agent) DO UPDATE SET updated = excluded.updated, body = excluded.body`
-	if body, ok := s.encode(state); ok {
-		save := bind(upsert, key.Conversation, key.Agent, s.options.Now().UnixNano(), body)
-		s.enqueue(write{key: key, value: state, statements: []statement{save}})
-	}
+	now := s.options.Now().UnixNano()
+	s.enqueue(write{key: key, value: &state, build: func() ([]statement, error) {
+		body, err := json.Marshal(&state)
+		return []statement{bind(upsert, key.Conversation, key.Agent, now, string(body))}, err
+	}})
 }
 
 // UpdateControls changes what the user has said about a conversation, and commits that before it returns.

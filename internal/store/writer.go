@@ -119,6 +119,7 @@ func (s *Store) drain(ctx context.Context) error {
 		return err
 	}
 	for batch := range slices.Chunk(s.queue.waiting(), batchSize) {
+		s.build(batch)
 		if err := s.commitBatch(ctx, batch); err != nil {
 			return err
 		}
@@ -136,6 +137,21 @@ func (s *Store) drain(ctx context.Context) error {
 		s.queue.addDropped(-dropped)
 	}
 	return err
+}
+
+// build drops a write whose value has no JSON form, and leaves it with no statements.
+func (s *Store) build(batch []*write) {
+	for _, w := range batch {
+		if w.build == nil {
+			continue
+		}
+		var err error
+		if w.statements, err = w.build(); err != nil {
+			w.statements = nil
+			s.drop(err)
+		}
+		w.build = nil
+	}
 }
 
 // commitBatch drops a write that the database refuses, which would otherwise block the queue for good.
