@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"os"
 	"slices"
@@ -43,7 +42,7 @@ func (x *exchange) readBody() ([]byte, *refusal) {
 		}
 		_ = control.SetReadDeadline(time.Now().Add(min(x.proxy.options.Stall, time.Until(giveUp))))
 		return x.in.Body.Read(p)
-	}), int(x.in.ContentLength), x.grant)
+	}), int(x.in.ContentLength), x.grant, x.loan)
 	switch {
 	case errors.Is(err, errTooLarge):
 		return nil, tooLarge
@@ -62,7 +61,7 @@ func (f readerFunc) Read(p []byte) (int, error) { return f(p) }
 
 // readBounded reads to the end, with no copy if the expected size is right. It gathers anything more in
 // pieces, so that a body past the limit is refused before it has taken twice the limit in memory.
-func readBounded(r io.Reader, expected int, g *grant) ([]byte, error) {
+func readBounded(r io.Reader, expected int, g *grant, l *loan) ([]byte, error) {
 	const leastPiece = 32 << 10
 	var pieces [][]byte
 	total := 0
@@ -70,7 +69,7 @@ func readBounded(r io.Reader, expected int, g *grant) ([]byte, error) {
 		if err := g.grow(total + size); err != nil {
 			return nil, err
 		}
-		piece := make([]byte, min(size, maxBody+1-total))
+		piece := l.take(min(size, maxBody+1-total))
 		var filled int
 		var err error
 		for filled < len(piece) && err == nil {
@@ -99,7 +98,7 @@ type payload struct {
 }
 
 // attach returns a copy of a request that carries the payload.
-func (p payload) attach(r *http.Request) *http.Request {
+func (p payload) attach(r *http.Request, l *loan) *http.Request {
 	r = r.Clone(r.Context())
 	for name, values := range p.draft.Header {
 		r.Header[name] = values
@@ -112,8 +111,7 @@ func (p payload) attach(r *http.Request) *http.Request {
 		if r.ContentLength == 0 {
 			return http.NoBody, nil
 		}
-		buffers := net.Buffers(slices.Clone(p.pieces))
-		return io.NopCloser(&buffers), nil
+		return &upload{rest: slices.Clone(p.pieces), done: l.use()}, nil
 	}
 	r.Body, _ = r.GetBody()
 	return r

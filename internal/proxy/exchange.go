@@ -20,10 +20,11 @@ import (
 
 // exchange is one request and its reply. It belongs to the handler's goroutine.
 type exchange struct {
-	proxy  *Proxy
-	config *config.Config
-	w      http.ResponseWriter
-	in     *http.Request
+	proxy   *Proxy
+	config  *config.Config
+	catalog router.Catalog
+	w       http.ResponseWriter
+	in      *http.Request
 	// ctx outlives the client, which has used the cache even if it hangs up.
 	ctx      context.Context
 	provider *wire.Provider
@@ -35,7 +36,9 @@ type exchange struct {
 	// fixed says that the request is only followed, and takes no new change.
 	fixed bool
 
-	grant        *grant
+	grant *grant
+	// loan is nil for a WebSocket's message.
+	loan         *loan
 	raw, decoded []byte
 	request      wire.Request
 	link         trail.Link
@@ -60,6 +63,8 @@ type exchange struct {
 func (x *exchange) serveModelCall() {
 	x.grant = x.proxy.newGrant(x.in.Context())
 	defer x.grant.shrink(0)
+	x.loan = new(loan)
+	defer x.loan.use()()
 	raw, refused := x.readBody()
 	if refused != nil {
 		x.w.Header().Set("Connection", "close")
@@ -161,11 +166,11 @@ func (x *exchange) read() (request wire.Request, err error) {
 	if x.grant.shrink(len(x.raw) + len(x.decoded)); err != nil {
 		return nil, err
 	}
-	return x.dialect.Read(x.in, x.decoded)
+	return x.dialect.Read(x.in, x.proxy.memo.Scanner(x.decoded))
 }
 
 func (x *exchange) wireOptions(model string) wire.Options {
-	options := wire.Options{Model: x.proxy.app.Settings().Catalog.Lookup(model, x.now())}
+	options := wire.Options{Model: x.catalog.Lookup(model, x.now())}
 	if use := config.InBand.Get(x.config); use != config.InBandAuto {
 		options.InBand = new(use == config.InBandOn)
 	}
@@ -182,7 +187,7 @@ func (x *exchange) describe(draft wire.Draft, options wire.Options) step.Step {
 	st.Seat = cmp.Or(strings.TrimSpace(x.in.Header.Get("X-Effort-Seat")), st.Seat)
 	st.Wire.InForce, st.Wire.InBandInHistory, st.Wire.Bytes = draft.Level, draft.InHistory, len(x.decoded)
 	st.Wire.Highest = draft.Highest
-	if draft.RefusesInBand || options.InBand != nil && !*options.InBand || x.paused(st, wire.InHistory) {
+	if draft.RefusesInBand || options.InBand != nil && !*options.InBand || x.seemsPaused(st) {
 		st.Wire.InBand = new(false)
 	}
 	if past := x.link.Past; past.Bytes > 0 {

@@ -2,7 +2,6 @@ package proxy
 
 import (
 	"context"
-	"sync"
 
 	"golang.org/x/sync/semaphore"
 )
@@ -48,17 +47,3 @@ func (g *grant) shrink(size int) {
 func (p *Proxy) newGrant(ctx context.Context) *grant {
 	return &grant{pool: p.memory, ctx: ctx, most: unknownSize}
 }
-
-// bufferPool holds the buffers that replies are copied through.
-type bufferPool struct{ idle sync.Pool }
-
-type copyBuffer [32 << 10]byte
-
-func (p *bufferPool) Get() []byte {
-	if buffer, ok := p.idle.Get().(*copyBuffer); ok {
-		return buffer[:]
-	}
-	return new(copyBuffer)[:]
-}
-
-func (p *bufferPool) Put(buffer []byte) { p.idle.Put((*copyBuffer)(buffer)) }

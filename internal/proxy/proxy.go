@@ -16,6 +16,7 @@ import (
 	"sync"
 	"time"
 
+	lru "github.com/hashicorp/golang-lru/v2"
 	"golang.org/x/sync/semaphore"
 
 	"effort/internal/app"
@@ -43,10 +44,13 @@ type Proxy struct {
 	app     *app.App
 	options Options
 	trail   *trail.Trail
+	memo    *wire.Memo
 	memory  *semaphore.Weighted
 	buffers bufferPool
 	// unreadable holds the hosts that have answered in a coding which the proxy cannot read.
 	unreadable sync.Map
+	// pauses holds what the store last said of each pause.
+	pauses *lru.Cache[string, bool]
 	// closing ends at CloseSockets.
 	closing      context.Context
 	closeSockets context.CancelFunc
@@ -56,13 +60,10 @@ type Proxy struct {
 func New(a *app.App, options Options) *Proxy {
 	options.Stall = cmp.Or(options.Stall, defaultStall)
 	if options.Transport == nil {
-		transport := http.DefaultTransport.(*http.Transport).Clone()
-		// Otherwise it would ask for gzip on the client's behalf.
-		transport.DisableCompression = true
-		transport.MaxIdleConnsPerHost = transport.MaxIdleConns
-		options.Transport = transport
+		options.Transport = newTransport()
 	}
-	p := &Proxy{app: a, options: options, trail: trail.New(a.Store), memory: semaphore.NewWeighted(largeBodies)}
+	p := &Proxy{app: a, options: options, trail: trail.New(a.Store), memo: wire.NewMemo(), memory: semaphore.NewWeighted(largeBodies)}
+	p.pauses, _ = lru.New[string, bool](knownPauses) // fails only for a size below 1
 	p.closing, p.closeSockets = context.WithCancel(context.Background())
 	return p
 }
@@ -82,9 +83,9 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.NotFound(w, r)
 		return
 	}
-	cfg := p.app.Config()
+	cfg, settings := p.app.InForce()
 	x := &exchange{
-		proxy: p, config: cfg, w: w, in: r, ctx: context.WithoutCancel(r.Context()),
+		proxy: p, config: cfg, catalog: settings.Catalog, w: w, in: r, ctx: context.WithoutCancel(r.Context()),
 		provider: provider, dialect: dialect, target: p.target(cfg, provider, r),
 	}
 	switch {

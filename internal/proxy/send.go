@@ -10,7 +10,8 @@ import (
 )
 
 const (
-	pauseLasts = 24 * time.Hour
+	pauseLasts  = 24 * time.Hour
+	knownPauses = 256
 
 	refusedWithChange = "the provider refused the request with the change"
 )
@@ -18,7 +19,7 @@ const (
 // RoundTrip sends a model call upstream. If a new edit meets a 400, it sends the call once more without it.
 func (x *exchange) RoundTrip(out *http.Request) (*http.Response, error) {
 	send := func(body payload) (*http.Response, error) {
-		r := body.attach(out)
+		r := body.attach(out, x.loan)
 		if x.decision != nil && x.mustRead() {
 			acceptReadable(r.Header)
 		}
@@ -64,14 +65,24 @@ func pauseNote(st step.Step, kind wire.EditKind) string {
 func (x *exchange) pause() {
 	until := x.now().Add(pauseLasts)
 	for _, edit := range x.added {
+		x.proxy.pauses.Add(pauseNote(x.step, edit.Kind), true)
 		x.proxy.app.Store.SaveNote(x.ctx, pauseNote(x.step, edit.Kind), wire.Pause{Kind: edit.Kind, Model: x.step.Model, Until: until}, until)
 	}
 }
 
 func (x *exchange) paused(st step.Step, kind wire.EditKind) bool {
 	// A store that cannot be read takes no new edit either.
-	found, _ := x.proxy.app.Store.Note(x.ctx, pauseNote(st, kind), x.now(), new(wire.Pause))
+	name := pauseNote(st, kind)
+	found, _ := x.proxy.app.Store.Note(x.ctx, name, x.now(), new(wire.Pause))
+	x.proxy.pauses.Add(name, found)
 	return found
+}
+
+// seemsPaused is paused for in-band changes, but inside a turn it takes the last answer that there is no pause.
+// The store is asked again before any edit is made.
+func (x *exchange) seemsPaused(st step.Step) bool {
+	paused, known := x.proxy.pauses.Get(pauseNote(st, wire.InHistory))
+	return (paused || !known || st.HasNewInput()) && x.paused(st, wire.InHistory)
 }
 
 // now is the router's clock, so that a pause and a price are read at the same time.

@@ -17,7 +17,7 @@ type Dialect interface {
 	Matches(path string) bool
 	// Read scans a decoded body, and keeps it without changing it. After any error but ErrTooDeep the
 	// request goes upstream as it came.
-	Read(r *http.Request, body []byte) (Request, error)
+	Read(r *http.Request, body *Scanner) (Request, error)
 	// Watch returns the reader for one reply, having noted what its headers say.
 	Watch(header http.Header, reply *Reply) func(event Value)
 }

@@ -26,6 +26,8 @@ type Scanner struct {
 	depth  int
 	strict bool
 	err    error
+	// memo may be nil.
+	memo *Memo
 }
 
 // NewScanner starts at the beginning of a document.

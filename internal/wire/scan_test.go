@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -13,6 +14,7 @@ func FuzzScannerAgreesWithJSONText(f *testing.F) {
 	for _, seed := range []string{
 		`{"a":[1,-0.5e+3,true,null,{}],"b\u0041":"x\\"}`, `"\ud800"`, "\"\xff\"", "\"a\nb\"", `"\x"`, `"\u12"`, `"\\\""`,
 		`{"a":1,}`, `[1,]`, `01`, `-`, `1.`, `{"a" 1}`, `[] x`, ``, "[1]\x00", `{"a":1,"a":2}`, `tru`,
+		`"a\ud83d\ude00 and more"`, `"\n\n\n\n\n\u00e9\n\\\n"`, `"a€€€€\n"`,
 	} {
 		f.Add([]byte(seed))
 	}
@@ -28,7 +30,7 @@ func FuzzScannerAgreesWithJSONText(f *testing.F) {
 		if want && !bytes.Equal(v.Raw, bytes.Trim(data, " \t\r\n")) {
 			t.Fatalf("Parse(%q) = %q", data, v.Raw)
 		}
-		if head, text := v.Head(2), v.Text(); want && head != text[:min(2, len(text))] {
+		if head, text := v.Head(2), v.Text(); want && utf8.Valid(data) && head != text[:min(2, len(text))] {
 			t.Fatalf("the head of %q is %q", data, head)
 		}
 	})

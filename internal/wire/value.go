@@ -5,6 +5,7 @@ import (
 	"iter"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -32,18 +33,19 @@ func (v Value) IsObject() bool { return len(v.Raw) > 0 && v.Raw[0] == '{' }
 func (v Value) IsArray() bool { return len(v.Raw) > 0 && v.Raw[0] == '[' }
 
 // Get follows keys through nested objects. Each call scans the value again.
-// It finds nothing in an object with a repeated key.
+// It finds nothing under a repeated key, because parsers disagree about which one counts.
 func (v Value) Get(keys ...string) Value {
 	for _, want := range keys {
 		var found Value
 		s := Scanner{data: v.Raw, base: v.Start}
-		s.Object(func(key []byte) {
-			if string(key) == want {
+		for more := v.IsObject() && s.open('{', '}'); more; more = s.next('}') {
+			if key := s.key().Bytes(); string(key) != want {
+				s.Value()
+			} else if found.Raw == nil {
 				found = s.Value()
+			} else {
+				return Value{}
 			}
-		})
-		if s.err != nil {
-			return Value{}
 		}
 		v = found
 	}
@@ -81,19 +83,24 @@ const longestEscape = 6
 
 // Head returns at most the first n bytes of Text, at a cost that does not depend on the rest.
 func (v Value) Head(n int) string {
-	if limit := (n + 4) * longestEscape; v.IsString() && len(v.Raw) > limit {
-		cut := 1
-		for cut < limit-longestEscape {
-			switch {
-			case v.Raw[cut] != '\\':
-				cut++
-			case v.Raw[cut+1] == 'u':
-				cut += longestEscape
-			default:
-				cut += 2
-			}
+	if !v.IsString() {
+		return ""
+	}
+	// An escape stands for at least one byte. The few more keep the last character whole.
+	cut, end := 1, len(v.Raw)-1
+	for missing := min(n, end) + utf8.UTFMax; missing > 0 && cut < end; missing-- {
+		plain := v.Raw[cut:min(cut+missing, end)]
+		at := bytes.IndexByte(plain, '\\')
+		if at < 0 {
+			cut += len(plain)
+			break
 		}
-		v.Raw = append(v.Raw[:cut:cut], '"')
+		if cut, missing = cut+at+2, missing-at; v.Raw[cut-1] == 'u' {
+			cut += longestEscape - 2
+		}
+	}
+	if cut < end {
+		v.Raw = append(append(make([]byte, 0, cut+1), v.Raw[:cut]...), '"')
 	}
 	text := v.Bytes()
 	return string(text[:min(n, len(text))])

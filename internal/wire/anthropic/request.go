@@ -46,7 +46,7 @@ type request struct {
 }
 
 // Read implements wire.Dialect.
-func (Dialect) Read(r *http.Request, body []byte) (wire.Request, error) {
+func (Dialect) Read(r *http.Request, s *wire.Scanner) (wire.Request, error) {
 	req := &request{header: r.Header, counts: strings.HasSuffix(r.URL.Path, countPath)}
 	var model wire.Value
 	fields := map[string]*wire.Value{
@@ -54,7 +54,6 @@ func (Dialect) Read(r *http.Request, body []byte) (wire.Request, error) {
 		"max_tokens": &req.maxTokens, "metadata": &req.metadata, "thread": &req.thread, "cache_control": &req.cacheControl,
 	}
 	listed := false
-	s := wire.NewScanner(body)
 	req.body = s.Object(func(key []byte) {
 		if string(key) == "messages" {
 			listed = req.dialog.Scan(s)

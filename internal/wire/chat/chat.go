@@ -34,10 +34,9 @@ type request struct {
 }
 
 // Read implements wire.Dialect.
-func (Dialect) Read(r *http.Request, body []byte) (wire.Request, error) {
+func (Dialect) Read(r *http.Request, s *wire.Scanner) (wire.Request, error) {
 	req := &request{header: r.Header}
 	listed := false
-	s := wire.NewScanner(body)
 	s.Object(func(key []byte) {
 		switch string(key) {
 		case "messages":

@@ -35,7 +35,7 @@ func body(fields string, messages ...string) string {
 }
 
 func read(body string) (wire.Request, error) {
-	return Dialect{}.Read(httptest.NewRequest(http.MethodPost, "/chat/completions", nil), []byte(body))
+	return Dialect{}.Read(httptest.NewRequest(http.MethodPost, "/chat/completions", nil), wire.NewScanner([]byte(body)))
 }
 
 func mustRead(t *testing.T, body string) wire.Request {

@@ -53,17 +53,36 @@ const maxMessages = 200_000
 
 // Scan reads the list that comes next, and reports whether it is one that can be routed.
 func (d *Dialog) Scan(s *wire.Scanner) bool {
-	s.Array(func() {
-		if len(d.Messages) <= maxMessages {
-			d.Messages = append(d.Messages, d.scanMessage(s))
-		}
-	})
+	_, d.Messages = wire.List(s, maxMessages, scanMessage, d.message)
 	d.chain()
 	return len(d.Messages) > 0 && len(d.Messages) <= maxMessages
 }
 
-func (d *Dialog) scanMessage(s *wire.Scanner) Message {
+// facts is all that a scan finds in a message.
+type facts struct {
+	role                        Role
+	input, thinks               bool
+	content, effort, breakpoint wire.Within
+	hash                        wire.Hash
+}
+
+func (d *Dialog) message(v wire.Value, f facts) Message {
+	if breakpoint := v.At(f.breakpoint); breakpoint.Present() {
+		d.Breakpoint = breakpoint
+	}
+	d.Thinks = d.Thinks || f.thinks
+	return Message{Value: v, Role: f.role, Content: v.At(f.content), Effort: v.At(f.effort), Input: f.input, hash: f.hash}
+}
+
+// contentScan gathers what counts at any depth of a message's content.
+type contentScan struct {
+	thinks     bool
+	breakpoint wire.Value
+}
+
+func scanMessage(s *wire.Scanner) (wire.Value, facts) {
 	var m Message
+	var c contentScan
 	m.Value = s.Object(func(key []byte) {
 		switch string(key) {
 		case "role":
@@ -71,7 +90,7 @@ func (d *Dialog) scanMessage(s *wire.Scanner) Message {
 			m.Role, m.hash = roleOf(role), m.hash.With(key, role)
 		case "content":
 			var content wire.Hash
-			m.Content, content, m.Input = d.scanContent(s)
+			m.Content, content, m.Input = c.scanContent(s)
 			m.hash = m.hash.With(key, content[:])
 		case "output_config":
 			m.Effort = s.Value().Get("effort")
@@ -81,7 +100,10 @@ func (d *Dialog) scanMessage(s *wire.Scanner) Message {
 			}
 		}
 	})
-	return m
+	return m.Value, facts{
+		role: m.Role, input: m.Input, thinks: c.thinks, hash: m.hash,
+		content: m.Within(m.Content), effort: m.Within(m.Effort), breakpoint: m.Within(c.breakpoint),
+	}
 }
 
 func roleOf(name []byte) Role {
@@ -103,15 +125,15 @@ var textBlock = wire.Hash{}.With([]byte("type"), []byte(`"text"`))
 
 // scanContent hashes content without what clients change between requests: cache_control moves, thinking is
 // dropped, and a lone text block turns into a bare string.
-func (d *Dialog) scanContent(s *wire.Scanner) (content wire.Value, hash wire.Hash, input bool) {
+func (c *contentScan) scanContent(s *wire.Scanner) (content wire.Value, hash wire.Hash, input bool) {
 	if s.Peek() == '"' {
 		content = s.Value()
 		return content, hash.Then(textBlock.With([]byte("text"), content.Raw)), true
 	}
 	content = s.Array(func() {
-		switch blockType, block := d.scanBlock(s); string(blockType) {
+		switch blockType, block := c.scanBlock(s); string(blockType) {
 		case "thinking", "redacted_thinking":
-			d.Thinks = true
+			c.thinks = true
 		case "tool_result":
 			hash = hash.Then(block)
 		default:
@@ -124,17 +146,17 @@ func (d *Dialog) scanContent(s *wire.Scanner) (content wire.Value, hash wire.Has
 	return content, hash, input
 }
 
-func (d *Dialog) scanBlock(s *wire.Scanner) (blockType []byte, hash wire.Hash) {
+func (c *contentScan) scanBlock(s *wire.Scanner) (blockType []byte, hash wire.Hash) {
 	s.Object(func(key []byte) {
 		if string(key) == "content" {
-			_, inner, _ := d.scanContent(s)
+			_, inner, _ := c.scanContent(s)
 			hash = hash.With(key, inner[:])
 			return
 		}
 		switch value := s.Value(); {
 		case !value.Present():
 		case string(key) == "cache_control":
-			d.Breakpoint = value
+			c.breakpoint = value
 		case string(key) == "type":
 			blockType = value.Bytes()
 			fallthrough

@@ -25,7 +25,7 @@ func read(t *testing.T, path, body string) wire.Request {
 	if strings.Contains(body, sessionContext) {
 		r.Header.Set("User-Agent", "GeminiCLI/0.61.0")
 	}
-	request, err := Dialect{}.Read(r, []byte(body))
+	request, err := Dialect{}.Read(r, wire.NewScanner([]byte(body)))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -221,7 +221,7 @@ func FuzzRead(f *testing.F) {
 		watch(body)
 		r := httptest.NewRequest(http.MethodPost, flash, nil)
 		r.Header.Set("User-Agent", []string{"GeminiCLI", "sdk"}[len(body)%2])
-		request, err := Dialect{}.Read(r, []byte(body))
+		request, err := Dialect{}.Read(r, wire.NewScanner([]byte(body)))
 		if err != nil {
 			return
 		}

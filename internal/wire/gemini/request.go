@@ -63,10 +63,9 @@ type request struct {
 const maxParts = 200_000
 
 // Read implements wire.Dialect.
-func (Dialect) Read(r *http.Request, body []byte) (wire.Request, error) {
+func (Dialect) Read(r *http.Request, s *wire.Scanner) (wire.Request, error) {
 	req := &request{header: r.Header}
 	req.model, req.method = splitPath(r.URL.Path)
-	s := wire.NewScanner(body)
 	req.scan(s, true)
 	if err := s.Close(); err != nil {
 		return nil, err

@@ -75,7 +75,7 @@ func (r *request) recentAfter(reply *wire.Reply) recent {
 		next.turn = cmp.Or(r.items[len(r.items)-1].turn(), next.turn)
 	}
 	for _, raw := range reply.Items {
-		it := scanItem(wire.NewScanner(raw))
+		it := newItem(scanItem(wire.NewScanner(raw)))
 		if next.reply = append(next.reply, it); it.kind == answer {
 			said = joinTexts(it.content())
 		}

@@ -17,7 +17,7 @@ type UserMessage struct {
 
 // ReadUserMessage reads one user item of a history that was saved to disk.
 func ReadUserMessage(saved wire.Value) UserMessage {
-	m := readMessage(item{Value: saved, kind: user})
+	m := readMessage(newItem(saved, itemFacts{kind: user}))
 	return UserMessage{Typed: m.typed, Text: m.text, Notice: m.notice, Interruption: m.interruption}
 }
 

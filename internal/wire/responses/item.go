@@ -30,18 +30,23 @@ func (k kind) fromModel() bool { return k >= reasoning }
 
 type item struct {
 	wire.Value
+	itemFacts
+}
+
+type itemFacts struct {
 	kind kind
 	hash wire.Hash
 }
 
+func newItem(v wire.Value, facts itemFacts) item { return item{v, facts} }
+
 // metadataKey holds Codex's notes on an item: its turn, and where each part came from.
 const metadataKey = "internal_chat_message_metadata_passthrough"
 
-func scanItem(s *wire.Scanner) item {
-	var it item
+func scanItem(s *wire.Scanner) (whole wire.Value, it itemFacts) {
 	var itemType, role []byte
 	var callID, content wire.Value
-	it.Value = s.Object(func(key []byte) {
+	whole = s.Object(func(key []byte) {
 		value := s.Value()
 		switch string(key) {
 		case "type":
@@ -68,7 +73,7 @@ func scanItem(s *wire.Scanner) item {
 	case answer:
 		it.hash = wire.Mark(firstText(content))
 	}
-	return it
+	return whole, it
 }
 
 func firstText(content wire.Value) wire.Value {
@@ -81,7 +86,7 @@ func firstText(content wire.Value) wire.Value {
 // itemOfText is the message that an input given as one string stands for.
 func itemOfText(text wire.Value) item {
 	hash := wire.Hash{}.With([]byte("role"), []byte(`"user"`)).With([]byte("content"), text.Raw)
-	return item{Value: text, kind: user, hash: hash}
+	return item{text, itemFacts{user, hash}}
 }
 
 func kindOf(itemType, role []byte) kind {

@@ -61,7 +61,7 @@ func readEvent(event wire.Value, reply *wire.Reply) {
 }
 
 func noteItem(reply *wire.Reply, value wire.Value) {
-	it := scanItem(wire.NewScanner(value.Raw))
+	_, it := scanItem(wire.NewScanner(value.Raw))
 	if it.kind == reasoning || len(reply.Echoes) >= maxItems {
 		return
 	}

@@ -59,9 +59,8 @@ type request struct {
 type reply struct{ first, end int }
 
 // Read implements wire.Dialect.
-func (Dialect) Read(r *http.Request, body []byte) (wire.Request, error) {
+func (Dialect) Read(r *http.Request, s *wire.Scanner) (wire.Request, error) {
 	req := &request{path: r.URL.Path, header: r.Header, fields: map[string]wire.Value{}}
-	s := wire.NewScanner(body)
 	req.root = s.Object(func(key []byte) {
 		switch string(key) {
 		case "input":
@@ -95,11 +94,7 @@ func scanInput(s *wire.Scanner) (items []item, input wire.Value) {
 		input = s.Value()
 		return []item{itemOfText(input)}, input
 	}
-	input = s.Array(func() {
-		if len(items) <= maxItems {
-			items = append(items, scanItem(s))
-		}
-	})
+	input, items = wire.List(s, maxItems, scanItem, newItem)
 	return items, input
 }
 

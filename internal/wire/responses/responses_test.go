@@ -32,7 +32,7 @@ const (
 )
 
 func read(text string) (wire.Request, error) {
-	return Dialect{}.Read(httptest.NewRequest(http.MethodPost, "/v1/responses", nil), []byte(text))
+	return Dialect{}.Read(httptest.NewRequest(http.MethodPost, "/v1/responses", nil), wire.NewScanner([]byte(text)))
 }
 
 func TestStep(t *testing.T) {
@@ -148,7 +148,7 @@ func BenchmarkRead(b *testing.B) {
 		b.Run(fmt.Sprint(size>>10, "KB"), func(b *testing.B) {
 			b.SetBytes(int64(len(data)))
 			for b.Loop() {
-				request, err := Dialect{}.Read(r, data)
+				request, err := Dialect{}.Read(r, wire.NewScanner(data))
 				if err != nil {
 					b.Fatal(err)
 				}

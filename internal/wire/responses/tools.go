@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"regexp"
+	"regexp/syntax"
 	"slices"
 	"strings"
 
@@ -20,10 +21,11 @@ const (
 )
 
 var (
-	exitLine      = regexp.MustCompile(`(?m)^(?:Process exited with code|Exit code:) (-?\d+)`)
-	exitLastLine  = regexp.MustCompile(`\\nCommand exited with code (-?\d+)(?:\\n)?"$`)
-	exitField     = regexp.MustCompile(`"exit_code":\s*(-?\d+)`)
-	scriptCommand = regexp.MustCompile(`\bcmd["']?\s*:\s*("(?:[^"\\]|\\.)*"|'[^']*'|` + "`[^`]*`)")
+	exitLine     = regexp.MustCompile(`^(?:Process exited with code|Exit code:) (-?\d+)`)
+	exitLastLine = regexp.MustCompile(`\\nCommand exited with code (-?\d+)(?:\\n)?"$`)
+	exitField    = regexp.MustCompile(`"exit_code":\s*(-?\d+)`)
+	// commandKey ends with the quote that opens a command in a script.
+	commandKey = regexp.MustCompile(`^cmd["']?\s*:\s*["'\x60]`)
 
 	// excuses open the output of a call that was refused or mistyped.
 	excuses = []string{
@@ -69,7 +71,7 @@ func results(call, out wire.Value) []step.Tool {
 	name := cmp.Or(call.Get("name").Text(), strings.TrimSuffix(out.Get("type").Text(), "_call_output"))
 	result := out.Get("output")
 	texts := textsOf(result)
-	if len(texts) > 0 && strings.HasPrefix(texts[0].Head(statusBytes), "Script ") && call.Get("input").Present() {
+	if len(texts) > 0 && bytes.HasPrefix(texts[0].Raw, []byte(`"Script `)) && call.Get("input").Present() {
 		return scriptTools(name, call.Get("input").Head(scriptBytes), texts)
 	}
 	tool := step.Tool{Name: name, Input: commandOf(call), Result: step.Unclear}
@@ -118,8 +120,10 @@ func textResult(command string, text wire.Value) step.Result {
 	head := text.Head(statusBytes)
 	// What follows the header is the command's own output, which may quote any status.
 	header, _, _ := strings.Cut(head, "Output:")
-	if match := exitLine.FindStringSubmatch(header); match != nil {
-		return wire.ExitResult(command, match[1])
+	for line := range strings.Lines(header) {
+		if match := exitLine.FindStringSubmatch(line); match != nil {
+			return wire.ExitResult(command, match[1])
+		}
 	}
 	if match := exitLastLine.FindSubmatch(text.Raw[max(0, len(text.Raw)-statusBytes):]); match != nil {
 		return wire.ExitResult(command, string(match[1]))
@@ -177,11 +181,36 @@ func scriptTools(name, script string, texts []wire.Value) []step.Tool {
 	return []step.Tool{whole}
 }
 
+// scriptCommands finds the string literals behind "cmd:". One pattern for it all is far slower.
 func scriptCommands(script string) []string {
 	var commands []string
-	for _, match := range scriptCommand.FindAllStringSubmatch(script, -1) {
-		literal := match[1]
-		commands = append(commands, cmp.Or(wire.Parse([]byte(literal)).Text(), literal[1:len(literal)-1]))
+	for from := 0; ; {
+		at := strings.Index(script[from:], "cmd")
+		if at < 0 {
+			return commands
+		}
+		at += from
+		from = at + len("cmd")
+		key := commandKey.FindString(script[at:])
+		if key == "" || at > 0 && syntax.IsWordChar(rune(script[at-1])) {
+			continue
+		}
+		start := at + len(key) - 1
+		if literal := literalAt(script[start:]); literal != "" {
+			commands = append(commands, cmp.Or(wire.Parse([]byte(literal)).Text(), literal[1:len(literal)-1]))
+			from = start + len(literal)
+		}
 	}
-	return commands
+}
+
+// literalAt returns the quoted string that a text starts with, or nothing if it is not closed.
+func literalAt(text string) string {
+	for i := 1; i < len(text); i++ {
+		if text[i] == text[0] {
+			return text[:i+1]
+		} else if text[i] == '\\' && text[0] == '"' {
+			i++
+		}
+	}
+	return ""
 }
