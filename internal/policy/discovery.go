@@ -28,34 +28,36 @@ const (
 
 var (
 	asksToUnderstand   = regexp.MustCompile(`^\W(explain|review|audit|analy[sz]e|walk (me )?through|understand|(how|why|what) (does|do|is|are))\b`)
-	orderedMemory      = regexp.MustCompile(`(?i)memory_order|memory (ordering|barrier)|Ordering::(Relaxed|Acquire|Release|AcqRel|SeqCst)|compare[_ -]?(and[_ -]?(swap|set)|exchange)|cmpxchg|smp_[rw]?mb|atomic_thread_fence`)
-	orderedMemoryHints = []string{"memory_order", "memory ordering", "memory barrier", "ordering::", "compare", "cmpxchg", "smp_", "atomic_thread_fence"}
+	orderedMemory      = regexp.MustCompile(`memory_order|memory (ordering|barrier)|ordering::(relaxed|acquire|release|acqrel|seqcst)|compare[_ -]?(and[_ -]?(swap|set)|exchange)|cmpxchg|smp_[rw]?mb|atomic_thread_fence`)
+	orderedMemoryHints = []string{"memory", "ordering::", "compare", "cmpxchg", "smp_", "atomic_thread_fence"}
 )
 
-// understandingHints are the words that asksToUnderstand can start with.
+// understandingHints are the words that asksToUnderstand can start with, behind the character before them.
 var understandingHints = []string{"explain", "review", "audit", "analy", "walk ", "understand", "how ", "why ", "what "}
 
-// asksForUnderstanding tries the pattern only around a hint, since it is slow on a long prompt.
 func asksForUnderstanding(prompt string) bool {
-	const longestMatch = len(" walk me through ")
-	prompt = " " + strings.ToLower(prompt)
-	for _, hint := range understandingHints {
-		for rest := prompt; strings.Contains(rest[1:], hint); {
-			rest = rest[strings.Index(rest[1:], hint):]
-			if asksToUnderstand.MatchString(rest[:min(len(rest), longestMatch)]) {
+	return matchesAtHint(asksToUnderstand, understandingHints, prompt)
+}
+
+func ordersMemory(code string) bool { return matchesAtHint(orderedMemory, orderedMemoryHints, code) }
+
+// matchesAtHint tries a pattern in lower case only where a hint starts, from the character before it.
+// Over a whole prompt or a tool's output it would take about a millisecond.
+func matchesAtHint(pattern *regexp.Regexp, hints []string, text string) bool {
+	const longestMatch = 32
+	text = " " + strings.ToLower(text)
+	for _, hint := range hints {
+		for rest := text; ; rest = rest[1:] {
+			at := strings.Index(rest[1:], hint)
+			if at < 0 {
+				break
+			}
+			if rest = rest[at:]; pattern.MatchString(rest[:min(len(rest), longestMatch)]) {
 				return true
 			}
-			rest = rest[1:]
 		}
 	}
 	return false
-}
-
-// ordersMemory spares most code the pattern, which takes about a millisecond on a tool's output.
-func ordersMemory(code string) bool {
-	lower := strings.ToLower(code)
-	hinted := func(hint string) bool { return strings.Contains(lower, hint) }
-	return slices.ContainsFunc(orderedMemoryHints, hinted) && orderedMemory.MatchString(code)
 }
 
 // withInspection notes what the step's tools read and did.

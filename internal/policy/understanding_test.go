@@ -13,3 +13,14 @@ func TestAskingForUnderstandingTakesWholeWordsAnywhere(t *testing.T) {
 		}
 	}
 }
+
+func TestOrderedMemoryIsFoundBehindAFalseHint(t *testing.T) {
+	for code, want := range map[string]bool{
+		"compare(a, b); x.CompareAndSwap(0, 1)": true, "load(Ordering::SeqCst)": true, "std::atomic_thread_fence": true,
+		"compare the memory in use": false, "Ordering::Less": false,
+	} {
+		if got := ordersMemory(code); got != want {
+			t.Errorf("%q gives %v", code, got)
+		}
+	}
+}

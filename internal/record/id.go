@@ -1,8 +1,10 @@
 package record
 
 import (
-	"crypto/rand"
-	"fmt"
+	"encoding/base32"
+	"encoding/binary"
+	"encoding/hex"
+	"math/rand/v2"
 	"strconv"
 	"strings"
 	"time"
@@ -10,8 +12,12 @@ import (
 
 // NewID returns an ID for a request made at the given time.
 func NewID(at time.Time) string {
-	const randomLetters = 8
-	return fmt.Sprintf("%016x-%s", at.UnixNano(), rand.Text()[:randomLetters])
+	// An ID is no secret: the random part only keeps two requests of one instant apart.
+	const randomBytes = 5
+	var stamp, random [8]byte
+	binary.BigEndian.PutUint64(stamp[:], uint64(at.UnixNano()))
+	binary.BigEndian.PutUint64(random[:], rand.Uint64())
+	return hex.EncodeToString(stamp[:]) + "-" + base32.StdEncoding.EncodeToString(random[:randomBytes])
 }
 
 // TimeOf returns the time that an ID was made for.

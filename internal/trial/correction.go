@@ -40,5 +40,5 @@ func IsCorrection(prompt string) bool {
 	opening := apostrophes.Replace(strings.ToLower(prompt[:min(len(prompt), correctionReach)]))
 	opening = strings.Join(strings.Fields(opening), " ")
 	hinted := func(hint string) bool { return strings.Contains(opening, hint) }
-	return (strings.HasPrefix(opening, "no") || slices.ContainsFunc(objectionHints, hinted)) && objection().MatchString(opening)
+	return (strings.HasPrefix(opening, "no") && !strings.HasPrefix(opening, "now") || slices.ContainsFunc(objectionHints, hinted)) && objection().MatchString(opening)
 }
