@@ -42,16 +42,29 @@ func TestUninstallRestoresTheFile(t *testing.T) {
 }
 
 func TestFunctionTakesAnyPathAndArguments(t *testing.T) {
-	if _, err := exec.LookPath("bash"); err != nil {
-		t.Skip("needs bash")
-	}
-	dir := t.TempDir()
-	program, rc := filepath.Join(dir, `it's $(odd) "here"`), filepath.Join(dir, "rc")
-	must(t, os.WriteFile(program, []byte("#!/bin/sh\nprintf '[%s]' \"$@\"\n"), 0o700))
-	must(t, AddFunction("bash", rc, "codex", program))
-	got, err := exec.Command("bash", "-c", `. "$0"; codex 'a b' '*'`, rc).CombinedOutput()
-	if want := "[run][codex][a b][*]"; err != nil || string(got) != want {
-		t.Errorf("got %q, %v, want %q", got, err, want)
+	for _, shell := range Shells {
+		t.Run(string(shell), func(t *testing.T) {
+			if _, err := exec.LookPath(string(shell)); err != nil {
+				t.Skipf("needs %s", shell)
+			}
+			dir := t.TempDir()
+			program, rc := filepath.Join(dir, `it's $(odd) \ "here"`), filepath.Join(dir, "rc")
+			for _, path := range []string{program, filepath.Join(dir, "codex")} {
+				must(t, os.WriteFile(path, []byte("#!/bin/sh\nprintf '[%s]' \"$@\"\n"), 0o700))
+			}
+			must(t, AddFunction(shell, rc, "codex", program))
+			expect := func(want string) {
+				t.Helper()
+				cmd := exec.Command(string(shell), "-c", `source ./rc; codex 'a b' '*' ''`)
+				cmd.Dir, cmd.Env = dir, []string{"HOME=" + dir, "PATH=" + dir + ":/usr/bin:/bin"}
+				if got, err := cmd.CombinedOutput(); err != nil || string(got) != want {
+					t.Errorf("got %q, %v, want %q", got, err, want)
+				}
+			}
+			expect("[run][codex][a b][*][]")
+			must(t, os.Remove(program))
+			expect("[a b][*][]")
+		})
 	}
 }
 
