@@ -81,6 +81,7 @@ func TestAMistakeListsTheValidNamesAndChangesNothing(t *testing.T) {
 	r := newRig(t, "")
 	for args, want := range map[string]string{
 		"high plann": "mechanical", "effort=huge": "xhigh or max", "high model=gpt-9": "sonnet", "low high": "give one", "clear all": "alone", "wrong": "wrong high",
+		"auto": "/route clear", "switch on": "model_switch", "high commit this": "/effort-high PROMPT",
 	} {
 		r.route(args, "Nothing was changed", want)
 	}

@@ -56,7 +56,7 @@ func (r *Runner) parseRoute(words []string, provider string) (route policy.Route
 		case "model":
 			named.Model, err = models.Resolve(value, provider)
 		default:
-			err = r.unknownWord(word, tables)
+			err = r.unknownWord(word, named.Level != level.Unset, tables)
 		}
 		if first, twice := seen[key]; twice && err == nil {
 			err = fmt.Errorf("%.40q and %.40q both name the %s: give one", first, value, key)
@@ -87,10 +87,17 @@ func kindOf(word string, tables policy.Tables, models *catalog.Catalog) string {
 	return ""
 }
 
-func (r *Runner) unknownWord(word string, tables policy.Tables) error {
+func (r *Runner) unknownWord(word string, afterLevel bool, tables policy.Tables) error {
 	hint := ""
 	all := slices.Concat(levelNames, phaseNames(tables), catalog.Aliases(), config.RouteWords)
-	if nearest, found := suggest.Nearest(word, all); found && nearest != word {
+	switch nearest, found := suggest.Nearest(word, all); {
+	case slices.Contains([]string{"auto", "default", "none", "reset", "unset"}, word):
+		hint = fmt.Sprintf(" `%s clear` gives the choice back to the router.", r.Prefix)
+	case word == "switch":
+		hint = fmt.Sprintf(" To let the model change, put model_switch = true in the config and type `%s reload`.", r.Prefix)
+	case afterLevel && !found && strings.HasPrefix(r.Prefix, "/"):
+		hint = " A route takes no prompt: for one turn, type `/effort-high PROMPT` or the like."
+	case found && nearest != word:
 		hint = fmt.Sprintf(" Did you mean %q?", nearest)
 	}
 	return fmt.Errorf("%.80q is no level, phase or model.%s\n%s\n`%s help` lists the other commands", word, hint, vocabulary(tables), r.Prefix)
