@@ -147,3 +147,34 @@ func TestClaudeMovesToAnotherModelOnlyWithModelSwitch(t *testing.T) {
 	}
 	w.AssertClean()
 }
+
+func TestClaudeForecastsFollowTheClientsOwnLevel(t *testing.T) {
+	w, claude := enforcedClaude(t)
+	configure(w, "[routes.prompts]\nstuck = \"escalate\"\n")
+	working := make(chan struct{})
+	w.Provider.On("push it", standin.Reply{Text: "Pushed.", Hold: working})
+	terminal := claude.Terminal()
+	const routed = "next low to high (router's pick)"
+
+	// The client lifts its own level for "ultrathink". That is no level set by hand, so the route acts.
+	terminal.Submit("ultrathink, I am stuck")
+	waitForClosingLines(terminal, "at max effort (escalate)")
+	terminal.Submit(claudeChore)
+	waitForClosingLines(terminal, "at low effort")
+	terminal.Submit("ultrathink about it")
+	waitForClosingLines(terminal, "at xhigh effort (you asked to think hard)")
+	terminal.WaitFor(routed)
+
+	terminal.Submit("/effort high")
+	terminal.WaitFor("next high (set by hand)")
+	assertHolds(t, w.Effort("route").OK().Stdout, "Your next prompt runs at high (you set it by hand)")
+	terminal.Submit("push it")
+	terminal.WaitFor("… at high effort")
+	terminal.Submit("/effort medium")
+	terminal.WaitFor("Set effort level to medium")
+	close(working)
+	terminal.WaitFor(routed)
+	terminal.Submit("/exit")
+	terminal.Wait()
+	w.AssertLevels("max", "low", "xhigh", "high")
+}

@@ -41,7 +41,8 @@ const (
 // Request is a command that the user typed.
 type Request struct {
 	Conversation string `json:"-"`
-	// Name is "route", "effort-router" or "effort-<level>", and Args is the rest of the line.
+	// Name is "route", "effort-router" or "effort-<level>", and Args is the rest of the line. "client" reports that
+	// the client's own level or model was changed, with the new level in Args if that is known.
 	Name string `json:"name"`
 	Args string `json:"args"`
 	Turn Turn   `json:"turn"`
@@ -82,6 +83,10 @@ func (r *Runner) run(ctx context.Context, req Request) (string, error) {
 	name := strings.ToLower(req.Name)
 	if floor, _ := policy.CutFloorCommand("/" + name); floor != level.Unset {
 		return r.setFloor(ctx, req, floor)
+	}
+	if name == "client" {
+		told := policy.Correction{Level: level.FromWire(req.Args), At: time.Now()}
+		return "", r.Store.UpdateControls(ctx, req.Conversation, func(c *policy.Controls) { c.Client = told })
 	}
 	words := split(req.Args)
 	switch {

@@ -117,6 +117,8 @@ func (a ahead) levelAndSource(o router.Outlook) string {
 		return fmt.Sprintf("next %s (%s)", sticky, sourceNames[policy.SourceSticky])
 	case !o.Known && o.Mode == policy.Shadow:
 		return "next: " + sourceNames[policy.SourceClient]
+	case !o.Known && !o.Controls.Client.At.IsZero():
+		return fmt.Sprintf("next: %s, unless %s", sourceNames[policy.SourceAuto], sourceNames[policy.SourceHand])
 	case !o.Known:
 		return "next: " + sourceNames[policy.SourceAuto]
 	case o.Choice.Level == level.Unset:

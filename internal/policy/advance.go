@@ -2,7 +2,6 @@ package policy
 
 import (
 	"hash/fnv"
-	"maps"
 	"slices"
 	"strings"
 
@@ -43,29 +42,6 @@ func Advance(s State, f Facts) State {
 	return s
 }
 
-// withUsual fixes the usual level for the step's model, unless the step shows only a passing choice.
-func (s State) withUsual(st step.Step) State {
-	if s.Usual[st.Model] != level.Unset {
-		return s
-	}
-	usual := st.SavedLevel
-	// Claude Code answers "ultrathink" by lifting its own level for that turn.
-	cued := st.ClientLevel == level.XHigh && s.Turn.Floor.Cue.Level != level.Unset
-	if usual == level.Unset && !st.SetByHand && !cued && st.ClientLevel != level.Max {
-		usual = st.ClientLevel
-	}
-	if usual != level.Unset {
-		known := s.Usual
-		s.Usual = map[string]level.Level{st.Model: usual}
-		maps.Copy(s.Usual, known)
-	}
-	return s
-}
-
-func (s State) setByHand(st step.Step) bool {
-	return st.SetByHand || st.ClientLevel == level.Max || st.ClientLevel != s.Usual[st.Model] && !st.SetByMode
-}
-
 func (s State) startTurn(f Facts) State {
 	st, last := f.Step, s.Turn
 	s.Turn = Turn{Number: last.Number + 1, Notification: !f.startsTypedTurn(), Task: s.Task}
@@ -79,7 +55,7 @@ func (s State) startTurn(f Facts) State {
 	if f.isMain() {
 		s = s.withFloors(f)
 	}
-	s = s.withUsual(st)
+	s = s.withUsual(st).withOwn(f)
 	if f.Routable() {
 		s.Turn.Least = s.least(f, last).Level
 		s.Turn.Pick = s.pick(f, last)

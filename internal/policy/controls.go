@@ -22,6 +22,9 @@ type Controls struct {
 	// Floor is an /effort-<level> that came with no prompt. It counts as typed with the next request.
 	Floor   Correction `json:"floor,omitzero"`
 	Cleared time.Time  `json:"cleared,omitzero"`
+	// Client is the level that the user last gave the client itself. It is Unset after a change to an unknown level
+	// or to another model. Only forecasts use it: a request shows the real one.
+	Client Correction `json:"client,omitzero"`
 }
 
 // Correction is a level that the user named at some moment.

@@ -89,5 +89,6 @@ func (s State) withFloors(f Facts) State {
 		loose = loose.join(tables.floorOf(message))
 	}
 	s.Turn.Floor, s.NextFloor = s.Turn.Floor.join(loose), s.NextFloor.join(loose)
+	s.Turn.Cued = s.Turn.Cued || s.Turn.Floor.Cue.Level != level.Unset
 	return s
 }

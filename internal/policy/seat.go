@@ -67,5 +67,5 @@ func (s State) Band(f Facts) Band {
 	if seat, seated := f.Settings.SeatOf(f.Step); seated {
 		return seat.Band(usual)
 	}
-	return f.Settings.Band(usual)
+	return f.Settings.Band(usual.Or(f.Step.ClientLevel))
 }

@@ -11,6 +11,7 @@ type State struct {
 	// Usual is the user's level for each model. It is fixed when first seen, because some clients
 	// save a level that was set by hand.
 	Usual map[string]level.Level `json:"usual,omitempty"`
+	Own   Own                    `json:"own,omitzero"`
 	Turn  Turn                   `json:"turn,omitzero"`
 	// Task is the classifier's own estimate for the task in hand, and the least that a continuation gets.
 	Task level.Level `json:"task,omitzero"`
@@ -18,10 +19,11 @@ type State struct {
 	Inherited level.Level `json:"inherited,omitzero"`
 	// NextFloor is a floor typed mid-turn, which holds for the next turn too.
 	NextFloor Floor `json:"next_floor,omitzero"`
-	// Corrected, Floored and Cleared are the times of the last Controls of each kind that were used.
+	// Corrected, Floored, Cleared and Told are the times of the last Controls of each kind that were used.
 	Corrected time.Time `json:"corrected,omitzero"`
 	Floored   time.Time `json:"floored,omitzero"`
 	Cleared   time.Time `json:"cleared,omitzero"`
+	Told      time.Time `json:"told,omitzero"`
 	// Draw is the trial's draw for the whole conversation, where there is one.
 	Draw    Draw    `json:"draw,omitzero"`
 	Backoff Backoff `json:"backoff,omitzero"`
@@ -47,6 +49,8 @@ type Turn struct {
 	Floor Floor       `json:"floor,omitzero"`
 	Route Route       `json:"route,omitzero"`
 	Draw  Draw        `json:"draw,omitzero"`
+	// Cued says that the turn has had a cue, even if its floor was cleared since.
+	Cued bool `json:"cued,omitempty"`
 	// Parent is the number of the main loop's turn that started a subagent's, while a trial runs.
 	Parent int `json:"parent,omitempty"`
 	// Climb is the level of a follow-up to a failed check.

@@ -59,7 +59,7 @@ func (r *Router) outlook(ctx context.Context, st step.Step, route *policy.Route)
 		r.Store.SaveState(ctx, keyOf(rec), req.state)
 	}
 
-	req.take(req.state.next(st))
+	req.take(req.state.next(st, req.facts.Controls))
 	req.record = newRecord(req.facts.Step, rec.Time)
 	outlook := Outlook{Mode: req.facts.Mode(), Controls: req.facts.Controls, Sent: req.state.Policy.Turn.Sent}
 	if req.facts.Step.Model == "" {
@@ -77,11 +77,11 @@ func (r *Router) outlook(ctx context.Context, st step.Step, route *policy.Route)
 }
 
 // next completes a step that has not happened yet from the loop's last.
-func (s State) next(st step.Step) step.Step {
+func (s State) next(st step.Step, controls policy.Controls) step.Step {
 	if st.Model == "" {
 		last := s.Last.Shape
 		last.Conversation, last.Agent, last.Kind, last.Wire.NewInput = st.Conversation, st.Agent, st.Kind, st.Wire.NewInput
-		st = last
+		st = s.Policy.Foresee(last, controls)
 	}
 	st.Loop = cmp.Or(st.Loop, step.Main)
 	st.Wire.InBandInHistory = st.Wire.InBandInHistory || s.Last.Plan.InHistory || s.InBand != nil && *s.InBand

@@ -6,6 +6,8 @@ import { type CommandReply, LEVELS } from './protocol'
 import type { Session } from './session'
 
 const FLOOR_COMMAND = new RegExp(`^\\s*/(effort-(?:${LEVELS.join('|')}))(?:\\s+|$)`, 'i')
+/** The client gives a mod no way to read its level, so this is the output of its own commands. */
+export const CLIENT_CHANGE = /^<local-command-stdout>(?:Set effort level to (\w+)|Effort level set to|Set model to)/
 
 /** The model never sees a registered command. A headless client would exit before a floor's prompt had run. */
 export function commandsFor(isInteractive: boolean): CommandSpec[] {
@@ -42,6 +44,11 @@ export async function runCommand(session: Session, e: CommandRunInput): Promise<
   // Mid-turn the client would hand a command's own output to the model.
   tell(session, reply.text)
   return { isTextDisplayOnly: true }
+}
+
+/** Keeps replies and the status line true until the next request shows what /effort or /model did. */
+export async function reportClientChange(session: Session, level: string): Promise<void> {
+  await ask(session, 'client', level.trim().toLowerCase())
 }
 
 function tell({ host }: Session, text: string): void {

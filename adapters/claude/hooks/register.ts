@@ -3,7 +3,7 @@
 
 import type { On, TurnStepResult } from 'claude-code'
 import { attach } from './attach'
-import { commandsFor, cutFloorCommand, runCommand } from './commands'
+import { CLIENT_CHANGE, commandsFor, cutFloorCommand, reportClientChange, runCommand } from './commands'
 import { createHost } from './host'
 import { isTyped } from './inbox'
 import { textOf } from './json'
@@ -59,9 +59,12 @@ function followSession(on: On): void {
 
   on('command.run', { command: ['effort', 'model'] }, async (_$, e, next) => {
     // The conversation must have read the settings before the command saves to them.
-    await session?.conversation()
+    const conversation = await session?.conversation()
     if (session) session.provenances.touched = true
-    return next(e)
+    const result = await next(e)
+    // Mid-turn the command leaves no output in the conversation.
+    if (session && conversation?.isRunning) void reportClientChange(session, e.command === 'effort' ? e.args : '')
+    return result
   })
 
   on('session.compact', async (_$, e, next) => {
@@ -100,6 +103,8 @@ function followInput(on: On): void {
   on('session.append', { door: ['prompt', 'command', 'delivery'] }, async (_$, e, next) => {
     const conversation = e.agentId === undefined ? await session?.conversation() : undefined
     conversation?.inbox.append({ door: e.door, origin: e.origin.kind, text: textOf(e.message.content) })
+    const change = e.door === 'command' ? CLIENT_CHANGE.exec(textOf(e.message.content)) : null
+    if (session?.isInteractive && change) void reportClientChange(session, change[1] ?? '')
     return next(e)
   })
 }
