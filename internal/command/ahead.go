@@ -72,7 +72,7 @@ func (a ahead) forecast() string {
 func (a ahead) nextPrompt() string {
 	const subject = "Your next prompt"
 	o := a.next
-	if o.Choice.Source != policy.SourceAuto {
+	if o.Choice.Source != policy.SourceAuto || o.Choice.Level == level.Unset {
 		return sentence(subject, o, "")
 	}
 	return lines(fmt.Sprintf("%s gets the router's pick, %s%s.", subject, band(o.Band), onModel(o)), modelHeld(o))

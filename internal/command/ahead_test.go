@@ -86,3 +86,12 @@ func TestTheManualsCommandsAndPhasesAreTheRealOnes(t *testing.T) {
 		}
 	}
 }
+
+func TestNoPickIsPromisedOnAModelThatTakesNoEffort(t *testing.T) {
+	r := newRig(t, "mode = 'enforce'\nmodel_switch = true")
+	st := step.Step{Conversation: "c", Kind: step.Prompt, Model: "claude-opus-5-5", ClientLevel: level.Medium, Wire: step.Wire{SwitchesModel: true}}
+	r.app.Router.Finish(t.Context(), r.app.Router.Decide(t.Context(), st).Record, step.Outcome{Status: 200, Usage: step.Usage{Input: 1000}})
+	if reply := r.run("route", "claude-haiku-4-5"); !strings.Contains(reply.Text, "goes to claude-haiku-4-5 with no effort setting") {
+		t.Errorf("the reply is %q", reply.Text)
+	}
+}
