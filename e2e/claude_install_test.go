@@ -55,7 +55,7 @@ func TestClaudeInstallsFromTheRepositoryAndFailsOpen(t *testing.T) {
 	configure(w, "mode = \"enforce\"\nheadless = true\n")
 	claude.Ask(claudeChore)
 	launched.Ask(claudeChore)
-	w.Effort("uninstall", "claude").OK()
+	assertHolds(t, w.Effort("uninstall", "claude").OK().Stdout, "Removed", "marketplace is still installed")
 	claude.Ask(claudeChore)
 	assertClaudeLog(t, w, "client_level sent", "medium low", "medium low", "medium low")
 

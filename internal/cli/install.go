@@ -128,7 +128,10 @@ func uninstallClient(client string) (installation, error) {
 	if client == "claude" {
 		removed, err := install.RemoveClaude(launch.ClaudeConfigDir())
 		note(removed, "the plugin in", install.ClaudePlugin(launch.ClaudeConfigDir()))
-		done.text = cmp.Or(done.text, "Nothing to remove. A copy from the marketplace goes with `claude plugin uninstall effort@effort`.\n")
+		done.text = cmp.Or(done.text, "Nothing to remove.\n")
+		if install.FromMarketplace(launch.ClaudeConfigDir()) {
+			done.text += "A copy from the marketplace is still installed: `claude plugin uninstall effort@effort` removes it.\n"
+		}
 		return done, err
 	}
 	home, err := homeDir()

@@ -12,6 +12,12 @@ import (
 	"effort/adapters"
 )
 
+// FromMarketplace reports whether Claude Code has installed a copy of its own.
+func FromMarketplace(configDir string) bool {
+	list, _ := os.ReadFile(filepath.Join(configDir, "plugins", "installed_plugins.json")) // absent without plugins
+	return bytes.Contains(list, []byte(`"effort@effort"`))
+}
+
 // CheckClaude reports whether the plugin is installed, and why it has to be installed again.
 func CheckClaude(configDir string) (installed bool, err error) {
 	plugin := ClaudePlugin(configDir)
