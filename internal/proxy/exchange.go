@@ -187,7 +187,7 @@ func (x *exchange) describe(draft wire.Draft, options wire.Options) step.Step {
 	st.Seat = cmp.Or(strings.TrimSpace(x.in.Header.Get("X-Effort-Seat")), st.Seat)
 	st.Wire.InForce, st.Wire.InBandInHistory, st.Wire.Bytes = draft.Level, draft.InHistory, len(x.decoded)
 	st.Wire.Highest = draft.Highest
-	if draft.RefusesInBand || options.InBand != nil && !*options.InBand || x.seemsPaused(st) {
+	if draft.RefusesInBand || options.InBand != nil && !*options.InBand || x.paused(st, wire.InHistory) {
 		st.Wire.InBand = new(false)
 	}
 	if past := x.link.Past; past.Bytes > 0 {

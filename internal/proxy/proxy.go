@@ -16,7 +16,6 @@ import (
 	"sync"
 	"time"
 
-	lru "github.com/hashicorp/golang-lru/v2"
 	"golang.org/x/sync/semaphore"
 
 	"effort/internal/app"
@@ -49,8 +48,6 @@ type Proxy struct {
 	buffers bufferPool
 	// unreadable holds the hosts that have answered in a coding which the proxy cannot read.
 	unreadable sync.Map
-	// pauses holds what the store last said of each pause.
-	pauses *lru.Cache[string, bool]
 	// closing ends at CloseSockets.
 	closing      context.Context
 	closeSockets context.CancelFunc
@@ -63,7 +60,6 @@ func New(a *app.App, options Options) *Proxy {
 		options.Transport = newTransport()
 	}
 	p := &Proxy{app: a, options: options, trail: trail.New(a.Store), memo: wire.NewMemo(), memory: semaphore.NewWeighted(largeBodies)}
-	p.pauses, _ = lru.New[string, bool](knownPauses) // fails only for a size below 1
 	p.closing, p.closeSockets = context.WithCancel(context.Background())
 	return p
 }

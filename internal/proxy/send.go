@@ -10,8 +10,7 @@ import (
 )
 
 const (
-	pauseLasts  = 24 * time.Hour
-	knownPauses = 256
+	pauseLasts = 24 * time.Hour
 
 	refusedWithChange = "the provider refused the request with the change"
 )
@@ -65,24 +64,14 @@ func pauseNote(st step.Step, kind wire.EditKind) string {
 func (x *exchange) pause() {
 	until := x.now().Add(pauseLasts)
 	for _, edit := range x.added {
-		x.proxy.pauses.Add(pauseNote(x.step, edit.Kind), true)
 		x.proxy.app.Store.SaveNote(x.ctx, pauseNote(x.step, edit.Kind), wire.Pause{Kind: edit.Kind, Model: x.step.Model, Until: until}, until)
 	}
 }
 
 func (x *exchange) paused(st step.Step, kind wire.EditKind) bool {
 	// A store that cannot be read takes no new edit either.
-	name := pauseNote(st, kind)
-	found, _ := x.proxy.app.Store.Note(x.ctx, name, x.now(), new(wire.Pause))
-	x.proxy.pauses.Add(name, found)
+	found, _ := x.proxy.app.Store.Note(x.ctx, pauseNote(st, kind), x.now(), new(wire.Pause))
 	return found
-}
-
-// seemsPaused is paused for in-band changes, but inside a turn it takes the last answer that there is no pause.
-// The store is asked again before any edit is made.
-func (x *exchange) seemsPaused(st step.Step) bool {
-	paused, known := x.proxy.pauses.Get(pauseNote(st, wire.InHistory))
-	return (paused || !known || st.HasNewInput()) && x.paused(st, wire.InHistory)
 }
 
 // now is the router's clock, so that a pause and a price are read at the same time.

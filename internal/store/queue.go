@@ -11,7 +11,9 @@ type write struct {
 	// the same key.
 	key any
 	// value is what queued returns for the key until the write is committed.
-	value      any
+	value any
+	// cached says that reads look for the value in the cache once it is committed.
+	cached     bool
 	statements []statement
 	// build, if set, makes the statements just before they are committed, which spares the request that work.
 	build func() ([]statement, error)

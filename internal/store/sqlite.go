@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"syscall"
 	"time"
 
 	"modernc.org/sqlite"
@@ -27,7 +28,10 @@ const (
 
 // file is the engine for SQLite. Reads and writes have separate connections, so that a write which waits for a
 // lock never holds up a read.
-type file struct{ reads, writes preparer }
+type file struct {
+	reads, writes preparer
+	cache         *cache
+}
 
 // preparer keeps every statement prepared once it has been used.
 type preparer struct {
@@ -50,7 +54,7 @@ func (p *preparer) prepare(ctx context.Context, query string) (*sql.Stmt, error)
 	return stmt, nil
 }
 
-func (f *file) close() error { return errors.Join(f.reads.Close(), f.writes.Close()) }
+func (f *file) close() error { return errors.Join(f.reads.Close(), f.writes.Close(), f.cache.close()) }
 
 func (f *file) query(ctx context.Context, st statement, scan func(*sql.Rows) error) error {
 	stmt, err := f.reads.prepare(ctx, st.query)
@@ -65,6 +69,11 @@ func (f *file) query(ctx context.Context, st statement, scan func(*sql.Rows) err
 }
 
 func (f *file) transact(ctx context.Context, change func(*sql.Tx) error) error {
+	return f.commit(ctx, nil, change)
+}
+
+// commit runs a change that consists of a batch, or with no batch of anything.
+func (f *file) commit(ctx context.Context, batch []*write, change func(*sql.Tx) error) error {
 	tx, err := f.writes.BeginTx(ctx, nil)
 	if err != nil {
 		return err
@@ -73,7 +82,15 @@ func (f *file) transact(ctx context.Context, change func(*sql.Tx) error) error {
 	if err := change(tx); err != nil {
 		return err
 	}
-	return tx.Commit()
+	end, err := f.cache.begin()
+	if err != nil {
+		return err
+	}
+	if err = tx.Commit(); err != nil {
+		batch = nil
+	}
+	end(batch)
+	return err
 }
 
 // execute prepares before it begins, so that both use the same connection and the lock is held less long.
@@ -84,7 +101,7 @@ func (f *file) execute(ctx context.Context, batch []*write, _ bool) (err error) 
 			return err
 		}
 	}
-	return f.transact(ctx, func(tx *sql.Tx) error {
+	return f.commit(ctx, batch, func(tx *sql.Tx) error {
 		for query, stmt := range prepared {
 			prepared[query] = tx.StmtContext(ctx, stmt) //nolint:sqlclosecheck // The transaction closes it.
 		}
@@ -124,6 +141,14 @@ func openSQLite(ctx context.Context, path string, create bool) (engine, error) {
 	}
 	db := &file{reads: preparer{DB: reads}, writes: preparer{DB: writes}}
 	if err := migrate(ctx, writes); err != nil {
+		return nil, errors.Join(err, db.close())
+	}
+	// Processes that reach the database through different links have to share one stamp.
+	if path, err = filepath.EvalSymlinks(path); err == nil {
+		db.cache, err = openCache(path)
+	}
+	// Where it cannot be written, neither can the database.
+	if err != nil && !errors.Is(err, fs.ErrPermission) && !errors.Is(err, syscall.EROFS) {
 		return nil, errors.Join(err, db.close())
 	}
 	return db, nil

@@ -12,29 +12,42 @@ import (
 
 var _ router.Store = (*Store)(nil)
 
+type controlsKey string
+
 // Load implements router.Store.
-func (s *Store) Load(ctx context.Context, key router.Key) (state router.State, controls policy.Controls, err error) {
+func (s *Store) Load(ctx context.Context, key router.Key) (router.State, policy.Controls, error) {
+	state, hasState := s.queued(key)
+	cache := s.cache()
+	now := cache.now()
+	if !hasState {
+		state, hasState = cache.get(now, key)
+	}
+	controls, hasControls := cache.get(now, controlsKey(key.Conversation))
+	if hasState && hasControls {
+		return *state.(*router.State), controls.(policy.Controls), nil
+	}
+
 	const both = `SELECT
 		(SELECT body FROM states WHERE conversation = $1 AND agent = $2),
 		(SELECT body FROM controls WHERE conversation = $1)`
-	queued, isQueued := s.queued(key)
 	var stateBody, controlsBody []byte
 	// The query is bounded already, and one that can be cancelled costs two goroutines.
-	err = s.query(context.WithoutCancel(ctx), bind(both, key.Conversation, key.Agent), func(row *sql.Rows) error {
+	err := s.query(context.WithoutCancel(ctx), bind(both, key.Conversation, key.Agent), func(row *sql.Rows) error {
 		return row.Scan(&stateBody, &controlsBody)
 	})
 	if err != nil {
-		return state, controls, err
+		return router.State{}, policy.Controls{}, err
 	}
-	if isQueued {
-		state = *queued.(*router.State)
-	} else if err := decode(stateBody, &state); err != nil {
-		return router.State{}, controls, s.explain(err)
+	var stored policy.Controls
+	if err = decode(controlsBody, &stored); err == nil && !hasState {
+		state = new(router.State)
+		err = decode(stateBody, state)
 	}
-	if err := decode(controlsBody, &controls); err != nil {
+	if err != nil {
 		return router.State{}, policy.Controls{}, s.explain(err)
 	}
-	return state, controls, nil
+	cache.put(now, controlsKey(key.Conversation), stored)
+	return *state.(*router.State), stored, nil
 }
 
 // State implements router.Store.
@@ -51,7 +64,7 @@ func (s *Store) SaveState(_ context.Context, key router.Key, state router.State)
 	const upsert = `INSERT INTO states (conversation, agent, updated, body) VALUES ($1, $2, $3, $4)
 		ON CONFLICT (conversation, agent) DO UPDATE SET updated = excluded.updated, body = excluded.body`
 	now := s.options.Now().UnixNano()
-	s.enqueue(write{key: key, value: &state, build: func() ([]statement, error) {
+	s.enqueue(write{key: key, value: &state, cached: true, build: func() ([]statement, error) {
 		body, err := json.Marshal(&state)
 		return []statement{bind(upsert, key.Conversation, key.Agent, now, string(body))}, err
 	}})

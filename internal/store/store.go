@@ -68,6 +68,8 @@ type Store struct {
 	writing chan struct{}
 	wake    chan struct{}
 	flushes chan chan error
+	// woken says that the writer has been told of writes since it last took the queue.
+	woken atomic.Bool
 
 	stop       context.CancelFunc
 	stopped    <-chan struct{}

@@ -21,7 +21,10 @@ const (
 
 // enqueue returns at once. The write is committed shortly, or as soon as the database is back.
 func (s *Store) enqueue(w write) {
-	s.queue.put(&w)
+	// To wake the writer for every write would cost a request more than its own work.
+	if s.queue.put(&w); s.woken.Swap(true) {
+		return
+	}
 	select {
 	case s.wake <- struct{}{}:
 	default:
@@ -90,6 +93,7 @@ func (s *Store) keepWriting(ctx context.Context) {
 		case waiter := <-s.flushes:
 			waiters = s.joinFlushes(waiter)
 		}
+		s.woken.Store(false)
 		// Closing waits for the batch in hand: to cancel it would only mean writing it again.
 		err := s.drain(context.WithoutCancel(ctx))
 		for _, waiter := range waiters {
