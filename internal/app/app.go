@@ -29,7 +29,9 @@ type App struct {
 	current atomic.Pointer[loaded]
 	// reloaded is the time of the last request for a reload that was seen.
 	reloaded atomic.Int64
-	notices  notices
+	// looked is when the stamp was last read.
+	looked  atomic.Pointer[time.Time]
+	notices notices
 }
 
 // loaded is a config with what was built from it, so that a reload replaces both at once.

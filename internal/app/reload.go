@@ -19,8 +19,12 @@ func AskForReload(paths config.Paths) error {
 	if err != nil {
 		return fmt.Errorf("%w: make that folder writable, or restart the agent", err)
 	}
+	time.Sleep(lookLasts)
 	return nil
 }
+
+// lookLasts is how long a process relies on its last look at the stamp. Whoever asks for a reload waits that out.
+const lookLasts = 50 * time.Millisecond
 
 func reloadStamp(paths config.Paths) string { return filepath.Join(paths.Data, "reload") }
 
@@ -35,6 +39,11 @@ func reloadAsked(paths config.Paths) int64 {
 
 // inForce returns the settings, after any reload that has been asked for since the last call.
 func (a *App) inForce() *loaded {
+	now := time.Now()
+	if last := a.looked.Load(); last != nil && now.Sub(*last) < lookLasts {
+		return a.current.Load()
+	}
+	defer a.looked.Store(new(now))
 	asked := reloadAsked(a.current.Load().config.Paths)
 	if a.reloaded.Swap(asked) != asked && asked != 0 {
 		if err := a.Reload(); err != nil {

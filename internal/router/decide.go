@@ -59,7 +59,12 @@ func (r *Router) decide(ctx context.Context, st step.Step, rec record.Record) (D
 
 // open loads what the step is decided from. A fork starts with the state of the conversation that it came from.
 func (r *Router) open(ctx context.Context, st step.Step, rec record.Record) (*request, error) {
-	state, controls, err := r.Store.Load(ctx, Key{st.Conversation, st.Agent})
+	var state State
+	var controls policy.Controls
+	var err error
+	if !st.Wire.NewName {
+		state, controls, err = r.Store.Load(ctx, Key{st.Conversation, st.Agent})
+	}
 	if err == nil && state.Last.Record == "" && st.Parent != "" {
 		state, err = r.Store.State(ctx, Key{Conversation: st.Parent})
 		state.Last = Attempt{Shape: state.Last.Shape}

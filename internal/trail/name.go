@@ -38,7 +38,8 @@ func (p *Place) Name(ctx context.Context, st *step.Step) {
 	default:
 		p.tip = &tip{Step: st.ID, Replies: p.history.Unshown + len(p.history.Replies) + 1}
 		if st.Conversation = known; known == "" || p.branches(ctx) {
-			st.Conversation, st.Parent = p.trail.nameFor(st.ID), known
+			st.Conversation, st.Wire.NewName = p.trail.nameFor(st.ID)
+			st.Parent = known
 		}
 	}
 	p.conversation = st.Conversation
@@ -53,10 +54,10 @@ func (p *Place) branches(ctx context.Context) bool {
 
 // nameFor gives a request and its retries one new name. Once it has a reply, the same opening is another
 // conversation.
-func (t *Trail) nameFor(stepID string) string {
-	name := newName()
-	earlier, _, _ := t.unanswered.PeekOrAdd(stepID, name)
-	return cmp.Or(earlier, name)
+func (t *Trail) nameFor(stepID string) (name string, isNew bool) {
+	name = newName()
+	earlier, found, _ := t.unanswered.PeekOrAdd(stepID, name)
+	return cmp.Or(earlier, name), !found
 }
 
 func newName() string { return strings.ToLower(rand.Text()) }

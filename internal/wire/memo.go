@@ -2,8 +2,9 @@ package wire
 
 import (
 	"math/rand/v2"
+	"sync"
 
-	lru "github.com/hashicorp/golang-lru/v2"
+	"github.com/hashicorp/golang-lru/v2/simplelru"
 	"github.com/zeebo/xxh3"
 )
 
@@ -20,12 +21,13 @@ const (
 type Memo struct {
 	// seed is secret, so that no text can be made to pass for another.
 	seed  uint64
-	lists *lru.Cache[uint64, any]
+	mu    sync.Mutex
+	lists *simplelru.LRU[uint64, any]
 }
 
 // NewMemo returns an empty memo.
 func NewMemo() *Memo {
-	lists, _ := lru.New[uint64, any](memoLists) // fails only for a size below 1
+	lists, _ := simplelru.NewLRU[uint64, any](memoLists, nil) // fails only for a size below 1
 	return &Memo{seed: rand.Uint64(), lists: lists}
 }
 
@@ -33,6 +35,21 @@ func NewMemo() *Memo {
 func (m *Memo) Scanner(document []byte) *Scanner { return &Scanner{data: document, memo: m} }
 
 func (m *Memo) sum(data []byte) uint64 { return xxh3.HashSeed(data, m.seed) }
+
+// take removes a list, so that its taker may change it.
+func (m *Memo) take(key uint64) any {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	list, _ := m.lists.Peek(key)
+	m.lists.Remove(key)
+	return list
+}
+
+func (m *Memo) put(key uint64, list any) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.lists.Add(key, list)
+}
 
 // A Within is a value's place inside an element, which stays true when the element moves.
 type Within struct{ from, to int32 }
@@ -69,10 +86,11 @@ func List[Facts, Element any](s *Scanner, limit int, scan func(*Scanner) (Value,
 	remembers := s.memo != nil && len(s.data)-start >= memoOpening
 	if remembers {
 		key = s.memo.sum(s.data[start : start+memoOpening])
-		list, _ := s.memo.lists.Get(key)
-		before, _ = list.([]remembered[Facts])
+		before, _ = s.memo.take(key).([]remembered[Facts])
+		// Each entry is overwritten only after it has been read.
+		now = before[:0]
 		const newInARequest = 8
-		elements, now = make([]Element, 0, len(before)+newInARequest), make([]remembered[Facts], 0, len(before)+newInARequest)
+		elements = make([]Element, 0, len(before)+newInARequest)
 	}
 	array = s.Array(func() {
 		i, from := len(elements), s.pos
@@ -93,7 +111,7 @@ func List[Facts, Element any](s *Scanner, limit int, scan func(*Scanner) (Value,
 		}
 	})
 	if remembers && len(array.Raw) >= memoOpening {
-		s.memo.lists.Add(key, now)
+		s.memo.put(key, now)
 	}
 	return array, elements
 }

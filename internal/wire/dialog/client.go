@@ -70,7 +70,8 @@ func (d *Dialog) asksForItself() bool {
 
 // directory returns the working directory that the client announces in its system prompt or first messages.
 func (d *Dialog) directory(system wire.Value) string {
-	const label, openingMessages, longestPath = "orking directory: ", 3, 4096
+	// The label is "working directory: " from its rarest letter on, which makes the search quick.
+	const label, openingMessages, longestPath = "king directory: ", 3, 4096
 	places := []wire.Value{system}
 	for _, m := range d.Messages[:min(openingMessages, len(d.Messages))] {
 		if m.Role == System || m.Role == User && m.Input {

@@ -176,8 +176,10 @@ func (d *Dialog) Resume(past wire.Past) {
 // chain finds the replies and hashes what comes before each. System messages are left out, because clients
 // rewrite them and put their effort in them.
 func (d *Dialog) chain() {
-	inReply := false
-	for i, m := range d.Messages {
+	inReply, usual := false, len(d.Messages)/2
+	d.Replies, d.History.Replies = make([]Span, 0, usual), make([]wire.Hash, 0, usual)
+	for i := range d.Messages {
+		m := &d.Messages[i]
 		if m.Role == System {
 			continue
 		}

@@ -100,7 +100,9 @@ func scanInput(s *wire.Scanner) (items []item, input wire.Value) {
 
 // chain finds the replies and hashes what comes before each.
 func (r *request) chain() {
-	r.whole, r.replies, r.history = r.past.Hash, nil, wire.History{Unshown: r.past.Replies}
+	usual := len(r.items) / 2
+	r.whole, r.replies = r.past.Hash, make([]reply, 0, usual)
+	r.history = wire.History{Unshown: r.past.Replies, Replies: make([]wire.Hash, 0, usual)}
 	r.opening, r.systemEnd = 0, 0
 	inSystemPrompt, inReply := !r.past.Opened, false
 	for i, it := range r.items {
