@@ -29,6 +29,13 @@ var emptyMod = fstest.MapFS{
 	}`)},
 }
 
+const (
+	// replyDelay leaves the client idle while it waits, as any model does. It is not counted.
+	replyDelay = 150 * time.Millisecond
+	// settleTime keeps what one client does after its turn from slowing the next.
+	settleTime = 250 * time.Millisecond
+)
+
 // BenchmarkClaudeMod reports what routing adds to a request. A bare client, a routed one and one with an empty mod
 // stay open and take the same turns in rotation. Each figure is a difference of medians.
 func BenchmarkClaudeMod(b *testing.B) {
@@ -65,7 +72,7 @@ type timedClaude struct {
 	provider *standin.Server
 	prompts  io.Writer
 	events   *bufio.Scanner
-	// first is from a prompt to its request, and later from one request to the next, over a tool call.
+	// first is from a prompt to its request, and later from a reply to the next request, over a tool call.
 	first, later []time.Duration
 }
 
@@ -82,9 +89,9 @@ func startTimedClaude(b *testing.B, model string, launcher ...string) *timedClau
 		if err := os.WriteFile(path, []byte("notes\n"), 0o600); err != nil {
 			b.Fatal(err)
 		}
-		reads = append(reads, standin.Tool("Read", map[string]any{"file_path": path}))
+		reads = append(reads, standin.Tool("Read", map[string]any{"file_path": path}).After(replyDelay))
 	}
-	c.provider.On(claudeChore, reads...)
+	c.provider.On(claudeChore, append(reads, standin.Say("Done.").After(replyDelay))...)
 
 	cmd := exec.Command(launcher[0], slices.Concat(launcher[1:], []string{
 		"claude", "-p", "--model", model, "--verbose", "--input-format=stream-json", "--output-format=stream-json", "--allowedTools=Read",
@@ -123,8 +130,9 @@ func (c *timedClaude) turn(b *testing.B) {
 	}
 	c.first = append(c.first, requests[0].Time.Sub(started))
 	for i, request := range requests[1:] {
-		c.later = append(c.later, request.Time.Sub(requests[i].Time))
+		c.later = append(c.later, request.Time.Sub(requests[i].Time)-replyDelay)
 	}
+	time.Sleep(settleTime)
 }
 
 func medianMS(times []time.Duration) float64 {

@@ -27,7 +27,7 @@ declare module 'claude-code' {
     effort?: ModelEffort | number
     agentId?: string
   }
-  export type TurnStepResult = { answer: string; usage: TurnUsage | null }
+  export type TurnStepResult = { answer: string; stopReason: string | null; usage: TurnUsage | null }
 
   export type SessionMessage = { role: 'user' | 'assistant'; text: string; uuid?: string }
   export type SessionRateLimit = { kind: string; percentUsed: number; resetsAt?: string }
@@ -100,7 +100,7 @@ declare module 'claude-code' {
     'session.append': [Row, unknown]
     'session.compact': [{ agentId?: string; trigger: string }, { skip?: string; usage?: ModelUsage }]
     'classic.SessionStart': [{ source: string }, unknown]
-    'classic.UserPromptSubmit': [{ permission_mode?: string }, unknown]
+    'classic.UserPromptSubmit': [{ cwd: string; permission_mode?: string }, unknown]
     'command.run': [CommandRunInput, CommandRunResult]
     'prompt.attachment': [{ type: string; agentId?: string }, { text: string | null }]
     'prompt.submit': [PromptSubmitInput, unknown]

@@ -31,7 +31,7 @@ export class Conversation {
     readonly id: string,
     readonly parent: string | undefined,
     readonly settings: Settings,
-    /** The working directory, as of the latest turn's start. */
+    /** The working directory, as of the latest prompt. */
     public dir: string,
   ) {}
 

@@ -6,6 +6,8 @@ export type Reply<T> = { value: T; failure?: undefined } | { value?: undefined; 
 
 /** Bounds the memory that a router which never answers can cost. */
 const MAX_QUEUED = 512
+/** The longest that `defer` holds calls back. */
+const DEFER_MS = 100
 
 /** The connection to the effort process. Calls are made one at a time, in order, and never reject. */
 export class Link {
@@ -16,6 +18,8 @@ export class Link {
 
   private tail: Promise<unknown> = Promise.resolve()
   private queued = 0
+  /** Set while calls are deferred. */
+  private release: (() => void) | undefined
 
   constructor(
     private readonly host: Host,
@@ -45,8 +49,28 @@ export class Link {
     })
   }
 
+  /**
+   * Holds later calls back until `resume` or a wait. The client makes each call on the thread that builds its next
+   * request, so one that nobody waits for is free only once that request has left.
+   */
+  defer(): void {
+    if (this.release) return
+    const released = new Promise<void>((resolve) => {
+      this.release = resolve
+    })
+    const mine = this.release
+    this.host.after(DEFER_MS, () => this.release === mine && this.resume())
+    this.tail = this.tail.then(() => released)
+  }
+
+  resume(): void {
+    this.release?.()
+    this.release = undefined
+  }
+
   /** Waits for a reply until the deadline. The call itself goes on. */
   wait<T>(reply: Promise<Reply<T>>): Promise<Reply<T>> {
+    this.resume()
     if (this.stalled) return Promise.resolve({ failure: 'timeout' })
     return new Promise((resolve) => {
       const timer = this.host.after(this.deadline, () => {

@@ -56,6 +56,7 @@ export class Outgoing {
     const body = await this.hold(conversation, sending)
     const started = performance.now()
     const reply = sending.send(body)
+    this.link.defer()
     // The body is read once the request is on its way, so that a long history does not delay it.
     const tied = new Promise<void>((resolve) => this.host.after(1, resolve))
     let status = 0
@@ -68,6 +69,7 @@ export class Outgoing {
       return result
     } finally {
       const flight = await owner
+      this.link.resume()
       flight?.answered(status, performance.now() - started)
       if (flight?.step.loop === 'side' && !this.compaction?.includes(flight)) void flight.land()
     }

@@ -96,7 +96,10 @@ function followInput(on: On): void {
 
   on('classic.UserPromptSubmit', async (_$, e, next) => {
     const conversation = await session?.conversation()
-    if (conversation) conversation.planMode = e.permission_mode === 'plan'
+    if (conversation) {
+      conversation.planMode = e.permission_mode === 'plan'
+      conversation.dir = e.cwd
+    }
     return next(e)
   })
 

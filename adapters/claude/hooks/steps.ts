@@ -95,6 +95,7 @@ async function beginMain(
     end(result) {
       outgoing.forget(flight, Boolean(result?.usage))
       if (result?.usage) conversation.noteAnswer(result.answer)
+      if (result?.stopReason === 'tool_use' && !standing.waitMidTurn) session.link.defer()
       void flight.land(result?.usage).then(showNote)
     },
   }
@@ -115,6 +116,7 @@ async function decide(
   step.wire.fixed = !waits
   step.wire.in_force = waits && !before ? undefined : inForce
   if (waits) course.stale = false
+  else link.defer()
 
   const flight = new Flight(host, link, step)
   const { value: answer, failure } = matters
@@ -153,7 +155,6 @@ async function describeMain(session: Session, conversation: Conversation, base: 
   const { model, client_level: level } = base
   const { bringsSkill } = conversation.inbox
   const input = conversation.takeInput(e.turnId, e.index)
-  if (e.index === 0) conversation.dir = await session.host.cwd()
   let saved = conversation.saved.get(model)
   if (!saved) {
     // A skill can bring a level of its own.
