@@ -19,10 +19,10 @@ const (
 type Word struct {
 	Text     string
 	Concepts Concepts
+	stem     uint64
 	// Prose is false for a part of a path, an address, an identifier or a code block.
 	Prose bool
 
-	stem                       uint64
 	opensSentence, opensClause bool
 	endsQuestion               bool
 }
@@ -68,9 +68,11 @@ func normalise(raw string, limit int) string {
 	folded := make([]byte, 0, len(raw))
 	for _, r := range raw {
 		switch {
-		case 'a' <= r && r <= 'z':
+		case 'Z' < r && r < utf8.RuneSelf, ' ' < r && r < 'A':
 			folded = append(folded, byte(r))
-		case unicode.IsSpace(r):
+		case 'A' <= r && r <= 'Z':
+			folded = append(folded, byte(r)+'a'-'A')
+		case r == ' ' || unicode.IsSpace(r):
 			if len(folded) > 0 && folded[len(folded)-1] != ' ' {
 				folded = append(folded, ' ')
 			}
@@ -129,6 +131,12 @@ func (s *scanner) chunk(chunk string) {
 		s.clause = joinsClauses(chunk)
 		return
 	}
+	// Most others are one with a comma or a full stop.
+	if last := len(chunk) - 1; last > 0 && (chunk[last] == ',' || chunk[last] == '.') && isBareWord(chunk[:last]) {
+		s.add(chunk[:last], !s.fenced)
+		s.sentence, s.clause = chunk[last] == '.', true
+		return
+	}
 	if strings.Count(chunk, "```")%2 == 1 {
 		s.fenced = !s.fenced
 		s.sentence, s.clause = true, true
@@ -157,8 +165,8 @@ func (s *scanner) chunk(chunk string) {
 			s.add(part, shape == 0 && !s.fenced)
 		}
 	}
-	s.sentence = s.sentence || strings.ContainsAny(closing, ".?!")
-	s.clause = s.clause || strings.ContainsAny(closing, ".?!,;:") || joinsClauses(core)
+	s.sentence = s.sentence || sentenceEnds.in(closing)
+	s.clause = s.clause || clauseEnds.in(closing) || joinsClauses(core)
 	if len(s.words) > 0 && strings.Contains(closing, "?") {
 		s.words[len(s.words)-1].endsQuestion = true
 	}
@@ -178,13 +186,38 @@ func (s *scanner) add(text string, prose bool) {
 	s.sentence, s.clause, s.pending = false, false, 0
 }
 
+// signs is a set of ASCII characters. On text as short as a chunk, strings.ContainsAny is several times slower.
+type signs [256]bool
+
+var (
+	codeSigns, innerCodeSigns = signsOf("`_={}<>$\\"), signsOf("(:[")
+	sentenceEnds, clauseEnds  = signsOf(".?!"), signsOf(".?!,;:")
+)
+
+func signsOf(characters string) *signs {
+	var set signs
+	for _, c := range []byte(characters) {
+		set[c] = true
+	}
+	return &set
+}
+
+func (s *signs) in(text string) bool {
+	for _, c := range []byte(text) {
+		if s[c] {
+			return true
+		}
+	}
+	return false
+}
+
 func shapeOf(chunk, core string) Concepts {
 	switch {
 	case strings.Contains(core, "://"):
 		return Address
 	case strings.Count(core, "/") > 1, strings.Contains(core, ".") && !isDigit(rune(core[0])) && len(core) > 3:
 		return Path
-	case strings.ContainsAny(chunk, "`_={}<>$\\"), strings.ContainsAny(core, "(:["),
+	case codeSigns.in(chunk), innerCodeSigns.in(core),
 		strings.Contains(chunk, "()"), strings.HasPrefix(chunk, "--"):
 		return Code
 	}
