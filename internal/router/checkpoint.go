@@ -16,7 +16,7 @@ import (
 const (
 	defaultReadingWait = 2500 * time.Millisecond
 	readingAttempts    = 2
-	recentReplies      = 24
+	recentReplies      = 96
 )
 
 // checkpoint takes a reading before the request, if one is due.

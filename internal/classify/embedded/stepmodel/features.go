@@ -13,6 +13,9 @@ import (
 // absent sorts below every real value, so a tree can tell it from zero.
 const absent = -1
 
+// latestReplies is how many of the recent replies count as the present.
+const latestReplies = 24
+
 type vector []float32
 
 func (v *vector) add(values ...int) {
@@ -35,6 +38,8 @@ func Features(view classify.View) []float32 {
 	v.addPrompt(view.Prompt)
 	v.addCalls(view)
 	v.addReplies(view.Replies)
+	v.addHabit(view.Recent)
+	view.Recent = view.Recent[max(0, len(view.Recent)-latestReplies):]
 	v.addUsage(view)
 	return v
 }
@@ -90,6 +95,23 @@ func (v *vector) addReplies(replies []string) {
 	countSigns(last, replySigns[:], signs[:])
 	v.add(len(replies), len(last))
 	v.add(signs[:]...)
+}
+
+// addHabit describes how much the loop thinks in the long run, which differs by model and level.
+func (v *vector) addHabit(replies []step.Usage) {
+	if len(replies) == 0 {
+		v.add(absent, absent, absent, absent, absent)
+		return
+	}
+	sorted, heavy := make([]int, len(replies)), 0
+	var total step.Usage
+	for i, usage := range replies {
+		sorted[i], heavy, total = usage.Reasoning, heavy+count(usage.Reasoning >= HeavyTokens), total.Add(usage)
+	}
+	slices.Sort(sorted)
+	percentile := func(p int) int { return sorted[p*len(sorted)/100] }
+	// A few replies say little, so the share starts out as one in five.
+	v.add(percentile(50), percentile(75), percentile(90), 1000*(heavy+1)/(len(replies)+5), 100*total.Reasoning/max(1, total.Output))
 }
 
 func (v *vector) addUsage(view classify.View) {

@@ -22,7 +22,7 @@ func TestShippedForest(t *testing.T) {
 	}
 	forest, report, err := Train(samples)
 	t.Logf("%+v", report)
-	if err != nil || report.AUC < 0.79 || report.HeavyAmongThem > 0.075 {
+	if err != nil || report.AUC < 0.80 || report.HeavyAmongThem > 0.075 {
 		t.Fatalf("the figures have fallen below those in docs/step-model.md: %v", err)
 	}
 	file, err := os.ReadFile("../../steps.bin")
