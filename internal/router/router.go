@@ -137,9 +137,10 @@ func newRecord(st step.Step, now time.Time) record.Record {
 
 func keyOf(rec record.Record) Key { return Key{rec.Conversation, rec.Agent} }
 
+// now has no monotonic reading. That clock stands still while a laptop sleeps, and a provider's cache expires.
 func (r *Router) now() time.Time {
 	if r.Now == nil {
-		return time.Now()
+		return time.Now().Round(0)
 	}
 	return r.Now()
 }

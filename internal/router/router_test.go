@@ -200,3 +200,13 @@ func TestRecordKeepsOnlyTheExcerpt(t *testing.T) {
 		t.Errorf("kept %q", got)
 	}
 }
+
+func TestACachesAgeIsByTheWallClockWhichRunsOnInSleep(t *testing.T) {
+	r := newRig(t, "top-level", medium)
+	r.router.Now = nil
+	r.prompt("medium")
+	state, err := r.store.State(t.Context(), router.Key{Conversation: "c"})
+	if at := state.Ledger.At; err != nil || at.IsZero() || strings.Contains(at.String(), "m=") {
+		t.Errorf("the ledger's time is %s: %v", at, err)
+	}
+}
