@@ -43,6 +43,7 @@ func TestStreamCutsLongStringsAndKeepsTheirMarks(t *testing.T) {
 
 func FuzzStreamIgnoresHowBytesArrive(f *testing.F) {
 	f.Add("data: {\"a\":\"\\u00e9\"}\r\n\r\ndata: {}\n\n")
+	f.Add("event: a\ndata: {\"a\":1}\n\ndata: {} {}\ndata: [{}]\n: c\rdata:{\"b\":\ndata: {}\ndata: }\n\ndata: {\"cut\n\ndata: {}\n")
 	f.Fuzz(func(t *testing.T, reply string) {
 		if bytewise, whole := eventsIn(reply, 1), eventsIn(reply, len(reply)+1); !slices.Equal(bytewise, whole) {
 			t.Fatalf("%q, but %q when whole", bytewise, whole)

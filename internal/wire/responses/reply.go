@@ -117,8 +117,9 @@ func noteLimit(reply *wire.Reply, window string, used float64, minutes int, rese
 	if resets > 0 && resets < lastUnixSecond {
 		limit.ResetsAt = time.Unix(int64(resets), 0).UTC()
 	}
-	reply.RateLimits = slices.DeleteFunc(reply.RateLimits, func(old step.RateLimit) bool { return old.Window == limit.Window })
-	reply.RateLimits = append(reply.RateLimits, limit)
+	// After the reply's last event, a record that waits to be written holds the list.
+	others := slices.DeleteFunc(slices.Clone(reply.RateLimits), func(old step.RateLimit) bool { return old.Window == limit.Window })
+	reply.RateLimits = append(others, limit)
 }
 
 func windowName(window string, minutes int) string {
