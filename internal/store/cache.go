@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"sync"
+	"sync/atomic"
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 )
@@ -24,7 +25,8 @@ type stamp uint64
 
 // A cache holds rows by the keys of their writes, for as long as no other process writes. A nil cache holds none.
 type cache struct {
-	file *os.File
+	path string
+	file atomic.Pointer[os.File]
 
 	mu   sync.Mutex
 	asOf stamp
@@ -32,31 +34,52 @@ type cache struct {
 }
 
 func openCache(database string) (*cache, error) {
-	file, err := os.OpenFile(database+stampSuffix, os.O_CREATE|os.O_RDWR, 0o600)
-	if err != nil {
+	rows, _ := simplelru.NewLRU[any, any](cachedRows, nil) // fails only for a size below 1
+	c := &cache{path: database + stampSuffix, rows: rows}
+	if err := c.open(); err != nil {
 		return nil, err
 	}
-	rows, err := simplelru.NewLRU[any, any](cachedRows, nil)
-	return &cache{file: file, rows: rows}, err
+	return c, nil
+}
+
+func (c *cache) open() error {
+	file, err := os.OpenFile(c.path, os.O_CREATE|os.O_RDWR, 0o600)
+	if err != nil {
+		return err
+	}
+	if old := c.file.Swap(file); old != nil {
+		// This stops the caching of any process that still has the old file.
+		_, _ = old.WriteAt(make([]byte, endedAt), beganAt)
+		_ = old.Close()
+	}
+	return nil
+}
+
+// rejoin opens the stamp again if it was deleted or replaced, since other processes then mark another file.
+func (c *cache) rejoin() {
+	held, _ := c.file.Load().Stat()
+	if named, _ := os.Stat(c.path); !os.SameFile(held, named) {
+		_ = c.open() // If the folder is gone, nobody else can reach this database.
+	}
 }
 
 func (c *cache) close() error {
 	if c == nil {
 		return nil
 	}
-	return c.file.Close()
+	return c.file.Load().Close()
 }
 
 func (c *cache) stamps() (began, ended stamp) {
 	var both [16]byte
-	if _, err := c.file.ReadAt(both[:], 0); err != nil {
+	if _, err := c.file.Load().ReadAt(both[:], 0); err != nil {
 		return 0, 0
 	}
 	return stamp(binary.BigEndian.Uint64(both[beganAt:])), stamp(binary.BigEndian.Uint64(both[endedAt:]))
 }
 
 func (c *cache) mark(at int64, transaction stamp) error {
-	_, err := c.file.WriteAt(binary.BigEndian.AppendUint64(nil, uint64(transaction)), at)
+	_, err := c.file.Load().WriteAt(binary.BigEndian.AppendUint64(nil, uint64(transaction)), at)
 	return err
 }
 
@@ -102,6 +125,7 @@ func (c *cache) begin() (end func(committed []*write), err error) {
 	if c == nil {
 		return func([]*write) {}, nil
 	}
+	c.rejoin()
 	last, _ := c.stamps()
 	this := stamp(rand.Uint64() | 1)
 	return func(committed []*write) {

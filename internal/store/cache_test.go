@@ -2,9 +2,12 @@ package store
 
 import (
 	"database/sql"
+	"io/fs"
 	"math/rand/v2"
+	"os"
 	"path/filepath"
 	"strconv"
+	"syscall"
 	"testing"
 	"time"
 
@@ -75,4 +78,36 @@ func TestRowsAreCachedUntilAWriterBeginsEvenIfItNeverEnds(t *testing.T) {
 	_, err = killed.begin()
 	succeed(t, err)
 	same(t, read(), 2)
+}
+
+func TestProcessesShareAStampAgainAfterItIsDeleted(t *testing.T) {
+	path, key := filepath.Join(t.TempDir(), "effort.db"), router.Key{Conversation: "c"}
+	open := openerAt(t, path)
+	succeed(t, open(Options{}).Close())
+	writer, reader := open(Options{Inspect: true}), open(Options{Inspect: true})
+	save := func() {
+		writer.SaveState(t.Context(), key, router.State{})
+		succeed(t, writer.Flush(t.Context()))
+	}
+	wantMode := func(want policy.Mode) {
+		for _, s := range []*Store{writer, reader} {
+			_, controls, err := s.Load(t.Context(), key)
+			succeed(t, err)
+			same(t, controls.Mode, want)
+		}
+	}
+	save()
+	wantMode("")
+
+	succeed(t, os.Remove(path+stampSuffix))
+	save()
+	wantMode("")
+	later := open(Options{Inspect: true})
+	succeed(t, later.UpdateControls(t.Context(), "c", func(c *policy.Controls) { c.Mode = policy.Off }))
+	wantMode(policy.Off)
+}
+
+func TestAStampWithNoRoomIsAFullStore(t *testing.T) {
+	s := &Store{path: "effort.db"}
+	wantTrouble(t, s.explain(&fs.PathError{Op: "write", Path: s.path + stampSuffix, Err: syscall.ENOSPC}), ErrFull, s.path)
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"syscall"
 )
 
 // The troubles that an Error can stand for. Test for them with errors.Is.
@@ -94,6 +95,9 @@ func troubleOf(err error) error {
 		if errors.Is(err, trouble) {
 			return trouble
 		}
+	}
+	if errors.Is(err, syscall.ENOSPC) {
+		return ErrFull
 	}
 	if _, ok := errors.AsType[*fs.PathError](err); ok {
 		return ErrUnwritable
