@@ -27,9 +27,9 @@ func Advance(s State, f Facts) State {
 		s = s.WithClear(f.Controls)
 	}
 	if st.StartsTurn() {
-		s = s.startTurn(f)
+		s = s.startTurn(&f)
 	} else {
-		s = s.continueTurn(f).withLeaseUsed(st, newWindow)
+		s = s.continueTurn(&f).withLeaseUsed(st, newWindow)
 	}
 	s.Turn.Requests++
 	if pick := highest(f.Answers.Messages, f.Settings.Threshold); pick != level.Unset {
@@ -42,7 +42,7 @@ func Advance(s State, f Facts) State {
 	return s
 }
 
-func (s State) startTurn(f Facts) State {
+func (s State) startTurn(f *Facts) State {
 	st, last := f.Step, s.Turn
 	s.Turn = Turn{Number: last.Number + 1, Notification: !f.startsTypedTurn(), Task: s.Task}
 	if st.Approved || st.FollowUp {
@@ -74,7 +74,7 @@ func (s State) startTurn(f Facts) State {
 }
 
 // withTypedPrompt applies what only the user's own prompt can set off.
-func (s State) withTypedPrompt(f Facts) State {
+func (s State) withTypedPrompt(f *Facts) State {
 	st, tables := f.Step, f.Settings.Tables
 	s.Turn.Explains = asksForUnderstanding(st.Text[:min(len(st.Text), promptRuleReach)])
 	if !f.isMain() {
@@ -92,7 +92,7 @@ func (s State) withTypedPrompt(f Facts) State {
 	return s
 }
 
-func (s State) continueTurn(f Facts) State {
+func (s State) continueTurn(f *Facts) State {
 	if f.isMain() {
 		s = s.withFloors(f)
 	}
@@ -106,7 +106,7 @@ func (s State) continueTurn(f Facts) State {
 }
 
 // passOn remembers what later turns may inherit from a typed one.
-func (s State) passOn(f Facts) State {
+func (s State) passOn(f *Facts) State {
 	usual, pick := s.Usual[f.Step.Model], s.Turn.Pick
 	switch {
 	case !f.Routable() || s.setByHand(f.Step):

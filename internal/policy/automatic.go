@@ -15,8 +15,8 @@ const (
 )
 
 // automatic returns the turn's pick inside the band, with whatever the turn has added to it.
-func (s State) automatic(f Facts) Choice {
-	turn, band, pick := s.Turn, s.Band(f), s.currentPick(f)
+func (s *State) automatic(f *Facts) Choice {
+	turn, band, pick := s.Turn, s.Band(*f), s.currentPick(f)
 	choice := Choice{Level: band.Clamp(pick.Level), Source: SourceAuto, Reason: pick.Reason, Note: pick.Note}
 	if choice.Level != pick.Level {
 		choice.Reason += fmt.Sprintf("; %s is outside the band of %s to %s", pick.Level, band.Floor, band.Ceiling)
@@ -57,7 +57,7 @@ func (s State) automatic(f Facts) Choice {
 }
 
 // currentPick returns the turn's pick as checkpoints and inspected code have left it.
-func (s State) currentPick(f Facts) Pick {
+func (s *State) currentPick(f *Facts) Pick {
 	turn, pick := s.Turn, s.Turn.Pick
 	if pick.Level == level.Unset {
 		pick = Pick{Level: f.Step.ClientLevel, Reason: "the client's level"}

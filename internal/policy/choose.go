@@ -87,18 +87,18 @@ const (
 // Choose returns the level that the step should have, and the level that it would have if every source could
 // act. They differ only in shadow mode and in a trial's control.
 func Choose(s State, f Facts) (acting, enforced Choice) {
-	enforced = s.choose(f, everything)
+	enforced = s.choose(&f, everything)
 	switch {
 	case f.Mode() == Shadow:
-		return s.choose(f, commands), enforced
+		return s.choose(&f, commands), enforced
 	case s.Turn.Draw.Arm == Control:
-		return s.choose(f, userWords), enforced
+		return s.choose(&f, userWords), enforced
 	default:
 		return enforced, enforced
 	}
 }
 
-func (s State) choose(f Facts, within scope) Choice {
+func (s *State) choose(f *Facts, within scope) Choice {
 	choice := Choice{Level: f.Step.ClientLevel, Source: SourceClient, Reason: whyUnrouted(f), ByUser: true}
 	if f.takesLevel() {
 		choice = s.lift(s.strongest(f, within), within)
@@ -111,7 +111,7 @@ func (s State) choose(f Facts, within scope) Choice {
 }
 
 // strongest walks the order of precedence.
-func (s State) strongest(f Facts, within scope) Choice {
+func (s *State) strongest(f *Facts, within scope) Choice {
 	turn, sticky, client := s.Turn, f.Controls.Sticky, f.Step.ClientLevel
 	route := turn.Route
 	if route.Level == level.Unset && !f.isMain() {
@@ -163,7 +163,7 @@ func (s State) lift(choice Choice, within scope) Choice {
 }
 
 // model returns the model that the main loop's routes name.
-func (s State) model(f Facts, within scope) (model string, byUser bool) {
+func (s *State) model(f *Facts, within scope) (model string, byUser bool) {
 	switch {
 	case f.Controls.Sticky.Model != "":
 		return f.Controls.Sticky.Model, true
@@ -179,7 +179,7 @@ func (s State) model(f Facts, within scope) (model string, byUser bool) {
 	}
 }
 
-func whyUnrouted(f Facts) string {
+func whyUnrouted(f *Facts) string {
 	switch {
 	case f.Step.ClientLevel == level.Unset:
 		return "the request carries no effort"

@@ -61,7 +61,7 @@ func matchesAtHint(pattern *regexp.Regexp, hints []string, text string) bool {
 }
 
 // withInspection notes what the step's tools read and did.
-func (s State) withInspection(f Facts) State {
+func (s State) withInspection(f *Facts) State {
 	turn := &s.Turn
 	for _, tool := range f.Step.Tools {
 		turn.Acted = turn.Acted || !tool.ReadOnly && tool.Source == ""
@@ -93,7 +93,7 @@ func (s State) Discover(f Facts) (State, bool) {
 // Discovered returns the state after a second look. It lowers only a turn that missing context was holding,
 // and only while nothing but inspection has happened.
 func (s State) Discovered(f Facts, verdict classify.Verdict) (State, Discovery) {
-	found, pick := s.found(f, verdict), s.Turn.Pick
+	found, pick := s.found(&f, verdict), s.Turn.Pick
 	held := pick.Note == NoteNeedsContext
 	switch {
 	case found > pick.Level:
@@ -117,7 +117,7 @@ func (s State) Discovered(f Facts, verdict classify.Verdict) (State, Discovery) 
 }
 
 // found returns the level that a later verdict gives the running turn.
-func (s State) found(f Facts, verdict classify.Verdict) level.Level {
+func (s *State) found(f *Facts, verdict classify.Verdict) level.Level {
 	found := max(verdict.Level(f.Settings.Threshold), s.Turn.Least)
 	if verdict.Continues >= sure && !s.Turn.Notification {
 		return max(found, s.Turn.Task)
@@ -149,7 +149,7 @@ func (s State) RetryDue(f Facts, now time.Time) bool {
 // Retried returns the state once an unanswered turn has its answer, which can only raise it.
 func (s State) Retried(f Facts, verdict classify.Verdict) State {
 	s.Turn.Retry = Retry{}
-	found := s.found(f, verdict)
+	found := s.found(&f, verdict)
 	switch {
 	case found > s.Turn.Pick.Level:
 		s.Turn.Pick = Pick{Level: found, Reason: "the classifier's late answer"}

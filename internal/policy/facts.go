@@ -38,7 +38,7 @@ type Answers struct {
 }
 
 // Mode returns the mode that holds for the step.
-func (f Facts) Mode() Mode {
+func (f *Facts) Mode() Mode {
 	if f.Step.Bypass {
 		return Off
 	}
@@ -46,7 +46,7 @@ func (f Facts) Mode() Mode {
 }
 
 // Routable reports whether the classifier may pick the step's level.
-func (f Facts) Routable() bool {
+func (f *Facts) Routable() bool {
 	if !f.takesLevel() {
 		return false
 	}
@@ -56,10 +56,10 @@ func (f Facts) Routable() bool {
 
 // takesLevel reports whether anything at all may set the step's level.
 // Below low, a client has turned thinking off or nearly so, and that is never changed.
-func (f Facts) takesLevel() bool {
+func (f *Facts) takesLevel() bool {
 	return f.Step.Loop != step.Side && f.Step.ClientLevel >= level.Low && f.Mode() != Off
 }
 
-func (f Facts) isMain() bool { return f.Step.Loop != step.Subagent && f.Step.Loop != step.Side }
+func (f *Facts) isMain() bool { return f.Step.Loop != step.Subagent && f.Step.Loop != step.Side }
 
-func (f Facts) startsTypedTurn() bool { return f.Step.Kind == step.Prompt && !f.Step.FollowUp }
+func (f *Facts) startsTypedTurn() bool { return f.Step.Kind == step.Prompt && !f.Step.FollowUp }

@@ -71,7 +71,7 @@ func (t Tables) floorOf(typed string) Floor {
 }
 
 // withFloors takes in the floors that the user typed with, or before, the step.
-func (s State) withFloors(f Facts) State {
+func (s State) withFloors(f *Facts) State {
 	st, tables := f.Step, f.Settings.Tables
 	var loose Floor
 	if typed := f.Controls.Floor; typed.At.After(s.Floored) && (f.startsTypedTurn() || !st.StartsTurn()) {

@@ -49,7 +49,7 @@ func (s State) ownOn(model string) level.Level {
 }
 
 // withOwn takes in a turn's first step, and any change that the client reported before it.
-func (s State) withOwn(f Facts) State {
+func (s State) withOwn(f *Facts) State {
 	st := f.Step
 	if told := f.Controls.Client; told.At.After(s.Told) && f.isMain() {
 		s.Told, s.Own = told.At, Own{st.Model, told.Level}

@@ -9,7 +9,7 @@ import (
 const sure = 0.8
 
 // pick returns the automatic level for a turn that starts after the turn last.
-func (s State) pick(f Facts, last Turn) Pick {
+func (s *State) pick(f *Facts, last Turn) Pick {
 	usual := s.Usual[f.Step.Model].Or(f.Step.ClientLevel)
 	pick := s.judge(f, usual)
 	lift := func(to level.Level, reason string, note Note) {
@@ -27,7 +27,7 @@ func (s State) pick(f Facts, last Turn) Pick {
 }
 
 // least returns the usual level for a turn that must not drop, whatever a classifier says.
-func (s State) least(f Facts, last Turn) Pick {
+func (s *State) least(f *Facts, last Turn) Pick {
 	usual := s.Usual[f.Step.Model].Or(f.Step.ClientLevel)
 	switch {
 	case f.Step.PlanMode:
@@ -42,7 +42,7 @@ func (s State) least(f Facts, last Turn) Pick {
 }
 
 // judge turns the classifier's answer, or the lack of one, into a level.
-func (s State) judge(f Facts, usual level.Level) Pick {
+func (s *State) judge(f *Facts, usual level.Level) Pick {
 	verdict := f.Answers.Prompt
 	hold := usual
 	if s.Turn.Notification {
@@ -76,7 +76,7 @@ func (s State) judge(f Facts, usual level.Level) Pick {
 }
 
 // Continues reports whether the step is a typed prompt that carries on the last task.
-func (f Facts) Continues() bool {
+func (f *Facts) Continues() bool {
 	return f.startsTypedTurn() && (isEmpty(f.Step.Text) || f.Answers.Prompt != nil && f.Answers.Prompt.Continues >= sure)
 }
 

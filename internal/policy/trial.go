@@ -27,7 +27,7 @@ type Draw struct {
 }
 
 // withDraw enters a new turn in the trial. Nothing here may depend on the pick.
-func (s State) withDraw(f Facts) State {
+func (s State) withDraw(f *Facts) State {
 	if !f.isMain() {
 		// A subagent is part of its turn's unit, so a control's subagents are not routed either.
 		s.Turn.Parent, s.Turn.Draw = f.ParentTurn, f.ParentDraw

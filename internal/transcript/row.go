@@ -25,13 +25,13 @@ func split(v wire.Value) object {
 func (o object) with(v wire.Value) object {
 	if v.IsObject() {
 		s := wire.NewScanner(v.Raw)
-		s.Object(func(key []byte) { o = append(o, member{key, s.Value()}) })
+		s.Members(func(key []byte) { o = append(o, member{key, s.Value()}) })
 	}
 	return o
 }
 
 func (o *object) scan(s *wire.Scanner) wire.Value {
-	return s.Object(func(key []byte) { *o = append(*o, member{key, s.Value()}) })
+	return s.Members(func(key []byte) { *o = append(*o, member{key, s.Value()}) })
 }
 
 // each calls visit with the members of each object in an array. They are good only during the call.
@@ -103,7 +103,7 @@ type row struct {
 func (r *row) parse(line []byte) bool {
 	r.object, r.inner, r.line = r.object[:0], r.inner[:0], line
 	s := wire.NewScanner(line)
-	s.Object(func(key []byte) {
+	s.Members(func(key []byte) {
 		if string(key) == "message" || string(key) == "payload" {
 			r.object = append(r.object, member{key, r.inner.scan(s)})
 		} else {

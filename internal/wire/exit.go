@@ -1,7 +1,6 @@
 package wire
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,7 +12,6 @@ var (
 	readers = []string{"cat", "find", "grep", "head", "ls", "nl", "rg", "sed", "stat", "tail", "wc"}
 	// writingFlags make one of them change files.
 	writingFlags = []string{"-i", "--in-place", "-delete", "-exec", "-ok", "-fprint", "-fls"}
-	quoted       = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|'[^']*'`)
 )
 
 // ExitResult returns what a shell command's exit code counts as.
@@ -30,7 +28,35 @@ func ExitResult(command, code string) step.Result {
 
 func isLoneReader(command string) bool {
 	program, _, _ := strings.Cut(strings.TrimSpace(command), " ")
-	return slices.Contains(readers, program) && !strings.ContainsAny(quoted.ReplaceAllString(command, ""), ";&|\n")
+	return slices.Contains(readers, program) && !strings.ContainsAny(withoutQuoted(command), ";&|\n")
+}
+
+func withoutQuoted(command string) string {
+	var bare []byte
+	for i := 0; i < len(command); {
+		if c := command[i]; c == '"' || c == '\'' {
+			if literal := LiteralAt(command[i:]); literal != "" {
+				i += len(literal)
+				continue
+			}
+			// What follows an open quote counts as bare, which is the careful reading.
+			return string(bare) + command[i:]
+		}
+		bare, i = append(bare, command[i]), i+1
+	}
+	return string(bare)
+}
+
+// LiteralAt returns the quoted string that a text starts with, or nothing if it is not closed.
+func LiteralAt(text string) string {
+	for i := 1; i < len(text); i++ {
+		if text[i] == text[0] {
+			return text[:i+1]
+		} else if text[i] == '\\' && text[0] == '"' {
+			i++
+		}
+	}
+	return ""
 }
 
 // OnlyReads reports whether a shell command is known to change nothing.
@@ -38,7 +64,7 @@ func OnlyReads(command string) bool {
 	if !isLoneReader(command) {
 		return false
 	}
-	bare := quoted.ReplaceAllString(command, "")
+	bare := withoutQuoted(command)
 	return !strings.ContainsAny(bare, ">`(") && !slices.ContainsFunc(strings.Fields(bare), func(word string) bool {
 		return slices.ContainsFunc(writingFlags, func(flag string) bool { return strings.HasPrefix(word, flag) })
 	})

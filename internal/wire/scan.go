@@ -111,6 +111,18 @@ func (s *Scanner) Object(member func(key []byte)) Value {
 	return s.since(start)
 }
 
+// Members is Object for a reader that does not mind repeated keys. It calls member, which must read the value.
+func (s *Scanner) Members(member func(key []byte)) Value {
+	if s.Peek() != '{' {
+		return s.Value()
+	}
+	start := s.pos
+	for more := s.open('{', '}'); more; more = s.next('}') {
+		member(s.key().Bytes())
+	}
+	return s.since(start)
+}
+
 // Array is Object for the elements of an array.
 func (s *Scanner) Array(element func()) Value {
 	if s.Peek() != '[' {

@@ -196,21 +196,9 @@ func scriptCommands(script string) []string {
 			continue
 		}
 		start := at + len(key) - 1
-		if literal := literalAt(script[start:]); literal != "" {
+		if literal := wire.LiteralAt(script[start:]); literal != "" {
 			commands = append(commands, cmp.Or(wire.Parse([]byte(literal)).Text(), literal[1:len(literal)-1]))
 			from = start + len(literal)
 		}
 	}
-}
-
-// literalAt returns the quoted string that a text starts with, or nothing if it is not closed.
-func literalAt(text string) string {
-	for i := 1; i < len(text); i++ {
-		if text[i] == text[0] {
-			return text[:i+1]
-		} else if text[i] == '\\' && text[0] == '"' {
-			i++
-		}
-	}
-	return ""
 }
