@@ -139,6 +139,11 @@ func (p *auditPage) picks(picks audit.Picks) {
 }
 
 func (p *auditPage) estimates(a audit.Audit) {
+	// A table of zeros would say that the level makes no difference.
+	if !slices.ContainsFunc(a.Estimates, func(e audit.Estimate) bool { return e.Success != (audit.Range{}) }) {
+		p.paragraph("Nothing can be estimated, since no request has a level that the published curves cover.")
+		return
+	}
 	rows := [][]string{{"ESTIMATE", "COST", "SUCCESS, POINTS", "REWRITES", "BELOW PICK"}}
 	kept := ""
 	for _, estimate := range a.Estimates {
