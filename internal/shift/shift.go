@@ -91,7 +91,11 @@ func (c Change) reachable() (level.Level, string) {
 	reversible := c.InBand != "" && !c.InBandLosesCache
 	lowest := min(c.Usual, max(c.Usual-1, level.Medium)).Snap(c.Model.Levels, c.Usual)
 	if c.Wanted < lowest && !reversible && !math.IsInf(c.Budget, 1) {
-		return lowest, fmt.Sprintf("a drop on this model lasts as long as the cache, so it stops at %s", lowest)
+		where := "on this model"
+		if c.InBand == "" && c.Model.InBand != "" {
+			where = "without in-band changes, which are off for this request,"
+		}
+		return lowest, fmt.Sprintf("a drop %s lasts as long as the cache, so it stops at %s", where, lowest)
 	}
 	return c.Wanted, ""
 }

@@ -2,6 +2,7 @@ package shift
 
 import (
 	"math"
+	"strings"
 	"testing"
 	"time"
 
@@ -100,4 +101,14 @@ func TestNoChangeLosesMoreCacheThanTheBudgetUnasked(t *testing.T) {
 			t.Fatalf("the level moved without a change: %+v", plan)
 		}
 	})
+}
+
+func TestALimitedDropBlamesTheModelOnlyIfItTakesNoInBandChange(t *testing.T) {
+	for takes, want := range map[catalog.InBand]string{"": "on this model", catalog.WithInput: "off for this request"} {
+		change := Change{Wanted: level.Low, InForce: level.Medium, Usual: level.Medium, Model: model}
+		change.Model.InBand = takes
+		if reason := Decide(change).Reason; !strings.Contains(reason, want) {
+			t.Errorf("%q: %s", takes, reason)
+		}
+	}
 }
