@@ -119,6 +119,9 @@ func complete(cmd *cobra.Command) {
 	}
 }
 
+// clientFlagsGo annotates a verb that starts a client with the place for that client's flags.
+const clientFlagsGo = "client flags go"
+
 // helpOrUnknownVerb is the RunE of a command that only groups others.
 func helpOrUnknownVerb(cmd *cobra.Command, args []string) error {
 	if len(args) == 0 {
@@ -142,8 +145,14 @@ func explainFlagError(cmd *cobra.Command, err error) error {
 	if typed, unknown := strings.CutPrefix(err.Error(), "unknown flag: --"); unknown {
 		var names []string
 		cmd.Flags().VisitAll(func(flag *pflag.Flag) { names = append(names, flag.Name) })
-		if nearest, found := suggest.Nearest(typed, names); found {
+		nearest, found := suggest.Nearest(typed, names)
+		switch place := cmd.Annotations[clientFlagsGo]; {
+		case found && place != "":
+			return usageErrorf("%w: put the client's own flags %s, or did you mean --%s?", err, place, nearest)
+		case found:
 			return usageErrorf("%w: did you mean --%s?", err, nearest)
+		case place != "":
+			return usageErrorf("%w: put the client's own flags %s, or see `%s --help`", err, place, cmd.CommandPath())
 		}
 		if cmd.HasSubCommands() {
 			return usageErrorf("%w: put a command's flags after its name, or see `%s --help`", err, cmd.CommandPath())

@@ -33,9 +33,10 @@ func newRunCommand() *cobra.Command {
 		Example: `  effort run claude                               log the picks, change nothing
   effort run --mode enforce claude --continue     act on them
   effort run --mode enforce --goal save codex     never go above your usual level`,
-		ValidArgs: launch.Names(),
-		Args:      cobra.ArbitraryArgs,
-		RunE:      runClient,
+		ValidArgs:   launch.Names(),
+		Args:        cobra.ArbitraryArgs,
+		RunE:        runClient,
+		Annotations: map[string]string{clientFlagsGo: "after its name"},
 	}
 	cmd.Flags().SetInterspersed(false)
 	showSettings(cmd, config.Mode.Key, config.Goal.Key, config.Floor.Key, config.Ceiling.Key, config.ShiftBudget.Key, config.Upstream.Key, launch.Via.Key)

@@ -39,9 +39,10 @@ func newSolveCommand() *cobra.Command {
 			"A PROMPT of - is read from standard input. ARGS go to the client, which gets no permission that you did not give it.",
 		Example: `  effort solve --check "go test ./..." claude "fix the flaky lease test" -- --permission-mode acceptEdits
   effort solve --check "npm test" --ladder low,high --fresh --max-cost 5 codex "add CSV export" -- --sandbox workspace-write`,
-		ValidArgs: headless.Names(),
-		Args:      cobra.ArbitraryArgs,
-		RunE:      c.run,
+		ValidArgs:   headless.Names(),
+		Args:        cobra.ArbitraryArgs,
+		RunE:        c.run,
+		Annotations: map[string]string{clientFlagsGo: "last, after --"},
 	}
 	flags := cmd.Flags()
 	flags.BoolVar(&c.job.Fresh, "fresh", false, "start each rung from the original state in its own git worktree, and apply the one that passes")
