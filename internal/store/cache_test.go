@@ -74,7 +74,7 @@ func TestRowsAreCachedUntilAWriterBeginsEvenIfItNeverEnds(t *testing.T) {
 
 	killed, err := openCache(path)
 	succeed(t, err)
-	defer killed.close()
+	defer func() { succeed(t, killed.close()) }()
 	_, err = killed.begin()
 	succeed(t, err)
 	same(t, read(), 2)

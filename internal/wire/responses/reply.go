@@ -118,8 +118,8 @@ func noteLimit(reply *wire.Reply, window string, used float64, minutes int, rese
 		limit.ResetsAt = time.Unix(int64(resets), 0).UTC()
 	}
 	// After the reply's last event, a record that waits to be written holds the list.
-	others := slices.DeleteFunc(slices.Clone(reply.RateLimits), func(old step.RateLimit) bool { return old.Window == limit.Window })
-	reply.RateLimits = append(others, limit)
+	reply.RateLimits = slices.DeleteFunc(slices.Clone(reply.RateLimits), func(old step.RateLimit) bool { return old.Window == limit.Window })
+	reply.RateLimits = append(reply.RateLimits, limit)
 }
 
 func windowName(window string, minutes int) string {
