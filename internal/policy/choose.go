@@ -151,7 +151,7 @@ func typedFloor(l level.Level) Choice {
 }
 
 // lift raises a choice to the turn's floor. At the same level the floor is the better explanation.
-func (s State) lift(choice Choice, within scope) Choice {
+func (s *State) lift(choice Choice, within scope) Choice {
 	floor := s.Turn.Floor
 	if floor.Typed >= choice.Level {
 		choice = typedFloor(floor.Typed)

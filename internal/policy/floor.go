@@ -54,8 +54,8 @@ func (t Tables) floorOf(typed string) Floor {
 	var floor Floor
 	floor.Typed, _ = CutFloorCommand(typed)
 	typed = strings.ToLower(typed)
-	// The patterns are slow on a long paste, and nearly every prompt lacks both words.
-	if !strings.Contains(typed, "think") && !strings.Contains(typed, "your") {
+	// The patterns are slow on a long paste, and nearly every prompt lacks these words.
+	if !strings.Contains(typed, "think") && (!strings.Contains(typed, "your") || !strings.Contains(typed, "take")) {
 		return floor
 	}
 	for _, match := range cue.FindAllStringSubmatch(codeFence.ReplaceAllString(typed, "\x00"), -1) {

@@ -31,9 +31,9 @@ func (s State) withUsual(st step.Step) State {
 }
 
 // liftedForCue allows for Claude Code, which answers "ultrathink" by lifting its own level for that turn.
-func (s State) liftedForCue(st step.Step) bool { return s.Turn.Cued && st.ClientLevel == level.XHigh }
+func (s *State) liftedForCue(st step.Step) bool { return s.Turn.Cued && st.ClientLevel == level.XHigh }
 
-func (s State) setByHand(st step.Step) bool {
+func (s *State) setByHand(st step.Step) bool {
 	if s.liftedForCue(st) && !st.SetByHand {
 		own := s.ownOn(st.Model)
 		return own != level.Unset && own != s.Usual[st.Model]
@@ -41,7 +41,7 @@ func (s State) setByHand(st step.Step) bool {
 	return st.SetByHand || st.ClientLevel == level.Max || st.ClientLevel != s.Usual[st.Model] && !st.SetByMode
 }
 
-func (s State) ownOn(model string) level.Level {
+func (s *State) ownOn(model string) level.Level {
 	if s.Own.Model == model {
 		return s.Own.Level
 	}

@@ -42,6 +42,9 @@ func (s Seat) Band(began level.Level) Band {
 
 // SeatOf returns the seat that a step names, or that its type of subagent takes.
 func (s Settings) SeatOf(st step.Step) (Seat, bool) {
+	if st.Seat == "" && st.Loop != step.Subagent {
+		return Seat{}, false
+	}
 	for _, seat := range s.Seats {
 		takes := st.Seat == "" && st.Loop == step.Subagent &&
 			slices.ContainsFunc(seat.Agents, func(agent string) bool { return strings.EqualFold(agent, st.AgentType) })
@@ -62,7 +65,9 @@ func (s Settings) SpawnModel(agentType string) string {
 }
 
 // Band returns the range of the step's automatic picks.
-func (s State) Band(f Facts) Band {
+func (s State) Band(f Facts) Band { return s.band(&f) }
+
+func (s *State) band(f *Facts) Band {
 	usual := s.Usual[f.Step.Model]
 	if seat, seated := f.Settings.SeatOf(f.Step); seated {
 		return seat.Band(usual)

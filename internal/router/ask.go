@@ -33,7 +33,7 @@ func (r *Router) ask(ctx context.Context, settings Settings, st step.Step, histo
 	queued, messages := st.Queued[:min(len(st.Queued), maxJudged)], st.Messages[:min(len(st.Messages), maxJudged)]
 	texts := slices.Concat([]string{st.Text}, queued, messages)
 	verdicts, failures := make([]classify.Verdict, len(texts)), make([]*classify.Failure, len(texts))
-	asked := false
+	asked, classifier := false, settings.Classifier
 	var group errgroup.Group
 	group.SetLimit(asksAtOnce)
 	for i, text := range texts {
@@ -43,7 +43,7 @@ func (r *Router) ask(ctx context.Context, settings Settings, st step.Step, histo
 		}
 		asked = asked || i == 0
 		judge := func() error {
-			verdicts[i], failures[i] = r.classify(ctx, settings.Classifier, in)
+			verdicts[i], failures[i] = r.classify(ctx, classifier, in)
 			return nil
 		}
 		if len(texts) == 1 {

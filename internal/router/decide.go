@@ -4,6 +4,7 @@ import (
 	"context"
 	"math/rand/v2"
 	"slices"
+	"sync"
 	"time"
 
 	"effort/internal/catalog"
@@ -25,6 +26,18 @@ type request struct {
 	record record.Record
 	// overtaken says that a late answer came after a newer one, or after its turn.
 	overtaken bool
+	// outlived says that a question which nobody waits for may still refer to the request.
+	outlived bool
+}
+
+// idleRequests spares a replay most of its garbage: a request takes 4 KB.
+var idleRequests = sync.Pool{New: func() any { return new(request) }}
+
+func (req *request) release() {
+	if !req.outlived {
+		*req = request{}
+		idleRequests.Put(req)
+	}
 }
 
 // resolution is what a request should do, and why.
@@ -40,6 +53,7 @@ func (r *Router) decide(ctx context.Context, st step.Step, rec record.Record) (D
 	if err != nil {
 		return Decision{}, err
 	}
+	defer req.release()
 	req.record.Retry = st.Loop != step.Side && st.ID != "" && st.ID == req.state.Last.Step
 	if !req.record.Retry && st.Loop != step.Side {
 		r.advance(ctx, req)
@@ -59,22 +73,22 @@ func (r *Router) decide(ctx context.Context, st step.Step, rec record.Record) (D
 
 // open loads what the step is decided from. A fork starts with the state of the conversation that it came from.
 func (r *Router) open(ctx context.Context, st step.Step, rec record.Record) (*request, error) {
-	var state State
-	var controls policy.Controls
+	req := idleRequests.Get().(*request)
+	state := &req.state
 	var err error
 	if !st.Wire.NewName {
-		state, controls, err = r.Store.Load(ctx, Key{st.Conversation, st.Agent})
+		*state, req.facts.Controls, err = r.Store.Load(ctx, Key{st.Conversation, st.Agent})
 	}
 	if err == nil && state.Last.Record == "" && st.Parent != "" {
-		state, err = r.Store.State(ctx, Key{Conversation: st.Parent})
+		*state, err = r.Store.State(ctx, Key{Conversation: st.Parent})
 		state.Last = Attempt{Shape: state.Last.Shape}
 		state.Ledger = state.Ledger.Fork(st.Model, st.Wire)
 	}
 	if err != nil {
 		return nil, err
 	}
-	req := &request{settings: r.Settings(), state: state, record: rec}
-	req.facts = policy.Facts{Settings: req.settings.Policy, Controls: controls}
+	req.settings, req.record = r.Settings(), rec
+	req.facts.Settings = req.settings.Policy
 	req.take(st)
 	return req, nil
 }

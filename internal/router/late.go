@@ -51,6 +51,7 @@ func (r *Router) run(ctx context.Context, req *request, j job) {
 		}
 		return
 	}
+	req.outlived = true
 	asked, key := *req, keyOf(req.record)
 	ctx = context.WithoutCancel(ctx)
 	done := r.late.start(question{key, j.about}, req.record.ID)

@@ -28,6 +28,12 @@ type claude struct {
 	byAgent map[string]*thread
 	threads []*thread
 	calls   waiting[call]
+	// counted is the last usage that was read, and what it said.
+	counted struct {
+		raw          []byte
+		usage        step.Usage
+		cacheSeconds int
+	}
 }
 
 func newClaude(out sink) *claude {
@@ -90,7 +96,11 @@ func (c *claude) agentType() string {
 
 // readReply reads one content block. Each block of a reply has a row, and repeats the usage so far.
 func (c *claude) readReply(r *row) {
-	usage, cacheSeconds := claudeUsage(r.inner)
+	if raw := r.inner.get("usage").Raw; !bytes.Equal(raw, c.counted.raw) {
+		c.counted.raw = append(c.counted.raw[:0], raw...)
+		c.counted.usage, c.counted.cacheSeconds = claudeUsage(r.inner)
+	}
+	usage, cacheSeconds := c.counted.usage, c.counted.cacheSeconds
 	if usage == (step.Usage{}) {
 		return
 	}

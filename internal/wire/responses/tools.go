@@ -68,14 +68,26 @@ func Tools(call, out wire.Value) []step.Tool {
 
 // results reads each status from the text, since the API has no error flag.
 func results(call, out wire.Value) []step.Tool {
-	name := cmp.Or(call.Get("name").Text(), strings.TrimSuffix(out.Get("type").Text(), "_call_output"))
-	result := out.Get("output")
+	// One pass, since the output is long.
+	var kind, result, status wire.Value
+	s := wire.NewScanner(out.Raw)
+	s.Members(func(key []byte) {
+		switch value := s.Value(); string(key) {
+		case "type":
+			kind = value
+		case "output":
+			result = value
+		case "status":
+			status = value
+		}
+	})
+	name := cmp.Or(call.Get("name").Text(), strings.TrimSuffix(kind.Text(), "_call_output"))
 	texts := textsOf(result)
 	if len(texts) > 0 && bytes.HasPrefix(texts[0].Raw, []byte(`"Script `)) && call.Get("input").Present() {
 		return scriptTools(name, call.Get("input").Head(scriptBytes), texts)
 	}
 	tool := step.Tool{Name: name, Input: commandOf(call), Result: step.Unclear}
-	switch status := out.Get("status").Text(); {
+	switch status := status.Text(); {
 	case name == "apply_patch" && status == "failed":
 		tool.Result = step.Excused
 	case name == "apply_patch" && status == "completed" && !call.Get("name").Present():
@@ -113,7 +125,10 @@ func commandOf(call wire.Value) string {
 			return strings.Join(words, " ")
 		}
 	}
-	return cmp.Or(string(arguments.Raw), call.Get("input").Head(scriptBytes), call.Get("arguments").Head(scriptBytes))
+	if len(arguments.Raw) > 0 {
+		return string(arguments.Raw)
+	}
+	return cmp.Or(call.Get("input").Head(scriptBytes), call.Get("arguments").Head(scriptBytes))
 }
 
 func textResult(command string, text wire.Value) step.Result {
