@@ -1,3 +1,6 @@
+// The SDKs take minutes to compile, and the race detector would need them compiled again.
+//go:build !race
+
 package proxy
 
 import (
