@@ -77,12 +77,6 @@ func (a *App) Config() *config.Config { return a.inForce().config }
 // Settings returns the router's part of the settings in force, with the catalog and the classifier.
 func (a *App) Settings() router.Settings { return a.inForce().settings }
 
-// InForce returns both Config and Settings, with one look for a reload.
-func (a *App) InForce() (*config.Config, router.Settings) {
-	current := a.inForce()
-	return current.config, current.settings
-}
-
 // Reload reads the config file again. On an error the settings in force stay.
 func (a *App) Reload() error {
 	cfg, err := a.current.Load().config.Reload()

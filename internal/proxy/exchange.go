@@ -20,11 +20,10 @@ import (
 
 // exchange is one request and its reply. It belongs to the handler's goroutine.
 type exchange struct {
-	proxy   *Proxy
-	config  *config.Config
-	catalog router.Catalog
-	w       http.ResponseWriter
-	in      *http.Request
+	proxy  *Proxy
+	config *config.Config
+	w      http.ResponseWriter
+	in     *http.Request
 	// ctx outlives the client, which has used the cache even if it hangs up.
 	ctx      context.Context
 	provider *wire.Provider
@@ -170,7 +169,7 @@ func (x *exchange) read() (request wire.Request, err error) {
 }
 
 func (x *exchange) wireOptions(model string) wire.Options {
-	options := wire.Options{Model: x.catalog.Lookup(model, x.now())}
+	options := wire.Options{Model: x.proxy.app.Settings().Catalog.Lookup(model, x.now())}
 	if use := config.InBand.Get(x.config); use != config.InBandAuto {
 		options.InBand = new(use == config.InBandOn)
 	}

@@ -79,9 +79,9 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.NotFound(w, r)
 		return
 	}
-	cfg, settings := p.app.InForce()
+	cfg := p.app.Config()
 	x := &exchange{
-		proxy: p, config: cfg, catalog: settings.Catalog, w: w, in: r, ctx: context.WithoutCancel(r.Context()),
+		proxy: p, config: cfg, w: w, in: r, ctx: context.WithoutCancel(r.Context()),
 		provider: provider, dialect: dialect, target: p.target(cfg, provider, r),
 	}
 	switch {

@@ -26,24 +26,23 @@ func (r *Router) Finish(ctx context.Context, rec record.Record, outcome step.Out
 	}()
 	defer r.locks.lock(keyOf(rec))()
 
-	settings := r.Settings()
-	finished = r.late.amend(r.complete(settings, rec, outcome))
+	finished = r.late.amend(r.complete(rec, outcome))
 	r.Store.SaveRecord(ctx, finished)
 	r.saveQuota(ctx, finished)
 	r.watch(ctx, finished)
-	if err := r.settle(ctx, settings, finished, outcome); err != nil {
+	if err := r.settle(ctx, finished, outcome); err != nil {
 		r.fault("settle", err)
 	}
 	return finished
 }
 
-func (r *Router) complete(settings Settings, rec record.Record, outcome step.Outcome) record.Record {
+func (r *Router) complete(rec record.Record, outcome step.Outcome) record.Record {
 	rec.Finished, rec.Status, rec.Usage, rec.RateLimits = true, outcome.Status, outcome.Usage, outcome.RateLimits
 	rec.Timings.FirstByte, rec.Timings.Total = outcome.FirstByteMS, milliseconds(r.now().Sub(rec.Time))
 	if rec.Loop != step.Side {
 		rec.Cache, rec.Recached = rec.Expected.Result(outcome.Usage)
 	}
-	if model := settings.Catalog.Lookup(rec.Model, rec.Time); model.Priced() && outcome.Usage != (step.Usage{}) {
+	if model := r.Settings().Catalog.Lookup(rec.Model, rec.Time); model.Priced() && outcome.Usage != (step.Usage{}) {
 		cost := model.Cost(outcome.Usage)
 		rec.Cost = &cost
 	}
@@ -69,7 +68,7 @@ func (r *Router) complete(settings Settings, rec record.Record, outcome step.Out
 }
 
 // settle brings the loop's ledger up to date.
-func (r *Router) settle(ctx context.Context, settings Settings, rec record.Record, outcome step.Outcome) error {
+func (r *Router) settle(ctx context.Context, rec record.Record, outcome step.Outcome) error {
 	state, err := r.Store.State(ctx, keyOf(rec))
 	switch {
 	case err != nil:
@@ -84,7 +83,7 @@ func (r *Router) settle(ctx context.Context, settings Settings, rec record.Recor
 	default:
 		state.Ledger = state.Ledger.Settle(outcome)
 		state.Policy.Turn.Sent = rec.Sent
-		if settings.Policy.Steps == policy.Checkpoint {
+		if r.Settings().Policy.Steps == policy.Checkpoint {
 			state.Recent = lastOf(append(slices.Clone(state.Recent), outcome.Usage), recentReplies)
 		}
 		if outcome.InBand != nil {
