@@ -57,6 +57,13 @@ func (w *World) Need(command string) string {
 	return path
 }
 
+// Swap makes a command start another pinned version of its program, such as "claude-previous".
+// Call it before the client is made.
+func (w *World) Swap(command, version string) {
+	w.t.Helper()
+	w.link(command, w.Need(version))
+}
+
 // missing skips the test. Under scripts/test, which promises to run everything, it fails it.
 func (w *World) missing(message string) {
 	w.t.Helper()

@@ -30,6 +30,8 @@ var anthropicModels = map[string]Model{
 	"claude-mythos-5-2": currentClaude("high", "adaptive"),
 	"claude-fable-5-1":  currentClaude("high", "adaptive"),
 	"claude-mythos-5-1": currentClaude("high", "adaptive"),
+	"claude-opus-5-6":   currentClaude("medium", "adaptive"),
+	"claude-sonnet-5-6": currentClaude("medium", "adaptive", "between_tools"),
 	"claude-opus-5-5":   currentClaude("medium", "adaptive"),
 	"claude-sonnet-5-5": currentClaude("high", "adaptive", "between_tools"),
 	"claude-haiku-5-5":  currentClaude("medium", "adaptive", "disabled"),
