@@ -39,6 +39,9 @@ type Usage struct {
 	Output         int `json:"output"`
 	// Reasoning is the part of Output spent on thinking, where the provider reports it.
 	Reasoning int `json:"reasoning"`
+	// Tier is the provider's name for the service that billed the request, such as "fast", "priority" or "flex".
+	// It is empty for the standard one, and in a sum.
+	Tier string `json:"tier,omitempty"`
 }
 
 // Prompt returns the size of the whole prompt.
