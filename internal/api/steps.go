@@ -58,7 +58,7 @@ func (s *Server) postStep(r *http.Request) (any, error) {
 		return nil, err
 	}
 	if body.SavedDefault {
-		st.SavedLevel = st.SavedLevel.Or(s.Router.Settings().Catalog.Lookup(st.Model, time.Now()).Default)
+		st.SavedLevel = st.SavedLevel.Or(s.Router.Settings().Catalog.Lookup(st.Model, time.Now()).DefaultIn(st.Client))
 	}
 
 	ctx := r.Context()

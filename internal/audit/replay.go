@@ -143,7 +143,7 @@ func (r *replay) step(ctx context.Context, request transcript.Request) *entry {
 	e := &entry{
 		at: request.Time, took: request.Duration, client: st.Client, conversation: st.Conversation,
 		model: cmp.Or(st.Model, "unnamed"), usage: usage, limits: request.Outcome.RateLimits,
-		cost: costsOf(model, usage), priced: model.Priced(), level: st.ClientLevel.Or(usualLevel(st.Client, model)),
+		cost: costsOf(model, usage), priced: model.Priced(), level: st.ClientLevel.Or(model.DefaultIn(st.Client)),
 	}
 	e.assumed, st.ClientLevel = e.level != st.ClientLevel, e.level
 
@@ -167,14 +167,6 @@ func (r *replay) step(ctx context.Context, request transcript.Request) *entry {
 		e.would[cleanSteps] = state.lowerIfClean(st, model, rewrite)
 	}
 	return e
-}
-
-// usualLevel stands in for a level that the log does not record.
-func usualLevel(client string, model catalog.Model) level.Level {
-	if client == transcript.Gemini && slices.Contains(model.Levels, level.High) {
-		return level.High
-	}
-	return model.Default
 }
 
 func (r *replay) route(ctx context.Context, e *entry, st step.Step, request transcript.Request, state *loop, rewrite float64) {

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"time"
@@ -8,16 +9,11 @@ import (
 	"effort/internal/suggest"
 )
 
-// aliases are the short names that Claude Code gives the current models.
-var aliases = map[string]string{
-	"fable":  "claude-fable-5-2",
-	"haiku":  "claude-haiku-5-5",
-	"opus":   "claude-opus-5-5",
-	"sonnet": "claude-sonnet-5-5",
-}
-
 // Aliases lists the short names that Resolve takes.
-func Aliases() []string { return slices.Sorted(maps.Keys(aliases)) }
+func Aliases() []string { return slices.Sorted(maps.Keys(builtin().aliases)) }
+
+// Unalias returns the id that a short name stands for, and any other name in lower case and without "[1m]".
+func Unalias(name string) string { return cmp.Or(builtin().aliases[fold(name)], fold(name)) }
 
 // Resolve returns the id that an alias or a known model's name stands for, in any letter case. A provider,
 // if given, rules out the models of the others. The error lists the valid names.
@@ -26,16 +22,10 @@ func (c *Catalog) Resolve(name, provider string) (string, error) {
 		model := c.Lookup(id, time.Time{})
 		return model.Known && (provider == "" || model.Provider == "" || model.Provider == provider)
 	}
-	idOf := func(name string) string {
-		if id, isAlias := aliases[name]; isAlias {
-			return id
-		}
-		return name
-	}
-	if id := idOf(fold(name)); fits(id) {
+	if id := Unalias(name); fits(id) {
 		return id, nil
 	}
 	valid := slices.Concat(Aliases(), slices.Sorted(maps.Keys(c.entries)))
-	valid = slices.DeleteFunc(valid, func(name string) bool { return !fits(idOf(name)) })
+	valid = slices.DeleteFunc(valid, func(name string) bool { return !fits(Unalias(name)) })
 	return "", suggest.Unknown("model", name, valid)
 }

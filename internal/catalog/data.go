@@ -17,15 +17,19 @@ var data []byte
 
 type datedCatalog struct {
 	Catalog
-	date   time.Time
-	ladder []level.Level
+	date    time.Time
+	ladder  []level.Level
+	aliases map[string]string
+	clients map[string]clientRow
 }
 
 var builtin = sync.OnceValue(func() *datedCatalog {
 	var file struct {
-		Date   toml.LocalDate
-		Ladder []level.Level
-		Models []modelRow
+		Date    toml.LocalDate
+		Ladder  []level.Level
+		Aliases map[string]string
+		Clients map[string]clientRow
+		Models  []modelRow
 	}
 	if err := toml.NewDecoder(bytes.NewReader(data)).DisallowUnknownFields().Decode(&file); err != nil {
 		panic(fmt.Sprintf("catalog: models.toml: %v", err))
@@ -36,7 +40,7 @@ var builtin = sync.OnceValue(func() *datedCatalog {
 			entries[id] = row.entry()
 		}
 	}
-	return &datedCatalog{Catalog{entries}, file.Date.AsTime(time.UTC), file.Ladder}
+	return &datedCatalog{Catalog{entries}, file.Date.AsTime(time.UTC), file.Ladder, file.Aliases, file.Clients}
 })
 
 // modelRow is one table of models.toml.
@@ -52,6 +56,7 @@ type modelRow struct {
 	MinBudget     int    `toml:"min_budget"`
 	MaxBudget     int    `toml:"max_budget"`
 	Window        int
+	Clients       map[string]ClientUse
 	CacheMinutes  [2]int `toml:"cache_minutes"`
 	Price         priceRow
 	LargeAbove    int      `toml:"large_above"`
@@ -79,6 +84,7 @@ func (r modelRow) entry() Entry {
 		MinBudget:     r.MinBudget,
 		MaxBudget:     r.MaxBudget,
 		Window:        r.Window,
+		Clients:       r.Clients,
 		ShortLifetime: time.Duration(r.CacheMinutes[0]) * time.Minute,
 		LongLifetime:  time.Duration(r.CacheMinutes[1]) * time.Minute,
 		Price:         WithWrites(Price(r.Price)),

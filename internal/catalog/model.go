@@ -37,6 +37,8 @@ type Model struct {
 	MinBudget, MaxBudget int
 	// Window is the size of the context in tokens, or zero when it is not known.
 	Window int
+	// Clients holds where a client differs from the API, by its name in step.Step.Client.
+	Clients map[string]ClientUse
 	// ShortLifetime and LongLifetime are the cache lifetimes on offer. They are equal where there is one.
 	ShortLifetime, LongLifetime time.Duration
 	// Price is zero for a model with no known price.

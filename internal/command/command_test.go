@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"effort/internal/app"
+	"effort/internal/catalog"
 	"effort/internal/command"
 	"effort/internal/config"
 	"effort/internal/level"
@@ -64,7 +65,7 @@ func TestRepliesSayWhatRuns(t *testing.T) {
 	r := newRig(t, "")
 	r.route("Effort = HIGH", "stays at medium", "with your next message", "next prompt runs at high")
 	r.prompt(level.High)
-	r.route("plan sonnet", "plan at xhigh on claude-sonnet-5-5", "The model stays claude-opus-5-5")
+	r.route("plan sonnet", "plan at xhigh on "+catalog.Unalias("sonnet"), "The model stays claude-opus-5-5")
 	r.route("off", "off for this conversation")
 	r.prompt(level.Medium)
 	r.route("on", "Shadow mode")

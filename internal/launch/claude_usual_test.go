@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"effort/internal/app"
+	"effort/internal/catalog"
 	"effort/internal/config"
 	"effort/internal/level"
 )
@@ -22,7 +23,7 @@ func TestTheBillNoticeKnowsClaudesLevelBeforeItStarts(t *testing.T) {
 	}
 	defer a.Close()
 
-	const saved = `--settings={"effortLevel":"low","modelSettings":{"claude-opus-5-5":{"effortLevel":"xhigh"}}}`
+	saved := `--settings={"effortLevel":"low","modelSettings":{"` + catalog.DefaultModel("claude") + `":{"effortLevel":"xhigh"}}}`
 	for _, c := range []struct {
 		args claudeArgs
 		want level.Level
