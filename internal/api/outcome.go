@@ -28,6 +28,7 @@ func (s *Server) postOutcome(r *http.Request) (any, error) {
 	if u := outcome.Usage; min(u.Input, u.CacheWrite, u.CacheWriteLong, u.CacheRead, u.Output, u.Reasoning, outcome.CacheSeconds, outcome.Bytes) < 0 {
 		return nil, invalid("a count is negative; leave out what is not known")
 	}
+	outcome.Usage = outcome.Usage.OnTier(outcome.Usage.Tier)
 	rec, err := s.find(r.Context(), r.PathValue("id"))
 	if err != nil {
 		return nil, err

@@ -50,16 +50,14 @@ type Cache struct {
 // Expect returns the cache that a request will find. What is not known counts as warm.
 func (l Ledger) Expect(model catalog.Model, wire step.Wire, now time.Time) Cache {
 	lifetime := cmp.Or(l.Lifetime, model.LongLifetime, longestLifetime)
-	if wire.Fresh {
-		return Cache{}
-	}
 	estimate := cmp.Or(max(wire.Bytes, l.Bytes)/bytesPerToken, assumedTokens)
-	if l.At.IsZero() {
-		return Cache{Warm: true, Tokens: estimate, MayHaveExpired: true, Lifetime: lifetime}
-	}
 	idle := now.Sub(l.At)
-	if l.Model != model.ID || l.compacted(wire) || idle > lifetime {
+	cold := wire.Fresh || !l.At.IsZero() && (l.Model != model.ID || l.compacted(wire) || idle > lifetime)
+	switch {
+	case cold && !wire.Prewarmed:
 		return Cache{}
+	case cold || l.At.IsZero():
+		return Cache{Warm: true, Tokens: estimate, MayHaveExpired: true, Lifetime: lifetime}
 	}
 	return Cache{
 		Warm:           true,

@@ -62,6 +62,9 @@ func (s *Server) readChat(r *Request) (*chatCall, *refusal) {
 	if err := json.Unmarshal(r.Body, call); err != nil {
 		return nil, invalid("We could not parse the JSON body of your request: %v", err)
 	}
+	if refused := call.takeEffort(r); refused != nil {
+		return nil, refused
+	}
 	var known bool
 	call.model, known = s.model(call.Model, Responses)
 	call.describe(r)

@@ -107,7 +107,7 @@ func (s *Server) readMessages(r *Request) (*messagesCall, *refusal) {
 	switch {
 	case r.Header.Get("X-Api-Key") == "" && r.Header.Get("Authorization") == "":
 		return nil, &refusal{status: http.StatusUnauthorized, message: "x-api-key header is required"}
-	case r.Header.Get("Anthropic-Version") == "":
+	case r.Header.Get("Anthropic-Version") == "" && !onVertex(r):
 		return nil, invalid("anthropic-version: header is required")
 	case len(r.Body) > messagesBodyLimit:
 		return nil, &refusal{status: http.StatusRequestEntityTooLarge, message: "Request exceeds the maximum size"}
@@ -116,6 +116,11 @@ func (s *Server) readMessages(r *Request) (*messagesCall, *refusal) {
 	call := &messagesCall{}
 	if err := json.Unmarshal(r.Body, call); err != nil {
 		return nil, invalid("The request body is not valid JSON: %v", err)
+	}
+	if onVertex(r) {
+		if refused := call.takeVertexModel(r); refused != nil {
+			return nil, refused
+		}
 	}
 	for beta := range strings.SplitSeq(strings.Join(r.Header.Values("Anthropic-Beta"), ","), ",") {
 		call.betas = append(call.betas, strings.TrimSpace(beta))
@@ -126,6 +131,9 @@ func (s *Server) readMessages(r *Request) (*messagesCall, *refusal) {
 	call.describe(r)
 	if !known {
 		return nil, &refusal{status: http.StatusNotFound, message: "model: " + call.Model}
+	}
+	if r.Kind == WarmUp {
+		return call, call.checkPrewarm(r)
 	}
 	if r.Kind != Count && call.MaxTokens < 1 {
 		return nil, invalid("max_tokens: Field required")
@@ -188,8 +196,10 @@ func (c *messagesCall) kind(r *Request) Kind {
 	newest := strings.Join(c.neighbour(len(c.Messages), -1).Content.values("text", "text"), "\n")
 	class := r.Header.Get("X-Claude-Code-Request-Class")
 	switch {
-	case strings.HasSuffix(r.Path, "/count_tokens"):
+	case strings.HasSuffix(r.Path, "/count_tokens"), strings.HasSuffix(r.Path, "/count-tokens:rawPredict"):
 		return Count
+	case prewarms(r):
+		return WarmUp
 	case class == "compaction" || strings.Contains(newest, "CRITICAL: Respond with TEXT ONLY"):
 		return Compaction
 	case class == "auxiliary", r.schema != nil && len(r.Tools) == 0,

@@ -25,6 +25,10 @@ func (c *messagesCall) reply(r *Request) object {
 		"id": "msg_" + r.ID, "type": "message", "role": "assistant", "model": c.Model,
 		"content": content, "stop_reason": stop, "stop_sequence": nil, "usage": c.usage(r.Usage),
 	}
+	if r.Kind == WarmUp {
+		reply["content"], reply["stop_reason"] = []object{}, "max_tokens"
+		reply["usage"] = c.usage(Usage{Input: r.Usage.Input, CacheWrite: r.Usage.CacheWrite, CacheRead: r.Usage.CacheRead})
+	}
 	if c.dropped != nil {
 		reply["input_transformations"] = c.dropped
 	}

@@ -207,7 +207,9 @@ func (c *responsesCall) kind(h http.Header) Kind {
 	}
 }
 
-func (c *responsesCall) warmsUp() bool { return c.Generate != nil && !*c.Generate }
+func (c *responsesCall) warmsUp() bool {
+	return c.Generate != nil && !*c.Generate || c.PromptCacheOptions["prewarm"] == true
+}
 
 func (c *responsesCall) topLevel() string { return cmp.Or(c.Reasoning.Effort, c.model.Default) }
 

@@ -118,6 +118,8 @@ type Wire struct {
 	SwitchesModel bool `json:"switches_model,omitempty"`
 	// Fresh says that the history holds no reply yet, so there is no cache to lose.
 	Fresh bool `json:"fresh,omitempty"`
+	// Prewarmed says that a pre-warm request has cached this prompt, so the cache is warm whatever else holds.
+	Prewarmed bool `json:"prewarmed,omitempty"`
 	// NewName says that the door has just made the conversation's name up, so nothing is stored under it.
 	NewName bool `json:"-"`
 	// Window names the context window. It changes with each compaction. Empty means unchanged.

@@ -117,6 +117,7 @@ func (c *claude) readReply(r *row) {
 	if outcome := &t.open.Outcome; usage.Output >= outcome.Usage.Output {
 		outcome.Usage, outcome.CacheSeconds = usage, cacheSeconds
 	}
+	t.yieldNested(r.inner)
 	each(r.inner.get("content"), func(block object) {
 		switch string(block.get("type").Bytes()) {
 		case "tool_use":
@@ -155,7 +156,7 @@ func claudeUsage(message object) (usage step.Usage, cacheSeconds int) {
 	case writes.count("ephemeral_5m_input_tokens") > 0:
 		cacheSeconds = int((5 * time.Minute).Seconds())
 	}
-	return usage, cacheSeconds
+	return usage.OnTier(counts.text("speed"), counts.text("service_tier")), cacheSeconds
 }
 
 // readEcho notes a subagent's reply in a progress row, which has it before its output was counted.

@@ -48,9 +48,17 @@ type Reply struct {
 	Items  [][]byte
 
 	Usage      step.Usage
+	Nested     []NestedCall
 	RateLimits []step.RateLimit
 	// Done says that the event just read is the last one that the client waits for.
 	Done bool
+}
+
+// A NestedCall is a model call that the provider made inside a reply, such as a compaction, and bills on top of it.
+type NestedCall struct {
+	// Model is empty for the request's own.
+	Model string
+	Usage step.Usage
 }
 
 // A Provider is the owner of an upstream, which also serves paths that are no model calls.

@@ -54,6 +54,7 @@ export class Flight {
         cache_write_long: usage.ephemeral_1h_input_tokens,
         cache_read: usage.cache_read_input_tokens,
         output: usage.output_tokens,
+        tier: this.request?.tier,
       }
     }
     return this.link.postLater<Receipt>(async () => {

@@ -84,6 +84,7 @@ export type Usage = {
   cache_write_long?: number
   cache_read: number
   output: number
+  tier?: string
 }
 
 export type Outcome = {

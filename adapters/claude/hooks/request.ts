@@ -9,6 +9,8 @@ export type Request = {
   level: Level | undefined
   inBand: boolean
   cacheSeconds: number
+  /** The speed that it asks for. The client does not show the mod which one was billed. */
+  tier?: string
   bytes: number
   /** Whether it repeats a conversation's tools and history, and so reads that conversation's cache. */
   forksConversation: boolean
@@ -33,6 +35,7 @@ export function readRequest(text: string): Request {
     level: stated ?? effortOf(body),
     inBand: stated !== undefined,
     cacheSeconds: cacheSeconds([...list(field(body, 'system')), ...messages.flatMap((m) => list(field(m, 'content')))]),
+    ...(field(body, 'speed') === 'fast' && { tier: 'fast' }),
     bytes: new TextEncoder().encode(text).length,
     forksConversation: hasTools && messages.some((message) => field(message, 'role') === 'assistant'),
     isSide:

@@ -8,7 +8,7 @@ import (
 	"effort/internal/wire"
 )
 
-// Provider serves API keys and subscription logins.
+// Provider serves API keys, subscription logins and Vertex AI.
 var Provider = &wire.Provider{
 	Name: "anthropic",
 	Claims: func(r *http.Request) bool {
@@ -17,6 +17,9 @@ var Provider = &wire.Provider{
 	},
 	// A client's base URL stands for the origin alone: it adds /v1 itself.
 	Locate: func(r *http.Request) wire.Location {
+		if project, _ := vertexCall(r.URL.Path); project != "" {
+			return locateOnVertex(project, r.URL.EscapedPath())
+		}
 		return wire.Location{Origin: "https://api.anthropic.com", Path: r.URL.EscapedPath()}
 	},
 	Roots: []string{"/v1"},
@@ -25,7 +28,9 @@ var Provider = &wire.Provider{
 }
 
 func login(r *http.Request) string {
-	return cmp.Or(r.Header.Get("X-Api-Key"), r.Header.Get("Authorization"))
+	// A Google token is renewed each hour, while its project stays.
+	project, _ := vertexCall(r.URL.Path)
+	return cmp.Or(project, r.Header.Get("X-Api-Key"), r.Header.Get("Authorization"))
 }
 
 func errorBody(status int, message string) any {

@@ -34,9 +34,9 @@ func (w *watcher) read(event wire.Value) {
 		w.endBlock()
 	case "message_start":
 		w.reply.ID = event.Get("message", "id").Text()
-		readUsage(event.Get("message", "usage"), &w.reply.Usage)
+		w.count(event.Get("message", "usage"))
 	case "message_delta":
-		readUsage(event.Get("usage"), &w.reply.Usage)
+		w.count(event.Get("usage"))
 	case "message_stop":
 		w.end()
 	case "message":
@@ -45,7 +45,7 @@ func (w *watcher) read(event wire.Value) {
 			w.endBlock()
 		}
 		w.reply.ID = event.Get("id").Text()
-		readUsage(event.Get("usage"), &w.reply.Usage)
+		w.count(event.Get("usage"))
 		w.end()
 	}
 }
@@ -69,19 +69,11 @@ func (w *watcher) end() {
 	w.reply.Done = true
 }
 
-// readUsage replaces the counts that an event has, since each is a running total.
-func readUsage(counts wire.Value, usage *step.Usage) {
-	read := func(into *int, keys ...string) {
-		if count := counts.Get(keys...); count.Present() {
-			*into = max(0, count.Int())
-		}
+func (w *watcher) count(usage wire.Value) {
+	readUsage(usage, &w.reply.Usage)
+	if iterations := usage.Get("iterations"); iterations.Present() {
+		w.reply.Nested = NestedCalls(iterations, w.reply.Usage.Tier)
 	}
-	read(&usage.Input, "input_tokens")
-	read(&usage.CacheRead, "cache_read_input_tokens")
-	read(&usage.CacheWrite, "cache_creation_input_tokens")
-	read(&usage.CacheWriteLong, "cache_creation", "ephemeral_1h_input_tokens")
-	read(&usage.Output, "output_tokens")
-	read(&usage.Reasoning, "output_tokens_details", "thinking_tokens")
 }
 
 // rateLimits reads a subscription's windows. The headers give their use as a share of one.

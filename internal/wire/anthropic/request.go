@@ -29,7 +29,8 @@ func (Dialect) Provider() *wire.Provider { return Provider }
 
 // Matches implements wire.Dialect.
 func (Dialect) Matches(path string) bool {
-	return strings.HasSuffix(path, createPath) || strings.HasSuffix(path, countPath)
+	_, onVertex := vertexCall(path)
+	return onVertex != "" || strings.HasSuffix(path, createPath) || strings.HasSuffix(path, countPath)
 }
 
 // request is a scanned body. Only the messages at its end are ever decoded.
@@ -64,7 +65,13 @@ func (Dialect) Read(r *http.Request, s *wire.Scanner) (wire.Request, error) {
 	if err := s.Close(); err != nil {
 		return nil, err
 	}
-	if req.model = model.Text(); req.model == "" || !listed {
+	switch _, inPath := vertexCall(r.URL.Path); inPath {
+	case vertexCounter:
+		req.model, req.counts = model.Text(), true
+	default:
+		req.model = cmp.Or(inPath, model.Text())
+	}
+	if req.model == "" || !listed {
 		return nil, wire.ErrNotUnderstood
 	}
 	return req, nil
@@ -81,7 +88,7 @@ func (r *request) Step() step.Step {
 	// Claude Code asks for a title with a schema and no tools.
 	title := r.fromClaudeCode() && r.outputConfig.Get("format").Present() && !bytes.Contains(r.tools.Raw, []byte("{"))
 	st := r.dialog.Step(dialog.Call{
-		Header: r.header, Model: r.model, Level: r.clientLevel(), System: r.system, Side: title, Flags: true,
+		Header: r.header, Model: r.model, Level: r.clientLevel(), System: r.system, Side: title, Prewarm: r.Prewarms(), Flags: true,
 	})
 	st.Conversation = cmp.Or(st.Conversation, wire.Parse(r.metadata.Get("user_id").Bytes()).Get("session_id").Text())
 	if st.Loop == step.Main && bytes.Contains(r.attribution(), []byte("cc_is_subagent=true")) {
@@ -96,6 +103,12 @@ func (r *request) Step() step.Step {
 	}
 	return st
 }
+
+// Prewarms implements wire.Prewarmer.
+func (r *request) Prewarms() bool { return string(r.maxTokens.Raw) == "0" }
+
+// SystemPrompt implements wire.Prewarmer.
+func (r *request) SystemPrompt() wire.Hash { return wire.Hash{}.ThenTexts(r.system) }
 
 func (r *request) fromClaudeCode() bool { return dialog.Client(r.header) == dialog.ClaudeCode }
 

@@ -3,8 +3,10 @@ package chat
 
 import (
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"effort/internal/level"
 	"effort/internal/shift"
@@ -28,9 +30,10 @@ func (Dialect) Matches(path string) bool { return strings.HasSuffix(path, "/chat
 type request struct {
 	header http.Header
 	model  string
-	effort wire.Value
-	tools  wire.Value
-	dialog dialog.Dialog
+	// nested, templated and plain are the three spellings of the level.
+	nested, templated, plain wire.Value
+	tools, cacheOptions      wire.Value
+	dialog                   dialog.Dialog
 }
 
 // Read implements wire.Dialect.
@@ -44,7 +47,13 @@ func (Dialect) Read(r *http.Request, s *wire.Scanner) (wire.Request, error) {
 		case "model":
 			req.model = s.Value().Text()
 		case "reasoning_effort":
-			req.effort = s.Value()
+			req.plain = s.Value()
+		case "reasoning":
+			req.nested = s.Value().Get("effort")
+		case "chat_template_kwargs":
+			req.templated = s.Value().Get("reasoning_effort")
+		case "prompt_cache_options":
+			req.cacheOptions = s.Value()
 		case "tools":
 			req.tools = s.Value()
 		}
@@ -64,11 +73,40 @@ func (r *request) Model() string { return r.model }
 // History implements wire.Request.
 func (r *request) History() wire.History { return r.dialog.History }
 
-func (r *request) clientLevel() level.Level { return level.FromWire(r.effort.Text()) }
+// efforts returns the spellings that the client used. Where a host reads two, the earlier one here wins.
+func (r *request) efforts() []wire.Value {
+	return slices.DeleteFunc([]wire.Value{r.templated, r.nested, r.plain}, func(v wire.Value) bool { return !v.Present() })
+}
+
+// clientLevel is unset if any spelling holds what we do not know, since a change would have to replace that too.
+func (r *request) clientLevel() (own level.Level) {
+	for _, effort := range r.efforts() {
+		stated := level.FromWire(effort.Text())
+		if stated == level.Unset {
+			return level.Unset
+		}
+		own = own.Or(stated)
+	}
+	return own
+}
+
+// Prewarms implements wire.Prewarmer.
+func (r *request) Prewarms() bool { return string(r.cacheOptions.Get("prewarm").Raw) == "true" }
+
+// SystemPrompt implements wire.Prewarmer.
+func (r *request) SystemPrompt() (hash wire.Hash) {
+	for _, m := range r.dialog.Messages {
+		if m.Role != dialog.System {
+			break
+		}
+		hash = hash.ThenTexts(m.Content)
+	}
+	return hash
+}
 
 // Step implements wire.Request.
 func (r *request) Step() step.Step {
-	st := r.dialog.Step(dialog.Call{Header: r.header, Model: r.model, Level: r.clientLevel()})
+	st := r.dialog.Step(dialog.Call{Header: r.header, Model: r.model, Level: r.clientLevel(), Prewarm: r.Prewarms()})
 	st.Wire.Fixed = r.needsNone()
 	return st
 }
@@ -85,13 +123,18 @@ func (r *request) Propose(plan shift.Plan, _ []wire.Edit, _ wire.Options) []wire
 func (r *request) Apply(edits []wire.Edit, _ wire.Options) wire.Draft {
 	own := r.clientLevel()
 	draft := wire.Draft{Level: own, RefusesInBand: true, Splices: r.addSystemText(wire.SystemTextOf(edits))}
+	if lifetime, err := time.ParseDuration(r.cacheOptions.Get("ttl").Text()); err == nil {
+		draft.CacheSeconds = int(max(0, lifetime).Seconds())
+	}
 	for _, edit := range edits {
 		if edit.Kind == wire.TopLevel && edit.Model == r.model && own != level.Unset && !r.needsNone() {
 			draft.Level = edit.Level.Or(own)
 		}
 	}
 	if draft.Level != own {
-		draft.Splices = append(draft.Splices, wire.Replace(r.effort, strconv.Quote(draft.Level.String())))
+		for _, effort := range r.efforts() {
+			draft.Splices = append(draft.Splices, wire.Replace(effort, strconv.Quote(draft.Level.String())))
+		}
 	}
 	return draft
 }

@@ -1,6 +1,7 @@
 package chat
 
 import (
+	"cmp"
 	"net/http"
 
 	"effort/internal/step"
@@ -33,22 +34,27 @@ func (Dialect) Watch(_ http.Header, reply *wire.Reply) func(wire.Value) {
 				finished = true
 			}
 		}
-		if usage := event.Get("usage"); usage.Present() {
+		if usage, timings := event.Get("usage"), event.Get("timings"); usage.Present() || timings.Get("prompt_n").Present() {
 			// Some providers put a running total in every chunk.
-			reply.Usage, reply.Done = readUsage(usage), finished
+			reply.Usage, reply.Done = readUsage(usage, timings).OnTier(event.Get("service_tier").Text()), finished
 		}
 	}
 }
 
-func readUsage(usage wire.Value) step.Usage {
+// readUsage also takes llama.cpp's timings, which it sends even on a stream that asked for no usage.
+func readUsage(usage, timings wire.Value) step.Usage {
+	count := func(v wire.Value, keys ...string) int { return max(0, v.Get(keys...).Int()) }
 	details := usage.Get("prompt_tokens_details")
-	read, written := details.Get("cached_tokens").Int(), details.Get("cache_write_tokens").Int()
+	// OpenAI's spelling, then DeepSeek's, Moonshot's and llama.cpp's. A host may send several.
+	read := cmp.Or(count(details, "cached_tokens"), count(usage, "prompt_cache_hit_tokens"), count(usage, "cached_tokens"), count(timings, "cache_n"))
+	written := count(details, "cache_write_tokens")
+	// The API counts cached and written tokens as part of the prompt.
+	prompt := cmp.Or(count(usage, "prompt_tokens"), count(timings, "prompt_n")+count(timings, "cache_n"))
 	return step.Usage{
-		// The API counts cached and written tokens as part of the prompt.
-		Input:      max(0, usage.Get("prompt_tokens").Int()-read-written),
+		Input:      max(0, prompt-read-written),
 		CacheRead:  read,
 		CacheWrite: written,
-		Output:     usage.Get("completion_tokens").Int(),
-		Reasoning:  usage.Get("completion_tokens_details", "reasoning_tokens").Int(),
+		Output:     cmp.Or(count(usage, "completion_tokens"), count(timings, "predicted_n")),
+		Reasoning:  count(usage, "completion_tokens_details", "reasoning_tokens"),
 	}
 }

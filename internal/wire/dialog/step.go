@@ -19,6 +19,8 @@ type Call struct {
 	System wire.Value
 	// Side says that the dialect has recognised a side request.
 	Side bool
+	// Prewarm says that the request only fills the cache, whatever its headers say.
+	Prewarm bool
 	// Flags says that the API has an error flag for tool results.
 	Flags bool
 }
@@ -29,7 +31,7 @@ func (d *Dialog) Step(c Call) step.Step {
 	st.Model, st.ClientLevel, st.Dir = c.Model, c.Level, d.directory(c.System)
 	st.ID = d.whole.Then(wire.Sum([]byte(c.Model + "/" + c.Level.String()))).String()
 	st.Wire = step.Wire{Fresh: len(d.Replies) == 0, NewInput: d.HasNewInput()}
-	if hinted := c.Header.Get("X-Claude-Code-Request-Class") != ""; !hinted && (c.Side || d.asksForItself()) {
+	if hinted := c.Header.Get("X-Claude-Code-Request-Class") != ""; c.Prewarm || !hinted && (c.Side || d.asksForItself()) {
 		st.Loop = step.Side
 	}
 	if st.Loop == step.Side {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"effort/internal/wire"
+	"effort/internal/wire/vertex"
 )
 
 const (
@@ -32,27 +33,13 @@ var Provider = &wire.Provider{
 	Error: errorBody,
 }
 
-var (
-	ownPath    = regexp.MustCompile(`^(/upload)?/v1(alpha|beta1?|internal)[/:]`)
-	vertexPath = regexp.MustCompile(`^/v1(?:beta1)?/(?:publishers/|projects/[^/]+/locations/([^/]+))`)
-	// region admits only what can be the start of one of Google's own host names.
-	region = regexp.MustCompile(`^[a-z]+-[a-z]+[0-9]+$`)
-)
+var ownPath = regexp.MustCompile(`^(/upload)?/v1(alpha|beta1?|internal)[/:]`)
 
 func originOf(path string) string {
 	if strings.HasPrefix(path, codeAssistRoot) {
 		return codeAssistOrigin
 	}
-	switch match := vertexPath.FindStringSubmatch(path); {
-	case match == nil:
-		return apiOrigin
-	case match[1] == "us" || match[1] == "eu":
-		return "https://aiplatform." + match[1] + ".rep.googleapis.com"
-	case region.MatchString(match[1]):
-		return "https://" + match[1] + "-aiplatform.googleapis.com"
-	default:
-		return "https://aiplatform.googleapis.com"
-	}
+	return cmp.Or(vertex.Origin(path), apiOrigin)
 }
 
 func errorBody(status int, message string) any {

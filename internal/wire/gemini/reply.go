@@ -127,5 +127,5 @@ func usageOf(usage wire.Value) step.Usage {
 		CacheRead: cached,
 		Output:    count("candidatesTokenCount") + thoughts,
 		Reasoning: thoughts,
-	}
+	}.OnTier(usage.Get("serviceTier").Text(), usage.Get("trafficType").Text())
 }

@@ -37,15 +37,21 @@ func locate(r *http.Request) wire.Location {
 	if _, ok := under(path, "/backend-api"); ok {
 		return wire.Location{Origin: chatGPTOrigin, Path: path}
 	}
-	rest, rooted := under(path, apiRoot)
+	rest, versioned := Endpoint(path)
 	switch {
 	case r.Header.Get(accountHeader) != "":
 		return wire.Location{Origin: chatGPTOrigin, Root: chatGPTRoot, Path: rest}
-	case rooted || lacksRoot(path):
+	case versioned:
 		return wire.Location{Origin: apiOrigin, Root: apiRoot, Path: rest}
 	default:
 		return wire.Location{Origin: apiOrigin, Path: path}
 	}
+}
+
+// Endpoint returns a path without its /v1, and reports whether it belongs under one.
+func Endpoint(path string) (rest string, versioned bool) {
+	rest, rooted := under(path, apiRoot)
+	return rest, rooted || lacksRoot(path)
 }
 
 // lacksRoot recognises the calls of a client whose base URL was given without /v1.

@@ -92,4 +92,4 @@ func ends(text string) string {
 }
 
 // warmsUp reports whether the request only has the provider read its prompt.
-func (r *request) warmsUp() bool { return string(r.fields["generate"].Raw) == "false" }
+func (r *request) warmsUp() bool { return string(r.fields["generate"].Raw) == "false" || r.Prewarms() }

@@ -103,7 +103,7 @@ func noteResponse(reply *wire.Reply, response wire.Value) {
 		CacheWriteLong: details.Get("cache_write_tokens_details", "ttl_12h_tokens").Int(),
 		Output:         usage.Get("output_tokens").Int(),
 		Reasoning:      usage.Get("output_tokens_details", "reasoning_tokens").Int(),
-	}
+	}.OnTier(response.Get("service_tier").Text())
 	reply.Done = true
 }
 
