@@ -31,6 +31,7 @@ func newServeCommand() *cobra.Command {
 			"It prints the address that it bound, answers GET /healthz, /readyz and /metrics, and stops on Ctrl-C or SIGTERM.",
 		Example: `  effort serve --mode enforce
   effort serve --listen 127.0.0.1:0 --upstream openai=https://gateway.example.com
+  effort serve --upstream ollama=http://127.0.0.1:11434/v1    for clients at /upstream/ollama/v1
   effort serve --listen 0.0.0.0:8419 --store postgres://effort@db/effort    with [tokens] in the config`,
 		Args: cobra.NoArgs,
 		RunE: serve,

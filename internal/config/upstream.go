@@ -5,26 +5,70 @@ import (
 	"fmt"
 	"maps"
 	"net/url"
+	"regexp"
+	"slices"
 	"strings"
+
+	"effort/internal/suggest"
 )
 
-// Upstream maps "anthropic", "openai" and "gemini" to the URL that stands for the provider's origin.
-// A provider is absent unless the user named it. A URL has no trailing slash.
+// Upstream maps "anthropic", "openai" and "gemini" to the URL that stands for the provider's origin, and any other
+// name to a host that a client picks by its path. Each is absent unless the user gave it. A URL has no trailing slash.
 var Upstream = Define(Info{
-	Key: "upstream", Arg: "PROVIDER=URL",
-	Help: "where requests for anthropic, openai or gemini go, in place of the provider's origin; repeatable",
+	Key: "upstream", Arg: "NAME=URL",
+	Help: "where requests for anthropic, openai or gemini go; any other name adds a host at /upstream/NAME/v1; repeatable",
 }, readUpstreams)
 
 var providers = []string{"anthropic", "openai", "gemini"}
+
+// NamedUpstream returns the upstream, other than a provider's, that a name stands for however it is spelled.
+func NamedUpstream(c *Config, typed string) (name string, address *url.URL) {
+	if name = normalKey(typed); slices.Contains(providers, name) {
+		return name, nil
+	}
+	return name, Upstream.Get(c)[name]
+}
+
+// UpstreamNames lists the upstreams other than the providers'.
+func UpstreamNames(c *Config) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(Upstream.Get(c))), func(name string) bool { return slices.Contains(providers, name) })
+}
+
+var (
+	nameShape = regexp.MustCompile(`^[a-z][a-z0-9_.]{0,39}$`)
+	// variant is a name such as openai_eu or gemini2, which is close to a provider's on purpose.
+	variant = regexp.MustCompile(`^(` + strings.Join(providers, "|") + `)[_.0-9]`)
+)
+
+// upstreamName refuses what looks like a slip for a provider's name, whose requests would go to its origin unnoticed.
+func upstreamName(typed string) (string, error) {
+	name := normalKey(typed)
+	if _, near := suggest.Nearest(name, providers); near && !variant.MatchString(name) {
+		return Choose(typed, providers...)
+	}
+	if !nameShape.MatchString(name) || name == "v1" {
+		return "", errors.New("that cannot name an upstream: use a short word, as in openrouter=https://openrouter.ai/api/v1")
+	}
+	return name, nil
+}
 
 func readUpstreams(v Value, soFar map[string]*url.URL) (map[string]*url.URL, error) {
 	upstreams := map[string]*url.URL{}
 	maps.Copy(upstreams, soFar)
 	if v.IsTable() {
+		entries, _ := v.Entries() // It is a table.
+		names := slices.Clone(providers)
+		for _, entry := range entries {
+			// Anything else is left to ReadFields, which explains a slip or a misplaced setting.
+			isSetting := slices.ContainsFunc(All(), func(info Info) bool { return info.Key == normalKey(entry.Name) })
+			if name, err := upstreamName(entry.Name); err == nil && !isSetting {
+				names = append(names, name)
+			}
+		}
 		fields := Fields{}
-		for _, provider := range providers {
-			fields[provider] = func(entry Value) (err error) {
-				upstreams[provider], err = Scalar(parseUpstream)(entry, nil)
+		for _, name := range names {
+			fields[name] = func(entry Value) (err error) {
+				upstreams[name], err = Scalar(parseUpstream)(entry, nil)
 				return err
 			}
 		}
@@ -39,7 +83,7 @@ func readUpstreams(v Value, soFar map[string]*url.URL) (map[string]*url.URL, err
 		if !found || strings.Contains(name, "/") {
 			return nil, errors.New("name the provider too, as in openai=https://gateway.example.com")
 		}
-		provider, err := Choose(name, providers...)
+		provider, err := upstreamName(name)
 		if err != nil {
 			return nil, err
 		}

@@ -8,6 +8,7 @@ import (
 	"effort/internal/api"
 	"effort/internal/app"
 	"effort/internal/config"
+	"effort/internal/proxy"
 	"effort/internal/wire"
 )
 
@@ -22,7 +23,7 @@ func routes(a *app.App, metrics, forward http.Handler) http.Handler {
 	mux.HandleFunc("/v1/steps/", api.UnknownRoute)
 	mux.Handle("GET /metrics", metrics)
 	mux.HandleFunc(forwarded, func(w http.ResponseWriter, r *http.Request) {
-		if isStray(a.Config(), r) {
+		if !proxy.PicksUpstream(r) && isStray(a.Config(), r) {
 			r.Pattern = ""
 			api.UnknownRoute(w, r)
 			return
@@ -42,10 +43,13 @@ func routes(a *app.App, metrics, forward http.Handler) http.Handler {
 // forwarded is the pattern of the requests that go to a provider.
 const forwarded = "/"
 
-// routeOf names one of our own routes by its pattern, and the rest by their provider.
+// routeOf names one of our own routes by its pattern, and the rest by their provider. Named upstreams share one name.
 func routeOf(r *http.Request) string {
 	if r.Pattern != forwarded {
 		return cmp.Or(r.Pattern, "none")
+	}
+	if proxy.PicksUpstream(r) {
+		return "upstream"
 	}
 	if provider, _ := wire.Find(r); provider != nil {
 		return provider.Name

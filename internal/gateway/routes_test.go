@@ -20,6 +20,7 @@ func TestOnlyWhatIsMeantForAProviderLeavesTheMachine(t *testing.T) {
 		{"", "GET /v1/conversations/conv_68a1", "Authorization", "openai"},
 		{"", "GET /v1/models", "Authorization", "openai"},
 		{"", "POST /v1/chat/completions", "", "openai"},
+		{"ollama=http://127.0.0.1:11434", "GET /upstream/ollama/v1/models", "", "upstream"},
 		{"", "HEAD /api/hello", "", "anthropic"},
 		{"openai=http://127.0.0.1:11434", "GET /v1/models", "", "openai"},
 	} {
@@ -39,7 +40,7 @@ func TestOnlyWhatIsMeantForAProviderLeavesTheMachine(t *testing.T) {
 		forward := http.HandlerFunc(func(http.ResponseWriter, *http.Request) { left = true })
 		routes(a, http.NotFoundHandler(), forward).ServeHTTP(httptest.NewRecorder(), request)
 		a.Close()
-		if route := routeOf(request); route != c.route || left != (route == "openai" || route == "anthropic") {
+		if route := routeOf(request); route != c.route || left != (route == "openai" || route == "anthropic" || route == "upstream") {
 			t.Errorf("%v took the route %q; forwarded: %v", c, route, left)
 		}
 	}

@@ -28,6 +28,7 @@ type exchange struct {
 	ctx      context.Context
 	provider *wire.Provider
 	dialect  wire.Dialect
+	named    named
 	target   *url.URL
 
 	// queued is input that the provider puts in front of the request's own.
@@ -142,18 +143,19 @@ func (x *exchange) find(request wire.Request) (described bool, err error) {
 	var unlinked error
 	x.request = request
 	if chained, ok := request.(wire.Chained); ok && chained.Previous() != "" {
-		x.link, unlinked = x.proxy.trail.Recall(x.ctx, chained.Previous())
+		x.link, unlinked = x.proxy.trailOf(x.named).Recall(x.ctx, chained.Previous())
 		chained.Resume(x.link.Past, x.queued)
 	}
 	described = x.safely("describe", func() { x.step = request.Step() })
-	x.place, err = x.proxy.trail.Find(x.ctx, x.link, request.History(), x.step)
+	x.step.Conversation, x.step.Parent = x.named.conversation(x.step.Conversation), x.named.conversation(x.step.Parent)
+	x.place, err = x.proxy.trailOf(x.named).Find(x.ctx, x.link, request.History(), x.step)
 	return described, errors.Join(unlinked, err)
 }
 
 // verbosityEdits adds system text only to a conversation's first request: later it would restart the cache.
 func (x *exchange) verbosityEdits() []wire.Edit {
 	text := wire.VerbosityText(config.Verbosity.Get(x.config))
-	opens := x.opens && x.step.Loop != step.Side && wire.SystemTextOf(x.place.Edits()) == ""
+	opens := x.opens && !x.step.Wire.Prewarmed && x.step.Loop != step.Side && wire.SystemTextOf(x.place.Edits()) == ""
 	if text == "" || !opens || x.decision.Record.Mode != policy.Enforce || x.paused(x.step, wire.SystemText) {
 		return nil
 	}
@@ -201,6 +203,7 @@ func (x *exchange) describe(draft wire.Draft, options wire.Options) step.Step {
 		st.Wire.Fresh = false
 	}
 	x.place.Name(x.ctx, &st)
+	st.Wire.Prewarmed = x.prewarmed(st)
 	if annotate := x.proxy.options.Annotate; annotate != nil {
 		annotate(&st)
 	}
@@ -279,8 +282,23 @@ func (x *exchange) finish() {
 	x.finished = true
 	x.outcome.Usage, x.outcome.RateLimits = x.reply.Usage, x.reply.RateLimits
 	x.proxy.app.Router.Finish(x.ctx, x.decision.Record, x.outcome)
+	x.notePrewarm()
+	x.recordNested()
 	if x.decision.Urgent || x.proxy.app.Store.Shared() {
 		// The store logs its own faults, and keeps the writes queued.
 		_ = x.proxy.app.Store.FlushPatiently(x.ctx)
+	}
+}
+
+// recordNested logs each nested call as a side request. Added to the reply's own usage, it would be priced as the
+// wrong model's, and be taken for part of the cached prompt.
+func (x *exchange) recordNested() {
+	for _, call := range x.reply.Nested {
+		own := x.step
+		decision := x.proxy.app.Router.Decide(x.ctx, step.Step{
+			Conversation: own.Conversation, Agent: own.Agent, Client: own.Client, Dir: own.Dir, Account: own.Account,
+			Loop: step.Side, Kind: step.Unknown, Model: cmp.Or(call.Model, own.Model), Wire: step.Wire{Fixed: true},
+		})
+		x.proxy.app.Router.Finish(x.ctx, decision.Record, step.Outcome{Status: x.outcome.Status, Usage: call.Usage})
 	}
 }

@@ -20,7 +20,6 @@ import (
 
 	"effort/internal/app"
 	"effort/internal/step"
-	"effort/internal/trail"
 	"effort/internal/wire"
 	"effort/internal/wire/responses"
 )
@@ -42,10 +41,11 @@ type Options struct {
 type Proxy struct {
 	app     *app.App
 	options Options
-	trail   *trail.Trail
 	memo    *wire.Memo
 	memory  *semaphore.Weighted
 	buffers bufferPool
+	// trails holds a *trail.Trail for each named upstream, and under the empty name that of the providers.
+	trails sync.Map
 	// unreadable holds the hosts that have answered in a coding which the proxy cannot read.
 	unreadable sync.Map
 	// closing ends at CloseSockets.
@@ -59,7 +59,7 @@ func New(a *app.App, options Options) *Proxy {
 	if options.Transport == nil {
 		options.Transport = newTransport()
 	}
-	p := &Proxy{app: a, options: options, trail: trail.New(a.Store), memo: wire.NewMemo(), memory: semaphore.NewWeighted(largeBodies)}
+	p := &Proxy{app: a, options: options, memo: wire.NewMemo(), memory: semaphore.NewWeighted(largeBodies)}
 	p.closing, p.closeSockets = context.WithCancel(context.Background())
 	return p
 }
@@ -74,17 +74,20 @@ func (p *Proxy) For(a *app.App) *Proxy {
 
 // ServeHTTP is the whole request path.
 func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	cfg := p.app.Config()
+	upstream, r, refused := pickUpstream(cfg, r)
 	provider, dialect := wire.Find(r)
 	if provider == nil {
 		http.NotFound(w, r)
 		return
 	}
-	cfg := p.app.Config()
 	x := &exchange{
 		proxy: p, config: cfg, w: w, in: r, ctx: context.WithoutCancel(r.Context()),
-		provider: provider, dialect: dialect, target: p.target(cfg, provider, r),
+		provider: provider, dialect: dialect, named: upstream, target: p.target(cfg, provider, upstream, r),
 	}
 	switch {
+	case refused != nil:
+		x.refuse(refused)
 	case dialect == responses.Dialect{} && upgrades(r):
 		x.serveSocket()
 	case dialect != nil && r.Method == http.MethodPost:
@@ -101,11 +104,12 @@ func (x *exchange) forward(transport http.RoundTripper) {
 	// A nil value keeps the server from adding a header that the upstream did not send.
 	x.w.Header()["Content-Type"], x.w.Header()["Date"] = nil, nil
 	relay := httputil.ReverseProxy{
-		Rewrite:      x.rewrite,
-		Transport:    transport,
-		BufferPool:   &x.proxy.buffers,
-		ErrorHandler: x.unreachable,
-		ErrorLog:     slog.NewLogLogger(x.proxy.app.Log.Handler(), slog.LevelWarn),
+		Rewrite:        x.rewrite,
+		Transport:      transport,
+		ModifyResponse: x.anchorRedirect,
+		BufferPool:     &x.proxy.buffers,
+		ErrorHandler:   x.unreachable,
+		ErrorLog:       slog.NewLogLogger(x.proxy.app.Log.Handler(), slog.LevelWarn),
 	}
 	relay.ServeHTTP(x.w, x.in)
 }

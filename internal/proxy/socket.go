@@ -86,6 +86,7 @@ func (x *exchange) shakeHands(r *http.Request) (*http.Response, error) {
 		return response, err
 	}
 	defer response.Body.Close()
+	_ = x.anchorRedirect(response) // never fails
 	maps.Copy(x.w.Header(), withoutHandshake(response.Header))
 	x.w.WriteHeader(response.StatusCode)
 	_, _ = io.Copy(x.w, response.Body)

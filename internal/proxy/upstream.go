@@ -1,22 +1,33 @@
 package proxy
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strings"
 
 	"effort/internal/config"
 	"effort/internal/wire"
 )
 
+// version is a path segment such as /v1, /v4 or /v1beta. In an upstream's URL it takes the place of /v1.
+const version = `/v[0-9]+(alpha|beta)?[0-9]*`
+
+var endsInVersion = regexp.MustCompile(version + `$`)
+
 // target returns where a request goes. Its host never comes from the request.
-func (p *Proxy) target(cfg *config.Config, provider *wire.Provider, r *http.Request) *url.URL {
+func (p *Proxy) target(cfg *config.Config, provider *wire.Provider, picked named, r *http.Request) *url.URL {
 	location := provider.Locate(r)
 	var target url.URL
 	var root string
 	switch upstream, base := config.Upstream.Get(cfg)[provider.Name], p.options.Bases[provider.Name]; {
+	case picked.url != nil:
+		target, location.Path = *picked.url, picked.path(r)
+	case upstream != nil && location.Root == "/v1" && endsInVersion.MatchString(upstream.Path):
+		target, root = *upstream, upstream.EscapedPath()
 	case upstream != nil:
 		target, root = *upstream, withoutRoot(provider, upstream)+location.Root
 	case base != nil && location.Root != "":
@@ -46,7 +57,7 @@ func withoutRoot(provider *wire.Provider, u *url.URL) string {
 // far too few to recover a key from.
 func (x *exchange) account() string {
 	digest := sha256.Sum256([]byte(x.provider.Login(x.in)))
-	return fmt.Sprintf("%s/%x", x.target.Host, digest[:4])
+	return fmt.Sprintf("%s/%x", cmp.Or(x.named.name, x.target.Host), digest[:4])
 }
 
 func asksForBypass(header http.Header) bool {
