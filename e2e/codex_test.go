@@ -220,6 +220,9 @@ func TestCodexSubagentsKeepTheClientsLevel(t *testing.T) {
 		if !slices.Equal(main, []string{"low"}) || !slices.Equal(sub, []string{"high"}) {
 			t.Errorf("the main loop ran at %v and the subagent at %v", main, sub)
 		}
+		if audited := gjson.Get(w.Effort("audit", "--json").OK().Stdout, "totals.requests").Int(); int(audited) != len(requests.Of(standin.Main))+len(sub) {
+			t.Errorf("the audit counts %d requests of:\n%s", audited, requests)
+		}
 		log := withoutSide(w)
 		for _, line := range log {
 			if line.Conversation != log[0].Conversation || (gjson.Get(line.JSON, "loop").Str == "subagent") != (line.Sent == "high") {
@@ -274,20 +277,15 @@ func TestCodexIsRoutedToWhereItWouldHaveGone(t *testing.T) {
 	}
 }
 
-func TestCodexInATerminal(t *testing.T) {
+func TestThePreviousCodexIsRouted(t *testing.T) {
 	t.Parallel()
 	w := harness.New(t)
-	w.Provider.On(codexChore, standin.Say("Committed."))
-	w.Provider.On(codexHard, standin.Say("Found the race."))
-	terminal := codexAt(t, w.Codex(), "gpt-6.1-sol", "high").Terminal()
-	terminal.Submit(codexChore)
-	terminal.WaitFor("Committed.")
-	terminal.Submit(codexHard)
-	terminal.WaitFor("Found the race.")
-	terminal.Submit("/exit")
-	if code := terminal.Wait(); code != 0 {
-		t.Errorf("exit code %d", code)
-	}
+	w.Swap("codex", "codex-previous")
+	engine := codexAt(t, w.Codex(), "gpt-6.1-sol", "high").AppServer()
+	engine.Ask(codexChore)
+	engine.Ask(codexHard)
+
+	assertCodexTold(t, engine.Close().OK(), "effort: ran at low", "effort: ran at high")
 	w.AssertLevels("low", "high")
 	assertCodexLog(t, w, "cold", "in-band")
 }

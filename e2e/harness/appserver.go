@@ -18,11 +18,11 @@ type AppServer struct {
 	lastID int
 }
 
-// AppServer starts the engine and one thread in it.
+// AppServer starts the engine and one thread in it. The arguments follow the subcommand.
 func (c Codex) AppServer(args ...string) *AppServer {
 	w := c.world
 	w.t.Helper()
-	cmd := w.Command(c.launch[0], append(c.Argv(args...), "app-server")[1:]...)
+	cmd := w.Command(c.launch[0], append(c.Argv("app-server"), args...)[1:]...)
 	stdin, err := cmd.StdinPipe()
 	w.must(err)
 	a := &AppServer{Process: w.Start(cmd), stdin: stdin}

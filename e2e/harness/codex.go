@@ -83,6 +83,12 @@ func (c Codex) Via(baseURL string) Codex {
 	return c
 }
 
+// From returns the client as a host starts it from a program that it was pointed at, with nothing added.
+func (c Codex) From(program string) Codex {
+	c.launch = []string{program}
+	return c
+}
+
 // With adds settings such as "model_reasoning_effort=high". Call it after Routed or Via.
 func (c Codex) With(settings ...string) Codex {
 	for _, setting := range settings {

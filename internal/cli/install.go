@@ -30,6 +30,8 @@ type installation struct {
 	Client string `json:"client"`
 	// Paths are the files and folders that were written or removed.
 	Paths []string `json:"paths"`
+	// Steps are those left to the user.
+	Steps []string `json:"steps,omitempty"`
 	text  string
 }
 
@@ -38,7 +40,8 @@ func newInstallCommand() *cobra.Command {
 		Use:   "install CLIENT",
 		Short: "Route a client in every conversation, without `effort run`",
 		Long: "Claude Code gets a plugin among your skills, and none of its settings is edited. Any other client gets a\n" +
-			"shell function that goes through `effort run`. Run it again after upgrading or moving effort.",
+			"shell function that goes through `effort run`. Codex also gets a launcher for its app and its editor extension,\n" +
+			"and each editor that has the extension is pointed at it. Run it again after upgrading or moving effort.",
 		Example: "  effort install claude\n  effort install codex --shell zsh",
 	}
 	shell := cmd.Flags().String("shell", "", "the `SHELL` that gets the function: bash, zsh or fish (default: $SHELL)")
@@ -104,17 +107,31 @@ func installClient(client, shellName string) (installation, error) {
 
 	name := strings.TrimSuffix(filepath.Base(cmp.Or(shellName, os.Getenv("SHELL"), "none")), ".exe")
 	shell, err := config.Choose(name, install.Shells...)
-	if err != nil {
-		return done, usageErrorf("cannot write a function for the shell %.80q: give --shell bash, zsh or fish, or use `effort run %s`", name, client)
+	const noFunction = "cannot write a function for the shell %.80q: give --shell bash, zsh or fish, or use `effort run %s`"
+	switch {
+	case err == nil:
+		err = done.addFunction(shell, program)
+	case shellName == "" && hasLauncher(client):
+		done.leave("The terminal is not routed: effort "+noFunction+".", name, client)
+		err = nil
+	default:
+		err = usageErrorf(noFunction, name, client)
 	}
+	if err == nil && hasLauncher(client) {
+		err = done.addLaunchers(program)
+	}
+	return done, err
+}
+
+func (done *installation) addFunction(shell install.Shell, program string) error {
 	home, err := homeDir()
 	if err != nil {
-		return done, err
+		return err
 	}
 	done.Paths = []string{shell.StartupFile(home)}
 	done.text = fmt.Sprintf("Added a %s function to %s. In new terminals, `%[1]s` goes through `effort run`.\n"+
-		"`command %[1]s` starts it bare, and `effort uninstall %[1]s` removes the function.\n", client, report.Clean(done.Paths[0]))
-	return done, install.AddFunction(shell, done.Paths[0], client, program)
+		"`command %[1]s` starts it bare, and `effort uninstall %[1]s` removes the function.\n", done.Client, report.Clean(done.Paths[0]))
+	return install.AddFunction(shell, done.Paths[0], done.Client, program)
 }
 
 func uninstallClient(client string) (installation, error) {
@@ -144,6 +161,9 @@ func uninstallClient(client string) (installation, error) {
 		removed, err := install.RemoveFunction(path, client)
 		faults = append(faults, err)
 		note(removed, "the function from", path)
+	}
+	if hasLauncher(client) {
+		faults = append(faults, done.removeLaunchers())
 	}
 	if err := errors.Join(faults...); err != nil {
 		return done, fmt.Errorf("%s%w", done.text, err)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net/url"
 	"os"
 	"os/signal"
 	"slices"
@@ -11,16 +12,20 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"effort/internal/app"
 	"effort/internal/config"
 	"effort/internal/launch"
 	"effort/internal/policy"
+	"effort/internal/shellword"
 	"effort/internal/suggest"
 )
 
 // timeToRead is how long a warning about the bill stays on a terminal before the client takes it over.
 const timeToRead = 4 * time.Second
+
+const programFlag = "program"
 
 func init() { register(newRunCommand) }
 
@@ -39,6 +44,7 @@ func newRunCommand() *cobra.Command {
 		Annotations: map[string]string{clientFlagsGo: "after its name"},
 	}
 	cmd.Flags().SetInterspersed(false)
+	cmd.Flags().String(programFlag, "", "start the client from this `FILE`, not from PATH")
 	showSettings(cmd, config.Mode.Key, config.Goal.Key, config.Floor.Key, config.Ceiling.Key, config.ShiftBudget.Key, config.Upstream.Key, launch.Via.Key)
 	return cmd
 }
@@ -52,7 +58,7 @@ func runClient(cmd *cobra.Command, args []string) error {
 	if len(args) == 0 {
 		return usageErrorf("name the client to start: %s", suggest.Or(launch.Names()))
 	}
-	client, err := launch.Find(args[0])
+	client, err := launch.FindAt(args[0], cmd.Flag(programFlag).Value.String())
 	if errors.Is(err, launch.ErrNotInstalled) {
 		return exitError{exitNotInstalled, err}
 	} else if err != nil {
@@ -114,6 +120,7 @@ func (r *clientRun) run(client launch.Client, args []string) error {
 	if routed {
 		r.afterwards = append(r.afterwards, r.app.Notices()...)
 		r.afterwards = append(r.afterwards, summarise(tally.Turns(), config.Mode.Get(r.app.Config()), storeErr))
+		r.afterwards = append(r.afterwards, r.resumeNotice(client.Name, plan)...)
 	}
 	// Nobody may be reading any more, and the exit code has to stay the client's.
 	signal.Ignore(syscall.SIGPIPE)
@@ -138,6 +145,9 @@ func (r *clientRun) announce(plan launch.Plan, routed bool) (code int) {
 	stderr := r.cmd.ErrOrStderr()
 	notify(stderr, notices...)
 	if !isTerminal(stderr) || !isTerminal(r.cmd.OutOrStdout()) || !isTerminal(r.cmd.InOrStdin()) {
+		if plan.Show != nil {
+			plan.Show(notices)
+		}
 		return 0
 	}
 
@@ -153,6 +163,32 @@ func (r *clientRun) announce(plan launch.Plan, routed bool) (code int) {
 	case sig := <-r.signals:
 		return launch.SignalCode(sig)
 	}
+}
+
+// resumeNotice corrects a client's own parting advice, which would resume it unrouted.
+func (r *clientRun) resumeNotice(client string, plan launch.Plan) []string {
+	if plan.Resume == nil {
+		return nil
+	}
+	args := plan.Resume()
+	if len(args) == 0 {
+		return nil
+	}
+	words := []string{"effort", "run"}
+	r.cmd.Flags().Visit(func(flag *pflag.Flag) {
+		values := []string{flag.Value.String()}
+		if setting, is := flag.Value.(*settingFlag); is {
+			values = setting.given
+		}
+		for _, value := range values {
+			// A login in a URL, such as the store's, stays off the screen.
+			if address, err := url.Parse(value); err == nil && address.User != nil {
+				value = address.Redacted()
+			}
+			words = append(words, "--"+flag.Name+"="+value)
+		}
+	})
+	return []string{"to resume routed: " + shellword.Join(slices.Concat(words, []string{client}, args)...)}
 }
 
 // summarise returns the one line that ends a run.

@@ -28,7 +28,7 @@ var (
 
 	StatusLine = Define(Info{
 		Key: "status_line", Arg: "BOOL", Default: "true",
-		Help: "whether Claude Code shows the level, its source and any floor under the prompt",
+		Help: "whether Claude Code shows the level under the prompt, and Codex after each turn",
 	}, Bool())
 
 	Headless = Define(Info{

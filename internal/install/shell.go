@@ -10,6 +10,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"effort/internal/shellword"
 )
 
 // Shell is one that can be given a function.
@@ -58,7 +60,7 @@ func (s Shell) function(client, program string) string {
 		quoted := "'" + strings.NewReplacer(`\`, `\\`, "'", `\'`).Replace(program) + "'"
 		return fmt.Sprintf("function %s; if test -x %s; %[2]s run %[1]s $argv; else; command %[1]s $argv; end; end", client, quoted)
 	}
-	quoted := "'" + strings.ReplaceAll(program, "'", `'\''`) + "'"
+	quoted := shellword.Quote(program)
 	// With the keyword, an alias of the same name is not expanded in the definition.
 	return fmt.Sprintf(`function %s { if [ -x %s ]; then %[2]s run %[1]s "$@"; else command %[1]s "$@"; fi; }`, client, quoted)
 }

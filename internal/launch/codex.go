@@ -3,6 +3,7 @@ package launch
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"net/url"
 	"os"
 	"slices"
@@ -25,8 +26,33 @@ const (
 	codexPlanEffortKey = "plan_mode_reasoning_effort"
 )
 
-func prepareCodex(_ context.Context, run *Run) (Plan, error) {
-	return CodexBehindProxy(run, func(*proxy.Options) {})
+func prepareCodex(ctx context.Context, run *Run) (Plan, error) {
+	session := newCodexSession(run.App)
+	plan, err := CodexBehindProxy(run, func(options *proxy.Options) {
+		annotate := options.Annotate
+		options.Annotate = func(st *step.Step) {
+			annotate(st)
+			session.see(st)
+		}
+	})
+	if err == nil {
+		err = checkCodexTakesOverrides(ctx, run.Path)
+	}
+	if err != nil {
+		return Plan{}, err
+	}
+	line := parseCodexArgs(run.Args)
+	if !line.isHeadless() && line.command() != codexServer {
+		plan.Resume = session.resumeArgs
+	}
+	if line.takesHooks() {
+		flags, err := serveCodexHooks(run, session)
+		if err != nil {
+			plan.Notices = append(plan.Notices, fmt.Sprintf("Codex will not show levels or take `%s`: %v", codexRoutePrefix, err))
+		}
+		plan.Args, plan.Show = append(flags, plan.Args...), session.showLater
+	}
+	return plan, nil
 }
 
 // CodexBehindProxy plans a start of Codex with a proxy in front of it, whose options the caller may adjust.
@@ -37,6 +63,9 @@ func CodexBehindProxy(run *Run, adjust func(*proxy.Options)) (Plan, error) {
 	}
 	if line.elsewhere != "" {
 		return Plan{}, Decline("with %s its model calls are out of effort's reach: leave that flag out to route it", line.elsewhere)
+	}
+	if line.usesSharedServer() {
+		return Plan{}, Decline("`codex %s` uses Codex's shared background server, which outlives effort: start `codex` or `codex app-server` alone to route it", strings.Join(line.words[:min(2, len(line.words))], " "))
 	}
 	saved, err := readCodexConfig(line)
 	if err != nil {

@@ -9,7 +9,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -52,10 +51,16 @@ func (s codexSettings) table(name string) codexSettings {
 
 func (s codexSettings) hasTable(name string) bool { return len(s.table(name)) > 0 }
 
+// CodexHome returns the folder of Codex's own files.
+func CodexHome() string {
+	userHome, _ := os.UserHomeDir()
+	home, _ := filepath.Abs(cmp.Or(os.Getenv("CODEX_HOME"), filepath.Join(userHome, ".codex")))
+	return home
+}
+
 // readCodexConfig layers Codex's files as it does: the machine's, the user's, a profile and the project's.
 func readCodexConfig(line codexLine) (codexSettings, error) {
-	userHome, _ := os.UserHomeDir()
-	home := cmp.Or(os.Getenv("CODEX_HOME"), filepath.Join(userHome, ".codex"))
+	home := CodexHome()
 	paths := []string{"/etc/codex/config.toml"}
 	if !line.ignoresConfig {
 		paths = append(paths, filepath.Join(home, "config.toml"))
@@ -116,93 +121,4 @@ func readCodexFile(path string) (codexSettings, error) {
 	}
 	settings.add("", document)
 	return settings, nil
-}
-
-// codexLine is what Codex's command line says about routing.
-type codexLine struct {
-	args      []string
-	overrides codexSettings
-	// endsAt has the key of each -c, by the index of its last argument.
-	endsAt       map[int]string
-	profile, dir string
-	// elsewhere is a flag that takes the model calls out of our reach.
-	elsewhere                   string
-	callsNoModel, ignoresConfig bool
-}
-
-var (
-	codexValueFlags = []string{
-		"-c", "--config", "-p", "--profile", "-C", "--cd", "-m", "--model", "-i", "--image", "-s", "--sandbox",
-		"-a", "--ask-for-approval", "--enable", "--disable", "--add-dir", "--remote", "--local-provider",
-	}
-	codexOfflineCommands = []string{"login", "logout", "mcp", "plugin", "completion", "update", "sandbox", "debug", "apply", "features", "help"}
-)
-
-func parseCodexArgs(args []string) codexLine {
-	line := codexLine{args: args, overrides: codexSettings{}, endsAt: map[int]string{}}
-	sawWord := false
-	for i := 0; i < len(args) && args[i] != "--"; i++ {
-		flag, value, joined := splitFlag(args[i])
-		if !joined && slices.Contains(codexValueFlags, flag) && i+1 < len(args) {
-			i++
-			value = args[i]
-		}
-		switch flag {
-		case "":
-			line.callsNoModel = line.callsNoModel || !sawWord && slices.Contains(codexOfflineCommands, args[i])
-			sawWord = true
-		case "-h", "--help", "-V", "--version":
-			line.callsNoModel = true
-		case "-c", "--config":
-			line.override(value, i)
-		case "-p", "--profile":
-			line.profile = value
-		case "-C", "--cd":
-			line.dir = value
-		case "--oss", "--remote":
-			line.elsewhere = flag
-		case "--ignore-user-config":
-			line.ignoresConfig = true
-		}
-	}
-	return line
-}
-
-// splitFlag reads "--name=value", "-nvalue" and "-n=value". The flag is empty for any other word.
-func splitFlag(arg string) (flag, value string, joined bool) {
-	switch {
-	case strings.HasPrefix(arg, "--"):
-		return strings.Cut(arg, "=")
-	case len(arg) >= 2 && arg[0] == '-':
-		return arg[:2], strings.TrimPrefix(arg[2:], "="), len(arg) > 2
-	default:
-		return "", "", false
-	}
-}
-
-// override reads key=value as Codex does: the value is TOML, or else plain text.
-func (l codexLine) override(setting string, index int) {
-	key, text, _ := strings.Cut(setting, "=")
-	key, text = strings.TrimSpace(key), strings.TrimSpace(text)
-	var parsed struct{ Value any }
-	if toml.Unmarshal([]byte("Value = "+text), &parsed) != nil {
-		parsed.Value = strings.Trim(text, `"'`)
-	}
-	l.overrides.add(key, parsed.Value)
-	l.endsAt[index] = key
-}
-
-// redirect returns the arguments with a setting of ours in force. It goes first, where Codex accepts it
-// before any subcommand. Of two settings the later wins, so it is repeated after each of the user's own
-// that covers the same key.
-func (l codexLine) redirect(key, value string) []string {
-	ours := []string{"-c", fmt.Sprintf("%s=%q", key, value)}
-	args := slices.Clone(ours)
-	for i, arg := range l.args {
-		args = append(args, arg)
-		if set, ok := l.endsAt[i]; ok && strings.HasPrefix(key+".", set+".") {
-			args = append(args, ours...)
-		}
-	}
-	return args
 }

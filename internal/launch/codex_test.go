@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -61,5 +62,33 @@ func TestLoopbackBypassesTheUsersProxy(t *testing.T) {
 	got := bypassProxyForLoopback(func(name string) string { return env[name] })
 	if want := []string{"NO_PROXY=corp,127.0.0.1", "no_proxy=corp,127.0.0.1"}; !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestCodexCommandsThatAreNotRouted(t *testing.T) {
+	for args, callsNoModel := range map[string]bool{
+		"--cloud": false, "app-server daemon start": false, "app-server proxy": false, "remote-control": false,
+		"app-server generate-ts": true, "app-server --print-startup-config": true, "doctor": true,
+	} {
+		_, err := prepareCodex(t.Context(), &Run{Args: strings.Fields(args)})
+		if err == nil || errors.Is(err, ErrNoModelCalls) != callsNoModel {
+			t.Errorf("%s: got %v", args, err)
+		}
+	}
+}
+
+func TestACodexThatDropsOverridesIsDeclined(t *testing.T) {
+	for script, declined := range map[string]bool{
+		`echo "error: unexpected argument '-c' found" >&2; exit 2`: true,
+		`echo "hooks   stable   true"`:                             true,
+		`echo "invalid type: sequence" >&2; exit 1`:                false,
+	} {
+		program := filepath.Join(t.TempDir(), "codex")
+		if err := os.WriteFile(program, []byte("#!/bin/sh\n"+script), 0o700); err != nil {
+			t.Fatal(err)
+		}
+		if err := checkCodexTakesOverrides(t.Context(), program); (err != nil) != declined {
+			t.Errorf("%s: got %v", script, err)
+		}
 	}
 }

@@ -3,6 +3,7 @@
 package launch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -38,6 +39,10 @@ type Plan struct {
 	Usual level.Level
 	// ShowsBill says that the client shows the first notice about the bill itself, at the level that it really has.
 	ShowsBill bool
+	// Show, if set, shows notices inside the client, for a host that hides what we print.
+	Show func(notices []string)
+	// Resume, if set, returns the client's arguments that continue its last conversation, or none.
+	Resume func() []string
 	// Cleanup, if set, runs once the client has exited, before the run's servers stop.
 	Cleanup func()
 }
@@ -68,12 +73,18 @@ type Client struct {
 }
 
 // Find looks a client up by name, and then in PATH.
-func Find(name string) (Client, error) {
+func Find(name string) (Client, error) { return FindAt(name, "") }
+
+// FindAt is Find with a program in place of the one in PATH, unless that is empty.
+func FindAt(name, program string) (Client, error) {
 	recipe, known := recipes[strings.ToLower(name)]
 	if !known {
 		return Client{}, fmt.Errorf("unknown client %q: %s", name, suggest.Instead(name, Names()))
 	}
-	path, err := exec.LookPath(recipe.Name)
+	path, err := exec.LookPath(cmp.Or(program, recipe.Name))
+	if err != nil && program != "" {
+		return Client{}, fmt.Errorf("%s is %w at %q: name a program that you can run", recipe.Name, ErrNotInstalled, program)
+	}
 	if err != nil {
 		return Client{}, fmt.Errorf("%s is %w, or not in PATH: install it with `%s`", recipe.Name, ErrNotInstalled, recipe.Install)
 	}

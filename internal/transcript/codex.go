@@ -14,6 +14,7 @@ import (
 )
 
 // copyPause is longer than any gap between the rows that a fork copies from its parent, all stamped anew.
+// It is the only sign of them in a rollout that does not say where its own rows start.
 const copyPause = 500 * time.Millisecond
 
 // codex reads Codex's rollouts. A reply's usage follows its items, before or after the tool results.
@@ -25,6 +26,10 @@ type codex struct {
 	counted        int
 	// copying says that the rows are a parent's history, which was paid for there.
 	copying bool
+	// ownFrom is the ordinal of the first row that is no copy, or zero if the rollout does not say.
+	ownFrom int
+	// tier is the service tier that the thread asks for.
+	tier string
 	// total is the running count last seen: Codex repeats it whenever a rate limit moves.
 	total step.Usage
 	// report is the last account of the rate limits, and limits what it said.
@@ -45,6 +50,9 @@ func (c *codex) read(r *row) {
 	at, payload := r.time("timestamp"), r.inner
 	if c.copying {
 		c.copying = at.Sub(c.lastEvent) <= copyPause
+		if c.ownFrom > 0 {
+			c.copying = r.count("ordinal") < c.ownFrom
+		}
 		c.touch(at)
 	}
 	switch string(r.get("type").Bytes()) {
@@ -66,13 +74,15 @@ func (c *codex) read(r *row) {
 func (c *codex) readSession(meta object, at time.Time) {
 	id := meta.text("id")
 	if c.session != "" {
-		if id != c.session && !c.replied && at.Sub(c.lastEvent) <= copyPause {
+		if c.ownFrom == 0 && id != c.session && !c.replied && at.Sub(c.lastEvent) <= copyPause {
 			c.copying = true
 		}
 		return
 	}
 	c.touch(at)
 	c.session, c.scope = id, id
+	c.ownFrom = meta.count("subagent_history_start_ordinal")
+	c.copying = c.ownFrom > 0
 	c.base.Conversation, c.base.Parent, c.base.Dir = cmp.Or(id, c.base.Conversation), meta.text("forked_from_id"), meta.text("cwd")
 	if role := meta.get("source").Get("subagent"); role.Present() || meta.is("thread_source", "subagent") {
 		spawn := split(role.Get("thread_spawn"))
@@ -100,6 +110,10 @@ func (c *codex) readEvent(event object, at time.Time) {
 		c.touch(at)
 		if turn := event.text("turn_id"); turn != "" && turn != c.scope {
 			c.scope, c.counted = turn, 0
+		}
+	case "thread_settings_applied":
+		if c.tier = event.get("thread_settings").Get("service_tier").Text(); c.tier == "default" || c.tier == "auto" {
+			c.tier = ""
 		}
 	case "turn_aborted":
 		c.close()
@@ -192,6 +206,7 @@ func (c *codex) count(usage step.Usage, isRecord bool, at time.Time) {
 	c.counted++
 	c.open.key = keyOf(Codex, c.scope, strconv.Itoa(c.counted), strconv.Itoa(usage.Prompt()), strconv.Itoa(usage.Output))
 	if !c.copying {
+		usage.Tier = c.tier
 		c.open.Outcome.Usage = usage
 	}
 }

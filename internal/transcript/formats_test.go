@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"effort/internal/step"
 	"effort/internal/transcript"
 )
 
@@ -127,6 +128,26 @@ func TestCodexForkDoesNotCountItsParentsHistory(t *testing.T) {
 	}
 	requests, _ := read(t, fork)
 	expect(t, requests, "main prompt low 300/0/0/5 2s text=commit after=fix the test answer=Fixed. window=1 five_hour=12")
+}
+
+func TestCodexSubagentStartsAtItsOwnOrdinalAndKeepsItsTier(t *testing.T) {
+	var rollout []byte
+	// The copy is slow, and the subagent's own first request follows it at once.
+	for i, row := range [][3]string{
+		{"00.000", "session_meta", `{"id":"x2","thread_source":"subagent","parent_thread_id":"x1","subagent_history_start_ordinal":4}`},
+		{"00.001", "session_meta", `{"id":"x1"}`},
+		{"02.000", "response_item", `{"type":"reasoning"}`},
+		{"02.001", "token_usage_record", `{"usage":{"input_tokens":900,"output_tokens":9}}`},
+		{"02.002", "event_msg", `{"type":"thread_settings_applied","thread_settings":{"service_tier":"priority"}}`},
+		{"02.003", "response_item", `{"type":"reasoning"}`},
+		{"02.004", "token_usage_record", `{"usage":{"input_tokens":300,"output_tokens":5}}`},
+	} {
+		rollout = fmt.Appendf(rollout, `{"timestamp":"2026-12-01T09:00:%sZ","ordinal":%d,"type":%q,"payload":%s}`+"\n", row[0], i, row[1], row[2])
+	}
+	requests, _ := read(t, rollout)
+	if want := (step.Usage{Input: 300, Output: 5, Tier: "priority"}); len(requests) != 1 || requests[0].Outcome.Usage != want {
+		t.Errorf("got %+v, want one request with %+v", requests, want)
+	}
 }
 
 func TestPi(t *testing.T) {

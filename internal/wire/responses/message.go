@@ -4,10 +4,9 @@ import (
 	"bytes"
 	"cmp"
 	"html"
+	"regexp"
 	"slices"
 	"strings"
-
-	"effort/internal/wire"
 )
 
 // The openings of what Codex writes under the user's name or its own.
@@ -17,9 +16,6 @@ const (
 	environmentTag  = "<environment_context>"
 	modeTag         = "<collaboration_mode>"
 	summaryOpening  = "Another language model started to solve this problem"
-	// editorOpening starts a prompt from an editor, where the user's own words follow editorRequest.
-	editorOpening = "# Context from my IDE setup:"
-	editorRequest = "## My request for Codex:"
 
 	openingBytes = 80
 )
@@ -28,7 +24,7 @@ const (
 var injectedOpenings = []string{
 	"# AGENTS.md instructions", environmentTag, interruptionTag, noticeTag, summaryOpening, "<user_instructions>",
 	"<user_shell_command>", "<user_action>", "<skill>", "<hook_prompt", "<codex_internal_context", "<system-reminder>",
-	"<image", "</image>",
+	"<image", "</image>", "<external_codex_apps_open_page>",
 }
 
 // message is what one message from the client's side amounts to.
@@ -56,7 +52,7 @@ func readMessage(it item) message {
 		switch {
 		case typed && it.kind == user:
 			m.typed = true
-			if words := typedWords(part); words != "" {
+			if words := OwnWords(part.Text()); words != "" {
 				texts = append(texts, words)
 			}
 		case opens(interruptionTag):
@@ -71,15 +67,24 @@ func readMessage(it item) message {
 	return m
 }
 
-func typedWords(part wire.Value) string {
-	text := part.Text()
-	if !strings.HasPrefix(text, editorOpening) {
-		return text
+// Codex's app and extension put context in front of a prompt. It opens with a tag or with a heading that ends
+// in a colon, such as "# Files mentioned by the user:", and the user's own words follow a heading of their own.
+var (
+	contextOpening = regexp.MustCompile(`^\s*(?:# [^\n]*:[ \t\r]*\n|# Context from my IDE setup:|<[a-z]|## My request)`)
+	requestHeading = regexp.MustCompile(`(?m)^## My request(?: for Codex)?:`)
+)
+
+// OwnWords returns a prompt without the context that Codex's app or extension put in front of it.
+func OwnWords(prompt string) string {
+	if !contextOpening.MatchString(prompt) {
+		return prompt
 	}
-	if at := strings.LastIndex(text, editorRequest); at >= 0 {
-		return strings.TrimSpace(text[at+len(editorRequest):])
+	// An open file can hold the heading too.
+	headings := requestHeading.FindAllStringIndex(prompt, -1)
+	if len(headings) == 0 {
+		return prompt
 	}
-	return text
+	return strings.TrimSpace(prompt[headings[len(headings)-1][1]:])
 }
 
 // directory returns the working directory that Codex last announced.

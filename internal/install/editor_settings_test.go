@@ -1,0 +1,45 @@
+package install
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+)
+
+func TestEditorSettingsAreRestoredByteForByte(t *testing.T) {
+	const launcher = `/it's "here"/codex`
+	for _, before := range []string{
+		"{}", "{\n}\n", `{"a":1}`,
+		"\ufeff// mine\r\n{\r\n\t// size\r\n\t\"a\": 1, /* why */\r\n}\r\n",
+		"{ // beside\n  \"settingsSync.ignoredSettings\": [\n    \"a\",\n  ],\n  \"url\": \"http://localhost\"\n}",
+		"{\n  // \"chatgpt.cliExecutable\": \"old\"\n}",
+	} {
+		dir := t.TempDir()
+		path, link := filepath.Join(dir, "settings.json"), filepath.Join(dir, "link")
+		must(t, os.WriteFile(path, []byte(before), 0o600))
+		must(t, os.Symlink(path, link))
+		must(t, addLocalSetting(link, ExtensionSetting, launcher))
+		must(t, addLocalSetting(link, ExtensionSetting, launcher))
+		s, err := readEditorSettings(path)
+		must(t, err)
+		if s.get(ExtensionSetting) == nil || s.get(unsynced) == nil {
+			t.Errorf("%q became %s", before, s.document)
+		}
+		removed, err := removeLocalSetting(link, ExtensionSetting, launcher)
+		if after, _ := os.ReadFile(path); err != nil || !removed || string(after) != before {
+			t.Errorf("%q became %q: %v", before, after, err)
+		}
+	}
+}
+
+func TestEditorSettingsThatAreNotOursToChange(t *testing.T) {
+	for _, before := range []string{`{"a": 1 "b": 2}`, "[]", `{"chatgpt.cliExecutable": "/mine"}`} {
+		path := filepath.Join(t.TempDir(), "settings.json")
+		must(t, os.WriteFile(path, []byte(before), 0o600))
+		err := addLocalSetting(path, ExtensionSetting, "/ours")
+		removed, _ := removeLocalSetting(path, ExtensionSetting, "/ours")
+		if after, _ := os.ReadFile(path); err == nil || removed || string(after) != before {
+			t.Errorf("%q became %q: %v", before, after, err)
+		}
+	}
+}

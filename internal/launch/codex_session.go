@@ -1,0 +1,148 @@
+package launch
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"effort/internal/app"
+	"effort/internal/command"
+	"effort/internal/config"
+	"effort/internal/policy"
+	"effort/internal/report"
+	"effort/internal/router"
+	"effort/internal/step"
+	"effort/internal/wire/openai"
+	"effort/internal/wire/responses"
+)
+
+// Codex refuses slash commands that it does not know, so the command is typed as in a shell.
+const codexRoutePrefix = "effort route"
+
+var codexRouteLine = regexp.MustCompile(`(?i)^\s*effort[ \t]+route(?:[ \t]+(.*))?\s*$`)
+
+// codexSession talks to the user inside one run of Codex, by answering its hooks.
+type codexSession struct {
+	app *app.App
+
+	mu sync.Mutex
+	// seen holds the conversations that have reached the proxy, and latest is the last of them.
+	seen   map[string]bool
+	latest string
+	// early holds the notices from before the start, and shown all that the user has had.
+	early, shown []string
+}
+
+func newCodexSession(a *app.App) *codexSession { return &codexSession{app: a, seen: map[string]bool{}} }
+
+func (s *codexSession) see(st *step.Step) {
+	if st.Loop != step.Main {
+		return
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.seen[st.Conversation], s.latest = true, st.Conversation
+}
+
+func (s *codexSession) hasSeen(conversation string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.seen[conversation]
+}
+
+func (s *codexSession) resumeArgs() []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.latest == "" {
+		return nil
+	}
+	return []string{"resume", s.latest}
+}
+
+func (s *codexSession) showLater(notices []string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.early = append(s.early, notices...)
+}
+
+func (s *codexSession) newNotices() (notices []string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, notice := range slices.Concat(s.early, s.app.Notices()) {
+		if !slices.Contains(s.shown, notice) {
+			s.shown, notices = append(s.shown, notice), append(notices, notice)
+		}
+	}
+	return notices
+}
+
+type codexEvent struct {
+	Name         string `json:"hook_event_name"`
+	Conversation string `json:"session_id"`
+	Agent        string `json:"agent_id"`
+	Prompt       string `json:"prompt"`
+}
+
+// codexAnswer has only fields that Codex shows to the user and keeps from the model.
+type codexAnswer struct {
+	Message string `json:"systemMessage,omitempty"`
+	// Continue is false for a prompt that was a command, and Reply is then its reply.
+	Continue bool   `json:"continue"`
+	Reply    string `json:"stopReason,omitempty"`
+}
+
+func (s *codexSession) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	var event codexEvent
+	answer := codexAnswer{Continue: true}
+	if json.NewDecoder(r.Body).Decode(&event) == nil && event.Agent == "" {
+		answer = s.answer(r.Context(), event)
+	}
+	_ = json.NewEncoder(w).Encode(answer) // A hook that has gone needs no answer.
+}
+
+func (s *codexSession) answer(ctx context.Context, event codexEvent) codexAnswer {
+	a := s.app
+	if typed := codexRouteLine.FindStringSubmatch(responses.OwnWords(event.Prompt)); typed != nil {
+		runner := command.Runner{Router: a.Router, Store: a.Store, Config: a.Config, Reload: a.Reload, Prefix: codexRoutePrefix}
+		request := command.Request{Conversation: event.Conversation, Name: "route", Args: typed[1], Provider: openai.Provider.Name}
+		return codexAnswer{Reply: runner.Run(ctx, request).Text}
+	}
+	var lines []string
+	if event.Name == codexStopEvent {
+		lines = append(lines, s.afterTurn(ctx, event.Conversation))
+	}
+	var message []string
+	for _, line := range append(lines, s.newNotices()...) {
+		if line != "" {
+			message = append(message, "effort: "+report.Clean(line))
+		}
+	}
+	return codexAnswer{Continue: true, Message: strings.Join(message, "\n")}
+}
+
+// afterTurn says what the turn ran at, or once that it went round the proxy.
+func (s *codexSession) afterTurn(ctx context.Context, conversation string) string {
+	cfg := s.app.Config()
+	if !s.hasSeen(conversation) {
+		bypassed := router.Unrouted{
+			Conversation: conversation, Client: "codex", Cause: "Codex sent its requests past effort",
+			Fix: "look for a base URL or model_provider that a managed configuration, the editor or the app sets",
+		}
+		if config.Mode.Get(cfg) == policy.Enforce && s.app.Router.NoteUnrouted(ctx, bypassed) {
+			return bypassed.Notice()
+		}
+		return ""
+	}
+	if !config.StatusLine.Get(cfg) {
+		return ""
+	}
+	line, err := command.RanAt(ctx, s.app.Store, conversation)
+	if err != nil {
+		s.app.Log.Warn("read the last turn", "error", err)
+	}
+	return line
+}
