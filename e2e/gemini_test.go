@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -42,6 +43,22 @@ func TestGeminiIsRoutedOverATurnAndAResume(t *testing.T) {
 		t.Errorf("want two failures and the project's folder: %s", line)
 	}
 	assertNothingHolds(t, w.EffortHome, harness.GeminiKey)
+}
+
+func TestHeadlessGeminiIsRoutedWithOnlyAKey(t *testing.T) {
+	t.Parallel()
+	w := harness.New(t)
+	gemini := w.Gemini()
+	settings := harness.GeminiSettings("")
+	w.WriteFile(gemini.Settings, settings)
+	w.Unsetenv("GEMINI_CLI_NO_RELAUNCH")
+	gemini.Started("--mode", "enforce").Ask(codexChore, "-m", "pro")
+
+	w.AssertLevels("medium")
+	w.AssertClean()
+	if now, _ := os.ReadFile(gemini.Settings); string(now) != settings {
+		t.Errorf("the settings became %s", now)
+	}
 }
 
 func TestGeminiIsRoutedWithAGoogleLoginAndOnVertex(t *testing.T) {

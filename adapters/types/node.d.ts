@@ -1,4 +1,4 @@
-// The parts of Node that the pi extension uses.
+// The parts of Node that the pi extension and the opencode plugin use.
 
 declare module 'node:fs' {
   export function readFileSync(path: string, encoding: 'utf8'): string

@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"net"
 	"path/filepath"
 	"slices"
 )
@@ -65,6 +66,24 @@ func (w *World) Opencode() Agent {
 	})
 	a := w.agent("opencode", ".config/opencode/opencode.json", []string{"run"}, []string{"--continue"})
 	w.seedFile(a.Settings, `{"share": "disabled", "permission": "allow", "snapshot": false}`)
+	return a
+}
+
+// Opencode2 is Opencode for version 2, and stops its background service when the test ends. The service gets
+// a free port, since its stock one is shared by the whole machine.
+func (w *World) Opencode2() Agent {
+	w.t.Helper()
+	w.Swap("opencode", "opencode-2")
+	w.Swap("opencode2", "opencode-2")
+	// A subagent would otherwise run on a free model at opencode's own host.
+	w.setDefaults(map[string]string{"OPENCODE_DISABLE_FREE_MODELS": "1"})
+	a := w.Opencode()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	w.must(err)
+	_, port, _ := net.SplitHostPort(listener.Addr().String())
+	w.must(listener.Close())
+	a.Run("service", "set", "port", port).OK()
+	w.t.Cleanup(func() { a.Run("service", "stop").OK() })
 	return a
 }
 

@@ -54,7 +54,11 @@ func TestGeminiStartsUnroutedWhereABaseURLWouldBreakIt(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			inScratchProject(t, c.files)
-			err := readGeminiSetup(arguments{"-p", "hi"}).obstacle()
+			setup := readGeminiSetup(arguments{"-p", "hi"})
+			err := setup.obstacle()
+			if err == nil && setup.lacksLogin() {
+				err = setup.checkLoginOverride(t.Context(), "a-client-with-no-version")
+			}
 			if (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), c.want) {
 				t.Errorf("got %v, want %q", err, c.want)
 			}
@@ -110,6 +114,50 @@ func TestOpencodeKeepsTheUsersInlineConfig(t *testing.T) {
 	}
 	if _, err := withBaseURLs("share=off", map[string]string{"openai": "http://x"}); err == nil {
 		t.Error("text that is not JSON was accepted")
+	}
+}
+
+func TestOpencode2KeepsAwayFromTheSharedService(t *testing.T) {
+	for line, want := range map[string]string{
+		"":                          "--standalone",
+		"../shop -c":                "--standalone ../shop -c",
+		"--prompt run":              "--standalone --prompt run",
+		"--log-level info run -- x": "--log-level info run --standalone -- x",
+		"mini":                      "mini --standalone",
+		"run --standalone x":        "run --standalone x",
+		"acp":                       "acp",
+		"serve --port 1":            "serve --port 1",
+		"service stop":              "no model",
+		"service restart":           "outlives",
+		"serve --service":           "outlives",
+		"pair":                      "outlives",
+	} {
+		args, err := withPrivateServer(strings.Fields(line))
+		if err == nil && strings.Join(args, " ") != want || err != nil && !strings.Contains(err.Error(), want) {
+			t.Errorf("%q gives %q, %v, want %q", line, args, err, want)
+		}
+	}
+	if _, err := prepareOpencode(t.Context(), &Run{Args: []string{"run", "--server=http://127.0.0.1:1"}}); err == nil || !strings.Contains(err.Error(), "opencode serve") {
+		t.Errorf("--server gives %v", err)
+	}
+}
+
+func TestOpencode2ConfigGivesTheLevelsAndKeepsItsPlugins(t *testing.T) {
+	for _, model := range []string{`"my.host/m#high"`, `{"providerID": "my.host", "model": "m", "variant": "high"}`} {
+		inScratchProject(t, map[string]string{"project/opencode.json": `{"agents": {"build": {"model": ` + model + `}},
+			"providers": {"my.host": {"package": "aisdk:@ai-sdk/openai-compatible"}}}`})
+		c := readOpencodeConfig(arguments{"run", "-m", "my.host/m#low"})
+		if c.modelID() != "m" || c.variant() != level.High || c.variantFlag() != level.Low || c.notices() != nil {
+			t.Errorf("%s: model %q, variants %q and %q, notices %q", model, c.model(), c.variant(), c.variantFlag(), c.notices())
+		}
+		c.upstreams = map[string]*url.URL{"openai": {Host: "example.com"}}
+		if _, err := c.provider("my.host"); err == nil {
+			t.Error("another host's key would go to the openai upstream")
+		}
+	}
+	got, err := withPlugin(`{"plugins": ["mine",]}`, "/p", map[string]string{"port": "1"})
+	if want := `{"plugins": ["mine",{"options":{"port":"1"},"package":"/p"}]}`; got != want || err != nil {
+		t.Errorf("got %s, %v", got, err)
 	}
 }
 

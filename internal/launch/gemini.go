@@ -27,7 +27,7 @@ func init() {
 // change login inside a session.
 var geminiBases = []string{"GOOGLE_GEMINI_BASE_URL", "GOOGLE_VERTEX_BASE_URL", "CODE_ASSIST_ENDPOINT"}
 
-func prepareGemini(_ context.Context, run *Run) (Plan, error) {
+func prepareGemini(ctx context.Context, run *Run) (Plan, error) {
 	args := arguments(run.Args)
 	if args.has("-v", "--version", "-h", "--help", "--list-sessions", "--delete-session", "-l", "--list-extensions") ||
 		args.isCommand("extension", "extensions", "gemma", "hook", "hooks", "mcp", "skill", "skills") {
@@ -39,6 +39,12 @@ func prepareGemini(_ context.Context, run *Run) (Plan, error) {
 	}
 
 	plan := Plan{Args: run.Args, Env: bypassProxyForLoopback(os.Getenv)}
+	if setup.lacksLogin() {
+		if err := setup.checkLoginOverride(ctx, run.Path); err != nil {
+			return Plan{}, err
+		}
+		plan.Env = append(plan.Env, "GEMINI_CLI_AUTH_OVERRIDE=gemini-api-key")
+	}
 	hasUpstream := config.Upstream.Get(run.App.Config())[gemini.Provider.Name] != nil
 	session := &geminiSession{}
 	for _, name := range geminiBases {
@@ -132,20 +138,39 @@ func (s geminiSetup) obstacle() error {
 		return Decline("its sandbox may not reach effort: turn the sandbox off to route it")
 	}
 
-	login := s.settings.get("security.auth.selectedType").Str
-	switch {
-	case login != "" || s.getenv("GOOGLE_GENAI_USE_GCA") == "true":
-	case s.getenv("GOOGLE_GENAI_USE_VERTEXAI") == "true":
-		login = "vertex-ai"
-	case s.headless():
-		// With a base URL and no saved login it exits with "Invalid auth method selected".
-		return Decline(`it refuses a base URL until a login is saved: run gemini once and choose one, or put {"security": {"auth": {"selectedType": "gemini-api-key"}}} in %s`, s.userSettings)
-	}
-	if login == "vertex-ai" && s.getenv("GOOGLE_API_KEY") == "" && bypassProxyForLoopback(os.Getenv) != nil {
+	if s.login() == "vertex-ai" && s.getenv("GOOGLE_API_KEY") == "" && bypassProxyForLoopback(os.Getenv) != nil {
 		// It picks its HTTP proxy's protocol by the base URL, also for renewing its token.
 		return Decline("behind an HTTP proxy its Vertex AI login needs an https base URL: use GOOGLE_API_KEY to route it")
 	}
 	return nil
+}
+
+// login returns the way to log in that the user has saved or set by a variable.
+func (s geminiSetup) login() string {
+	switch saved := s.settings.get("security.auth.selectedType").Str; {
+	case saved != "":
+		return saved
+	case s.getenv("GOOGLE_GENAI_USE_GCA") == "true":
+		return "oauth-personal"
+	case s.getenv("GOOGLE_GENAI_USE_VERTEXAI") == "true":
+		return "vertex-ai"
+	default:
+		return ""
+	}
+}
+
+// lacksLogin reports whether a base URL would make the client exit with "Invalid auth method selected".
+func (s geminiSetup) lacksLogin() bool { return s.login() == "" && s.headless() }
+
+// checkLoginOverride says why the client cannot be told to use its API key for one run. The variable for that is
+// how it hands a login to its own restart, and 0.72 is the earliest version known to read it.
+func (s geminiSetup) checkLoginOverride(ctx context.Context, program string) error {
+	if s.getenv("GEMINI_API_KEY") != "" {
+		if version, err := clientVersion(ctx, program); err == nil && slices.Compare(version, []int{0, 72}) >= 0 {
+			return nil
+		}
+	}
+	return Decline(`it refuses a base URL until a login is saved: run gemini once and choose one, or put {"security": {"auth": {"selectedType": "gemini-api-key"}}} in %s`, s.userSettings)
 }
 
 // headless reports whether the client cannot ask the user how to log in.

@@ -3,65 +3,92 @@ package launch
 import (
 	"cmp"
 	"context"
-	"net/http"
-	"net/url"
 	"os"
 	"slices"
 	"strings"
 
 	"effort/internal/config"
 	"effort/internal/level"
-	"effort/internal/proxy"
 	"effort/internal/step"
 	"effort/internal/wire/dialog"
 )
 
 func init() {
-	Register(Recipe{Name: "opencode", Install: "npm install -g opencode-ai", Prepare: prepareOpencode})
+	Register(Recipe{Name: "opencode", Alias: "opencode2", Install: "npm install -g @opencode/cli", Prepare: prepareOpencode})
 }
 
-// opencodeProvider is one of opencode's own providers that the proxy can stand in front of.
-type opencodeProvider struct {
-	// id is opencode's name for it, and upstream ours.
-	id, upstream string
-	// variable moves it, unless the config has a base URL. A base URL ends in root.
-	variable, root string
-}
-
-var opencodeProviders = []opencodeProvider{
-	{"anthropic", "anthropic", "ANTHROPIC_BASE_URL", "/v1"},
-	{"openai", "openai", "OPENAI_BASE_URL", "/v1"},
-	{"google", "gemini", "", "/v1beta"},
-}
-
-func prepareOpencode(_ context.Context, run *Run) (Plan, error) {
+func prepareOpencode(ctx context.Context, run *Run) (Plan, error) {
 	args := arguments(run.Args)
-	if args.has("-v", "--version", "-h", "--help") || args.isCommand(
-		"auth", "completion", "db", "debug", "export", "import", "mcp", "models", "plugin", "providers", "session",
-		"stats", "uninstall", "upgrade") {
+	command, _ := opencodeCommand(args)
+	if args.has("-v", "--version", "-h", "--help", "--completions", "--login") || slices.Contains([]string{
+		"api", "auth", "completion", "db", "debug", "export", "import", "mcp", "models", "plugin", "providers", "reload",
+		"session", "stats", "uninstall", "update", "upgrade",
+	}, command) {
 		return Plan{}, ErrNoModelCalls
 	}
-	if args.isCommand("attach") || args.value("--attach") != "" {
-		return Plan{}, Decline("the server that it attaches to makes the model calls: start that with `effort run opencode serve`")
+	if command == "attach" || args.value("--attach") != "" || args.value("--server") != "" {
+		return Plan{}, Decline("the server that it connects to makes the model calls: start that with `effort run opencode serve`")
+	}
+	version, err := clientVersion(ctx, run.Path)
+	if err != nil {
+		return Plan{}, err
 	}
 	settings := readOpencodeConfig(args)
-	plan := Plan{Args: run.Args, Env: bypassProxyForLoopback(os.Getenv), Usual: settings.variant(), Notices: settings.notices()}
+	settings.upstreams = config.Upstream.Get(run.App.Config())
+	prepare := prepareOpencode1
+	if version[0] >= 2 {
+		prepare = prepareOpencode2
+	}
+	plan, err := prepare(run, settings)
+	if err != nil {
+		return Plan{}, err
+	}
+	plan.Env = append(plan.Env, bypassProxyForLoopback(os.Getenv)...)
+	plan.Usual, plan.Notices = settings.variant(), append(plan.Notices, settings.notices()...)
+	return plan, nil
+}
+
+// opencodeCommand returns the first argument that belongs to no flag, and its index: a subcommand or a folder.
+func opencodeCommand(args arguments) (command string, at int) {
+	takeValues := []string{"--agent", "--log-level", "--model", "-m", "--prompt", "--server", "--session", "-s"}
+	options := args.options()
+	for i := 0; i < len(options); i++ {
+		if slices.Contains(takeValues, options[i]) {
+			i++
+		} else if !strings.HasPrefix(options[i], "-") {
+			return options[i], i
+		}
+	}
+	return "", -1
+}
+
+// prepareOpencode1 moves the providers by their variables, or else in the inline config.
+func prepareOpencode1(run *Run, settings opencodeConfig) (Plan, error) {
+	plan := Plan{Args: run.Args}
 	inConfig := map[string]string{}
-	for _, p := range opencodeProviders {
-		configured := settings.baseURL(p.id)
+	for _, id := range settings.providerIDs() {
+		p, err := settings.provider(id)
+		configured := settings.baseURL(id)
 		// Naming a provider in the config changes opencode's choice of a default model, so a variable is safer.
 		byVariable := p.variable != "" && configured == ""
-		if !byVariable && !settings.uses(p.id) {
+		if err != nil || !byVariable && !settings.uses(id) {
 			continue
 		}
-		origin, err := p.serve(run, cmp.Or(configured, os.Getenv(p.variable)), settings.annotate)
+		handler, err := p.handler(run, cmp.Or(configured, os.Getenv(p.variable), p.stock), settings.annotate, true)
+		if err != nil && p.compatible {
+			plan.Notices = append(plan.Notices, unroutedProvider(id, err))
+			continue
+		} else if err != nil {
+			return Plan{}, err
+		}
+		origin, err := run.ServeLoopback(handler)
 		switch {
 		case err != nil:
 			return Plan{}, err
 		case byVariable:
 			plan.Env = append(plan.Env, p.variable+"="+origin)
 		default:
-			inConfig[p.id] = origin
+			inConfig[id] = origin
 		}
 	}
 	if len(inConfig) > 0 {
@@ -88,58 +115,6 @@ func (c opencodeConfig) annotate(st *step.Step) {
 	if st.Model == c.modelID() {
 		st.SavedLevel = c.variant()
 	}
-	byHand := level.FromWire(c.args.value("--variant"))
+	byHand := c.variantFlag()
 	st.SetByHand = st.SetByHand || byHand != level.Unset && st.ClientLevel == byHand
-}
-
-// serve starts a proxy in front of the provider, or of the user's own base URL. opencode is given its bare origin,
-// since with "/v1" in the base URL a ChatGPT login goes straight to chatgpt.com.
-func (p opencodeProvider) serve(run *Run, address string, annotate func(*step.Step)) (string, error) {
-	base, err := parseBase("base URL for "+p.id, address)
-	if err != nil {
-		return "", err
-	}
-	root := p.root
-	if base != nil && config.Upstream.Get(run.App.Config())[p.upstream] == nil && p.id != "openai" {
-		if root, err = p.rootOf(base); err != nil {
-			return "", err
-		}
-	}
-	own := proxy.New(run.App, proxy.Options{Bases: map[string]*url.URL{p.upstream: base}, Annotate: annotate})
-	stock := proxy.New(run.App, proxy.Options{Annotate: annotate})
-	return run.ServeLoopback(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		switch {
-		case p.id == "openai" && goesToChatGPT(r, base):
-			stock.ServeHTTP(w, withRoot(r, "/backend-api/codex"))
-		case strings.HasPrefix(r.URL.Path, root+"/"):
-			own.ServeHTTP(w, r)
-		default:
-			own.ServeHTTP(w, withRoot(r, root))
-		}
-	}))
-}
-
-// rootOf returns the API version that ends a base URL. The proxy needs it in a path to recognise a model call.
-func (p opencodeProvider) rootOf(base *url.URL) (string, error) {
-	path := strings.TrimRight(base.Path, "/")
-	if root := path[max(0, strings.LastIndexByte(path, '/')):]; slices.Contains([]string{p.root, "/v1"}, root) {
-		return root, nil
-	}
-	return "", Decline("its base URL for %s does not end in %s: give one that does to route it", p.id, p.root)
-}
-
-// goesToChatGPT reports whether opencode, left alone, would have sent the request to chatgpt.com.
-func goesToChatGPT(r *http.Request, base *url.URL) bool {
-	hasAccount := r.Header.Get("Chatgpt-Account-Id") != ""
-	if base != nil {
-		return hasAccount && strings.HasSuffix(strings.TrimRight(base.Path, "/"), "/v1")
-	}
-	const signedToken = "Bearer eyJ"
-	return hasAccount || strings.HasPrefix(r.Header.Get("Authorization"), signedToken)
-}
-
-func withRoot(r *http.Request, root string) *http.Request {
-	r = r.Clone(r.Context())
-	r.URL.Path, r.URL.RawPath = root+r.URL.Path, root+r.URL.EscapedPath()
-	return r
 }

@@ -2,7 +2,9 @@ package launch
 
 import (
 	"cmp"
-	"fmt"
+	"encoding/json"
+	"maps"
+	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -23,6 +25,8 @@ type opencodeConfig struct {
 	settings layers
 	// state holds what the user last chose in the terminal.
 	state layers
+	// upstreams is our own setting.
+	upstreams map[string]*url.URL
 }
 
 func readOpencodeConfig(args arguments) opencodeConfig {
@@ -45,7 +49,8 @@ func readOpencodeConfig(args arguments) opencodeConfig {
 		in(project...), in(hidden...), in(os.Getenv("OPENCODE_CONFIG_DIR")),
 	)...)
 	state := filepath.Join(cmp.Or(os.Getenv("XDG_STATE_HOME"), filepath.Join(home, ".local", "state")), "opencode", "model.json")
-	return opencodeConfig{args, append(settings, gjson.ParseBytes(plainJSON([]byte(os.Getenv(opencodeContent))))), readLayers(state)}
+	settings = append(settings, gjson.ParseBytes(plainJSON([]byte(os.Getenv(opencodeContent)))))
+	return opencodeConfig{args: args, settings: settings, state: readLayers(state)}
 }
 
 // opencodeProject returns the folders whose config counts, from the working one up to its repository's root.
@@ -54,9 +59,9 @@ func opencodeProject(args arguments) []string {
 		return nil
 	}
 	start := args.value("--dir")
-	if len(args) > 0 && !args.isCommand("run", "serve", "web", "acp") {
-		if info, err := os.Stat(args[0]); err == nil && info.IsDir() {
-			start = args[0]
+	if first, _ := opencodeCommand(args); !slices.Contains([]string{"run", "mini", "serve", "web", "acp"}, first) {
+		if info, err := os.Stat(first); err == nil && info.IsDir() {
+			start = first
 		}
 	}
 	dirs := ancestors(start)
@@ -76,18 +81,67 @@ func (c opencodeConfig) text(path string) string {
 	})
 }
 
-func (c opencodeConfig) baseURL(provider string) string {
-	return c.text("provider." + provider + ".options.baseURL")
+// providerSetting reads a provider's setting by its names in opencode 1 and 2. opencode 2 takes both.
+func (c opencodeConfig) providerSetting(id, name1, name2 string) string {
+	id = gjson.Escape(id)
+	return cmp.Or(c.text("providers."+id+"."+name2), c.text("provider."+id+"."+name1))
 }
 
-// agent returns a setting of the agent that the run starts with.
-func (c opencodeConfig) agent(setting string) string {
-	return c.text("agent." + gjson.Escape(cmp.Or(c.args.value("--agent"), c.text("default_agent"), "build")) + "." + setting)
+func (c opencodeConfig) baseURL(provider string) string {
+	return c.text("provider." + gjson.Escape(provider) + ".options.baseURL")
+}
+
+func (c opencodeConfig) isCompatible(provider string) bool {
+	return strings.Contains(c.providerSetting(provider, "npm", "package"), "openai-compatible")
+}
+
+// providerIDs lists the providers that effort knows, and those in opencode 1's config.
+func (c opencodeConfig) providerIDs() (ids []string) {
+	for _, p := range opencodeProviders {
+		ids = append(ids, p.id)
+	}
+	for _, layer := range c.settings {
+		ids = slices.AppendSeq(ids, maps.Keys(layer.Get("provider").Map()))
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids)
+}
+
+// selection reads a choice of model, which is "provider/model#variant" or an object with those parts.
+func (c opencodeConfig) selection(path string) (model, variant string) {
+	if c.settings.get(path).IsObject() {
+		return c.text(path+".providerID") + "/" + c.text(path+".model"), c.text(path + ".variant")
+	}
+	model, variant, _ = strings.Cut(c.text(path), "#")
+	return model, variant
+}
+
+// agent returns the choice of the agent that the run starts with.
+func (c opencodeConfig) agent() (model, variant string) {
+	name := gjson.Escape(cmp.Or(c.args.value("--agent"), c.text("default_agent"), "build"))
+	if model, variant = c.selection("agents." + name + ".model"); model != "" {
+		return model, variant
+	}
+	return c.text("agent." + name + ".model"), c.text("agent." + name + ".variant")
+}
+
+func (c opencodeConfig) modelFlag() (model, variant string) {
+	model, variant, _ = strings.Cut(cmp.Or(c.args.value("--model"), c.args.value("-m")), "#")
+	return model, variant
+}
+
+// variantFlag returns the level named on the command line.
+func (c opencodeConfig) variantFlag() level.Level {
+	_, variant := c.modelFlag()
+	return level.FromWire(cmp.Or(variant, c.args.value("--variant")))
 }
 
 // model returns "provider/model", or nothing where opencode makes its own choice.
 func (c opencodeConfig) model() string {
-	if named := cmp.Or(c.args.value("--model"), c.args.value("-m"), c.agent("model"), c.text("model")); named != "" {
+	flag, _ := c.modelFlag()
+	agent, _ := c.agent()
+	configured, _ := c.selection("model")
+	if named := cmp.Or(flag, agent, configured); named != "" {
 		return named
 	}
 	if recent := c.state.get("recent.0"); recent.Exists() {
@@ -103,46 +157,66 @@ func (c opencodeConfig) modelID() string {
 
 // uses reports whether the config names a provider already, or the run starts with one of its models.
 func (c opencodeConfig) uses(provider string) bool {
-	return c.settings.get("provider."+provider).Exists() || strings.HasPrefix(c.model(), provider+"/")
+	return c.settings.get("provider."+gjson.Escape(provider)).Exists() || strings.HasPrefix(c.model(), provider+"/")
 }
 
 // variant returns the saved level. An agent's variant counts only on that agent's model, and `run` does not read
 // the terminal's.
 func (c opencodeConfig) variant() level.Level {
 	var chosen, configured string
-	if !c.args.isCommand("run") {
+	if command, _ := opencodeCommand(c.args); command != "run" {
 		chosen = c.state.get("variant." + gjson.Escape(c.model())).Str
 	}
-	if c.agent("model") == c.model() {
-		configured = c.agent("variant")
+	if model, variant := c.agent(); model == c.model() {
+		configured = variant
 	}
 	return level.FromWire(chosen).Or(level.FromWire(configured))
 }
 
 // notices says what would leave the run with nothing to route.
 func (c opencodeConfig) notices() []string {
-	provider, _, _ := strings.Cut(c.model(), "/")
-	switch {
-	case provider != "" && !slices.ContainsFunc(opencodeProviders, func(p opencodeProvider) bool { return p.id == provider }):
-		return []string{fmt.Sprintf("opencode's provider %q runs unrouted: choose a model from anthropic, openai or google", provider)}
-	case c.variant() == level.Unset && c.args.value("--variant") == "":
+	if provider, _, _ := strings.Cut(c.model(), "/"); provider != "" {
+		if _, err := c.provider(provider); err != nil {
+			return []string{unroutedProvider(provider, err)}
+		}
+	}
+	if c.variant() == level.Unset && c.variantFlag() == level.Unset {
 		return []string{`without a variant opencode may send no effort, and such a request is left alone: ` +
 			`choose one with Ctrl-T, or give agent.build a "model" and a "variant" in opencode.json`}
-	default:
-		return nil
 	}
+	return nil
 }
 
 // withBaseURLs adds base URLs, by provider, to the user's own inline config.
-func withBaseURLs(content string, bases map[string]string) (string, error) {
-	document := plainJSON([]byte(cmp.Or(strings.TrimSpace(content), "{}")))
+func withBaseURLs(content string, bases map[string]string) (_ string, err error) {
 	for provider, base := range bases {
-		object := wire.Parse(document)
-		if !object.IsObject() {
-			return "", Decline("%s is not a JSON object: correct it", opencodeContent)
+		if content, err = withSetting(content, wire.Quote(base), "provider", provider, "options", "baseURL"); err != nil {
+			return "", err
 		}
-		splice := wire.Set(object, wire.Quote(base), "provider", provider, "options", "baseURL")
-		document = slices.Concat(wire.Pieces(document, []wire.Splice{splice})...)
 	}
-	return string(document), nil
+	return content, nil
+}
+
+// withPlugin adds a plugin after those in the user's own inline config.
+func withPlugin(content, dir string, options map[string]string) (string, error) {
+	var plugins []any
+	for _, theirs := range gjson.GetBytes(plainJSON([]byte(content)), "plugins").Array() {
+		plugins = append(plugins, json.RawMessage(theirs.Raw))
+	}
+	list, err := json.Marshal(append(plugins, map[string]any{"package": dir, "options": options}))
+	if err != nil {
+		return "", errOpencodeContent
+	}
+	return withSetting(content, string(list), "plugins")
+}
+
+var errOpencodeContent = Decline("%s is not a JSON object: correct it", opencodeContent)
+
+func withSetting(content, value string, keys ...string) (string, error) {
+	document := plainJSON([]byte(cmp.Or(strings.TrimSpace(content), "{}")))
+	object := wire.Parse(document)
+	if !object.IsObject() {
+		return "", errOpencodeContent
+	}
+	return string(slices.Concat(wire.Pieces(document, []wire.Splice{wire.Set(object, value, keys...)})...)), nil
 }

@@ -20,6 +20,8 @@ import (
 type Recipe struct {
 	// Name is what the user types, and the program to find in PATH.
 	Name string
+	// Alias is a second command that the client installs, if any.
+	Alias string
 	// Install is the command that installs the client, such as "npm install -g @openai/codex".
 	Install string
 	// Prepare sets the routing up. It writes nothing to the terminal. On an error, or a panic, the client
@@ -77,16 +79,22 @@ func Find(name string) (Client, error) { return FindAt(name, "") }
 
 // FindAt is Find with a program in place of the one in PATH, unless that is empty.
 func FindAt(name, program string) (Client, error) {
-	recipe, known := recipes[strings.ToLower(name)]
+	command := strings.ToLower(name)
+	recipe, known := recipes[command]
+	for _, other := range recipes {
+		if command != "" && other.Alias == command {
+			recipe, known = other, true
+		}
+	}
 	if !known {
 		return Client{}, fmt.Errorf("unknown client %q: %s", name, suggest.Instead(name, Names()))
 	}
-	path, err := exec.LookPath(cmp.Or(program, recipe.Name))
+	path, err := exec.LookPath(cmp.Or(program, command))
 	if err != nil && program != "" {
 		return Client{}, fmt.Errorf("%s is %w at %q: name a program that you can run", recipe.Name, ErrNotInstalled, program)
 	}
 	if err != nil {
-		return Client{}, fmt.Errorf("%s is %w, or not in PATH: install it with `%s`", recipe.Name, ErrNotInstalled, recipe.Install)
+		return Client{}, fmt.Errorf("%s is %w, or not in PATH: install it with `%s`", command, ErrNotInstalled, recipe.Install)
 	}
 	return Client{recipe, path}, nil
 }

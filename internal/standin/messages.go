@@ -203,7 +203,7 @@ func (c *messagesCall) kind(r *Request) Kind {
 	case class == "compaction" || strings.Contains(newest, "CRITICAL: Respond with TEXT ONLY"):
 		return Compaction
 	case class == "auxiliary", r.schema != nil && len(r.Tools) == 0,
-		hasAnyPrefix(newest, "[SUGGESTION MODE:", "<system-reminder>This is a side question"):
+		hasAnyPrefix(newest, "[SUGGESTION MODE:", "<system-reminder>This is a side question", "Here is the first message of the conversation:"):
 		return Side
 	case r.Header.Get("X-Claude-Code-Agent-Id") != "" || r.Header.Get("X-Parent-Session-Id") != "":
 		return Subagent

@@ -47,7 +47,9 @@ func (r *Request) shellCall(command string) Call {
 		return Call{Name: "exec_command", Input: object{"cmd": command}}
 	case r.offers("run_shell_command"): // Gemini CLI
 		return Call{Name: "run_shell_command", Input: object{"command": command}}
-	default: // pi, opencode and hand-written requests
+	case r.offers("shell") && r.offers("subagent"): // opencode 2
+		return Call{Name: "shell", Input: object{"command": command}}
+	default: // pi, opencode 1 and hand-written requests
 		return Call{Name: "bash", Input: object{"command": command, "description": "Run a command"}}
 	}
 }
@@ -61,7 +63,9 @@ func (r *Request) subagentCalls(task string) []Call {
 		}
 	case r.offers("invoke_agent"): // Gemini CLI
 		return []Call{{Name: "invoke_agent", Input: object{"agent_name": "generalist", "prompt": task}}}
-	case r.offers("task"): // opencode
+	case r.offers("subagent"): // opencode 2
+		return []Call{{Name: "subagent", Input: object{"description": "Subtask", "prompt": task, "agent": "general"}}}
+	case r.offers("task"): // opencode 1
 		return []Call{{Name: "task", Input: object{"description": "Subtask", "prompt": task, "subagent_type": "general"}}}
 	default: // Claude Code
 		return []Call{{Name: "Agent", Input: object{

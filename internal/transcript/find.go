@@ -41,6 +41,13 @@ func Places(home string, getenv func(string) string) []Place {
 	} else {
 		add(Opencode, data, database)
 	}
+	// A build from outside the release channels names its database for its own.
+	entries, _ := os.ReadDir(data)
+	for _, entry := range entries {
+		if forChannel, _ := filepath.Match("opencode-*.db", entry.Name()); forChannel && getenv("OPENCODE_DB") == "" {
+			add(Opencode, data, entry.Name())
+		}
+	}
 	return places
 }
 

@@ -165,6 +165,40 @@ func TestGeminiAsLinesAndAsOneDocument(t *testing.T) {
 	}
 }
 
+func TestOpencodeIsCountedOnceAfterAnUpgradeAndAFork(t *testing.T) {
+	data := filepath.Join(t.TempDir(), "opencode")
+	if err := os.Mkdir(data, 0o700); err != nil {
+		t.Fatal(err)
+	}
+	db, err := sql.Open("sqlite", filepath.Join(data, "opencode-local.db"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer db.Close()
+	const old = `"tokens":{"input":1000,"output":100},"time":{"created":1796115601000,"completed":1796115602000}`
+	const model = `"model":{"id":"m","variant":"low"}`
+	if _, err := db.Exec(`
+		CREATE TABLE session (id, parent_id, directory, time_created);
+		CREATE TABLE message (id, session_id, time_created, data);
+		CREATE TABLE part (id, message_id, data);
+		CREATE TABLE session_v2 (id, parent_id, directory, time_created);
+		CREATE TABLE session_message (session_id, type, seq, data);
+		INSERT INTO session VALUES ('s', NULL, '/shop', 1);
+		INSERT INTO message VALUES ('m1', 's', 1, '{"role":"assistant","modelID":"m",` + old + `}');
+		INSERT INTO session_v2 VALUES ('s', NULL, '/shop', 1), ('fork', NULL, '/shop', 2);
+		INSERT INTO session_message VALUES ('s', 'assistant', 1, '{` + model + `,` + old + `}'),
+			('s', 'user', 2, '{"text":"go on","time":{"created":1796115700000}}'),
+			('s', 'assistant', 3, '{` + model + `,"tokens":{"input":5000,"output":200,"reasoning":100},"time":{"created":1796115701000}}'),
+			('s', 'compaction', 4, '{"status":"completed","tokens":{"input":40,"output":4},"time":{"created":1796115801000}}');
+		INSERT INTO session_message SELECT 'fork', type, seq, data FROM session_message`,
+	); err != nil {
+		t.Fatal(err)
+	}
+	env := map[string]string{"XDG_DATA_HOME": filepath.Dir(data)}
+	requests, _ := readPaths(t, transcript.Existing(transcript.Places(data, func(name string) string { return env[name] }))...)
+	expect(t, requests, "main unknown  1000/0/0/100 1s", "main prompt low 5000/0/0/300 0s text=go on", "side unknown  40/0/0/4 0s")
+}
+
 func TestOpencodeIsReadWhileOpenElsewhere(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "open code #1.db")
 	db, err := sql.Open("sqlite", path)

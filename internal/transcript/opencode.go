@@ -1,8 +1,10 @@
 package transcript
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
+	"encoding/json"
 	"fmt"
 	"net/url"
 	"path/filepath"
@@ -29,36 +31,62 @@ func readOpencode(ctx context.Context, out sink) (result fileResult, err error) 
 	}
 	defer db.Close()
 
-	var tables int
-	const countTables = `SELECT count(*) FROM sqlite_master WHERE type = 'table' AND name IN ('session', 'message', 'part')`
-	if err := db.QueryRowContext(ctx, countTables).Scan(&tables); err != nil || tables < 3 {
-		return result, err
+	// opencode 2 copies the old sessions, with their times, so a request that both versions hold has one key.
+	// The originals come first, because the copies leave out what a compaction used.
+	for _, version := range opencodeVersions {
+		var found int
+		count := `SELECT count(*) FROM sqlite_master WHERE type = 'table' AND name IN (SELECT value FROM json_each(?))`
+		tables, _ := json.Marshal(version.tables)
+		if err := db.QueryRowContext(ctx, count, string(tables)).Scan(&found); err != nil {
+			return result, err
+		}
+		if found == len(version.tables) {
+			result.recognised = true
+			if err := version.readSessions(ctx, db, out, &result); err != nil {
+				return result, err
+			}
+		}
 	}
-	result.recognised = true
-	sessions, err := db.QueryContext(ctx, `SELECT id, coalesce(parent_id, ''), coalesce(directory, '') FROM session ORDER BY time_created, id`)
+	return result, nil
+}
+
+// opencodeVersion is one layout of the database. An upgraded one holds both.
+type opencodeVersion struct {
+	// tables starts with that of the sessions.
+	tables []string
+	read   func(o *opencode, ctx context.Context, db *sql.DB, session string) error
+}
+
+var opencodeVersions = []opencodeVersion{
+	{[]string{"session", "message", "part"}, (*opencode).read},
+	{[]string{"session_v2", "session_message"}, (*opencode).read2},
+}
+
+func (v opencodeVersion) readSessions(ctx context.Context, db *sql.DB, out sink, result *fileResult) error {
+	sessions, err := db.QueryContext(ctx, `SELECT id, coalesce(parent_id, ''), coalesce(directory, '') FROM `+v.tables[0]+` ORDER BY time_created, id`)
 	if err != nil {
-		return result, fmt.Errorf("list sessions: %w", err)
+		return fmt.Errorf("list sessions: %w", err)
 	}
 	defer sessions.Close()
 	for sessions.Next() {
 		var id, parent string
-		session := &opencode{thread: newThread(out, Opencode), result: &result}
+		session := &opencode{thread: newThread(out, Opencode), result: result}
 		if err := sessions.Scan(&id, &parent, &session.base.Dir); err != nil {
-			return result, err
+			return err
 		}
 		// opencode sets effort at the top level, whatever the model could take.
 		session.base.Conversation, session.base.Wire.InBand = id, new(false)
 		if parent != "" {
 			session.base.Loop, session.base.Conversation, session.base.Agent = step.Subagent, parent, id
 		}
-		if err := session.read(ctx, db, id); err != nil {
-			return result, fmt.Errorf("read a session: %w", err)
+		if err := v.read(session, ctx, db, id); err != nil {
+			return fmt.Errorf("read a session: %w", err)
 		}
 	}
-	return result, sessions.Err()
+	return sessions.Err()
 }
 
-// opencode reads one session: a message for each prompt and each reply, and its parts.
+// opencode reads one session. Version 1 has a message for each prompt and each reply, and its parts.
 type opencode struct {
 	*thread
 	result  *fileResult
@@ -104,26 +132,32 @@ func (o *opencode) parse(data []byte) object {
 
 func (o *opencode) startMessage(message object) {
 	o.message, o.texts = message, nil
+	o.answered = message.is("role", "assistant") && o.beginReply(message, message.text("modelID"), message.text("variant"), message.flag("summary"))
+}
+
+// beginReply opens the request that a message answers, unless it has no usage.
+func (o *opencode) beginReply(message object, model, variant string, compaction bool) (opened bool) {
 	counts := split(message.get("tokens"))
 	cache := split(counts.get("cache"))
 	usage := step.Usage{Input: counts.count("input"), CacheWrite: cache.count("write"), CacheRead: cache.count("read"), Reasoning: counts.count("reasoning")}
 	usage.Output = counts.count("output") + usage.Reasoning
-	if o.answered = message.is("role", "assistant") && usage != (step.Usage{}); !o.answered {
-		return
+	if usage == (step.Usage{}) {
+		return false
 	}
-	o.base.Model, o.base.ClientLevel = message.text("modelID"), level.FromWire(message.text("variant"))
+	o.base.Model, o.base.ClientLevel = cmp.Or(model, o.base.Model), level.FromWire(variant)
 	if o.base.PlanMode = message.is("agent", "plan"); o.base.Loop == step.Subagent {
 		o.base.AgentType = message.text("agent")
 	}
 	created := split(message.get("time")).time("created")
 	o.touch(created)
-	if message.flag("summary") {
+	if compaction {
 		o.beginSide(created)
 		o.compact()
 	} else {
 		o.begin(created)
 	}
 	o.open.key, o.open.Outcome.Usage = keyOfReply(Opencode, created, usage), usage
+	return true
 }
 
 func (o *opencode) readPart(part object) {

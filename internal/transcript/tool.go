@@ -13,7 +13,7 @@ const maxToolInput = 2000
 
 // The clients' built-in tools, in lower case.
 var (
-	shells    = []string{"bash", "powershell", "run_shell_command"}
+	shells    = []string{"bash", "powershell", "shell", "run_shell_command"}
 	readers   = []string{"read", "read_file"}
 	searchers = []string{"grep", "grep_search", "search_file_content"}
 	listers   = []string{"glob", "ls", "list", "find", "list_directory", "read_many_files"}

@@ -41,8 +41,12 @@ func identify(header http.Header) step.Step {
 		Conversation: cmp.Or(get("X-Claude-Code-Session-Id"), get("X-Session-Id"), get("Session-Id"), get("X-Session-Affinity")),
 		Agent:        get("X-Claude-Code-Agent-Id"), AgentType: get("X-Claude-Code-Agent-Type"),
 	}
+	// opencode 2 gives a fork or a subagent the X-Session-Id of the session whose cache it shares.
+	own := cmp.Or(get("X-Opencode-Session-Id"), st.Conversation)
 	if parent := get("X-Parent-Session-Id"); parent != "" {
-		st.Conversation, st.Agent = parent, st.Conversation
+		st.Conversation, st.Agent = parent, own
+	} else if own != st.Conversation {
+		st.Conversation, st.Parent = own, st.Conversation
 	}
 	switch class := get("X-Claude-Code-Request-Class"); {
 	case class == "compaction" || class == "auxiliary":
@@ -57,6 +61,8 @@ func identify(header http.Header) step.Step {
 var sideOpenings = []string{
 	"CRITICAL: Respond with TEXT ONLY", "[SUGGESTION MODE:", "<system-reminder>This is a side question",
 	"Generate a title for this conversation:", "Here is the conversation so far:", "<conversation>\n",
+	"Here is the first message of the conversation:", "You MUST summarize the conversation above",
+	"Update the existing checkpoint in the conversation above",
 }
 
 // asksForItself reports whether the messages after the last reply hold a prompt of the client's own.
@@ -94,8 +100,8 @@ func (d *Dialog) directory(system wire.Value) string {
 
 // The reminders with which Claude Code and opencode enter and leave plan mode.
 var (
-	planOn  = []string{"Plan mode is active", "Plan mode still active", "# Plan Mode - System Reminder"}
-	planOff = []string{"Exited Plan Mode", "operational mode has changed from plan to build"}
+	planOn  = []string{"Plan mode is active", "Plan mode still active", "# Plan Mode - System Reminder", "You are in Plan mode."}
+	planOff = []string{"Exited Plan Mode", "operational mode has changed from plan to build", "You are NO LONGER in Plan mode."}
 )
 
 func (d *Dialog) inPlanMode() bool {

@@ -73,7 +73,7 @@ func scanPart(s *wire.Scanner) part {
 }
 
 var partKinds = map[string]partKind{
-	"text": text, "thinking": thinking, "redacted_thinking": thinking, "tool_use": call, "tool_result": result,
+	"text": text, "input_text": text, "thinking": thinking, "redacted_thinking": thinking, "tool_use": call, "tool_result": result,
 }
 
 // textOf joins the text of some content. A long text keeps about limit bytes from each end.

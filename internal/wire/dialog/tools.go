@@ -23,12 +23,12 @@ var (
 	// sources return a file's content or matching lines, and listers only names.
 	sources = []string{"read", "grep"}
 	listers = []string{"glob", "find", "ls", "list"}
-	editors = []string{"edit", "multiedit", "write", "notebookedit", "apply_patch"}
+	editors = []string{"edit", "multiedit", "write", "notebookedit", "apply_patch", "patch"}
 )
 
 var (
 	exitFirstLine = regexp.MustCompile(`^(?:Exit code:?|Process exited with code) (-?\d+)`)
-	exitLastLine  = regexp.MustCompile(`(?:^|\n)(?:Command exited with code|Exit [Cc]ode:) (-?\d+)\s*$`)
+	exitLastLine  = regexp.MustCompile(`(?:^|\n)(?:Command exited with code|Exited with code|Exit [Cc]ode:) (-?\d+)\s*$`)
 	// refusals open the output of a call that was denied or mistyped.
 	refusals = []string{
 		"<tool_use_error>", "The user doesn't want", "The user rejected permission", "[Request interrupted", "Permission to ",
@@ -87,8 +87,14 @@ func resultOf(tool step.Tool, isError wire.Value, client string, flags bool) ste
 		return step.Excused
 	case flagged:
 		return step.Failed
+	case name == "shell" && client == Opencode:
+		// This is opencode 2, which ends the output of a failed command with the cause.
+		if strings.HasSuffix(strings.TrimSpace(tool.Output), "Timed out before completion") {
+			return step.Failed
+		}
+		return step.OK
 	case isShell && client == Opencode:
-		// It shows no sign of a failed command.
+		// opencode 1 shows no sign of a failed command.
 		return step.Unclear
 	case isShell && client == Pi && strings.Contains(lastBytes(tool.Output), "Command timed out"):
 		return step.Failed

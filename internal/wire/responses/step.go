@@ -60,8 +60,11 @@ func (r *request) identify(st *step.Step) {
 	if st.Loop == step.Side && thread != st.Conversation {
 		st.Agent = thread
 	}
-	if parent := header("X-Parent-Session-Id"); parent != "" && st.Loop == step.Main {
-		st.Loop, st.Conversation, st.Agent = step.Subagent, parent, thread
+	if who := dialog.Identify(r.header); who.Client == dialog.Opencode && who.Conversation != "" {
+		st.Conversation, st.Parent, st.Agent = who.Conversation, who.Parent, who.Agent
+		if st.Loop == step.Main {
+			st.Loop = who.Loop
+		}
 	}
 }
 
