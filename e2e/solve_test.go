@@ -163,7 +163,7 @@ func TestSolveStopsInsideARungAtTheSpendingLimit(t *testing.T) {
 func listPrice(requests standin.Requests) (dollars float64) {
 	for _, r := range requests {
 		usage := step.Usage{Input: r.Usage.Input, CacheWrite: r.Usage.CacheWrite, CacheRead: r.Usage.CacheRead, Output: r.Usage.Output}
-		dollars += catalog.New(nil).Lookup(r.Model, time.Now()).Cost(usage)
+		dollars += catalog.Builtin().Lookup(r.Model, time.Now()).Cost(usage)
 	}
 	return dollars
 }

@@ -22,7 +22,7 @@ import (
 type oneModel struct{}
 
 func (oneModel) Lookup(id string, _ time.Time) catalog.Model {
-	return catalog.Model{ID: id, Known: true, Default: level.Medium, InBand: catalog.WithInput}
+	return catalog.Model{ID: id, Known: true, Levels: []level.Level{level.Low, level.Medium, level.High, level.XHigh, level.Max}, Default: level.Medium, InBand: catalog.WithInput}
 }
 
 func newServer() *Server {

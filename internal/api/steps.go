@@ -57,8 +57,13 @@ func (s *Server) postStep(r *http.Request) (any, error) {
 	if err := checkSeat(st, s.Router.Settings().Policy); err != nil {
 		return nil, err
 	}
+	model := s.Router.Settings().Catalog.Lookup(st.Model, time.Now())
 	if body.SavedDefault {
-		st.SavedLevel = st.SavedLevel.Or(s.Router.Settings().Catalog.Lookup(st.Model, time.Now()).DefaultIn(st.Client))
+		st.SavedLevel = st.SavedLevel.Or(model.DefaultIn(st.Client))
+	}
+	if st.Wire.InBand == nil && model.Clients[st.Client].TopLevel {
+		// No request has shown yet how the client sends its level.
+		st.Wire.InBand = new(false)
 	}
 
 	ctx := r.Context()

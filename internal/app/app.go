@@ -7,7 +7,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"effort/internal/catalog"
 	"effort/internal/classify/embedded"
 	"effort/internal/config"
 	"effort/internal/redact"
@@ -108,7 +107,7 @@ func Settings(cfg *config.Config) (router.Settings, error) {
 	settings := router.Settings{
 		Policy:      cfg.Policy(),
 		ShiftBudget: config.ShiftBudget.Get(cfg),
-		Catalog:     catalog.New(config.Models.Get(cfg)),
+		Catalog:     cfg.Catalog(),
 		Classifier:  classifier,
 		Fallback:    embedded.New(),
 		ModelSwitch: config.ModelSwitch.Get(cfg),

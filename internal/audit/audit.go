@@ -63,6 +63,8 @@ type Audit struct {
 
 	// Unpriced are the models whose requests are in the token totals, but in no dollar figure.
 	Unpriced []Spend `json:"unpriced_models"`
+	// AssumedModels names, for each model that the catalog lacks, the earlier one of its line that stood in.
+	AssumedModels map[string]string `json:"assumed_models"`
 	// AssumedLevels counts the requests whose log records no level, so that the usual one stood in.
 	AssumedLevels int `json:"assumed_levels"`
 	// Filtered counts the requests that the filter left out.

@@ -65,5 +65,5 @@ func (c *cacheState) advance(model catalog.Model, st step.Step, request transcri
 
 // price returns the extra dollars for writing some of a prompt's tokens to the cache instead of reading them.
 func (c *cacheState) price(model catalog.Model, usage step.Usage, tokens int) float64 {
-	return catalog.Model{Price: model.PriceAt(usage.Prompt()), ShortLifetime: model.ShortLifetime}.RewriteCost(tokens, c.lifetime)
+	return catalog.Model{Price: model.OnTier(usage.Tier).PriceAt(usage.Prompt()), ShortLifetime: model.ShortLifetime}.RewriteCost(tokens, c.lifetime)
 }

@@ -5,39 +5,10 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"strings"
 
+	"effort/internal/catalog"
 	"effort/internal/level"
 )
-
-// curve is how one model did on one benchmark, at each level from low upwards.
-type curve struct {
-	model  string
-	points []point
-}
-
-// point is the percentage of tasks solved, and the mean dollars for a task.
-type point struct{ score, cost float64 }
-
-func (c curve) at(l level.Level) point {
-	return c.points[min(max(int(l-level.Low), 0), len(c.points)-1)]
-}
-
-// curvesFor returns the model's own curves, else its maker's, else all: the first of these that gives a range.
-func curvesFor(model string) []curve {
-	model = strings.ToLower(model)
-	own := func(c curve) bool { return strings.HasSuffix(model, c.model) }
-	sameMaker := func(c curve) bool {
-		maker, _, _ := strings.Cut(c.model, "-")
-		return strings.Contains(model, maker)
-	}
-	for _, fits := range []func(curve) bool{own, sameMaker} {
-		if found := slices.DeleteFunc(slices.Clone(curves), func(c curve) bool { return !fits(c) }); len(found) > 1 {
-			return found
-		}
-	}
-	return curves
-}
 
 // Range spans what the different curves predict. It is not a confidence interval.
 type Range struct {
@@ -98,12 +69,12 @@ func (m *moves) add(e *entry, would alternative) {
 }
 
 // under returns the change in dollars that a curve predicts, and the sum over requests of the change in score.
-func (g *grid) under(c curve) (dollars, points float64) {
+func (g *grid) under(c catalog.Curve) (dollars, points float64) {
 	for from, row := range g {
 		for to, cell := range row {
-			had, gets := c.at(level.Level(from)), c.at(level.Level(to))
-			dollars += cell.dollars * (gets.cost/had.cost - 1)
-			points += float64(cell.requests) * (gets.score - had.score)
+			had, gets := c.At(level.Level(from)), c.At(level.Level(to))
+			dollars += cell.dollars * (gets.Cost/had.Cost - 1)
+			points += float64(cell.requests) * (gets.Score - had.Score)
 		}
 	}
 	return dollars, points
@@ -113,7 +84,7 @@ func (m *moves) estimate(name string, all Spend, judgedTurns int) Estimate {
 	dollars, points := Range{m.rewrites, m.rewrites}, Range{}
 	for _, model := range slices.Sorted(maps.Keys(m.byModel)) {
 		modelDollars, modelPoints := emptyRange, emptyRange
-		for _, c := range curvesFor(model) {
+		for _, c := range catalog.CurvesFor(model) {
 			d, p := m.byModel[model].under(c)
 			modelDollars, modelPoints = modelDollars.including(d), modelPoints.including(p)
 		}

@@ -24,7 +24,7 @@ const (
 var morning = time.Date(2026, 12, 1, 9, 0, 0, 0, time.UTC)
 
 func input(files []transcript.File) audit.Input {
-	return audit.Input{Files: files, Policy: policy.Settings{Goal: policy.Balanced, Steps: policy.Raise}, ShiftBudget: 0.02, Catalog: catalog.New(nil)}
+	return audit.Input{Files: files, Policy: policy.Settings{Goal: policy.Balanced, Steps: policy.Raise}, ShiftBudget: 0.02, Catalog: catalog.Builtin()}
 }
 
 // conversation writes a Claude Code log whose prompt grows by 1,000 tokens with each request.

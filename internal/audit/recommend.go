@@ -53,7 +53,7 @@ func recommend(a Audit, client string, usual level.Level) Recommendation {
 			"Add --trial 0.5 to measure it on your own work.", save.price())
 		return Recommendation{save.Name, reason, routeCommand(client, policy.Save)}
 	case save.Cost == nil:
-		reason := "No model here has a price, so no saving can be estimated. Add prices under [models] in config.toml, and audit again."
+		reason := "No model here has a price, so no saving can be estimated. Run `effort models update` or add prices under [models] in config.toml, and audit again."
 		return Recommendation{"gather", reason, "effort audit"}
 	default:
 		reason := fmt.Sprintf("Stay at a fixed %s: goal save would likely save under %d%% on this work.", usual, worthwhileSaving)
@@ -73,16 +73,17 @@ func (a Audit) withNewerModel(save Estimate) string {
 
 // inBandExample names the catalog's in-band model that is most like one which is not.
 func inBandExample(used string) (example string) {
-	if entry, _ := catalog.Builtin(used); entry.InBand != "" {
+	models := catalog.Builtin()
+	if entry, _ := models.Entry(used); entry.InBand != "" {
 		return ""
 	}
 	longest := 1
-	for _, id := range catalog.IDs() {
+	for _, id := range models.IDs() {
 		shared := 0
 		for shared < min(len(id), len(used)) && id[shared] == used[shared] {
 			shared++
 		}
-		if entry, _ := catalog.Builtin(id); entry.InBand != "" && shared >= longest {
+		if entry, _ := models.Entry(id); entry.InBand != "" && shared >= longest {
 			example, longest = " (such as "+id+")", shared
 		}
 	}

@@ -59,6 +59,7 @@ type entry struct {
 	limits                      []step.RateLimit
 	cost                        costs
 	priced                      bool
+	assumedFrom                 string
 	// level is the one that the request had. assumed says that the log did not record it.
 	level   level.Level
 	assumed bool
@@ -85,7 +86,7 @@ func (c costs) total() float64 { return c.input + c.write + c.read + c.output }
 
 func costsOf(model catalog.Model, u step.Usage) costs {
 	// The whole prompt sets the price of each part.
-	flat := catalog.Model{Price: model.PriceAt(u.Prompt())}
+	flat := catalog.Model{Price: model.OnTier(u.Tier).PriceAt(u.Prompt())}
 	return costs{
 		input:  flat.Cost(step.Usage{Input: u.Input}),
 		write:  flat.Cost(step.Usage{CacheWrite: u.CacheWrite, CacheWriteLong: u.CacheWriteLong}),
@@ -143,7 +144,7 @@ func (r *replay) step(ctx context.Context, request transcript.Request) *entry {
 	e := &entry{
 		at: request.Time, took: request.Duration, client: st.Client, conversation: st.Conversation,
 		model: cmp.Or(st.Model, "unnamed"), usage: usage, limits: request.Outcome.RateLimits,
-		cost: costsOf(model, usage), priced: model.Priced(), level: st.ClientLevel.Or(model.DefaultIn(st.Client)),
+		cost: costsOf(model, usage), priced: model.Priced(), assumedFrom: model.AssumedFrom, level: st.ClientLevel.Or(model.DefaultIn(st.Client)),
 	}
 	e.assumed, st.ClientLevel = e.level != st.ClientLevel, e.level
 

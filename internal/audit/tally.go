@@ -30,7 +30,7 @@ type byLevel [level.Max + 1]int
 
 func newTally(goal policy.Goal) *tally {
 	return &tally{
-		Audit:         Audit{Picks: Picks{Goal: goal, Wanted: map[level.Level]int{}}},
+		Audit:         Audit{Picks: Picks{Goal: goal, Wanted: map[level.Level]int{}}, AssumedModels: map[string]string{}},
 		conversations: map[string]bool{},
 		clients:       map[string]*Spend{}, models: map[string]*Spend{}, levels: map[string]*Spend{},
 		losses: map[string]*CacheLoss{}, limits: map[string]*Limit{}, had: map[string]*byLevel{},
@@ -58,6 +58,9 @@ func (t *tally) add(e *entry) {
 	}
 	if e.assumed {
 		t.AssumedLevels++
+	}
+	if e.assumedFrom != "" {
+		t.AssumedModels[e.model] = e.assumedFrom
 	}
 	if e.loss.cause != "" {
 		lost := slot(t.losses, e.loss.cause)

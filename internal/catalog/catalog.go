@@ -13,68 +13,117 @@ type Entry struct {
 	Model
 	// BedrockInBand says that InBand holds on Amazon Bedrock too.
 	BedrockInBand bool
-	// Changes replace Price from their dates on. They are in the order of their dates.
+	// Changes replace the prices from their dates on. They are in the order of their dates.
 	Changes []PriceChange
 }
 
 // PriceChange is a list price that starts on a day, in UTC.
 type PriceChange struct {
-	From  time.Time
-	Price Price
+	From              time.Time
+	Price, LargePrice Price
+	LargeAbove        int
 }
 
-// Catalog is the built-in data with the user's changes. It is safe for concurrent use.
+// On returns the model with the prices of a day.
+func (e Entry) On(day time.Time) Model {
+	for _, change := range e.Changes {
+		if !day.Before(change.From) {
+			e.Price, e.LargePrice, e.LargeAbove = change.Price, change.LargePrice, change.LargeAbove
+		}
+	}
+	return e.Model
+}
+
+// Catalog is a set of models. It never changes, and is safe for concurrent use.
 type Catalog struct {
 	entries map[string]Entry
+	// releases places the entries whose names have a version.
+	releases []release
 }
 
-// New returns the catalog with the given entries added to it, or in place of its own.
-func New(overrides map[string]Entry) *Catalog {
-	entries := maps.Clone(builtin().entries)
-	for id, entry := range overrides {
+// Builtin returns the models that the program ships.
+func Builtin() *Catalog { return builtin().catalog }
+
+// Date returns the day on which the built-in data was true.
+func Date() time.Time { return builtin().Date.AsTime(time.UTC) }
+
+// With returns the catalog with the user's entries added to it, or in place of its own.
+func (c *Catalog) With(own map[string]Entry) *Catalog {
+	with := c.clone()
+	for id, entry := range own {
 		// An entry under a Bedrock name speaks of Bedrock.
-		if _, onBedrock := canonical(id); onBedrock {
-			entry.BedrockInBand = true
-		}
-		entries[fold(id)] = entry
+		entry.BedrockInBand = entry.BedrockInBand || parseName(id).onBedrock
+		entry.Source = Configured
+		with.put(fold(id), entry)
 	}
-	return &Catalog{entries}
+	return with
 }
 
-// Lookup returns what is known of a model on a day. The result's ID is the one given, whatever its spelling.
-// Its Levels are shared and must not be changed.
-func (c *Catalog) Lookup(id string, on time.Time) Model {
-	entry, known := c.find(id)
-	model := entry.Model
-	model.ID, model.Known = id, known
-	for _, change := range entry.Changes {
-		if !on.Before(change.From) {
-			model.Price = change.Price
+func (c *Catalog) clone() *Catalog { return &Catalog{maps.Clone(c.entries), slices.Clone(c.releases)} }
+
+func (c *Catalog) put(id string, entry Entry) {
+	if _, listed := c.entries[id]; !listed {
+		if r, versioned := releaseOf(id); versioned {
+			c.releases = append(c.releases, r)
 		}
 	}
+	c.entries[id] = entry
+}
+
+// Lookup returns what is known or assumed of a model on a day. The result's ID is the one given, whatever
+// its spelling. Its slices and maps are shared and must not be changed.
+func (c *Catalog) Lookup(id string, on time.Time) Model {
+	entry, known := c.Entry(id)
+	model := entry.On(on)
+	model.ID, model.Known = id, known
 	return model
 }
 
-func (c *Catalog) find(id string) (Entry, bool) {
-	if entry, known := c.entries[fold(id)]; known {
+// Entry returns a model under any of its spellings. One that is not listed follows its line.
+func (c *Catalog) Entry(id string) (Entry, bool) {
+	if entry, listed := c.entries[fold(id)]; listed {
 		return entry, true
 	}
-	name, onBedrock := canonical(id)
-	entry, known := c.entries[name]
-	if onBedrock && !entry.BedrockInBand {
-		entry.InBand = ""
+	name := parseName(id)
+	entry, listed := c.entries[name.model]
+	if !listed {
+		earlier, found := c.earlierInLine(name.model)
+		if !found {
+			return Entry{}, false
+		}
+		entry = c.entries[earlier]
+		entry.Source, entry.AssumedFrom = Assumed, cmp.Or(entry.AssumedFrom, earlier)
 	}
-	return entry, known
+	if name.onBedrock {
+		entry = entry.onBedrock(name.region)
+	}
+	return entry, true
 }
 
-// Builtin returns the entry that the program ships for a model, under any of its spellings.
-func Builtin(id string) (Entry, bool) { return builtin().find(id) }
+func (e Entry) onBedrock(region string) Entry {
+	if !e.BedrockInBand {
+		e.InBand = ""
+	}
+	factor := cmp.Or(builtin().BedrockRegions[region], 1)
+	e.Model, e.Changes = e.times(factor), slices.Clone(e.Changes)
+	for i, change := range e.Changes {
+		e.Changes[i].Price, e.Changes[i].LargePrice = change.Price.times(factor), change.LargePrice.times(factor)
+	}
+	return e
+}
 
-// IDs lists the models that the program ships.
-func IDs() []string { return slices.Sorted(maps.Keys(builtin().entries)) }
+// IDs lists the models, in order.
+func (c *Catalog) IDs() []string { return slices.Sorted(maps.Keys(c.entries)) }
 
-// Date returns the day on which the built-in data was true.
-func Date() time.Time { return builtin().date }
+// Providers lists the models' makers, in order.
+func (c *Catalog) Providers() []string {
+	providers := map[string]bool{}
+	for _, entry := range c.entries {
+		providers[entry.Provider] = true
+	}
+	delete(providers, "")
+	return slices.Sorted(maps.Keys(providers))
+}
 
 // WithWrites fills in the write prices that were left out, as carrying no premium.
 func WithWrites(p Price) Price {

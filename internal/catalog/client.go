@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"effort/internal/level"
@@ -25,13 +26,28 @@ type clientRow struct {
 
 // DefaultModel returns the model that a client starts with, or nothing if it has none of its own.
 // Clients are named as in step.Step.Client.
-func DefaultModel(client string) string { return builtin().clients[client].Model }
+func DefaultModel(client string) string { return builtin().Clients[client].Model }
 
 // DefaultIn returns the level that the model runs at in a client whose user has set none, or Unset if that is not known.
 func (m Model) DefaultIn(client string) level.Level {
-	always := builtin().clients[client].Default
+	always := builtin().Clients[client].Default
 	if !slices.Contains(m.Levels, always) {
 		always = level.Unset
 	}
 	return cmp.Or(m.Clients[client].Default, always, m.Default)
+}
+
+// WindowIn returns how many tokens of context the model can be relied on to hold in a client.
+func (m Model) WindowIn(client string) int {
+	return cmp.Or(m.Clients[client].Window, m.Window, builtin().LeastWindow)
+}
+
+// ClientModels lists the models that the clients start with or have short names for, in order.
+func ClientModels() []string {
+	ids := slices.Collect(maps.Values(builtin().Aliases))
+	for _, client := range builtin().Clients {
+		ids = append(ids, client.Model)
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids)
 }

@@ -15,32 +15,35 @@ import (
 //go:embed models.toml
 var data []byte
 
-type datedCatalog struct {
-	Catalog
-	date    time.Time
-	ladder  []level.Level
-	aliases map[string]string
-	clients map[string]clientRow
+// shipped is models.toml, and the catalog made from it.
+type shipped struct {
+	Date           toml.LocalDate
+	LeastWindow    int `toml:"least_window"`
+	Ladder         []level.Level
+	Tiers          map[string]float64
+	BedrockRegions map[string]float64 `toml:"bedrock_regions"`
+	ModelsDev      map[string]string  `toml:"models_dev"`
+	Aliases        map[string]string
+	Clients        map[string]clientRow
+	Models         []modelRow
+	// Curves holds scores and costs, by benchmark and model.
+	Curves map[string]map[string][][2]float64
+
+	catalog *Catalog
 }
 
-var builtin = sync.OnceValue(func() *datedCatalog {
-	var file struct {
-		Date    toml.LocalDate
-		Ladder  []level.Level
-		Aliases map[string]string
-		Clients map[string]clientRow
-		Models  []modelRow
-	}
+var builtin = sync.OnceValue(func() *shipped {
+	var file shipped
 	if err := toml.NewDecoder(bytes.NewReader(data)).DisallowUnknownFields().Decode(&file); err != nil {
 		panic(fmt.Sprintf("catalog: models.toml: %v", err))
 	}
-	entries := map[string]Entry{}
+	file.catalog = &Catalog{entries: map[string]Entry{}}
 	for _, row := range file.Models {
 		for _, id := range row.IDs {
-			entries[id] = row.entry()
+			file.catalog.put(fold(id), row.entry())
 		}
 	}
-	return &datedCatalog{Catalog{entries}, file.Date.AsTime(time.UTC), file.Ladder, file.Aliases, file.Clients}
+	return &file
 })
 
 // modelRow is one table of models.toml.
@@ -61,6 +64,7 @@ type modelRow struct {
 	Price         priceRow
 	LargeAbove    int      `toml:"large_above"`
 	LargePrice    priceRow `toml:"large_price"`
+	Tiers         map[string]float64
 	Changes       []struct {
 		From  toml.LocalDate
 		Price priceRow
@@ -76,6 +80,8 @@ type priceRow struct {
 func (r modelRow) entry() Entry {
 	entry := Entry{BedrockInBand: r.BedrockInBand, Model: Model{
 		Provider:      r.Provider,
+		Source:        BuiltIn,
+		Tiers:         r.Tiers,
 		Levels:        r.Levels,
 		Default:       r.Default,
 		Ladder:        r.Ladder,
@@ -92,7 +98,7 @@ func (r modelRow) entry() Entry {
 		LargeAbove:    r.LargeAbove,
 	}}
 	for _, change := range r.Changes {
-		entry.Changes = append(entry.Changes, PriceChange{change.From.AsTime(time.UTC), WithWrites(Price(change.Price))})
+		entry.Changes = append(entry.Changes, PriceChange{change.From.AsTime(time.UTC), WithWrites(Price(change.Price)), entry.LargePrice, entry.LargeAbove})
 	}
 	return entry
 }

@@ -1,6 +1,8 @@
 package catalog
 
 import (
+	"cmp"
+	"maps"
 	"time"
 
 	"effort/internal/level"
@@ -18,13 +20,28 @@ const (
 	AnyStep InBand = "any-step"
 )
 
+// Source says where the facts about a model come from.
+type Source string
+
+// The user's config wins over an update, and an update over older built-in data.
+const (
+	BuiltIn    Source = "built-in"
+	Updated    Source = "update"
+	Configured Source = "config"
+	Assumed    Source = "assumed"
+)
+
 // Model is what the router knows about one model on one day.
 type Model struct {
 	// ID is the name as the request gave it.
 	ID       string
 	Provider string
-	// Known is false for a model that the catalog lacks. Only ID is then set.
-	Known bool
+	// Known is false for a model that is not listed and has no line. Only ID is then set.
+	Known  bool
+	Source Source
+	// AssumedFrom names the earlier model of the line whose price stands in, and whose other facts do too
+	// where Source gave none.
+	AssumedFrom string
 	// Levels is empty for a model that takes no effort.
 	Levels  []level.Level
 	Default level.Level
@@ -46,11 +63,21 @@ type Model struct {
 	// LargePrice replaces Price for a prompt of more than LargeAbove tokens, if that is not zero.
 	LargePrice Price
 	LargeAbove int
+	// Tiers holds the service tiers that multiply this model's prices by another factor than the usual one.
+	Tiers map[string]float64
 }
 
 // Price is a list price in dollars per million tokens. Where writes carry no premium they equal Input.
 type Price struct {
-	Input, Write, WriteLong, Read, Output float64
+	Input     float64 `json:"input"`
+	Write     float64 `json:"write"`
+	WriteLong float64 `json:"write_long"`
+	Read      float64 `json:"read"`
+	Output    float64 `json:"output"`
+}
+
+func (p Price) times(factor float64) Price {
+	return Price{p.Input * factor, p.Write * factor, p.WriteLong * factor, p.Read * factor, p.Output * factor}
 }
 
 const tokensPerPrice = 1e6
@@ -66,9 +93,22 @@ func (m Model) PriceAt(promptTokens int) Price {
 	return m.Price
 }
 
-// Cost returns a request's list price in dollars.
+// OnTier returns the model at the prices of a service tier. A tier that the catalog lacks costs the standard price.
+func (m Model) OnTier(tier string) Model {
+	return m.times(cmp.Or(m.Tiers[tier], builtin().Tiers[tier], 1))
+}
+
+func (m Model) times(factor float64) Model {
+	m.Price, m.LargePrice = m.Price.times(factor), m.LargePrice.times(factor)
+	return m
+}
+
+// TakesBudget reports whether a level can reach the model as a thinking budget, which any level has.
+func (m Model) TakesBudget() bool { return m.MinBudget > 0 || m.MaxBudget > 0 }
+
+// Cost returns a request's list price in dollars, on the tier that served it.
 func (m Model) Cost(u step.Usage) float64 {
-	p := m.PriceAt(u.Prompt())
+	p := m.OnTier(u.Tier).PriceAt(u.Prompt())
 	return (float64(u.Input)*p.Input +
 		float64(u.CacheWrite-u.CacheWriteLong)*p.Write +
 		float64(u.CacheWriteLong)*p.WriteLong +
@@ -84,4 +124,14 @@ func (m Model) RewriteCost(promptTokens int, lifetime time.Duration) float64 {
 		write = p.WriteLong
 	}
 	return float64(promptTokens) * (write - p.Read) / tokensPerPrice
+}
+
+// AllTiers returns what each service tier multiplies the model's prices by.
+func (m Model) AllTiers() map[string]float64 {
+	if !m.Priced() {
+		return nil
+	}
+	tiers := maps.Clone(builtin().Tiers)
+	maps.Copy(tiers, m.Tiers)
+	return tiers
 }

@@ -7,5 +7,5 @@ func (m Model) Rungs() []level.Level {
 	if m.Ladder != nil {
 		return m.Ladder
 	}
-	return builtin().ladder
+	return builtin().Ladder
 }

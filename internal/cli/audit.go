@@ -14,7 +14,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"effort/internal/audit"
-	"effort/internal/catalog"
 	"effort/internal/config"
 	"effort/internal/report"
 	"effort/internal/suggest"
@@ -72,7 +71,7 @@ func runAudit(cmd *cobra.Command, paths []string, flags auditFlags) error {
 	bar := startReadingBar(cmd.ErrOrStderr(), files)
 	result, err := audit.Run(cmd.Context(), audit.Input{
 		Files: files, Filter: filter, BytesRead: &bar.read,
-		Policy: cfg.Policy(), ShiftBudget: config.ShiftBudget.Get(cfg), Catalog: catalog.New(config.Models.Get(cfg)),
+		Policy: cfg.Policy(), ShiftBudget: config.ShiftBudget.Get(cfg), Catalog: cfg.Catalog(),
 	})
 	bar.stop()
 	if err != nil {

@@ -29,8 +29,8 @@ func TestTheCatalogsRungsAreThoseChosenFromTheTrials(t *testing.T) {
 	for _, e := range replay.Models {
 		byModel[e.Model] = e
 	}
-	for _, id := range catalog.IDs() {
-		entry, _ := catalog.Builtin(id)
+	for _, id := range catalog.Builtin().IDs() {
+		entry, _ := catalog.Builtin().Entry(id)
 		if chosen := byModel[strings.ReplaceAll(id, ".", "-")].Rungs; !slices.Equal(chosen, entry.Ladder) {
 			t.Errorf("%s: the catalog has %v, the trials give %v", id, entry.Ladder, chosen)
 		}

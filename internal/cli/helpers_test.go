@@ -66,7 +66,7 @@ func (d *desk) startAgents() {
 	}
 	d.store = store.Open(d.paths.Store(), store.Options{Patience: time.Minute})
 	d.t.Cleanup(func() { d.store.Close() })
-	models := catalog.New(nil)
+	models := catalog.Builtin()
 	d.router = &router.Router{Store: d.store, Now: func() time.Time { return time.Now().Add(-d.age) }, Settings: func() router.Settings {
 		return router.Settings{
 			Policy: policy.Settings{Mode: d.mode, Goal: policy.Balanced}, ShiftBudget: 0.02, Catalog: models,

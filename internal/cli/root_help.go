@@ -12,7 +12,7 @@ var groups = []struct {
 	verbs []string
 }{
 	{"Start here", []string{"run", "pick", "why", "audit", "doctor"}},
-	{"Steer it", []string{"mode", "route", "wrong", "config", "install", "uninstall"}},
+	{"Steer it", []string{"mode", "route", "wrong", "config", "models", "install", "uninstall"}},
 	{"See what it did", []string{"status", "log", "watch", "report", "ui"}},
 	{"Go further", []string{"solve", "serve", "token", "skills", "eval"}},
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"effort/internal/catalog"
 	"effort/internal/suggest"
 )
 
@@ -17,6 +18,7 @@ type Config struct {
 	Warnings []string
 
 	input   Input
+	catalog *catalog.Catalog
 	given   map[string][]Value
 	values  map[string]any
 	origins map[string]Origin
@@ -73,6 +75,9 @@ func load(in Input, file document) (*Config, error) {
 				return nil, err
 			}
 		}
+	}
+	if err := c.readCatalog(); err != nil {
+		return nil, err
 	}
 	for _, check := range checks {
 		if err := check(c); err != nil {

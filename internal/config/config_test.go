@@ -171,7 +171,7 @@ short_lifetime = "10m"
 price = { input = 1, read = 0.1, output = 2 }
 `))
 	lookup := func(id string) catalog.Model {
-		return catalog.New(Models.Get(c)).Lookup(id, time.Date(2027, 6, 1, 0, 0, 0, 0, time.UTC))
+		return c.Catalog().Lookup(id, time.Date(2027, 6, 1, 0, 0, 0, 0, time.UTC))
 	}
 	if m := lookup("claude-opus-5-5"); m.InBand != "" || m.Price.Output != 15 || m.Price.Input != 4 || m.Default != level.Medium {
 		t.Errorf("overridden: %+v", m)

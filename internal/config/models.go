@@ -1,46 +1,79 @@
 package config
 
 import (
+	"encoding/json"
+	"fmt"
 	"math"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"effort/internal/catalog"
 	"effort/internal/level"
 	"effort/internal/suggest"
 )
 
-// Models holds the user's additions and corrections to the catalog, by model.
-var Models = Define(Info{
+// modelsTable is kept as written, because it changes the catalog as the last update left it.
+var modelsTable = Define(Info{
 	Key:  "models",
 	Help: `tables such as [models."my-model"], which add to the catalog or override it`,
-}, readModels)
+}, Value.asWritten)
 
-func readModels(v Value, _ map[string]catalog.Entry) (map[string]catalog.Entry, error) {
-	tables, err := v.Entries()
+// Catalog returns the built-in models, with the last update and the user's own tables.
+func (c *Config) Catalog() *catalog.Catalog { return c.catalog }
+
+// ModelUpdate returns the path of what "effort models update" has saved.
+func (p Paths) ModelUpdate() string { return filepath.Join(p.Data, "models.json") }
+
+// ReadModelUpdate returns the zero update if none has been saved.
+func ReadModelUpdate(paths Paths) (update catalog.Update, err error) {
+	text, err := os.ReadFile(paths.ModelUpdate())
+	if isAbsent(err) {
+		return update, nil
+	}
+	if err == nil {
+		err = json.Unmarshal(text, &update)
+	}
 	if err != nil {
-		return nil, err
+		return catalog.Update{}, fmt.Errorf("%s cannot be read (%w): run `effort models update` again, or remove it", paths.ModelUpdate(), err)
 	}
-	models := map[string]catalog.Entry{}
-	for _, table := range tables {
-		if models[table.Name], err = readModel(table); err != nil {
-			return nil, table.locate(err)
-		}
-	}
-	return models, nil
+	return update, nil
 }
 
-func readModel(table Value) (catalog.Entry, error) {
-	entry, err := startingEntry(table)
+func (c *Config) readCatalog() error {
+	update, err := ReadModelUpdate(c.Paths)
+	if err != nil {
+		c.warn("the model update is ignored, because %v", err)
+	}
+	base, own := catalog.Builtin().WithUpdate(update), map[string]catalog.Entry{}
+	if tables := modelsTable.Get(c); tables != nil {
+		err := tables.each(func(table Value) (err error) {
+			own[table.Name], err = readModel(table, base)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	c.catalog = base.With(own)
+	return nil
+}
+
+func readModel(table Value, base *catalog.Catalog) (catalog.Entry, error) {
+	entry, err := startingEntry(table, base)
 	if err != nil {
 		return entry, err
 	}
 	const maxTokens = math.MaxInt32
 	anyLevel := Level(level.None, level.Max)
-	before := entry.Price
+	// A price that is given in part is completed from today's.
+	first, today := entry.Model, entry.On(time.Now())
+	entry.Model = today
 	err = table.ReadFields(Fields{
 		"like":           func(Value) error { return nil },
-		"provider":       Field(&entry.Provider, OneOf(providers...)),
+		"provider":       Field(&entry.Provider, OneOf(base.Providers()...)),
 		"levels":         Field(&entry.Levels, List(anyLevel)),
 		"default":        Field(&entry.Default, anyLevel),
 		"ladder":         Field(&entry.Ladder, readRungs),
@@ -58,9 +91,11 @@ func readModel(table Value) (catalog.Entry, error) {
 	if err != nil {
 		return entry, err
 	}
-	if entry.Price != before {
+	if entry.Price != today.Price || entry.LargePrice != today.LargePrice || entry.LargeAbove != today.LargeAbove {
 		// The user's price holds on every day.
-		entry.Changes = nil
+		entry.Changes, entry.AssumedFrom = nil, ""
+	} else {
+		entry.Price, entry.LargePrice, entry.LargeAbove = first.Price, first.LargePrice, first.LargeAbove
 	}
 	entry.Levels = slices.Compact(slices.Sorted(slices.Values(entry.Levels)))
 	entry.LongLifetime = max(entry.LongLifetime, entry.ShortLifetime)
@@ -70,8 +105,8 @@ func readModel(table Value) (catalog.Entry, error) {
 	return entry, nil
 }
 
-// startingEntry returns what the table changes: the model that it is like, or the catalog's own of that name.
-func startingEntry(table Value) (catalog.Entry, error) {
+// startingEntry returns what the table changes: the model that it is like, or what the catalog has or assumes for that name.
+func startingEntry(table Value, base *catalog.Catalog) (catalog.Entry, error) {
 	fields, err := table.Entries()
 	if err != nil {
 		return catalog.Entry{}, err
@@ -84,13 +119,13 @@ func startingEntry(table Value) (catalog.Entry, error) {
 			continue
 		}
 		id, err := field.Text()
-		entry, known := catalog.Builtin(id)
+		entry, known := base.Entry(id)
 		if err == nil && !known {
-			err = field.Errorf("the catalog has no model %.80q: %s", id, suggest.Instead(id, catalog.IDs()))
+			err = field.Errorf("the catalog has no model %.80q: %s", id, suggest.Instead(id, base.IDs()))
 		}
 		return entry, err
 	}
-	entry, _ := catalog.Builtin(table.Name)
+	entry, _ := base.Entry(table.Name)
 	return entry, nil
 }
 

@@ -69,7 +69,7 @@ func (c *Config) Tables() policy.Tables {
 func readTables(c *Config) error {
 	t := policy.Tables{Phases: policy.DefaultPhases(), Skills: map[string]string{}, Agents: map[string]string{}, Cues: map[string]string{}}
 	if phases := phasesTable.Get(c); phases != nil {
-		models := catalog.New(Models.Get(c))
+		models := c.Catalog()
 		if err := phases.each(func(entry Value) error { return readPhase(entry, t.Phases, models) }); err != nil {
 			return err
 		}

@@ -59,7 +59,7 @@ func Examine(ctx context.Context, in Input) Checkup {
 	if cfg != nil {
 		findings = slices.Concat(findings, []Finding{checkClassifier(ctx, cfg, in.Ask)}, checkStores(ctx, cfg, in))
 	}
-	checkup := Checkup{Version: in.Version, Findings: append(findings, checkCatalog(in.Now))}
+	checkup := Checkup{Version: in.Version, Findings: append(findings, checkCatalog(in.Settings.Paths, in.Now))}
 	for _, finding := range checkup.Findings {
 		switch finding.State {
 		case Problem:

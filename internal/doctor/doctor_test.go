@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"effort/internal/catalog"
+	"effort/internal/config"
 )
 
 func TestAClientThatHangsIsGivenUpOn(t *testing.T) {
@@ -25,7 +26,7 @@ func TestAClientThatHangsIsGivenUpOn(t *testing.T) {
 
 func TestAnOldCatalogIsAWarning(t *testing.T) {
 	for days, want := range map[int]State{-1: OK, 90: OK, 91: Warning} {
-		if got := checkCatalog(catalog.Date().AddDate(0, 0, days)); got.State != want {
+		if got := checkCatalog(config.PathsIn(t.TempDir()), catalog.Date().AddDate(0, 0, days)); got.State != want {
 			t.Errorf("after %d days: got %+v", days, got)
 		}
 	}

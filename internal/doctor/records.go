@@ -89,23 +89,33 @@ func checkModels(ctx context.Context, cfg *config.Config, s *store.Store, now ti
 		}
 		seen[rec.Model] = true
 	}
-	models := catalog.New(config.Models.Get(cfg))
+	models := cfg.Catalog()
 	for _, model := range slices.Sorted(maps.Keys(seen)) {
-		if model != "" && !models.Lookup(model, now).Known {
+		switch found := models.Lookup(model, now); {
+		case found.AssumedFrom != "":
+			findings = append(findings, Finding{Topic: "models", State: OK, Detail: fmt.Sprintf(
+				"%q is assumed to be like %s; `effort models update` may bring its own prices", model, found.AssumedFrom)})
+		case model != "" && !found.Known:
 			findings = append(findings, Finding{
-				"models", Warning, fmt.Sprintf("the catalog lacks %q, so it is never raised, and lowered only on a cold cache", model),
-				fmt.Sprintf(`upgrade effort, or add [models.%q] with like = "A-KNOWN-MODEL" to %s`, model, cfg.Paths.Config),
+				"models", Warning, fmt.Sprintf("the catalog lacks %q and its line, so it is never raised, and gets only levels that your client has sent it", model),
+				fmt.Sprintf("run `effort models update`, or add [models.%q] with like = \"A-KNOWN-MODEL\" to %s", model, cfg.Paths.Config),
 			})
 		}
 	}
 	return findings, nil
 }
 
-func checkCatalog(now time.Time) Finding {
-	age := max(0, now.Sub(catalog.Date()))
-	detail := fmt.Sprintf("%d models as of %s; age in days: %d", len(catalog.IDs()), catalog.Date().Format(time.DateOnly), age/day)
+func checkCatalog(paths config.Paths, now time.Time) Finding {
+	// An update that cannot be read is among the findings on the settings.
+	update, _ := config.ReadModelUpdate(paths)
+	date := catalog.Date()
+	if update.Date.After(date) {
+		date = update.Date
+	}
+	age := max(0, now.Sub(date))
+	detail := fmt.Sprintf("%d models as of %s; age in days: %d", len(catalog.Builtin().WithUpdate(update).IDs()), date.Format(time.DateOnly), age/day)
 	if age > catalogLifetime {
-		return Finding{"catalog", Warning, detail, "upgrade effort, or check the prices of your models and correct them under [models] in the config"}
+		return Finding{"catalog", Warning, detail, "run `effort models update`, or upgrade effort"}
 	}
 	return Finding{Topic: "catalog", State: OK, Detail: detail}
 }

@@ -72,3 +72,18 @@ func (l Level) Snap(offered []Level, client Level) Level {
 	}
 	return l
 }
+
+// Up returns the next offered level above l, or l if there is none. An empty offer takes every level.
+func (l Level) Up(offered []Level) Level { return l.next(offered, 1) }
+
+// Down is Up in the other direction.
+func (l Level) Down(offered []Level) Level { return l.next(offered, -1) }
+
+func (l Level) next(offered []Level, by Level) Level {
+	for next := l + by; None <= next && next <= Max; next += by {
+		if len(offered) == 0 || slices.Contains(offered, next) {
+			return next
+		}
+	}
+	return l
+}

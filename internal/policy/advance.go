@@ -62,7 +62,7 @@ func (s State) startTurn(f *Facts) State {
 		s.Turn.Started = s.Turn.Pick.Level
 	}
 	if st.FollowUp && last.Sent != level.Unset {
-		s.Turn.Climb = max(last.Sent, min(last.Sent+1, level.XHigh))
+		s.Turn.Climb = max(last.Sent, min(last.Sent.Up(f.Levels), level.XHigh))
 	}
 	if !s.Turn.Notification {
 		s = s.withTypedPrompt(f).passOn(f)

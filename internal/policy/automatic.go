@@ -33,9 +33,14 @@ func (s *State) automatic(f *Facts) Choice {
 		choice.Note = NoteActiveWork
 	}
 
-	raises := level.Level(min(len(turn.Failures)/failuresPerRaise, maxRaises))
-	if raised := band.Clamp(choice.Level + raises); raised > choice.Level && f.Settings.Steps != Checkpoint {
-		choice.Raises = int(raised - choice.Level)
+	raised := choice.Level.Snap(f.Levels, f.Step.ClientLevel)
+	for range min(len(turn.Failures)/failuresPerRaise, maxRaises) {
+		if up := raised.Up(f.Levels); up > raised && up <= band.Ceiling && f.Settings.Steps != Checkpoint {
+			raised = up
+			choice.Raises++
+		}
+	}
+	if choice.Raises > 0 {
 		choice.Level, choice.Reason = raised, fmt.Sprintf("%d tool calls failed in this turn", len(turn.Failures))
 		if choice.Note != NoteMessage {
 			choice.Note = NoteFailures

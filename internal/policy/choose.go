@@ -39,6 +39,7 @@ const (
 	NoteQuota        Note = "held for the quota"
 	NoteCache        Note = "held for the cache"
 	NoteUnlisted     Note = "unknown model, not raised"
+	NoteMayLack      Note = "the model may lack the wanted level"
 	NoteFixed        Note = "this request cannot be changed"
 	NoteNextInput    Note = "raise waits for your next message"
 	NoteSticky       Note = "your /route"

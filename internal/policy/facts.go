@@ -12,6 +12,8 @@ type Facts struct {
 	Settings Settings
 	Controls Controls
 	Answers  Answers
+	// Levels are the model's own, by which "one level up" is counted. Empty means all.
+	Levels []level.Level
 	// QuotaNear says that a subscription's window is nearly used up.
 	QuotaNear bool
 	// MemoryDoubt says why the classifier's memory of the task cannot be trusted, if it cannot.

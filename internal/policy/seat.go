@@ -72,5 +72,5 @@ func (s *State) band(f *Facts) Band {
 	if seat, seated := f.Settings.SeatOf(f.Step); seated {
 		return seat.Band(usual)
 	}
-	return f.Settings.Band(usual.Or(f.Step.ClientLevel))
+	return f.Settings.BandOn(f.Levels, usual.Or(f.Step.ClientLevel))
 }

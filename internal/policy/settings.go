@@ -65,14 +65,19 @@ type Band struct {
 func (b Band) Clamp(l level.Level) level.Level { return min(max(l, b.Floor), b.Ceiling) }
 
 // Band returns the band for a user whose usual level is the given one.
-func (s Settings) Band(usual level.Level) Band {
+func (s Settings) Band(usual level.Level) Band { return s.BandOn(nil, usual) }
+
+// BandOn is Band on a model that has only the given levels.
+func (s Settings) BandOn(levels []level.Level, usual level.Level) Band {
 	usual = Band{level.Low, level.XHigh}.Clamp(usual)
 	band := Band{level.Low, usual}
 	switch s.Goal {
 	case Quality:
 		band = Band{usual, level.XHigh}
 	case Balanced:
-		band.Ceiling = max(usual, min(usual+1, level.High))
+		if up := usual.Up(levels); up <= level.High {
+			band.Ceiling = up
+		}
 	}
 	// An end that the user set outright moves the other end out of its way.
 	if s.Floor != level.Unset {

@@ -31,8 +31,10 @@ type Record struct {
 	// Retry marks a request that repeats the one before it.
 	Retry bool `json:"retry,omitempty"`
 	// Model is the one that the request went to. ClientModel is set when the client had named another.
-	Model       string      `json:"model"`
-	ClientModel string      `json:"client_model,omitempty"`
+	Model       string `json:"model"`
+	ClientModel string `json:"client_model,omitempty"`
+	// AssumedFrom names the earlier model whose facts and prices stood in for one that the catalog lacks.
+	AssumedFrom string      `json:"assumed_from,omitempty"`
 	Mode        policy.Mode `json:"mode"`
 	Goal        policy.Goal `json:"goal"`
 	// Prompt is a redacted excerpt of the text that started the turn or was typed into it.

@@ -165,7 +165,7 @@ func (p *auditPage) estimates(a audit.Audit) {
 }
 
 func (p *auditPage) notes(a audit.Audit, now time.Time) {
-	var limits, unpriced []string
+	var limits, unpriced, assumed []string
 	for _, limit := range a.Limits {
 		window := cmp.Or(map[string]string{"five_hour": "five-hour", "seven_day": "weekly"}[limit.Window], limit.Window)
 		limits = append(limits, fmt.Sprintf("%s %s %.0f%% used %s (peak %.0f%%)", limit.Client, window, limit.UsedPercent, ago(limit.At, now), limit.PeakPercent))
@@ -177,7 +177,15 @@ func (p *auditPage) notes(a audit.Audit, now time.Time) {
 		unpriced = append(unpriced, fmt.Sprintf("%s (%s)", shorten(model.Name, 40), count(model.Unpriced, "request")))
 	}
 	if len(unpriced) > 0 {
-		p.paragraph("Unpriced, so in no dollar figure: " + someOf(unpriced) + ". Add prices under [models] in config.toml.")
+		p.paragraph("Unpriced, so in no dollar figure: " + someOf(unpriced) + ". Run `effort models update`, or add prices under [models] in config.toml.")
+	}
+	for _, model := range a.Models {
+		if from := a.AssumedModels[model.Name]; from != "" {
+			assumed = append(assumed, fmt.Sprintf("%s from %s", shorten(model.Name, 40), from))
+		}
+	}
+	if len(assumed) > 0 {
+		p.paragraph("Prices and levels assumed: " + someOf(assumed) + ". `effort models update` may bring their own.")
 	}
 }
 

@@ -23,7 +23,7 @@ func (t *Turn) Text() string {
 	lines := slices.Concat(
 		labelled("Conversation", t.Conversation.String()),
 		promptLines(first),
-		labelled("Model", fmt.Sprintf("%s, %s", cmp.Or(first.Model, "unknown"), modePhrase(first))),
+		labelled("Model", fmt.Sprintf("%s, %s", modelPhrase(first), modePhrase(first))),
 		labelled("Wanted", wantedPhrase(first)),
 		verdictLines(first.Verdict),
 		t.judgingLines(),
@@ -195,4 +195,11 @@ func (t *Turn) tokenPhrases() []string {
 	default:
 		return []string{tokens, fmt.Sprintf("an estimated %s at list prices", dollars(t.Cost))}
 	}
+}
+
+func modelPhrase(rec record.Record) string {
+	if rec.AssumedFrom != "" {
+		return fmt.Sprintf("%s (assumed to be like %s)", rec.Model, rec.AssumedFrom)
+	}
+	return cmp.Or(rec.Model, "unknown")
 }

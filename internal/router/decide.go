@@ -21,7 +21,9 @@ type request struct {
 	settings Settings
 	facts    policy.Facts
 	// model is the client's, until resolve has chosen the one that the request goes to.
-	model  catalog.Model
+	model catalog.Model
+	// levels are those that the client's model can be sent.
+	levels []level.Level
 	state  State
 	record record.Record
 	// overtaken says that a late answer came after a newer one, or after its turn.
@@ -89,17 +91,18 @@ func (r *Router) open(ctx context.Context, st step.Step, rec record.Record) (*re
 	}
 	req.settings, req.record = r.Settings(), rec
 	req.facts.Settings = req.settings.Policy
-	req.take(st)
+	r.take(ctx, req, st)
 	return req, nil
 }
 
-func (req *request) take(st step.Step) {
+func (r *Router) take(ctx context.Context, req *request, st step.Step) {
 	req.model = req.settings.Catalog.Lookup(st.Model, req.record.Time)
 	// A client that is saved at a level which the model lacks sends the nearest one.
 	if st.SavedLevel != level.Unset {
 		st.SavedLevel = st.SavedLevel.Snap(req.model.Levels, st.ClientLevel)
 	}
-	req.facts.Step = st
+	req.facts.Step, req.facts.Levels = st, req.model.Levels
+	req.levels = r.levelsFor(ctx, st, req.model, req.record.Time)
 }
 
 // advance asks the classifier whatever the step calls for, and moves the policy's state on.
@@ -140,7 +143,7 @@ func (r *Router) resolve(ctx context.Context, req *request) resolution {
 	var resolved resolution
 	resolved.acting, resolved.enforced = policy.Choose(req.state.Policy, req.facts)
 	resolved.modelReason = req.chooseModel(resolved.acting)
-	resolved.acting.Level, resolved.enforced.Level = req.snap(resolved.acting.Level), req.snap(resolved.enforced.Level)
+	resolved.acting, resolved.enforced = req.fit(resolved.acting), req.fit(resolved.enforced)
 	req.record.Expected = req.state.Ledger.Expect(req.model, req.facts.Step.Wire, req.record.Time)
 	resolved.plan = r.plan(ctx, req, resolved.acting)
 	return resolved

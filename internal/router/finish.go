@@ -30,6 +30,7 @@ func (r *Router) Finish(ctx context.Context, rec record.Record, outcome step.Out
 	r.Store.SaveRecord(ctx, finished)
 	r.saveQuota(ctx, finished)
 	r.watch(ctx, finished)
+	r.learnLevel(ctx, finished)
 	if err := r.settle(ctx, finished, outcome); err != nil {
 		r.fault("settle", err)
 	}

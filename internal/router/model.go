@@ -35,7 +35,7 @@ func (req *request) chooseModel(choice policy.Choice) (reason string) {
 
 	from, to := req.lookup(inForce), req.lookup(wanted)
 	reason = shift.Switch(shift.ModelChange{
-		From: from, To: to, ByUser: choice.ModelByUser, Budget: req.settings.ShiftBudget,
+		From: from, To: to, Client: st.Client, ByUser: choice.ModelByUser, Budget: req.settings.ShiftBudget,
 		Ledger: ledger, Wire: st.Wire, NewBytes: newBytes(st), Now: req.record.Time,
 	})
 	if reason == "" {

@@ -59,7 +59,7 @@ func (r *Router) outlook(ctx context.Context, st step.Step, route *policy.Route)
 		r.Store.SaveState(ctx, keyOf(rec), req.state)
 	}
 
-	req.take(req.state.next(st, req.facts.Controls))
+	r.take(ctx, req, req.state.next(st, req.facts.Controls))
 	req.record = newRecord(req.facts.Step, rec.Time)
 	outlook := Outlook{Mode: req.facts.Mode(), Controls: req.facts.Controls, Sent: req.state.Policy.Turn.Sent}
 	if req.facts.Step.Model == "" {

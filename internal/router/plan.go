@@ -40,35 +40,22 @@ func (r *Router) plan(ctx context.Context, req *request, acting policy.Choice) s
 
 // change describes the move to a choice's level, for the price gate.
 func (r *Router) change(ctx context.Context, req *request, choice policy.Choice) shift.Change {
-	st := req.facts.Step
+	st, model := req.facts.Step, req.model
+	if model.ID == st.Model {
+		model.Levels = req.levels
+	}
 	return shift.Change{
 		Wanted:           choice.Level,
 		InForce:          req.inForce(choice.Level),
 		Usual:            choice.Usual,
 		ByUser:           choice.ByUser,
-		Model:            req.model,
+		Model:            model,
 		Cache:            req.state.Ledger.Expect(req.model, st.Wire, req.record.Time),
 		InBand:           req.inBand(),
 		InBandInHistory:  st.Wire.InBandInHistory,
 		NewInput:         st.HasNewInput() || st.Wire.NewInput,
 		InBandLosesCache: r.inBandLosesCache(ctx, req.record),
 		Budget:           req.settings.ShiftBudget,
-	}
-}
-
-// snap returns the nearest level that the request's model takes, and that its token limits leave room for.
-func (req *request) snap(l level.Level) level.Level {
-	st := req.facts.Step
-	l = min(l, st.Wire.Highest.Or(l))
-	switch {
-	case l == level.Unset:
-		return l
-	case req.model.ID == st.Model:
-		return l.Snap(req.model.Levels, st.ClientLevel)
-	case len(req.model.Levels) == 0:
-		return level.Unset
-	default:
-		return l.Snap(req.model.Levels, st.ClientLevel.Snap(req.model.Levels, req.model.Levels[0]))
 	}
 }
 

@@ -32,6 +32,8 @@ type Ledger struct {
 	// Tokens is the whole prompt as the reply reported it. When it reported none, Bytes sizes the prompt.
 	Tokens int `json:"tokens,omitempty"`
 	Bytes  int `json:"bytes,omitempty"`
+	// Tier is the service tier of the last reply that reported its usage.
+	Tier string `json:"tier,omitempty"`
 	// Level is the one that the door was told to send. A client that caps it would cap it again.
 	Level level.Level `json:"level,omitzero"`
 }
@@ -45,6 +47,8 @@ type Cache struct {
 	// MayHaveExpired says that Warm rests on the longest lifetime, since the real one is not known.
 	MayHaveExpired bool          `json:"may_have_expired,omitempty"`
 	Lifetime       time.Duration `json:"-"`
+	// Tier is the service tier on which the prompt would be written again.
+	Tier string `json:"-"`
 }
 
 // Expect returns the cache that a request will find. What is not known counts as warm.
@@ -65,6 +69,7 @@ func (l Ledger) Expect(model catalog.Model, wire step.Wire, now time.Time) Cache
 		Measured:       l.Tokens > 0,
 		MayHaveExpired: l.Lifetime == 0 && idle > model.ShortLifetime,
 		Lifetime:       lifetime,
+		Tier:           l.Tier,
 	}
 }
 
@@ -84,7 +89,7 @@ func (l Ledger) Fork(modelID string, wire step.Wire) Ledger {
 func (l Ledger) Open(model catalog.Model, wire step.Wire, sent level.Level, now time.Time) Ledger {
 	opened := Ledger{Model: model.ID, Window: cmp.Or(wire.Window, l.Window), At: now, Bytes: cmp.Or(wire.Bytes, l.Bytes), Level: sent}
 	if l.Model == model.ID {
-		opened.Lifetime = l.Lifetime
+		opened.Lifetime, opened.Tier = l.Lifetime, l.Tier
 	}
 	return opened
 }
@@ -94,7 +99,9 @@ func (l Ledger) Settle(outcome step.Outcome) Ledger {
 	if outcome.Withdrawn != "" {
 		l.Level = outcome.Sent.Or(l.Level)
 	}
-	l.Tokens = outcome.Usage.Prompt()
+	if l.Tokens = outcome.Usage.Prompt(); l.Tokens > 0 {
+		l.Tier = outcome.Usage.Tier
+	}
 	l.Bytes = cmp.Or(outcome.Bytes, l.Bytes)
 	l.Lifetime = cmp.Or(time.Duration(outcome.CacheSeconds)*time.Second, l.Lifetime)
 	return l

@@ -1,7 +1,6 @@
 package shift
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"time"
@@ -10,17 +9,14 @@ import (
 	"effort/internal/step"
 )
 
-const (
-	// smallestWindow stands in for a listed model whose window the catalog does not give.
-	smallestWindow = 200_000
-	// windowHeadroom leaves room for what the ledger has not seen: a reply, and tool output that a door cut.
-	windowHeadroom = 32_000
-)
+// windowHeadroom leaves room for what the ledger has not seen: a reply, and tool output that a door cut.
+const windowHeadroom = 32_000
 
 // ModelChange is a wish to send a loop's next request to another model than the client's.
 type ModelChange struct {
 	// From is the model in force, which is To once the move has been made.
 	From, To catalog.Model
+	Client   string
 	ByUser   bool
 	Budget   float64
 	Ledger   Ledger
@@ -41,7 +37,7 @@ func Switch(c ModelChange) (refusal string) {
 	} else if tokens == 0 && !moved {
 		return fmt.Sprintf("the context is not known to fit the window of %s", c.To.ID)
 	}
-	if window := cmp.Or(c.To.Window, smallestWindow); tokens+c.NewBytes/bytesPerToken+windowHeadroom > window {
+	if window := c.To.WindowIn(c.Client); tokens+c.NewBytes/bytesPerToken+windowHeadroom > window {
 		return fmt.Sprintf("the context may not fit the %d-token window of %s", window, c.To.ID)
 	}
 
@@ -52,7 +48,8 @@ func Switch(c ModelChange) (refusal string) {
 	if !c.To.Priced() || !c.From.Priced() {
 		return fmt.Sprintf("the price of moving a warm cache to %s is unknown", c.To.ID)
 	}
-	price := c.To.RewriteCost(tokens, cache.Lifetime) + c.To.Cost(step.Usage{CacheRead: tokens}) - c.From.Cost(step.Usage{CacheRead: tokens})
+	read := step.Usage{CacheRead: tokens, Tier: cache.Tier}
+	price := c.To.OnTier(cache.Tier).RewriteCost(tokens, cache.Lifetime) + c.To.Cost(read) - c.From.Cost(read)
 	if price > c.Budget {
 		return fmt.Sprintf("moving to %s would cost about $%.3f in lost cache, over the shift_budget of $%g", c.To.ID, price, c.Budget)
 	}

@@ -86,10 +86,13 @@ func (c Change) reachable() (level.Level, string) {
 		return c.Wanted, ""
 	}
 	if !c.Model.Known && c.Wanted > c.Usual {
-		return c.Usual, "a model that the catalog lacks is never raised"
+		return c.Usual.Snap(c.Model.Levels, c.InForce), "a model that the catalog lacks is never raised"
 	}
 	reversible := c.InBand != "" && !c.InBandLosesCache
-	lowest := min(c.Usual, max(c.Usual-1, level.Medium)).Snap(c.Model.Levels, c.Usual)
+	lowest := c.Usual.Down(c.Model.Levels)
+	if lowest < level.Medium {
+		lowest = c.Usual.Snap(c.Model.Levels, c.InForce)
+	}
 	if c.Wanted < lowest && !reversible && !math.IsInf(c.Budget, 1) {
 		where := "on this model"
 		if c.InBand == "" && c.Model.InBand != "" {
@@ -105,6 +108,8 @@ func (c Change) deliver(target level.Level) Plan {
 	switch {
 	case !c.Cache.Warm && !c.InBandInHistory:
 		return Plan{Level: target, Delivery: Cold}
+	case !c.Model.Known && c.Cache.Warm && !c.owed(target):
+		return c.hold("a model that the catalog lacks moves only when its cache is cold")
 	case acts && (!c.InBandLosesCache || !c.Cache.Warm):
 		return Plan{Level: target, Delivery: InBand, InHistory: true}
 	case !c.InBandInHistory:
@@ -122,16 +127,21 @@ func (c Change) deliver(target level.Level) Plan {
 	}
 }
 
+// owed reports whether a change is made whatever it costs: the user's own, or the way back up to the usual level.
+func (c Change) owed(target level.Level) bool {
+	return c.ByUser || c.InForce < c.Usual && target >= c.Usual
+}
+
 // rewrite is the price gate.
 func (c Change) rewrite(target level.Level) Plan {
-	owed := c.ByUser || c.InForce < c.Usual && target >= c.Usual
+	owed := c.owed(target)
 	if !c.Model.Priced() {
-		if owed || c.Model.Known && math.IsInf(c.Budget, 1) {
+		if owed || math.IsInf(c.Budget, 1) {
 			return Plan{Level: target, Delivery: Paid, Reason: "the cache is rewritten at an unknown price"}
 		}
 		return c.hold("the price of rewriting this model's cache is unknown")
 	}
-	price := c.Model.RewriteCost(c.Cache.Tokens, c.Cache.Lifetime)
+	price := c.Model.OnTier(c.Cache.Tier).RewriteCost(c.Cache.Tokens, c.Cache.Lifetime)
 	if owed || price <= c.Budget {
 		return Plan{Level: target, Delivery: Paid, Price: price, Reason: fmt.Sprintf("rewriting the cache costs about $%.3f", price)}
 	}

@@ -4,7 +4,6 @@ import (
 	"os"
 	"testing"
 
-	"effort/internal/catalog"
 	"effort/internal/config"
 )
 
@@ -29,7 +28,7 @@ func TestRungsComeFromTheModelAndKeepToTheSeats(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		r, err := newRoster(cfg, catalog.New(config.Models.Get(cfg)), c.model)
+		r, err := newRoster(cfg, cfg.Catalog(), c.model)
 		if got := r.rungs(r.workers[0]).String(); err != nil || got != c.want {
 			t.Errorf("%s with %q: got %s, %v; want %s", c.model, c.settings, got, err, c.want)
 		}

@@ -93,6 +93,9 @@ func gpt5(defaultLevel string, levels ...string) Model {
 	return Model{Dialect: Responses, Levels: levels, Default: defaultLevel, MinCacheable: 1024, FreeWrites: true}
 }
 
+// WithModel adds a model that behaves as a listed one does.
+func WithModel(name, like string) Option { return func(s *Server) { s.models[name] = s.models[like] } }
+
 var snapshotDate = regexp.MustCompile(`-\d{4}-?\d{2}-?\d{2}$`)
 
 func (s *Server) model(name string, dialect Dialect) (Model, bool) {

@@ -2,7 +2,6 @@ import type { Settings } from 'claude-code'
 import type { Launch } from './attach'
 import type { Host } from './host'
 import { field } from './json'
-import { ownDefault } from './models'
 import { asLevel, type Level, type Provenance } from './protocol'
 
 /** Tells the router where the client's level comes from, so that it can leave a level set by hand alone. */
@@ -52,5 +51,5 @@ export class Provenances {
 }
 
 function savedLevel(settings: Settings, model: string): Level | undefined {
-  return asLevel(field(settings, 'modelSettings', model, 'effortLevel') ?? settings.effortLevel) ?? ownDefault(model)
+  return asLevel(field(settings, 'modelSettings', model, 'effortLevel') ?? settings.effortLevel)
 }

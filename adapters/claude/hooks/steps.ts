@@ -3,7 +3,6 @@ import type { Conversation } from './conversation'
 import type { Course, Standing } from './course'
 import { Flight } from './flight'
 import type { Reply } from './link'
-import { sendsTopLevel } from './models'
 import { type Answer, asLevel, CLIENT, type Step, type Wire } from './protocol'
 import type { Session } from './session'
 
@@ -181,6 +180,6 @@ async function describeMain(session: Session, conversation: Conversation, base: 
 /** Says how the client sends this loop's effort, as far as that is known. */
 function wireOf(session: Session, { standing }: Course, model: string, hasHistory: boolean): Wire {
   const seen = standing?.model === model ? standing.in_band : undefined
-  const inBand = session.variables.noBetas ? false : (seen ?? (sendsTopLevel(model) ? false : undefined))
+  const inBand = session.variables.noBetas ? false : seen
   return { in_band: inBand, in_band_in_history: inBand && hasHistory }
 }

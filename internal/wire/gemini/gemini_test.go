@@ -33,7 +33,7 @@ func read(t *testing.T, path, body string) wire.Request {
 }
 
 func apply(request wire.Request, body string, edits ...wire.Edit) string {
-	draft := request.Apply(edits, wire.Options{Model: catalog.New(nil).Lookup(request.Model(), time.Time{})})
+	draft := request.Apply(edits, wire.Options{Model: catalog.Builtin().Lookup(request.Model(), time.Time{})})
 	return string(slices.Concat(wire.Pieces([]byte(body), draft.Splices)...))
 }
 

@@ -105,7 +105,7 @@ func (r *replay) features(ctx context.Context, request transcript.Request) []flo
 }
 
 func (r *replay) Lookup(id string, _ time.Time) catalog.Model {
-	return catalog.Model{ID: id, Known: true, InBand: catalog.AnyStep}
+	return catalog.Model{ID: id, Known: true, Levels: []level.Level{level.Low, level.Medium, level.High, level.XHigh, level.Max}, InBand: catalog.AnyStep}
 }
 
 func (r *replay) Classify(context.Context, classify.Input) (classify.Verdict, error) {

@@ -1,0 +1,62 @@
+package catalog
+
+import (
+	"cmp"
+	"regexp"
+	"strconv"
+)
+
+// release is a model's place in its line: the models whose names differ only in the version.
+type release struct {
+	id, line     string
+	major, minor int
+}
+
+var (
+	// The version is the first number that stands alone, so that the "20b" of a size is none.
+	versioned = regexp.MustCompile(`^([a-z][a-z-]*)(\d{1,2})(?:[.-](\d{1,2}))?(-.*)?$`)
+	// A stage of release, or a short date, is no part of the line.
+	stage = regexp.MustCompile(`(?:-preview|-exp|-beta|-latest|-customtools|-\d{2,4})+$`)
+)
+
+func releaseOf(id string) (release, bool) {
+	match := versioned.FindStringSubmatch(id)
+	if match == nil {
+		return release{}, false
+	}
+	// The pattern leaves only digits, or nothing for zero.
+	major, _ := strconv.Atoi(match[2])
+	minor, _ := strconv.Atoi(match[3])
+	return release{id, match[1] + "*" + stage.ReplaceAllString(match[4], ""), major, minor}, true
+}
+
+func (r release) compare(other release) int {
+	return cmp.Or(cmp.Compare(r.major, other.major), cmp.Compare(r.minor, other.minor))
+}
+
+// earlierInLine returns the latest listed model of a model's line that is not after it.
+func (c *Catalog) earlierInLine(model string) (id string, found bool) {
+	wanted, hasLine := releaseOf(model)
+	if !hasLine {
+		return "", false
+	}
+	var best release
+	for _, r := range c.releases {
+		// Of two names for one version the plainer sorts first.
+		if r.line == wanted.line && r.compare(wanted) <= 0 && (!found || cmp.Or(r.compare(best), cmp.Compare(best.id, r.id)) > 0) {
+			best, found = r, true
+		}
+	}
+	return best.id, found
+}
+
+// Superseded reports whether a later model of the same line is listed.
+func (c *Catalog) Superseded(id string) bool {
+	own, _ := releaseOf(id)
+	for _, r := range c.releases {
+		if r.line == own.line && r.compare(own) > 0 {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,82 @@
+package cli
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"effort/internal/catalog"
+	"effort/internal/config"
+	"effort/internal/report"
+	"effort/internal/store"
+)
+
+func init() { register(newModelsCommand) }
+
+func newModelsCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "models [NAME]",
+		Short: "Show what is known of each model, and from where",
+		Long: "Show the levels and prices of the clients' current models, of those that you use or have configured, and of new ones\n" +
+			"from an update. With NAME, explain that model. One that is not listed follows the nearest earlier model of its line.",
+		Example: "  effort models\n  effort models claude-opus-5-9\n  effort models update",
+		Args:    cobra.MaximumNArgs(1),
+	}
+	asJSON := cmd.Flags().Bool("json", false, "print JSON, with every model unless one is named")
+	all := cmd.Flags().Bool("all", false, "list every model")
+	cmd.AddCommand(newModelsUpdateCommand())
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		cfg, err := loadConfig(cmd)
+		if err != nil {
+			return err
+		}
+		// Loading the config has warned of an update that cannot be read.
+		update, _ := config.ReadModelUpdate(cfg.Paths)
+		models, now := cfg.Catalog(), time.Now()
+		if len(args) == 1 {
+			if strings.TrimSpace(args[0]) == "" {
+				return usageErrorf("the model's name is empty: give one, or leave it out")
+			}
+			one := report.ModelsOf(models, update, []string{catalog.Unalias(args[0])}, now)
+			return printReport(cmd, *asJSON, one, one.Models[0].Text())
+		}
+		ids := models.IDs()
+		if !*all && !*asJSON {
+			ids = append(slices.DeleteFunc(ids, func(id string) bool { return !isNotable(models, update, id) }), catalog.ClientModels()...)
+		}
+		ids = append(ids, modelsUsed(cmd, cfg, now)...)
+		slices.Sort(ids)
+		list := report.ModelsOf(models, update, slices.Compact(ids), now)
+		return printReport(cmd, *asJSON, list, list.Text(len(models.IDs())))
+	}
+	return cmd
+}
+
+// isNotable picks the user's own models, and of an update's those that are recent or lead a known line.
+func isNotable(models *catalog.Catalog, update catalog.Update, id string) bool {
+	entry, _ := models.Entry(id)
+	if entry.Source != catalog.Updated {
+		return entry.Source == catalog.Configured
+	}
+	_, hasLine := catalog.Builtin().Entry(id)
+	return !update.Models[id].Date.Before(catalog.Date()) || hasLine && !models.Superseded(id)
+}
+
+// modelsUsed lists the models of the latest requests. The catalog can be shown without the store.
+func modelsUsed(cmd *cobra.Command, cfg *config.Config, now time.Time) []string {
+	s := inspectStore(cmd, cfg)
+	defer s.Close()
+	used := map[string]bool{}
+	for rec, err := range s.Records(cmd.Context(), store.Filter{Since: now.AddDate(0, 0, -30), Last: 5000}) {
+		if err != nil {
+			notify(cmd.ErrOrStderr(), err.Error())
+			break
+		}
+		used[rec.Model] = true
+	}
+	delete(used, "")
+	return slices.Collect(maps.Keys(used))
+}
