@@ -72,8 +72,7 @@ func TestARealLlamaServer(t *testing.T) {
 	r.restart("upstream=llama=" + origin)
 
 	messages := []string{fmt.Sprintf(`{"role":"system","content":%q}`, strings.Repeat("Answer in few words. ", 20))}
-	// ask returns the reply, or a stream's last chunk.
-	ask := func(prompt string, stream bool) gjson.Result {
+	ask := func(prompt string, stream bool) {
 		messages = append(messages, userSays(prompt))
 		got := r.post("/upstream/llama/v1/chat/completions", fmt.Sprintf(
 			`{"model":"local","stream":%t,"max_tokens":8,"temperature":0,"chat_template_kwargs":{"reasoning_effort":"high"},"messages":[%s]}`,
@@ -81,6 +80,7 @@ func TestARealLlamaServer(t *testing.T) {
 		if got.status != http.StatusOK {
 			t.Fatalf("%+v", got)
 		}
+		// A stream has its counts in the last chunk.
 		chunks := strings.Split(strings.TrimSuffix(strings.TrimSpace(got.body), "data: [DONE]"), "data: ")
 		reply, rec := gjson.Parse(chunks[len(chunks)-1]), r.lastRecord()
 		counted := func(name string) int { return int(reply.Get("timings." + name).Int()) }
@@ -92,7 +92,6 @@ func TestARealLlamaServer(t *testing.T) {
 		}
 		t.Logf("sent %s (%s), cache %s, usage %+v, answer %s", rec.Sent, rec.Delivery, rec.Cache, rec.Usage, reply.Get("choices.0.message.content").Raw)
 		messages = append(messages, reply.Get("choices.0.message").Raw)
-		return reply
 	}
 
 	ask("medium question: what is the capital of France?", false)
