@@ -35,11 +35,12 @@ func prepareOpencode(ctx context.Context, run *Run) (Plan, error) {
 	}
 	settings := readOpencodeConfig(args)
 	settings.upstreams = config.Upstream.Get(run.App.Config())
-	prepare := prepareOpencode1
+	var plan Plan
 	if version[0] >= 2 {
-		prepare = prepareOpencode2
+		plan, err = prepareOpencode2(run, settings)
+	} else {
+		plan, err = prepareOpencode1(ctx, run, settings)
 	}
-	plan, err := prepare(run, settings)
 	if err != nil {
 		return Plan{}, err
 	}
@@ -63,7 +64,10 @@ func opencodeCommand(args arguments) (command string, at int) {
 }
 
 // prepareOpencode1 moves the providers by their variables, or else in the inline config.
-func prepareOpencode1(run *Run, settings opencodeConfig) (Plan, error) {
+func prepareOpencode1(ctx context.Context, run *Run, settings opencodeConfig) (Plan, error) {
+	if id, err := settings.checkProvider(); err != nil {
+		countUnroutedProvider(ctx, run, "", id, err)
+	}
 	plan := Plan{Args: run.Args}
 	inConfig := map[string]string{}
 	for _, id := range settings.providerIDs() {

@@ -8,14 +8,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 
 	"effort/adapters"
-	"effort/internal/config"
-	"effort/internal/policy"
-	"effort/internal/router"
-	"effort/internal/wire/dialog"
 )
 
 // prepareOpencode2 gives the run a server of its own, with a plugin that asks for each request's base URL.
@@ -84,12 +79,8 @@ func (o *opencodeProxies) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	origin, err := o.origin(question.opencodeTarget)
-	if err != nil && config.Mode.Get(o.run.App.Config()) == policy.Enforce {
-		cause, fix, _ := strings.Cut(err.Error(), ": ")
-		o.run.App.Router.NoteUnrouted(r.Context(), router.Unrouted{
-			Conversation: question.Session, Client: dialog.Opencode, Fix: fix,
-			Cause: fmt.Sprintf("it uses the provider %q, and %s", question.Provider, cause),
-		})
+	if err != nil {
+		countUnroutedProvider(r.Context(), o.run, question.Session, question.Provider, err)
 	}
 	_ = json.NewEncoder(w).Encode(origin) // The plugin does without an answer.
 }

@@ -173,12 +173,18 @@ func (c opencodeConfig) variant() level.Level {
 	return level.FromWire(chosen).Or(level.FromWire(configured))
 }
 
+// checkProvider says why the provider that the run starts on is not routed.
+func (c opencodeConfig) checkProvider() (id string, err error) {
+	if id, _, _ = strings.Cut(c.model(), "/"); id != "" {
+		_, err = c.provider(id)
+	}
+	return id, err
+}
+
 // notices says what would leave the run with nothing to route.
 func (c opencodeConfig) notices() []string {
-	if provider, _, _ := strings.Cut(c.model(), "/"); provider != "" {
-		if _, err := c.provider(provider); err != nil {
-			return []string{unroutedProvider(provider, err)}
-		}
+	if id, err := c.checkProvider(); err != nil {
+		return []string{unroutedProvider(id, err)}
 	}
 	if c.variant() == level.Unset && c.variantFlag() == level.Unset {
 		return []string{`without a variant opencode may send no effort, and such a request is left alone: ` +

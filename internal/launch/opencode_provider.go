@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -8,8 +9,11 @@ import (
 	"strings"
 
 	"effort/internal/config"
+	"effort/internal/policy"
 	"effort/internal/proxy"
+	"effort/internal/router"
 	"effort/internal/step"
+	"effort/internal/wire/dialog"
 )
 
 // opencodeProvider is one of opencode's providers that the proxy can stand in front of.
@@ -37,7 +41,7 @@ func (c opencodeConfig) provider(id string) (opencodeProvider, error) {
 	if i := slices.IndexFunc(opencodeProviders, func(known opencodeProvider) bool { return known.id == id }); i >= 0 {
 		p = opencodeProviders[i]
 	} else if !c.isCompatible(id) {
-		return p, Decline("effort cannot stand in front of it: choose a model from anthropic, openai, google, openrouter, ollama or an openai-compatible provider of your own")
+		return p, Decline("effort does not support it: choose a model from anthropic, openai, google, openrouter, ollama or an openai-compatible provider of your own")
 	}
 	if p.compatible && c.upstreams[p.upstream] != nil {
 		return p, Decline("the openai upstream would receive its requests and its key: give that URL to opencode as the baseURL of openai instead")
@@ -47,6 +51,16 @@ func (c opencodeConfig) provider(id string) (opencodeProvider, error) {
 
 func unroutedProvider(id string, why error) string {
 	return fmt.Sprintf("opencode's provider %q runs unrouted: %v", id, why)
+}
+
+// countUnroutedProvider shows a conversation on such a provider in status and doctor.
+func countUnroutedProvider(ctx context.Context, run *Run, conversation, id string, why error) {
+	if config.Mode.Get(run.App.Config()) == policy.Enforce {
+		cause, fix, _ := strings.Cut(why.Error(), ": ")
+		run.App.Router.NoteUnrouted(ctx, router.Unrouted{
+			Conversation: conversation, Client: dialog.Opencode, Cause: fmt.Sprintf("it uses the provider %q, and %s", id, cause), Fix: fix,
+		})
+	}
 }
 
 // handler returns a proxy in front of the provider, or of the given base URL. opencode is given its bare origin,
