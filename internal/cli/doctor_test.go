@@ -68,7 +68,7 @@ func TestDoctorNamesTheModelsThatTheCatalogLacks(t *testing.T) {
 	d.send(novel, cachedReply)
 	d.effort("doctor").has(`[models."my-deployment"]`).lacks("gpt-6.1-sol")
 	d.configure("[models.my-deployment]\nlike = 'gpt-6.1-sol'")
-	d.effort("doctor").lacks("my-deployment")
+	d.effort("doctor", "--json").lacks(`"topic":"models"`)
 }
 
 func TestDoctorReportsADamagedStore(t *testing.T) {

@@ -2,6 +2,7 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -12,6 +13,7 @@ import (
 	"effort/internal/config"
 	"effort/internal/policy"
 	"effort/internal/report"
+	"effort/internal/suggest"
 )
 
 // State is how a check came out.
@@ -97,13 +99,9 @@ func checkSettings(in config.Input) (*config.Config, []Finding) {
 	return cfg, findings
 }
 
-// explained splits a message of the usual form, "what is wrong: what to do".
 func explained(topic string, state State, message string) Finding {
-	at := strings.LastIndex(message, ": ")
-	if at < 0 {
-		return Finding{topic, state, message, "see `effort config`"}
-	}
-	return Finding{topic, state, message[:at], message[at+2:]}
+	cause, fix := suggest.Split(message)
+	return Finding{topic, state, cause, cmp.Or(fix, "see `effort config`")}
 }
 
 // Text returns a line for each finding, with its fix below it.

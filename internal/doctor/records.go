@@ -64,7 +64,7 @@ func checkStore(ctx context.Context, cfg *config.Config, user string, in Input) 
 	if err != nil {
 		return []Finding{explained("store", Problem, err.Error())}
 	}
-	return slices.Concat(checkLastCall(ctx, cfg, s, in), []Finding{{Topic: "store", State: OK, Detail: s.Path()}}, unknown)
+	return slices.Concat(checkLastCall(ctx, cfg, s, in), []Finding{{Topic: "store", State: OK, Detail: s.Path()}}, unknown, checkUnrouted(ctx, s, in.Now))
 }
 
 // checkCreatable tries a write in the nearest folder that exists, and leaves nothing behind.

@@ -37,7 +37,7 @@ type ClaudeLaunch struct {
 	Notice string `json:"notice,omitempty"`
 }
 
-func prepareClaude(_ context.Context, run *Run) (Plan, error) {
+func prepareClaude(ctx context.Context, run *Run) (Plan, error) {
 	args := claudeArgs(run.Args)
 	if args.callsNoModel() {
 		return Plan{}, ErrNoModelCalls
@@ -61,7 +61,7 @@ func prepareClaude(_ context.Context, run *Run) (Plan, error) {
 		return Plan{}, err
 	default:
 		// Routed or not, requests go where the user sent them.
-		plan.Notices = []string{fmt.Sprintf("claude runs unrouted: %v", err)}
+		plan.Notices = []string{run.Unrouted(ctx, "claude", err)}
 	}
 	return plan, nil
 }

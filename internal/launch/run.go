@@ -12,7 +12,11 @@ import (
 	"time"
 
 	"effort/internal/app"
+	"effort/internal/config"
 	"effort/internal/listen"
+	"effort/internal/policy"
+	"effort/internal/router"
+	"effort/internal/suggest"
 )
 
 // Run is one start of a client. A recipe reads it, and borrows from it what has to last as long as the client.
@@ -76,9 +80,19 @@ func (r *Run) Prepare(ctx context.Context, recipe Recipe) (plan Plan, routed boo
 		return plan, true
 	}
 	if !errors.Is(err, ErrNoModelCalls) {
-		asTyped.Notices = []string{fmt.Sprintf("%s runs unrouted: %v", recipe.Name, err)}
+		asTyped.Notices = []string{r.Unrouted(ctx, recipe.Name, err)}
 	}
 	return asTyped, false
+}
+
+// Unrouted counts a run that cannot be routed, and returns what to tell the user.
+// The error reads "cause: fix", as those of Decline do.
+func (r *Run) Unrouted(ctx context.Context, client string, why error) (notice string) {
+	if config.Mode.Get(r.App.Config()) == policy.Enforce {
+		cause, fix := suggest.Split(why.Error())
+		r.App.Router.NoteUnrouted(ctx, router.Unrouted{Client: client, Cause: cause, Fix: fix})
+	}
+	return fmt.Sprintf("%s runs unrouted: %v", client, why)
 }
 
 func (r *Run) follow(ctx context.Context, recipe Recipe) (plan Plan, err error) {

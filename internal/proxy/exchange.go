@@ -105,6 +105,7 @@ func (x *exchange) route() *refusal {
 	case errors.Is(err, wire.ErrTooDeep):
 		return &refusal{http.StatusBadRequest, fmt.Sprintf("effort refuses this body: %v: flatten it", err)}
 	case err != nil:
+		x.noteUnreadable()
 		return nil
 	}
 
@@ -136,6 +137,18 @@ func (x *exchange) route() *refusal {
 		x.change(request, edits, options)
 	}
 	return nil
+}
+
+// noteUnreadable counts by account, since a body that cannot be read names no conversation.
+func (x *exchange) noteUnreadable() {
+	routing := x.proxy.app.Router
+	u := router.Unrouted{
+		Conversation: x.account(), Client: "proxy",
+		Cause: "effort cannot read its requests to " + x.target.Host, Fix: "have the client send JSON, plain or in gzip or zstd",
+	}
+	if config.Mode.Get(x.config) == policy.Enforce && routing.NoteUnrouted(x.ctx, u) {
+		routing.Notify(u.Notice())
+	}
 }
 
 // find reads the request's step and places it on the trail. After an error it may have edits that were not found.

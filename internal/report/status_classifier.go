@@ -52,7 +52,7 @@ func classifierSection(ctx context.Context, in StatusInput) (any, []Line, error)
 	status := classifierStatus{Picks: map[string]int{}}
 	if service, remote := in.Judge.(*systemone.Classifier); remote {
 		status.Service, status.Setup = service.Name(), service.Client.Check()
-		err := eachNote(ctx, in, router.HealthPrefix, func(name string, health router.Health) {
+		err := eachNote(ctx, in.Conversations.Store, router.HealthPrefix, in.Conversations.Now, func(name string, health router.Health) {
 			if name == service.Name() {
 				status.Health = &health
 			}

@@ -7,9 +7,11 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"effort/internal/router"
 	"effort/internal/step"
+	"effort/internal/store"
 )
 
 func init() {
@@ -24,7 +26,7 @@ type accountLimit struct {
 
 func rateLimitsSection(ctx context.Context, in StatusInput) (any, []Line, error) {
 	now, limits, texts := in.Conversations.Now, []accountLimit{}, []string{}
-	err := eachNote(ctx, in, router.QuotaPrefix, func(account string, windows []step.RateLimit) {
+	err := eachNote(ctx, in.Conversations.Store, router.QuotaPrefix, in.Conversations.Now, func(account string, windows []step.RateLimit) {
 		for _, limit := range windows {
 			if !limit.ResetsAt.After(now) {
 				continue
@@ -42,7 +44,7 @@ func rateLimitsSection(ctx context.Context, in StatusInput) (any, []Line, error)
 
 func watchdogsSection(ctx context.Context, in StatusInput) (any, []Line, error) {
 	tripped, texts := []router.Watchdog{}, []string{}
-	err := eachNote(ctx, in, router.WatchdogPrefix, func(_ string, dog router.Watchdog) {
+	err := eachNote(ctx, in.Conversations.Store, router.WatchdogPrefix, in.Conversations.Now, func(_ string, dog router.Watchdog) {
 		if dog.Tripped() {
 			tripped = append(tripped, dog)
 			texts = append(texts, fmt.Sprintf("%s missed the cache after %d in-band changes in a row, so its changes are priced as rewrites for another %s",
@@ -53,8 +55,8 @@ func watchdogsSection(ctx context.Context, in StatusInput) (any, []Line, error) 
 }
 
 // eachNote visits the live notes under a prefix, in the order of the rest of their names.
-func eachNote[T any](ctx context.Context, in StatusInput, prefix string, visit func(name string, value T)) error {
-	notes, err := in.Conversations.Store.Notes(ctx, prefix, in.Conversations.Now)
+func eachNote[T any](ctx context.Context, s *store.Store, prefix string, now time.Time, visit func(name string, value T)) error {
+	notes, err := s.Notes(ctx, prefix, now)
 	if err != nil {
 		return err
 	}

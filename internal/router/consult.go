@@ -134,8 +134,5 @@ func (r *Router) tell(ctx context.Context, req *request, trouble *classify.Failu
 		return
 	}
 	r.Store.SaveNote(ctx, name, true, now.Add(memoryLasts))
-	req.state.Notice = strings.TrimSpace(req.state.Notice + " " + trouble.Advice)
-	if r.Notify != nil {
-		r.Notify(trouble.Advice)
-	}
+	r.notify(req, trouble.Advice)
 }

@@ -62,6 +62,7 @@ func (r *Router) decide(ctx context.Context, st step.Step, rec record.Record) (D
 	}
 	resolved := r.resolve(ctx, req)
 	req.describe(resolved)
+	r.tellIfUnrouted(ctx, req)
 
 	decision := Decision{Record: req.record, Plan: resolved.plan, ActsMidTurn: req.actsMidTurn(), Lease: max(1, req.state.Policy.Turn.Lease.Left)}
 	if st.Loop != step.Side {

@@ -1,0 +1,59 @@
+//go:build unix
+
+package cli
+
+import (
+	"strings"
+	"testing"
+
+	"effort/internal/level"
+	"effort/internal/policy"
+	"effort/internal/step"
+)
+
+func TestAConversationThatCannotBeRoutedSaysSoOnce(t *testing.T) {
+	for cause, edit := range map[string]func(*step.Step){
+		"claude-haiku-4-5 takes no effort level":     func(st *step.Step) { st.Model, st.ClientLevel = "claude-haiku-4-5", level.Unset },
+		"sends gpt-6.1-sol no effort level":          func(st *step.Step) { st.ClientLevel = level.Unset },
+		"turned thinking down to none":               func(st *step.Step) { st.ClientLevel = level.None },
+		"the levels of house-model are not known":    func(st *step.Step) { st.Model = "house-model" },
+		"requests are of a kind that cannot be chan": func(st *step.Step) { st.Wire.Fixed = true },
+	} {
+		t.Run(cause, func(t *testing.T) {
+			d := newDesk(t).withClients(nil)
+			d.startAgents()
+			notice := func(conversation string) string {
+				st := d.prompt(conversation, "high deadlock")
+				edit(&st)
+				return d.router.Decide(t.Context(), st).Notice
+			}
+			for _, conversation := range []string{threadA, threadB} {
+				if first := notice(conversation); !strings.Contains(first, cause) {
+					t.Errorf("the first turn said %q", first)
+				}
+				if second := notice(conversation); second != "" {
+					t.Errorf("the second turn said %q", second)
+				}
+			}
+			d.mode = policy.Shadow
+			if shadowed := notice("shadowed"); shadowed != "" {
+				t.Errorf("shadow mode said %q", shadowed)
+			}
+			d.mode = policy.Enforce
+			d.say("routed", "high deadlock")
+
+			d.effort("status").has("Not routed", "2 conversations of codex went unrouted", cause, "Fix: ")
+			d.effort("status", "--json").has(`"unrouted":{"conversations":2,`)
+			d.effort("status", "-c", "routed").lacks("Not routed")
+			d.effort("doctor").has("2 conversations of codex went unrouted", cause)
+		})
+	}
+}
+
+func TestARunThatIsTurnedAwayIsCounted(t *testing.T) {
+	d := newDesk(t).withClients(map[string]string{"claude": "exit 0"})
+	d.effort("run", "--upstream", "openai=http://127.0.0.1:1", "claude", "--bare").has("runs unrouted")
+	d.effort("status").lacks("Not routed")
+	d.effort("run", "--upstream", "openai=http://127.0.0.1:1", "--mode", "enforce", "claude", "--bare").has("runs unrouted")
+	d.effort("status").has("1 conversation of claude went unrouted", "--bare turns mods off", "Fix: leave it out")
+}
