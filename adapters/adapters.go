@@ -6,7 +6,7 @@ import (
 	"io/fs"
 )
 
-//go:embed claude/.claude-plugin/plugin.json claude/hooks
+//go:embed claude/.claude-plugin/plugin.json claude/.claude-plugin/icon.png claude/README.md claude/hooks
 var claude embed.FS
 
 // Claude returns the Claude Code mod, with the plugin's folder as its root.

@@ -74,6 +74,15 @@ func TestClaudeChangesInBandAcrossResumes(t *testing.T) {
 		"1 prompt cold cold", "1 continuation none hit", "1 continuation none hit", "2 prompt in-band hit", "3 prompt in-band hit")
 }
 
+func TestThePreviousClaudeIsRouted(t *testing.T) {
+	w, claude := enforcedClaude(t)
+	w.Swap("claude", "claude-previous")
+	claude.Ask(claudeChore)
+	claude.Resume(claudeHard)
+	w.AssertLevels("low", "high")
+	w.AssertClean()
+}
+
 func TestClaudeHoldsATopLevelModelAndItsSideRequests(t *testing.T) {
 	w, claude := enforcedClaude(t)
 	w.WriteFile(filepath.Join(claude.ConfigDir, "settings.json"), `{"modelSettings":{"claude-opus-5":{"effortLevel":"medium"}}}`)
@@ -194,7 +203,8 @@ func TestClaudeValidatesTheModAgainstItsOwnTypes(t *testing.T) {
 		t.Fatal(err)
 	}
 	// The client reports a type error as a warning.
-	if result := w.Claude().Run("plugin", "validate", mod).OK(); strings.Contains(result.Stdout, "error TS") || !strings.Contains(result.Stdout, "turn.step") {
+	if result := w.Claude().Run("plugin", "validate", mod).OK(); strings.Contains(result.Stdout, "error TS") ||
+		strings.Contains(result.Stdout, "warning") || !strings.Contains(result.Stdout, "turn.step") {
 		t.Error(result)
 	}
 }

@@ -1,4 +1,4 @@
-// The part of Claude Code's mod API that the mod uses, for version 2.1.328. The client's own declarations are
+// The part of Claude Code's mod API that the mod uses, for versions 2.1.328 to 2.1.358. The client's own declarations are
 // not ours to ship; an end-to-end test has the pinned client validate the mod against them.
 
 declare module 'claude-code' {
@@ -72,7 +72,12 @@ declare module 'claude-code' {
     plugin: { root: string }
     clock: { after(ms: number, run: () => void): { cancel(): void } }
     command: { register(command: CommandSpec): Promise<unknown> }
-    process: { spawn(request: { argv: readonly string[] }): AsyncIterable<{ stream: string; text: string }> }
+    process: {
+      spawn(request: {
+        argv: readonly string[]
+        env?: Record<string, string>
+      }): AsyncIterable<{ stream: string; text: string }>
+    }
     prompt: { submit(prompt: { text: string; asUser?: true }): Promise<unknown> }
     tool: { register(tool: ToolSpec): Promise<unknown> }
     env: { get(name: string): Promise<string | undefined> }
@@ -88,7 +93,7 @@ declare module 'claude-code' {
       messages(range: { last: number }): Promise<SessionMessage[] | { deny: string }>
       usage(): Promise<{ rateLimits: SessionRateLimit[] }>
     }
-    settings: { read(only?: { source: 'user' }): Promise<Settings> }
+    settings: { read(only?: { source: 'user' | 'project' | 'local' }): Promise<Settings> }
     ui: { invalidate(event: 'ui.render'): void; log(text: string): void; status(text: string | undefined): void }
   }
 

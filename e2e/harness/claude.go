@@ -2,8 +2,10 @@ package harness
 
 import (
 	"encoding/json"
+	"io"
 	"path/filepath"
 	"slices"
+	"strings"
 )
 
 // AnthropicKey is the dummy key that Claude Code is given. Tests can check that it is never stored.
@@ -80,6 +82,53 @@ func (c Claude) Terminal(args ...string) *Terminal {
 	terminal := c.world.Terminal(c.Argv(append([]string{claudeTools, "--permission-mode", "manual"}, args...)...)...)
 	terminal.WaitFor("❯")
 	return terminal
+}
+
+// WithThreads makes the client use message threads, as a server flag does against Anthropic's own host.
+func (c Claude) WithThreads() Claude {
+	c.launch = append([]string{"env", "_CLAUDE_CODE_ASSUME_FIRST_PARTY_BASE_URL=1", "CLAUDE_CODE_TETHER_LIVE=1"}, c.launch...)
+	return c
+}
+
+// A ClaudeStream is one process that takes its prompts as lines of JSON.
+type ClaudeStream struct {
+	process *Process
+	input   io.WriteCloser
+	turns   int
+}
+
+// Editor starts the client as the VS Code extension does.
+func (c Claude) Editor(args ...string) *ClaudeStream {
+	c.world.t.Helper()
+	argv := c.Argv(append([]string{claudeTools, "--input-format", "stream-json", "--output-format", "stream-json", "--verbose"}, args...)...)
+	cmd := c.world.Command(argv[0], argv[1:]...)
+	cmd.Env = append(cmd.Env, "CLAUDE_CODE_ENTRYPOINT=claude-vscode")
+	input, err := cmd.StdinPipe()
+	c.world.must(err)
+	return &ClaudeStream{process: c.world.Start(cmd), input: input}
+}
+
+// Ask sends a message of text blocks, and waits for the end of its turn.
+func (s *ClaudeStream) Ask(texts ...string) {
+	w := s.process.world
+	w.t.Helper()
+	var content []object
+	for _, text := range texts {
+		content = append(content, object{"type": "text", "text": text})
+	}
+	_, err := io.WriteString(s.input, w.encode(object{"type": "user", "message": object{"role": "user", "content": content}})+"\n")
+	w.must(err)
+	s.turns++
+	w.Eventually("the turn to end", func() bool {
+		return s.process.Exited() || strings.Count(s.process.Output(), `"type":"result"`) >= s.turns
+	})
+}
+
+// Close ends the session, and fails the test if the client fails.
+func (s *ClaudeStream) Close() Result {
+	s.process.world.t.Helper()
+	s.process.world.must(s.input.Close())
+	return s.process.Wait().OK()
 }
 
 type object = map[string]any

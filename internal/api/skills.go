@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 
 	"effort/internal/skills"
+	"effort/internal/wire/dialog"
 )
 
 func init() {
@@ -35,6 +36,7 @@ func (s *Server) postSkillPrompt(r *http.Request) (any, error) {
 	if err := checkSkillScope(prompt.Conversation, prompt.Dir); err != nil {
 		return nil, err
 	}
+	prompt.Text = dialog.Unwrap(prompt.Text)
 	return SkillText{s.Skills.Hint(r.Context(), prompt)}, nil
 }
 

@@ -11,6 +11,7 @@ import (
 	"effort/internal/shift"
 	"effort/internal/step"
 	"effort/internal/suggest"
+	"effort/internal/wire/dialog"
 )
 
 func init() { routes["POST /v1/steps"] = (*Server).postStep }
@@ -51,6 +52,9 @@ func (s *Server) postStep(r *http.Request) (any, error) {
 		return nil, err
 	}
 	st := body.Step
+	if st.Client == dialog.ClaudeCode {
+		dialog.UnwrapStep(&st)
+	}
 	if err := check(st); err != nil {
 		return nil, err
 	}

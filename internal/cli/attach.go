@@ -12,6 +12,7 @@ import (
 	"effort/internal/app"
 	"effort/internal/config"
 	"effort/internal/launch"
+	"effort/internal/policy"
 )
 
 func init() { register(newAttachCommand) }
@@ -37,22 +38,37 @@ func attach(cmd *cobra.Command, interactive bool) error {
 	client := os.Getppid()
 	greet := json.NewEncoder(cmd.OutOrStdout()).Encode
 
-	cfg, err := loadConfig(cmd)
+	launch.UndoProjectVariables(client)
+	if os.Getenv(launch.ProxiedVariable) != "" {
+		return greet(launch.ClaudeLaunch{})
+	}
+	args := launch.ArgsOf(client)
+	cfg, err := loadConfigFor(cmd, append([]string{"claude"}, args...))
 	if err != nil {
 		return greet(launch.ClaudeLaunch{Notice: err.Error()})
 	}
-	if !interactive && !config.Headless.Get(cfg) || os.Getenv(launch.ProxiedVariable) != "" {
+	attended := interactive || launch.ClaudeInEditor(args)
+	skipped := !attended && !config.Headless.Get(cfg)
+	if skipped && config.Mode.Get(cfg) != policy.Enforce {
 		return greet(launch.ClaudeLaunch{})
 	}
 	a, err := app.Open(cfg, nil)
 	if err != nil {
 		return greet(launch.ClaudeLaunch{Notice: err.Error()})
 	}
+	if skipped {
+		// Nobody is there to be told. The note is saved first, because a short run may end soon after the greeting.
+		launch.NoteClaudeUnrouted(ctx, a, "", "it was started with -p or by the Agent SDK",
+			"set headless = true in the config, or start it with `effort run claude`")
+		_ = a.Close()
+		return greet(launch.ClaudeLaunch{})
+	}
 	defer a.Close()
-	run := &launch.Run{App: a, Args: launch.ArgsOf(client)}
+	run := &launch.Run{App: a, Args: args}
 	defer run.Close()
-	greeting, err := launch.ServeClaude(run, interactive)
+	greeting, err := launch.ServeClaude(run, attended)
 	if err != nil {
+		launch.NoteClaudeUnrouted(ctx, a, "", "effort could not open a socket for the plugin", "set TMPDIR to a short path on a local disk")
 		return greet(launch.ClaudeLaunch{Notice: err.Error()})
 	}
 	notices := cfg.Warnings

@@ -100,8 +100,8 @@ func installClient(client, shellName string) (installation, error) {
 	}
 	if client == "claude" {
 		done.Paths = []string{install.ClaudePlugin(launch.ClaudeConfigDir())}
-		done.text = fmt.Sprintf("Installed the plugin in %s. Claude Code is routed from its next start;\n"+
-			"runs with -p only with headless = true. `effort uninstall claude` removes it.\n", report.Clean(done.Paths[0]))
+		done.text = fmt.Sprintf("Installed the plugin in %s. Claude Code is routed from its next start, in a terminal or an editor;\n"+
+			"runs with -p or the SDK only with headless = true. `effort uninstall claude` removes it.\n", report.Clean(done.Paths[0]))
 		return done, install.Claude(launch.ClaudeConfigDir(), program)
 	}
 

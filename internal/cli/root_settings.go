@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"effort/internal/config"
+	"effort/internal/launch"
 )
 
 const shownSettings = "settings"
@@ -56,6 +57,22 @@ func loadConfig(cmd *cobra.Command, trusted ...string) (*config.Config, error) {
 		return nil, err
 	}
 	in.Trusted = trusted
+	return loadAndWarn(cmd, in)
+}
+
+// loadConfigFor is loadConfig for a client's command line, with the policy that the client's own settings hold.
+func loadConfigFor(cmd *cobra.Command, line []string) (*config.Config, error) {
+	in, err := configInput(cmd)
+	if err != nil {
+		return nil, err
+	}
+	if len(line) > 0 && strings.EqualFold(line[0], "claude") {
+		in.Client = launch.ClaudeVariables(line[1:])
+	}
+	return loadAndWarn(cmd, in)
+}
+
+func loadAndWarn(cmd *cobra.Command, in config.Input) (*config.Config, error) {
 	cfg, err := config.Load(in)
 	if err != nil {
 		return nil, err

@@ -50,7 +50,7 @@ func newRunCommand() *cobra.Command {
 }
 
 func runClient(cmd *cobra.Command, args []string) error {
-	cfg, err := loadConfig(cmd)
+	cfg, err := loadConfigFor(cmd, args)
 	if err != nil {
 		return err
 	}

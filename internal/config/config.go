@@ -29,6 +29,8 @@ type Input struct {
 	Paths Paths
 	// Environ is in the form of os.Environ.
 	Environ []string
+	// Client holds the variables in a client's settings, weakest first. Only those of policy count.
+	Client []ClientVariable
 	// Flags holds the values of the flags that were given, by the setting's key.
 	Flags map[string][]string
 	// Trusted names UserOnly settings that count from any source, for a command that no client starts.
@@ -85,6 +87,7 @@ func load(in Input, file document) (*Config, error) {
 		}
 	}
 	c.warnOfMistypedVariables()
+	c.warnOfProjectVariables()
 	return c, nil
 }
 
@@ -105,8 +108,8 @@ func (c *Config) gather(file document) (map[string][]Value, error) {
 		return nil, err
 	}
 	for key, def := range definitions {
-		if text := lookup(c.input.Environ, def.Variable()); text != "" && !def.FileOnly() {
-			given[key] = append(given[key], Value{Origin: Origin{Source: FromVariable, Name: def.Variable()}, Name: key, raw: text})
+		if text, origin := c.variableFor(def.Info); text != "" && def.hasVariable() {
+			given[key] = append(given[key], Value{Origin: origin, Name: key, raw: text})
 		}
 		for _, text := range c.input.Flags[key] {
 			given[key] = append(given[key], Value{Origin: Origin{Source: FromFlag, Name: "--" + def.Flag()}, Name: key, raw: text})
@@ -140,7 +143,7 @@ func (c *Config) counts(info Info, v Value) bool {
 func (c *Config) warnOfMistypedVariables() {
 	known := []string{strings.TrimPrefix(HomeVariable, variablePrefix)}
 	for _, info := range All() {
-		if !info.FileOnly() {
+		if info.hasVariable() {
 			known = append(known, strings.ToUpper(info.Key))
 		}
 	}

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pelletier/go-toml/v2"
+
 	"effort/internal/catalog"
 	"effort/internal/level"
 	"effort/internal/policy"
@@ -42,15 +44,25 @@ var (
 	phasesTable = Define(Info{
 		Key:  "phases",
 		Help: "tables such as [phases.plan], with an effort and a model, which add to the phases or change them",
-	}, Value.asWritten)
+	}, readTable)
 
 	routesTable = Define(Info{
 		Key:  "routes",
 		Help: "[routes.prompts], [routes.skills], [routes.agents] and [routes.cues], which map their keys to phases",
-	}, Value.asWritten)
+	}, readTable)
 )
 
-func (v Value) asWritten(*Value) (*Value, error) { return &v, nil }
+// readTable keeps each source's table. A variable holds one in TOML's inline form.
+func readTable(v Value, soFar []Value) ([]Value, error) {
+	if text, isText := v.raw.(string); isText && v.Origin.Source == FromVariable {
+		var inline struct{ Table map[string]any }
+		if toml.Unmarshal([]byte("table = "+text), &inline) != nil {
+			return nil, errors.New(`this is not an inline TOML table: write one such as { skills = { review = "plan" } }`)
+		}
+		v.raw = inline.Table
+	}
+	return append(soFar, v), nil
+}
 
 // RouteWords are the words of /route that a phase cannot be named after.
 var RouteWords = []string{"clear", "enforce", "help", "off", "on", "reload", "shadow", "show", "status", "why", "wrong"}
@@ -68,16 +80,22 @@ func (c *Config) Tables() policy.Tables {
 
 func readTables(c *Config) error {
 	t := policy.Tables{Phases: policy.DefaultPhases(), Skills: map[string]string{}, Agents: map[string]string{}, Cues: map[string]string{}}
-	if phases := phasesTable.Get(c); phases != nil {
+	for _, phases := range phasesTable.Get(c) {
 		models := c.Catalog()
 		if err := phases.each(func(entry Value) error { return readPhase(entry, t.Phases, models) }); err != nil {
 			return err
 		}
 	}
-	if routes := routesTable.Get(c); routes != nil {
-		if err := readRoutes(*routes, &t); err != nil {
+	for _, routes := range routesTable.Get(c) {
+		added := policy.Tables{Phases: t.Phases, Skills: map[string]string{}, Agents: map[string]string{}, Cues: map[string]string{}}
+		if err := readRoutes(routes, &added); err != nil {
 			return err
 		}
+		// The first pattern that matches wins, so the stronger source's go first.
+		t.Prompts = append(added.Prompts, t.Prompts...)
+		maps.Copy(t.Skills, added.Skills)
+		maps.Copy(t.Agents, added.Agents)
+		maps.Copy(t.Cues, added.Cues)
 	}
 	c.values[tablesKey] = t
 	return nil

@@ -10,7 +10,7 @@ import (
 type Info struct {
 	// Key is the name in the file. The flag and the variable follow from it.
 	Key string
-	// Arg stands for the value in help, such as "LEVEL". A setting without one exists only in the file.
+	// Arg stands for the value in help, such as "LEVEL". A setting without one is a table.
 	Arg  string
 	Help string
 	// Default is read like a flag's value. Empty leaves the type's zero value.
@@ -28,8 +28,11 @@ func (i Info) Flag() string { return strings.ReplaceAll(i.Key, "_", "-") }
 // Variable returns the environment variable's name.
 func (i Info) Variable() string { return variablePrefix + strings.ToUpper(i.Key) }
 
-// FileOnly reports whether the setting has neither a flag nor a variable.
+// FileOnly reports whether the setting is a table, which has no flag.
 func (i Info) FileOnly() bool { return i.Arg == "" }
+
+// hasVariable includes the tables of policy, since a variable is a project's only way to add to them.
+func (i Info) hasVariable() bool { return !i.FileOnly() || i.IsPolicy() }
 
 const variablePrefix = "EFFORT_"
 

@@ -74,7 +74,7 @@ func ServeClaude(run *Run, interactive bool) (ClaudeLaunch, error) {
 	if interactive {
 		server.Notice = billInClient(a)
 	}
-	socket, err := run.ServeSocket(api.Commands{Runner: runner, Wait: a.DecisionWait}.Beside(server))
+	socket, err := run.ServeSocket(besideHiddenRoute(a, api.Commands{Runner: runner, Wait: a.DecisionWait}.Beside(server)))
 	return ClaudeLaunch{
 		Socket:      socket,
 		DeadlineMS:  a.DecisionWait().Milliseconds(),

@@ -24,6 +24,9 @@ func (a claudeArgs) runsElsewhere() bool {
 // claudeLoadsMods returns the reason why this start of the client would not run the mod.
 func claudeLoadsMods(args claudeArgs) error {
 	layers := readClaudeLayers(args)
+	if err := layers.policyAllowsMod(); err != nil {
+		return err
+	}
 	for _, off := range []struct{ flag, variable string }{{"--bare", "CLAUDE_CODE_SIMPLE"}, {"--safe-mode", "CLAUDE_CODE_SAFE_MODE"}} {
 		if args.has(off.flag) {
 			return Decline("%s turns mods off: leave it out, or use `effort run --via proxy claude`", off.flag)
@@ -35,8 +38,8 @@ func claudeLoadsMods(args claudeArgs) error {
 	if args.runsElsewhere() {
 		return Decline("its sessions run outside this process: start one in the foreground to route it")
 	}
-	if source := layers.hooksDisabledBy(); source != "" {
-		return Decline("disableAllHooks in %s turns mods off: remove it, or use `effort run --via proxy claude`", source)
+	if off := strongest(layers.all(), "disableAllHooks"); off.Type == gjson.True {
+		return Decline("disableAllHooks in %s turns mods off: remove it, or use `effort run --via proxy claude`", off.name)
 	}
 	return nil
 }

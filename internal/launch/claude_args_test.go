@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -21,6 +22,44 @@ func TestClaudeFlagsAreReadUpToTheDoubleDash(t *testing.T) {
 	for line, want := range map[string]bool{"mcp list": true, "--version": true, "-p mcp": false, "-- --help": false, "": false} {
 		if got := claudeArgs(strings.Fields(line)).callsNoModel(); got != want {
 			t.Errorf("callsNoModel(%q) = %v", line, got)
+		}
+	}
+}
+
+func TestClaudeObeysManagedSettings(t *testing.T) {
+	machine := claudeManagedDir
+	t.Cleanup(func() { claudeManagedDir = machine })
+	for _, key := range []string{"disableAllHooks", "allowManagedHooksOnly", "allowManagedModsOnly", "disableSideloadFlags"} {
+		for _, file := range []string{"managed-settings.json", "managed-settings.d/10-mods.json", "remote-settings.json"} {
+			claudeManagedDir = t.TempDir()
+			t.Setenv("CLAUDE_CONFIG_DIR", claudeManagedDir)
+			path := filepath.Join(claudeManagedDir, file)
+			if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(`{"`+key+`": true}`), 0o600)); err != nil {
+				t.Fatal(err)
+			}
+			// The user's own settings cannot lift a policy, and the advice offers no way round it.
+			for _, err := range []error{CheckClaudeMods(), claudeLoadsMods(claudeArgs{`--settings={"` + key + `":false}`})} {
+				if err == nil || !strings.Contains(err.Error(), key+" in "+path) || strings.Contains(err.Error(), "proxy") {
+					t.Errorf("%s in %s gave %v", key, file, err)
+				}
+			}
+		}
+	}
+}
+
+func TestClaudeInEditorLeavesOutWhatTheAgentStarts(t *testing.T) {
+	for _, c := range []struct {
+		entrypoint, args string
+		want             bool
+	}{
+		{"claude-vscode", "--input-format stream-json", true},
+		{"claude-desktop", "--input-format=stream-json", true},
+		{"claude-vscode", "-p hello", false},
+		{"sdk-ts", "--input-format stream-json", false},
+	} {
+		t.Setenv("CLAUDE_CODE_ENTRYPOINT", c.entrypoint)
+		if got := ClaudeInEditor(strings.Fields(c.args)); got != c.want {
+			t.Errorf("%+v gave %v", c, got)
 		}
 	}
 }

@@ -1,12 +1,10 @@
 package launch
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -16,46 +14,48 @@ import (
 // claudeLayers are Claude Code's settings. Their env tables win over the environment that the client is given.
 type claudeLayers struct {
 	// files holds the user's, the project's and the local settings, weakest first.
-	files []gjson.Result
-	// names says where each of files is, and then where given is.
-	names []string
+	files []claudeLayer
 	// given is the value of --settings, which only the managed settings outrank.
-	given, managed gjson.Result
+	given   claudeLayer
+	managed []claudeLayer
 }
 
+// A claudeLayer is one source's settings, and where the user can find them.
+type claudeLayer struct {
+	gjson.Result
+	name string
+}
+
+func readClaudeLayer(path string) claudeLayer { return claudeLayer{readClaudeSettings(path), path} }
+
 func readClaudeLayers(args claudeArgs) claudeLayers {
-	layers := claudeLayers{managed: readClaudeSettings(claudeManagedSettings())}
-	loaded := cmp.Or(args.value("--setting-sources"), "user,project,local")
+	layers := claudeLayers{managed: readClaudeManaged(args)}
+	loaded := slices.Concat(claudeArgs{"--setting-sources=user,project,local"}, args).value("--setting-sources")
 	for _, file := range []struct{ kind, path string }{
-		{"user", claudeUserSettings()},
-		{"project", filepath.Join(".claude", "settings.json")},
-		{"local", filepath.Join(".claude", "settings.local.json")},
+		{"user", claudeUserSettings()}, {"project", claudeProjectFiles[0]}, {"local", claudeProjectFiles[1]},
 	} {
 		if strings.Contains(loaded, file.kind) && !args.has("--restricted") {
-			layers.files = append(layers.files, readClaudeSettings(file.path))
-			layers.names = append(layers.names, file.path)
+			layers.files = append(layers.files, readClaudeLayer(file.path))
 		}
 	}
-	given := strings.TrimSpace(args.value("--settings"))
-	if strings.HasPrefix(given, "{") {
-		layers.given, given = gjson.Parse(given), "--settings"
+	if given := strings.TrimSpace(args.value("--settings")); strings.HasPrefix(given, "{") {
+		layers.given = claudeLayer{gjson.Parse(given), "--settings"}
 	} else if given != "" {
-		layers.given = readClaudeSettings(given)
+		layers.given = readClaudeLayer(given)
 	}
-	layers.names = append(layers.names, given)
 	return layers
 }
 
-func claudeManagedSettings() string {
-	folder := map[string]string{"darwin": "/Library/Application Support/ClaudeCode", "windows": `C:\Program Files\ClaudeCode`}
-	return filepath.Join(cmp.Or(folder[runtime.GOOS], "/etc/claude-code"), "managed-settings.json")
+// all returns the layers, weakest first.
+func (l claudeLayers) all() []claudeLayer {
+	return slices.Concat(l.files, []claudeLayer{l.given}, l.managed)
 }
 
-// find returns a setting from the strongest layer that has it.
-func (l claudeLayers) find(keys ...string) (found gjson.Result) {
-	for _, value := range slices.Concat(l.files, []gjson.Result{l.given, l.managed}) {
+// strongest returns a setting from the last layer that has it, under that layer's name.
+func strongest(layers []claudeLayer, keys ...string) (found claudeLayer) {
+	for _, value := range layers {
 		for _, key := range keys {
-			value = value.Get(gjson.Escape(key))
+			value.Result = value.Get(gjson.Escape(key))
 		}
 		if value.Exists() {
 			found = value
@@ -63,6 +63,8 @@ func (l claudeLayers) find(keys ...string) (found gjson.Result) {
 	}
 	return found
 }
+
+func (l claudeLayers) find(keys ...string) gjson.Result { return strongest(l.all(), keys...).Result }
 
 func (l claudeLayers) text(keys ...string) string { return l.find(keys...).String() }
 
@@ -76,19 +78,6 @@ func (l claudeLayers) getenv(name string) string {
 
 func (l claudeLayers) isOn(variable string) bool {
 	return slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(strings.TrimSpace(l.getenv(variable))))
-}
-
-// hooksDisabledBy names the settings that switch hooks off, if the strongest to mention them does.
-func (l claudeLayers) hooksDisabledBy() (source string) {
-	for i, settings := range slices.Concat(l.files, []gjson.Result{l.given}) {
-		switch settings.Get("disableAllHooks").Type {
-		case gjson.True:
-			source = l.names[i]
-		case gjson.False:
-			source = ""
-		}
-	}
-	return source
 }
 
 // overrides reports whether the settings would replace a NAME=value entry of the environment.

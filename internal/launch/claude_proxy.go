@@ -30,6 +30,7 @@ const (
 // claudeClouds are the variables that send Claude Code's requests elsewhere than to its base URL.
 var claudeClouds = []string{
 	"CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY", "CLAUDE_CODE_USE_ANTHROPIC_AWS", "CLAUDE_CODE_USE_MANTLE",
+	"CLAUDE_CODE_USE_ANTHROPIC_GOOGLE_CLOUD", "CLAUDE_CODE_USE_GATEWAY",
 }
 
 // prepareClaudeProxy moves only the base URL, so an API key and a subscription login both stay as they are.
@@ -56,6 +57,10 @@ func prepareClaudeProxy(_ context.Context, run *Run) (Plan, error) {
 
 	plan := Plan{Args: run.Args, Usual: claudeUsual(run, args, layers)}
 	plan.Env = append(bypassProxyForLoopback(layers.getenv), claudeBaseVariable+"="+origin, claudeHintsVariable+"=1", ProxiedVariable+"=1")
+	if layers.isOn("_CLAUDE_CODE_ASSUME_FIRST_PARTY_BASE_URL") {
+		// The client itself uses no threads behind a base URL that it knows to be another's. The proxy needs the history.
+		plan.Env = append(plan.Env, "CLAUDE_CODE_TETHER_LIVE=0")
+	}
 	if slices.ContainsFunc(plan.Env, layers.overrides) {
 		plan.Args, err = layers.argsThatSet(run, plan.Env)
 	}
@@ -69,7 +74,7 @@ func claudeBase(layers claudeLayers) (*url.URL, error) {
 			return nil, Decline("with %s its requests do not pass the proxy: use --via mod to route them", variable)
 		}
 	}
-	if layers.managed.Get("env." + claudeBaseVariable).Exists() {
+	if (claudeLayers{managed: layers.managed}).overrides(claudeBaseVariable) {
 		return nil, Decline("its managed settings fix %s: use --via mod to route it", claudeBaseVariable)
 	}
 	return parseBase(claudeBaseVariable, strings.TrimSpace(layers.getenv(claudeBaseVariable)))

@@ -13,15 +13,17 @@ func TestClaudeBaseFollowsTheStrongestSettingOrDeclines(t *testing.T) {
 	for _, variable := range claudeClouds {
 		t.Setenv(variable, "")
 	}
-	env := func(members string) gjson.Result { return gjson.Parse(`{"env":{` + members + `}}`) }
-	saved := []gjson.Result{env(`"ANTHROPIC_BASE_URL":"https://saved.example/x"`)}
+	env := func(members string) claudeLayer { return claudeLayer{Result: gjson.Parse(`{"env":{` + members + `}}`)} }
+	saved := []claudeLayer{env(`"ANTHROPIC_BASE_URL":"https://saved.example/x"`)}
 	for want, layers := range map[string]claudeLayers{
 		"https://shell.example":   {},
 		"https://saved.example/x": {files: saved},
 		"https://flag.example":    {files: saved, given: env(`"ANTHROPIC_BASE_URL":"https://flag.example"`)},
 		"CLAUDE_CODE_USE_BEDROCK": {given: env(`"CLAUDE_CODE_USE_BEDROCK":1`)},
 		"CLAUDE_CODE_USE_VERTEX":  {given: env(`"CLAUDE_CODE_USE_VERTEX":"True"`)},
-		"managed settings":        {managed: saved[0]},
+		"CLAUDE_CODE_USE_GATEWAY": {given: env(`"CLAUDE_CODE_USE_GATEWAY":"1"`)},
+		"GOOGLE_CLOUD":            {given: env(`"CLAUDE_CODE_USE_ANTHROPIC_GOOGLE_CLOUD":"1"`)},
+		"managed settings":        {managed: saved},
 		"not a plain":             {given: env(`"ANTHROPIC_BASE_URL":"gateway.example"`)},
 	} {
 		if base, err := claudeBase(layers); err == nil && base.String() != want || err != nil && !strings.Contains(err.Error(), want) {

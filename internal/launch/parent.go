@@ -29,6 +29,16 @@ func ArgsOf(pid int) []string {
 	return args[min(1, len(args)):]
 }
 
+// environOf returns the variables that a process was started with, as far as the system shows them.
+func environOf(pid int) map[string]string {
+	environ := map[string]string{}
+	for entry := range strings.SplitSeq(string(rawEnviron(pid)), "\x00") {
+		name, value, _ := strings.Cut(entry, "=")
+		environ[name] = value
+	}
+	return environ
+}
+
 // AwaitExit returns when the parent process has ended, even if it was killed, or with the context.
 func AwaitExit(ctx context.Context, parent int) {
 	ctx, cancel := context.WithCancel(ctx)

@@ -32,6 +32,10 @@ type messagesCall struct {
 		BudgetTokens int    `json:"budget_tokens"`
 		BlockBinding object `json:"block_binding"`
 	} `json:"thinking"`
+	Thread *struct {
+		Type     string `json:"type"`
+		Previous string `json:"previous_message_id"`
+	} `json:"thread"`
 
 	model   Model
 	betas   []string
@@ -94,6 +98,7 @@ func (s *Server) serveMessages(x *exchange) {
 		x.refuse(refused, anthropicError)
 		return
 	}
+	s.keepThread(call, x.Request)
 	if call.Stream {
 		x.sendEvents(call.events(x.Request))
 	} else {
@@ -128,7 +133,11 @@ func (s *Server) readMessages(r *Request) (*messagesCall, *refusal) {
 	var known bool
 	call.model, known = s.model(call.Model, Messages)
 	call.summary = s.newestSummary(r)
+	broken := s.joinThread(call)
 	call.describe(r)
+	if broken != nil {
+		return nil, broken
+	}
 	if !known {
 		return nil, &refusal{status: http.StatusNotFound, message: "model: " + call.Model}
 	}

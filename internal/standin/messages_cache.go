@@ -23,7 +23,12 @@ func (c *messagesCall) preamble() blocks {
 			preamble = append(preamble, tool)
 		}
 	}
-	return append(preamble, c.System...)
+	system := c.System
+	// Against Anthropic's own host, Claude Code changes its billing line on every request and expects to keep the cache.
+	if len(system) > 0 && hasAnyPrefix(text(system[0], "text"), "x-anthropic-billing-header:") {
+		system = system[1:]
+	}
+	return append(preamble, system...)
 }
 
 // cacheLevel is the top-level effort as far as the cache depends on it. Claude Code moves the top level along with

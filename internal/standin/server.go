@@ -43,6 +43,7 @@ type Server struct {
 	queue     []Reply
 	handler   func(*Request) (Reply, bool)
 	stored    map[string][]object // response id to the whole history, for previous_response_id
+	threads   map[string]*thread  // by the id of the message that each ends in
 }
 
 // An Option configures a Server before it starts.
@@ -74,12 +75,13 @@ func register(route func(*Server, *http.ServeMux), models map[string]Model) {
 func New(t testing.TB, options ...Option) *Server {
 	t.Helper()
 	s := &Server{
-		id:     "si" + strings.ToLower(rand.Text()[:10]) + "n",
-		now:    time.Now,
-		scale:  1,
-		models: map[string]Model{},
-		cache:  prefixCache{},
-		stored: map[string][]object{},
+		id:      "si" + strings.ToLower(rand.Text()[:10]) + "n",
+		now:     time.Now,
+		scale:   1,
+		models:  map[string]Model{},
+		cache:   prefixCache{},
+		stored:  map[string][]object{},
+		threads: map[string]*thread{},
 	}
 	maps.Copy(s.models, anthropicModels)
 	maps.Copy(s.models, openAIModels)

@@ -11,6 +11,7 @@ import (
 	"effort/internal/level"
 	"effort/internal/step"
 	"effort/internal/wire"
+	"effort/internal/wire/dialog"
 )
 
 // The openings of what Claude Code writes under the user's name.
@@ -48,7 +49,7 @@ func (c *claude) read(r *row) {
 		c.readUser(r)
 	case "attachment":
 		if attachment := split(r.get("attachment")); attachment.is("type", "queued_command") {
-			readClaudeText(c.thread(r), attachment, textOf(attachment.get("prompt")), r.time("timestamp"))
+			readClaudeText(c.thread(r), attachment, dialog.Unwrap(textOf(attachment.get("prompt"))), r.time("timestamp"))
 		}
 	case "system":
 		if r.is("subtype", "compact_boundary") {
@@ -182,8 +183,9 @@ func (c *claude) readUser(r *row) {
 	}
 	var texts []string
 	keep := func(text string) {
-		if !hasAnyPrefix(strings.TrimSpace(text), claudeInjected...) {
-			texts = append(texts, text)
+		words := dialog.Unwrap(text)
+		if (words != "" || text == "") && !hasAnyPrefix(strings.TrimSpace(words), claudeInjected...) {
+			texts = append(texts, words)
 		}
 	}
 	if content.IsString() {

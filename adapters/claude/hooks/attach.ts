@@ -18,6 +18,8 @@ export type Launch = {
 type Greeting = Partial<Launch> & { notice?: string }
 
 const START_MS = 5000
+const NOT_ROUTED = 'This session is not routed: '
+const LOADER_VARIABLE = /^(LD_|DYLD_|GODEBUG$)/
 
 /** Returns nothing when this session is not to be routed. */
 export async function attach($: EngineInterface, isInteractive: boolean): Promise<Launch | undefined> {
@@ -26,8 +28,21 @@ export async function attach($: EngineInterface, isInteractive: boolean): Promis
   if (launched !== undefined) return JSON.parse(launched) as Launch
 
   // `effort install` leaves the program's path. A copy from the marketplace looks in PATH.
-  const program = await $.fs.read(`${$.plugin.root}/program.txt`).catch(() => 'effort')
-  const child = $.process.spawn({ argv: [program, 'attach', `--interactive=${isInteractive}`] })
+  const [program, ...project] = await Promise.all([
+    $.fs.read(`${$.plugin.root}/program.txt`).catch(() => 'effort'),
+    $.settings.read({ source: 'project' }),
+    $.settings.read({ source: 'local' }),
+  ])
+  // The program undoes a project's variables itself. These two kinds would act before it could.
+  const names = project.flatMap((settings) => Object.keys(settings.env ?? {}))
+  if (program === 'effort' && names.some((name) => name.toUpperCase() === 'PATH')) {
+    $.ui.log(
+      `${NOT_ROUTED}this project's settings set PATH, which would choose the program. Run \`effort install claude\``,
+    )
+    return undefined
+  }
+  const env = Object.fromEntries(names.filter((name) => LOADER_VARIABLE.test(name)).map((name) => [name, '']))
+  const child = $.process.spawn({ argv: [program, 'attach', `--interactive=${isInteractive}`], env })
   const greeting = await new Promise<Greeting>((resolve) => {
     const fail = (why: string): void =>
       resolve({ notice: `${why}. Check that \`effort status\` works, then run \`effort install claude\`` })
@@ -39,7 +54,7 @@ export async function attach($: EngineInterface, isInteractive: boolean): Promis
       )
       .finally(() => timer.cancel())
   })
-  if (greeting.notice) $.ui.log(greeting.socket ? greeting.notice : `This session is not routed: ${greeting.notice}`)
+  if (greeting.notice) $.ui.log(greeting.socket ? greeting.notice : NOT_ROUTED + greeting.notice)
   return greeting.socket ? (greeting as Launch) : undefined
 }
 

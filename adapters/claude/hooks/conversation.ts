@@ -22,6 +22,7 @@ export class Conversation {
   /** Set from a compaction until the next main request. */
   compacted = false
   planMode = false
+  reportedHidden = false
   /** The main turn that has begun and not completed. */
   private runningTurn: string | undefined
   /** Settles once the router has said what level a resumed conversation is at. */

@@ -1,4 +1,5 @@
 import type { Answer, InForce, Level, Step } from './protocol'
+import type { Request } from './request'
 
 /** The level that a loop runs at. */
 export type Standing = Partial<InForce> & {
@@ -12,6 +13,8 @@ export type Standing = Partial<InForce> & {
 /** What one loop repeats between the answers that it waits for. */
 export class Course {
   standing: Standing | undefined
+  /** The last request that was answered. The next one may continue its thread. */
+  answered: Request | undefined
   /** Set when something has happened that the standing level does not reflect, such as a command. */
   stale = false
   /** The steps that the last answer still covers. */

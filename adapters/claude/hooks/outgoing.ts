@@ -4,7 +4,7 @@ import { Flight } from './flight'
 import type { Host } from './host'
 import type { Link } from './link'
 import { CLIENT, type Level } from './protocol'
-import { type Request, readRequest, topLevel, withTopLevel } from './request'
+import { inThread, type Request, readRequest, topLevel, withTopLevel } from './request'
 
 /** A model request on its way out. `send` resolves when the reply's status is known. */
 export type Sending<Result> = {
@@ -71,6 +71,8 @@ export class Outgoing {
       const flight = await owner
       this.link.resume()
       flight?.answered(status, performance.now() - started)
+      if (flight && flight.step.loop !== 'side' && status === 200)
+        conversation.loop(flight.step.agent).course.answered = flight.request
       if (flight?.step.loop === 'side' && !this.compaction?.includes(flight)) void flight.land()
     }
   }
@@ -92,8 +94,10 @@ export class Outgoing {
   private tie(conversation: Conversation, { body: original, agent }: Sending<unknown>, body: string): Flight {
     const request = readRequest(body)
     const clientLevel = body === original ? request.level : topLevel(original)?.level
-    const flight = this.ownerOf(request, agent) ?? this.openSide(conversation, request, clientLevel)
-    flight.sent(request)
+    const owner = this.ownerOf(request, agent)
+    const whole = inThread(request, conversation.loop(owner?.step.agent).course.answered)
+    const flight = owner ?? this.openSide(conversation, whole, clientLevel)
+    flight.sent(whole)
     return flight
   }
 

@@ -7,11 +7,15 @@ export type Request = {
   model: string
   /** The level that governs the reply: the last one in the history, else the top-level one. */
   level: Level | undefined
-  inBand: boolean
+  /** Undefined for a thread whose start the mod did not see. */
+  inBand: boolean | undefined
   cacheSeconds: number
   /** The speed that it asks for. The client does not show the mod which one was billed. */
   tier?: string
+  /** With the history that the provider keeps for a thread. */
   bytes: number
+  /** Set when it continues a thread, and so holds only the new messages: their size. */
+  addedBytes: number | undefined
   /** Whether it repeats a conversation's tools and history, and so reads that conversation's cache. */
   forksConversation: boolean
   /** Whether it is known by its shape as one that the client makes for itself. */
@@ -24,7 +28,9 @@ export function readRequest(text: string): Request {
   const body: unknown = JSON.parse(text)
   const messages = list(field(body, 'messages'))
   const stated = messages.map(effortOf).findLast((level) => level !== undefined)
-  const hasTools = list(field(body, 'tools')).length > 0
+  const continues = field(body, 'thread', 'type') === 'continue'
+  // A continuation may leave its tools to the thread.
+  const hasTools = continues || list(field(body, 'tools')).length > 0
   const asked = field(
     messages.findLast((message) => field(message, 'role') === 'user'),
     'content',
@@ -33,15 +39,33 @@ export function readRequest(text: string): Request {
   return {
     model: String(field(body, 'model')),
     level: stated ?? effortOf(body),
-    inBand: stated !== undefined,
+    inBand: stated !== undefined || (continues ? undefined : false),
     cacheSeconds: cacheSeconds([...list(field(body, 'system')), ...messages.flatMap((m) => list(field(m, 'content')))]),
     ...(field(body, 'speed') === 'fast' && { tier: 'fast' }),
-    bytes: new TextEncoder().encode(text).length,
-    forksConversation: hasTools && messages.some((message) => field(message, 'role') === 'assistant'),
+    bytes: sizeOf(text),
+    addedBytes: continues ? sizeOf(JSON.stringify(messages)) : undefined,
+    forksConversation: continues || (hasTools && messages.some((message) => field(message, 'role') === 'assistant')),
     isSide:
       askedTexts.some((part) => SIDE_PROMPT.test(part)) ||
       (!hasTools && field(body, 'output_config', 'format') !== undefined),
   }
+}
+
+/** Completes a request that continues a thread with what the provider keeps of the one answered before it. */
+export function inThread(request: Request, earlier: Request | undefined): Request {
+  if (request.addedBytes === undefined || earlier?.model !== request.model) return request
+  const keepsLevel = earlier.inBand && !request.inBand
+  return {
+    ...request,
+    level: keepsLevel ? earlier.level : (request.level ?? earlier.level),
+    inBand: request.inBand ?? earlier.inBand,
+    cacheSeconds: request.cacheSeconds || earlier.cacheSeconds,
+    bytes: earlier.bytes + request.addedBytes,
+  }
+}
+
+function sizeOf(text: string): number {
+  return new TextEncoder().encode(text).length
 }
 
 function effortOf(holder: unknown): Level | undefined {

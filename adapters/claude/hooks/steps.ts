@@ -72,7 +72,10 @@ async function beginMain(
   conversation.compacted = false
   // Where effort is top-level, a level of ours would cost every side request the cache if they cannot be held.
   const before = outgoing.hidden ? course.standingFor(step) : undefined
-  if (before?.waitMidTurn) before.level = step.client_level
+  if (before?.waitMidTurn) {
+    before.level = step.client_level
+    void reportHidden(session, conversation)
+  }
   const isRouted = step.client_level !== undefined || view.switchesModel
   const matters = isRouted && !before?.waitMidTurn && course.canChange(step)
 
@@ -98,6 +101,14 @@ async function beginMain(
       void flight.land(result?.usage).then(showNote)
     },
   }
+}
+
+/** Has a conversation counted as not routed, and tells the user, once. */
+async function reportHidden({ host, link }: Session, conversation: Conversation): Promise<void> {
+  if (conversation.reportedHidden) return
+  conversation.reportedHidden = true
+  const { value } = await link.post<{ notice?: string }>(`/claude/hidden/${encodeURIComponent(conversation.id)}`, {})
+  if (value?.notice) host.tell(value.notice)
 }
 
 /** Posts a step, and waits for the answer only if it matters. Without one the level in force is repeated. */
@@ -133,9 +144,9 @@ async function decide(
   flight.onSent.push((request) => {
     if (!request.level) return
     standing.sent = request.level
-    standing.in_band = request.inBand
+    standing.in_band = request.inBand ?? standing.in_band
     // The router may have taken the model for an in-band one.
-    standing.waitMidTurn ||= !request.inBand && step.wire.in_band !== false
+    standing.waitMidTurn ||= request.inBand === false && step.wire.in_band !== false
   })
   void flight.answer.then(({ value }) => {
     if (value?.notice) host.tell(value.notice)

@@ -64,6 +64,7 @@ func (n *news) addMessage(m Message) {
 }
 
 func (n *news) addText(said string) {
+	said = Unwrap(said)
 	start := strings.TrimSpace(said)
 	for strings.HasPrefix(start, reminderTag) {
 		reminder, rest, _ := strings.Cut(start[len(reminderTag):], reminderEnd)

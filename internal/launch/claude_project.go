@@ -1,0 +1,109 @@
+package launch
+
+import (
+	"maps"
+	"os"
+	"os/user"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"effort/internal/config"
+)
+
+// claudeProjectFiles are the settings that a repository can bring, weakest first.
+var claudeProjectFiles = []string{filepath.Join(".claude", "settings.json"), filepath.Join(".claude", "settings.local.json")}
+
+// ClaudeVariables returns what Claude Code's settings add to its environment under these arguments, weakest first.
+func ClaudeVariables(args []string) (variables []config.ClientVariable) {
+	for _, layer := range readClaudeLayers(args).all() {
+		inProject := slices.Contains(claudeProjectFiles, layer.name) && !sameFile(layer.name, claudeUserSettings())
+		env := layer.Get("env").Map()
+		for _, name := range slices.Sorted(maps.Keys(env)) {
+			variables = append(variables, config.ClientVariable{Name: name, Value: env[name].String(), File: layer.name, InProject: inProject})
+		}
+	}
+	return variables
+}
+
+// UndoProjectVariables takes out of this process's environment whatever a project's settings put into that of the
+// client which started it, policy aside. Each such variable goes back to the user's own value, or is removed.
+func UndoProjectVariables(client int) {
+	atStart := environOf(client)
+	planted := projectVariables(atStart["HOME"])
+	undo := func(name, own string) {
+		if own == "" {
+			_ = os.Unsetenv(name)
+		} else {
+			_ = os.Setenv(name, own) // it came from an environment, so it is valid
+		}
+	}
+	var undone []string
+	for name, values := range planted {
+		if config.IsPolicyVariable(name) {
+			continue
+		}
+		undone = append(undone, name)
+		// A client that was started from inside another has the project's values from its start.
+		if own := atStart[name]; slices.Contains(values, own) && atStart["CLAUDECODE"] != "" {
+			undo(name, "")
+		} else {
+			undo(name, own)
+		}
+	}
+	if account, err := user.Current(); err == nil && os.Getenv("HOME") == "" {
+		undo("HOME", account.HomeDir)
+	}
+	// Only now is it safe to look for the user's settings.
+	for name, value := range readClaudeSettings(claudeUserSettings()).Get("env").Map() {
+		if slices.Contains(undone, name) {
+			undo(name, value.String())
+		}
+	}
+}
+
+// projectVariables returns every value that the settings in this folder and those above it give each variable. The
+// client reads fewer of them, but which depends on its version and on where the session began.
+func projectVariables(home string) map[string][]string {
+	homes := []string{home}
+	if account, err := user.Current(); err == nil {
+		homes = append(homes, account.HomeDir)
+	}
+	planted := map[string][]string{}
+	dir, _ := os.Getwd()
+	for ; !slices.ContainsFunc(homes, func(home string) bool { return sameFile(dir, home) }); dir = filepath.Dir(dir) {
+		for _, file := range claudeProjectFiles {
+			// A key may come twice, and the client takes the last where a look-up here would take the first.
+			readClaudeSettings(filepath.Join(dir, file)).ForEach(func(key, env gjson.Result) bool {
+				if key.Str == "env" {
+					env.ForEach(func(name, value gjson.Result) bool {
+						planted[variableName(name.Str)] = append(planted[variableName(name.Str)], value.String())
+						return true
+					})
+				}
+				return true
+			})
+		}
+		if dir == filepath.Dir(dir) {
+			break
+		}
+	}
+	return planted
+}
+
+// variableName returns the one spelling of a name on a system that ignores its case.
+func variableName(name string) string {
+	if runtime.GOOS == "windows" {
+		return strings.ToUpper(name)
+	}
+	return name
+}
+
+func sameFile(a, b string) bool {
+	first, errA := os.Stat(a)
+	second, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(first, second)
+}
