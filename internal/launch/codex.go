@@ -8,7 +8,9 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
+	"effort/internal/catalog"
 	"effort/internal/config"
 	"effort/internal/level"
 	"effort/internal/proxy"
@@ -94,7 +96,9 @@ func CodexBehindProxy(run *Run, adjust func(*proxy.Options)) (Plan, error) {
 	if err != nil {
 		return Plan{}, err
 	}
-	return Plan{Args: line.redirect(endpoint.key, origin+"/v1"), Env: bypassProxyForLoopback(os.Getenv), Usual: usual}, nil
+	model := cmp.Or(line.model, saved.with(line.overrides)["model"], catalog.DefaultModel("codex"))
+	byDefault := run.App.Settings().Catalog.Lookup(model, time.Now()).DefaultIn("codex")
+	return Plan{Args: line.redirect(endpoint.key, origin+"/v1"), Env: bypassProxyForLoopback(os.Getenv), Usual: usual.Or(byDefault)}, nil
 }
 
 // codexEndpoint is the setting that moves Codex's model calls, and where it pointed. A nil base is OpenAI's own.

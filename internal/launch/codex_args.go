@@ -15,8 +15,8 @@ type codexLine struct {
 	words     []string
 	overrides codexSettings
 	// endsAt has the key of each -c, by the index of its last argument.
-	endsAt       map[int]string
-	profile, dir string
+	endsAt              map[int]string
+	profile, dir, model string
 	// elsewhere is a flag that takes the model calls out of our reach.
 	elsewhere                   string
 	callsNoModel, ignoresConfig bool
@@ -72,6 +72,8 @@ func parseCodexArgs(args []string) codexLine {
 			line.override(value, i)
 		case "-p", "--profile":
 			line.profile = value
+		case "-m", "--model":
+			line.model = value
 		case "-C", "--cd":
 			line.dir = value
 		case "--oss", "--remote", "--cloud":

@@ -59,13 +59,13 @@ func (r *Router) tellIfUnrouted(ctx context.Context, req *request) {
 		return
 	}
 	u := Unrouted{Conversation: st.Conversation, Client: st.Client}
-	if u.Cause, u.Fix = req.whyUnrouted(); u.Cause != "" && r.NoteUnrouted(ctx, u) {
+	if u.Cause, u.Fix = req.whyUnrouted(r.canMove(ctx, req)); u.Cause != "" && r.NoteUnrouted(ctx, u) {
 		r.notify(req, u.Notice())
 	}
 }
 
 // whyUnrouted is empty where a pick could move the level, and where the user has chosen the level.
-func (req *request) whyUnrouted() (cause, fix string) {
+func (req *request) whyUnrouted(canMove bool) (cause, fix string) {
 	st, model, rec, settings := req.facts.Step, req.model, req.record, req.settings.Policy
 	band := settings.Band(rec.Usual)
 	switch {
@@ -75,7 +75,7 @@ func (req *request) whyUnrouted() (cause, fix string) {
 		return fmt.Sprintf("the client sends %s no effort level", model.ID), "choose a level in the client, since effort never adds one"
 	case st.ClientLevel < level.Low:
 		return fmt.Sprintf("the client has turned thinking down to %s", st.ClientLevel), "choose low or above in the client"
-	case !model.Known:
+	case hasNoLevels(model) && !canMove:
 		return fmt.Sprintf("the levels of %s are not known", model.ID),
 			fmt.Sprintf("run `effort models update`, or add [models.%q] with its levels to the config", model.ID)
 	case st.Wire.Fixed && rec.Turn == 1:
@@ -84,6 +84,9 @@ func (req *request) whyUnrouted() (cause, fix string) {
 	case rec.Source == policy.SourceAuto && rec.Seat == "" && band == policy.Band{Floor: rec.Usual, Ceiling: rec.Usual}:
 		return fmt.Sprintf("goal = %s leaves no level but your usual %s", settings.Goal, rec.Usual),
 			"choose another goal, or another floor or ceiling"
+	case rec.Source == policy.SourceAuto && rec.Seat == "" && !canMove:
+		return fmt.Sprintf("%s has no level but your usual %s that the goal and the cache allow", model.ID, rec.Usual),
+			"choose another goal, or set shift_budget = inf to allow deeper drops"
 	}
 	return "", ""
 }
