@@ -67,7 +67,7 @@ func TestCodexInATerminalShowsItsLevelsAndTakesARoute(t *testing.T) {
 	terminal.Submit("effort route xhigh")
 	terminal.WaitFor("Route set: xhigh")
 	terminal.Submit(codexChore)
-	screen := terminal.WaitFor("effort: ran at xhigh")
+	screen := terminal.WaitFor("effort: ran at xhigh (set by your route)")
 	terminal.Submit("/exit")
 	if code := terminal.Wait(); code != 0 {
 		t.Errorf("exit code %d", code)

@@ -23,6 +23,9 @@ import (
 // Codex refuses slash commands that it does not know, so the command is typed as in a shell.
 const codexRoutePrefix = "effort route"
 
+// The policy's reasons name the command as Claude Code spells it.
+var inCodexWords = strings.NewReplacer("your /route", "your route")
+
 var codexRouteLine = regexp.MustCompile(`(?i)^\s*effort[ \t]+route(?:[ \t]+(.*))?\s*$`)
 
 // codexSession talks to the user inside one run of Codex, by answering its hooks.
@@ -109,7 +112,7 @@ func (s *codexSession) answer(ctx context.Context, event codexEvent) codexAnswer
 	if typed := codexRouteLine.FindStringSubmatch(responses.OwnWords(event.Prompt)); typed != nil {
 		runner := command.Runner{Router: a.Router, Store: a.Store, Config: a.Config, Reload: a.Reload, Prefix: codexRoutePrefix}
 		request := command.Request{Conversation: event.Conversation, Name: "route", Args: typed[1], Provider: openai.Provider.Name}
-		return codexAnswer{Reply: runner.Run(ctx, request).Text}
+		return codexAnswer{Reply: inCodexWords.Replace(runner.Run(ctx, request).Text)}
 	}
 	var lines []string
 	if event.Name == codexStopEvent {
@@ -144,5 +147,5 @@ func (s *codexSession) afterTurn(ctx context.Context, conversation string) strin
 	if err != nil {
 		s.app.Log.Warn("read the last turn", "error", err)
 	}
-	return line
+	return inCodexWords.Replace(line)
 }

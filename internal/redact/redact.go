@@ -66,6 +66,8 @@ func define(hints, pattern string) rule {
 
 const (
 	secretName = `(?:password|passwd|passphrase|pwd|[_-]pass|secret|token|credentials?|(?:api|access|private|secret|account|auth|signing|encryption)[_ -]?key)`
+	// nameSuffix is any further word but one that starts like "count": Codex puts a token_count before each output.
+	nameSuffix = `(?:_(?:[a-z]{1,2}|[abd-z][a-z]+|c[a-np-z][a-z]+|co[a-tv-z][a-z]*))?`
 	// A quote that is never closed runs to the end of the line.
 	secretValue = `(?:"(?:[^"\\\n]|\\.)+"?|'[^'\n]+'?|[^\s"'=][^\s]*)`
 )
@@ -83,7 +85,7 @@ var rules = []rule{
 	define("ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- npm_ pypi- dckr_pat_ dop_v1_ xox xapp-",
 		`\b(?:(?:gh[pousr]_|github_pat_|glpat-|pypi-AgE|dckr_pat_|dop_v1_|xox[a-z]-|xapp-)[\w-]{10,}|npm_[A-Za-z0-9]{30,})`),
 	define("akia asia", `\b(?:AKIA|ASIA)[A-Z0-9]{16}\b`),
-	define("pass pwd secret token credential key", `(?i)(?P<keep>`+secretName+`(?:_[a-z]+)?\\?["']?[ \t]*(?::=|=>|[:=])[ \t]*)`+secretValue),
+	define("pass pwd secret token credential key", `(?i)(?P<keep>`+secretName+nameSuffix+`\\?["']?[ \t]*(?::=|=>|[:=])[ \t]*)`+secretValue),
 	define("--", `(?i)(?P<keep>--[a-z-]*`+secretName+`[ \t]+)`+secretValue),
 	define("pass secret token key", `(?i)(?P<keep>\b`+secretName+` is:? )(?:["'][^\n"']+["']?|\S*[\d!@#$%^&*]\S*)`),
 	define("curl", `(?P<keep>\bcurl\b[^\n]*?[ \t](?:-u|--user)[ \t]+["']?[^\s:]+:)[^\s"']+`),

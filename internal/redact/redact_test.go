@@ -55,6 +55,7 @@ func TestOrdinaryPromptsStay(t *testing.T) {
 		"rename TestARefusedWriteIsCountedAndBlocksNoOther and AbstractSingletonProxyFactoryBean",
 		"session 0199a213-81c0-7800-8aa1-bbab2a035a53 hangs",
 		"clone ssh://git@github.com/golang/go and call http://localhost:8080/a@b",
+		`{"original_token_count":1,"output":"42"}`,
 		"set max_tokens=4096 if token == nil, in the task-runner-configuration-file",
 		"use bearer authentication",
 		"パスワードを変更して",
