@@ -133,6 +133,23 @@ func TestTheMarketplacesPluginStartsNoProgramFromAProjectsPath(t *testing.T) {
 	w.AssertLevels("medium")
 }
 
+func TestClaudeSaysOnceThatItsRequestsAreHidden(t *testing.T) {
+	w, claude := installedClaude(t)
+	// A hook that matches no request stands for an organisation's guard.
+	hooks := filepath.Join(claude.ConfigDir, "skills", "effort", "hooks", "register.ts")
+	source, _ := os.ReadFile(hooks)
+	w.WriteFile(hooks, strings.Replace(string(source), `\/v1\/messages`, `\/nowhere`, 1))
+	editor := claude.Editor(claudeTopLevel)
+	for range 3 {
+		editor.Ask(claudeChore)
+	}
+	if told := strings.Count(editor.Close().Stdout, "hides its requests"); told != 1 {
+		t.Errorf("the user was told %d times", told)
+	}
+	w.AssertLevels("low", "high", "high")
+	assertHolds(t, w.Effort("status").OK().Stdout, "hides its requests")
+}
+
 func TestClaudeStartsUnroutedUnderAManagedPolicy(t *testing.T) {
 	w, claude := enforcedClaude(t)
 	policy := []string{"--managed-settings", `{"disableSideloadFlags":true}`}

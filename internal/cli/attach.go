@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os"
 	"os/signal"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -29,6 +30,17 @@ func newAttachCommand() *cobra.Command {
 	return cmd
 }
 
+// loadAttachedConfig takes policy from the environment, where the client has already applied its settings.
+// It reads those only to say what was ignored.
+func loadAttachedConfig(cmd *cobra.Command, args []string) (*config.Config, error) {
+	in, err := configInput(cmd)
+	if err != nil {
+		return nil, err
+	}
+	in.Client = slices.DeleteFunc(launch.ClaudeVariables(args), func(v config.ClientVariable) bool { return config.IsPolicyVariable(v.Name) })
+	return config.Load(in)
+}
+
 // attach prints one line of JSON for the mod. One with no socket leaves the session unrouted.
 func attach(cmd *cobra.Command, interactive bool) error {
 	ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGTERM, syscall.SIGHUP)
@@ -43,7 +55,7 @@ func attach(cmd *cobra.Command, interactive bool) error {
 		return greet(launch.ClaudeLaunch{})
 	}
 	args := launch.ArgsOf(client)
-	cfg, err := loadConfigFor(cmd, append([]string{"claude"}, args...))
+	cfg, err := loadAttachedConfig(cmd, args)
 	if err != nil {
 		return greet(launch.ClaudeLaunch{Notice: err.Error()})
 	}

@@ -45,7 +45,7 @@ Every [command](#commands) and [setting](#settings). [Looking at what the router
 
 const settingsIntro = "\n## Settings\n\n" +
 	"A key such as `shift_budget` is also the variable `EFFORT_SHIFT_BUDGET`, and the flag `--shift-budget` of every command.\n" +
-	"A table exists only in the file. One marked † counts only from a flag or from a config file outside the project,\n" +
+	"A table has no flag, and only phases and routes have a variable. One marked † counts only from a flag or from a config file outside the project,\n" +
 	"except a `store` on this machine or that of `effort serve`.\n\n" +
 	"| Key | Takes | Default | Meaning |\n|---|---|---|---|\n"
 
