@@ -48,7 +48,7 @@ func TestClaudeGivesASubagentItsPhaseAndNeverTheFloor(t *testing.T) {
 
 	w.AssertLevels("xhigh", "xhigh", "xhigh")
 	assertSubagentLevels(t, w, "low", "low")
-	if agents := w.Provider.Requests().Of(standin.Subagent); agents[0].Model != "claude-haiku-5-5" || agents[1].Model != "claude-sonnet-5-5" {
+	if agents := w.Provider.Requests().Of(standin.Subagent); agents[0].Model != "claude-haiku-5-5" || agents[1].Model != "claude-sonnet-5-6" {
 		t.Errorf("the subagents were\n%s", agents)
 	}
 }

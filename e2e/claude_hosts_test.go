@@ -62,6 +62,7 @@ func TestClaudeIsRoutedAcrossAThread(t *testing.T) {
 
 	w.AssertLevels("low", "low", "low", "high")
 	w.AssertClean()
+	// The client starts a new thread when the level changes.
 	if continued := countThreads(w, "continue"); continued < 2 {
 		t.Errorf("only %d requests continued a thread", continued)
 	}

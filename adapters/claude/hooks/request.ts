@@ -22,7 +22,8 @@ export type Request = {
   isSide: boolean
 }
 
-const SIDE_PROMPT = /^(\[SUGGESTION MODE:|CRITICAL: Respond with TEXT ONLY|<system-reminder>\s*This is a side question)/
+const SIDE_PROMPT =
+  /^(\[SUGGESTION MODE:|CRITICAL: Respond with TEXT ONLY|<tools-used-before-summary>|<system-reminder>\s*This is a side question)/
 
 export function readRequest(text: string): Request {
   const body: unknown = JSON.parse(text)

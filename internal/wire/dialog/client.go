@@ -59,7 +59,7 @@ func identify(header http.Header) step.Step {
 
 // sideOpenings start the prompts that Claude Code, opencode and pi write for their own housekeeping.
 var sideOpenings = []string{
-	"CRITICAL: Respond with TEXT ONLY", "[SUGGESTION MODE:", "<system-reminder>This is a side question",
+	"CRITICAL: Respond with TEXT ONLY", "[SUGGESTION MODE:", "<system-reminder>This is a side question", "<tools-used-before-summary>",
 	"Generate a title for this conversation:", "Here is the conversation so far:", "<conversation>\n",
 	"Here is the first message of the conversation:", "You MUST summarize the conversation above",
 	"Update the existing checkpoint in the conversation above",
