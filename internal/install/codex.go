@@ -72,7 +72,7 @@ func (c Codex) Install(program string) (edits []Edit, err error) {
 		if err := writeLauncher(edit.Launcher, program, shellword.Quote(extensions)+"/"+extensionFolders+"/bin/*/codex"); err != nil {
 			return edits, err
 		}
-		edit.Err = addLocalSetting(edit.Path, ExtensionSetting, edit.Launcher)
+		edit.Err = pointExtension(edit.Path, edit.Launcher)
 		edits = append(edits, edit)
 	}
 	return edits, nil
@@ -84,7 +84,7 @@ func (c Codex) Uninstall() (edits []Edit, removed bool, err error) {
 	for _, e := range editors {
 		edit := c.editFor(e)
 		var restored bool
-		restored, edit.Err = removeLocalSetting(edit.Path, ExtensionSetting, edit.Launcher)
+		restored, edit.Err = restoreExtension(edit.Path, edit.Launcher)
 		if restored || edit.Err != nil {
 			edits = append(edits, edit)
 		}

@@ -29,41 +29,41 @@ type editorSettings struct {
 	newline  string
 }
 
-// addLocalSetting sets a key for this machine alone. A value of the user's own is an error.
-func addLocalSetting(path, key, value string) error {
+// pointExtension sets ExtensionSetting for this machine alone. A value of the user's own is an error.
+func pointExtension(path, value string) error {
 	s, err := readEditorSettings(path)
 	if err != nil {
 		return err
 	}
-	switch own, _ := s.get(key).(hujson.Literal); {
+	switch own, _ := s.get(ExtensionSetting).(hujson.Literal); {
 	case own != nil && own.String() == value:
 		return nil
 	case own.Kind() == '"' && own.String() != "":
-		return fmt.Errorf("it sets %s to a program of your own", key)
+		return fmt.Errorf("it sets %s to a program of your own", ExtensionSetting)
 	}
-	s.remove(key)
+	s.remove(ExtensionSetting)
 	if s.get(unsynced) == nil {
 		s.add(unsynced, &hujson.Array{})
 	}
-	if list, ok := s.get(unsynced).(*hujson.Array); ok && !slices.ContainsFunc(list.Elements, holds(key)) {
-		list.Elements = slices.Insert(list.Elements, 0, hujson.Value{Value: hujson.String(key)})
+	if list, ok := s.get(unsynced).(*hujson.Array); ok && !slices.ContainsFunc(list.Elements, holds(ExtensionSetting)) {
+		list.Elements = slices.Insert(list.Elements, 0, hujson.Value{Value: hujson.String(ExtensionSetting)})
 	}
-	s.add(key, hujson.String(value))
+	s.add(ExtensionSetting, hujson.String(value))
 	return s.write()
 }
 
-// removeLocalSetting undoes addLocalSetting, and reports whether the key had that value.
-func removeLocalSetting(path, key, value string) (removed bool, err error) {
+// restoreExtension undoes pointExtension, and reports whether the setting had that value.
+func restoreExtension(path, value string) (removed bool, err error) {
 	if text, err := os.ReadFile(path); errors.Is(err, fs.ErrNotExist) || err == nil && !bytes.Contains(text, hujson.String(value)) {
 		return false, nil
 	}
 	s, err := readEditorSettings(path)
-	if err != nil || !holds(value)(hujson.Value{Value: s.get(key)}) {
+	if err != nil || !holds(value)(hujson.Value{Value: s.get(ExtensionSetting)}) {
 		return false, err
 	}
-	s.remove(key)
+	s.remove(ExtensionSetting)
 	if list, ok := s.get(unsynced).(*hujson.Array); ok {
-		if list.Elements = slices.DeleteFunc(list.Elements, holds(key)); len(list.Elements) == 0 {
+		if list.Elements = slices.DeleteFunc(list.Elements, holds(ExtensionSetting)); len(list.Elements) == 0 {
 			s.remove(unsynced)
 		}
 	}

@@ -18,14 +18,14 @@ func TestEditorSettingsAreRestoredByteForByte(t *testing.T) {
 		path, link := filepath.Join(dir, "settings.json"), filepath.Join(dir, "link")
 		must(t, os.WriteFile(path, []byte(before), 0o600))
 		must(t, os.Symlink(path, link))
-		must(t, addLocalSetting(link, ExtensionSetting, launcher))
-		must(t, addLocalSetting(link, ExtensionSetting, launcher))
+		must(t, pointExtension(link, launcher))
+		must(t, pointExtension(link, launcher))
 		s, err := readEditorSettings(path)
 		must(t, err)
 		if s.get(ExtensionSetting) == nil || s.get(unsynced) == nil {
 			t.Errorf("%q became %s", before, s.document)
 		}
-		removed, err := removeLocalSetting(link, ExtensionSetting, launcher)
+		removed, err := restoreExtension(link, launcher)
 		if after, _ := os.ReadFile(path); err != nil || !removed || string(after) != before {
 			t.Errorf("%q became %q: %v", before, after, err)
 		}
@@ -36,8 +36,8 @@ func TestEditorSettingsThatAreNotOursToChange(t *testing.T) {
 	for _, before := range []string{`{"a": 1 "b": 2}`, "[]", `{"chatgpt.cliExecutable": "/mine"}`} {
 		path := filepath.Join(t.TempDir(), "settings.json")
 		must(t, os.WriteFile(path, []byte(before), 0o600))
-		err := addLocalSetting(path, ExtensionSetting, "/ours")
-		removed, _ := removeLocalSetting(path, ExtensionSetting, "/ours")
+		err := pointExtension(path, "/ours")
+		removed, _ := restoreExtension(path, "/ours")
 		if after, _ := os.ReadFile(path); err == nil || removed || string(after) != before {
 			t.Errorf("%q became %q: %v", before, after, err)
 		}
