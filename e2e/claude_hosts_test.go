@@ -147,7 +147,8 @@ func TestClaudeSaysOnceThatItsRequestsAreHidden(t *testing.T) {
 	if told := strings.Count(editor.Close().Stdout, "hides its requests"); told != 1 {
 		t.Errorf("the user was told %d times", told)
 	}
-	w.AssertLevels("low", "high", "high")
+	// After its first request the mod returns to the client's level.
+	w.AssertLevels("medium", "high", "high")
 	assertHolds(t, w.Effort("status").OK().Stdout, "hides its requests")
 }
 

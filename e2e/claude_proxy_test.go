@@ -110,11 +110,11 @@ func TestProxiedClaudeTellsSkillsAndPlansFromTypedText(t *testing.T) {
 	w.Eventually("the approval", func() bool {
 		time.Sleep(time.Second) // the dialog ignores keys until there has been a pause
 		terminal.Press("Enter")
-		return len(w.Log()) == 3
+		return len(mainLog(w)) == 3
 	})
 	w.AssertClean()
 	assertClaudeLog(t, w, "turn kind prompt", "1 prompt /tidy the imports", "2 prompt "+claudeChore, "3 prompt")
-	if reason := w.Log()[1].JSON; !strings.Contains(reason, "plan mode") {
+	if reason := mainLog(w)[1].JSON; !strings.Contains(reason, "plan mode") {
 		t.Errorf("plan mode went unseen: %s", reason)
 	}
 }

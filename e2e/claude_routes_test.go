@@ -142,7 +142,7 @@ func TestClaudeMovesToAnotherModelOnlyWithModelSwitch(t *testing.T) {
 	for _, request := range w.Provider.Requests().Of(standin.Main) {
 		got = append(got, strings.TrimSpace(request.Model+" "+request.TopLevel))
 	}
-	if want := "claude-opus-5-5 low, claude-haiku-4-5, claude-haiku-4-5, claude-sonnet-5-5 xhigh"; strings.Join(got, ", ") != want {
+	if want := "claude-opus-5-6 low, claude-haiku-4-5, claude-haiku-4-5, claude-sonnet-5-6 xhigh"; strings.Join(got, ", ") != want {
 		t.Errorf("the requests went to %q, want %s", got, want)
 	}
 	w.AssertClean()

@@ -30,6 +30,11 @@ func enforcedClaude(t *testing.T) (*harness.World, harness.Claude) {
 	return w, w.Claude().Routed("--mode", "enforce")
 }
 
+// mainLog leaves out side requests, which a terminal session makes at moments of its own.
+func mainLog(w *harness.World) []harness.LogLine {
+	return slices.DeleteFunc(w.Log(), func(line harness.LogLine) bool { return gjson.Get(line.JSON, "loop").Str != "main" })
+}
+
 // assertClaudeLog checks that the log has a line for each model request, with the level that the wire had.
 // It then compares the given fields of the main loop's lines.
 func assertClaudeLog(t *testing.T, w *harness.World, fields string, want ...string) {

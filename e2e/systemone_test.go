@@ -104,7 +104,7 @@ func TestClaudeJudgesQueuedPrompts(t *testing.T) {
 	terminal.Wait()
 
 	w.AssertClean()
-	log := slices.DeleteFunc(w.Log(), func(line harness.LogLine) bool { return strings.Contains(line.JSON, `"loop":"side"`) })
+	log := mainLog(w)
 	if last := log[len(log)-1]; last.Sent != "xhigh" || strings.Contains(last.JSON, "memory_doubt") {
 		t.Errorf("the queued prompts gave %s", last.JSON)
 	}

@@ -195,8 +195,9 @@ func TestBareClaudeAsksOnTheSideAndCompacts(t *testing.T) {
 
 	w.AssertClean()
 	requests := w.Provider.Requests()
-	if len(requests.Of(standin.Side)) != 1 || len(requests.Of(standin.Compaction)) != 1 {
-		t.Error("want one side request and one compaction")
+	forks := requests.Of(standin.Side).Where(func(r *standin.Request) bool { return r.Cache == standin.Hit })
+	if len(forks) != 1 || len(requests.Of(standin.Compaction)) != 1 {
+		t.Error("want one side request that reads the history, and one compaction")
 	}
 	if last := requests[len(requests)-1]; last.Cache != standin.Cold || last.Prompt != followPrompt {
 		t.Errorf("want a cold request with the typed prompt: %s", last)

@@ -53,6 +53,8 @@ export class Conversation {
         if (last && value?.in_force) conversation.course.standing ??= { ...value.in_force, waitMidTurn: true }
         return { value: true }
       })
+    // A client may copy the skill listing into a fork without asking for it again. The fork must still inherit its form.
+    if (parent) void link.post('/v1/skills/listings', { conversation: id, parent, dir, text: '' })
     return conversation
   }
 
