@@ -52,7 +52,10 @@ func (a *Advisor) List(ctx context.Context, req ListingRequest) (string, error) 
 	}
 	short := shorten(req.Text, listing.Shortened)
 	if len(listing.Shortened) > 0 {
-		listing.SavedTokens = (len(req.Text) - len(short)) / bytesPerToken
+		// With no text, a fork keeps its parent's figure.
+		if req.Text != "" {
+			listing.SavedTokens = (len(req.Text) - len(short)) / bytesPerToken
+		}
 		a.Store.SaveNote(ctx, ListingPrefix+req.Conversation, listing, time.Time{})
 	}
 	return short, nil
