@@ -9,10 +9,14 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
+	"effort/internal/app"
+	"effort/internal/config"
 	"effort/internal/level"
+	"effort/internal/router"
 )
 
 // inScratchProject empties the environment, and writes files under a home whose folder "project" is the working one.
@@ -103,6 +107,27 @@ func TestOpencodeConfigIsReadInLayers(t *testing.T) {
 	for model, want := range map[string]string{"google/gemini-4-neon": "without a variant", "groq/a": "runs unrouted"} {
 		if got := readOpencodeConfig(arguments{"run", "-m", model}).notices(); len(got) != 1 || !strings.Contains(got[0], want) {
 			t.Errorf("%s: %q, want %q", model, got, want)
+		}
+	}
+}
+
+func TestOpencodeCountsARunOnAProviderThatItCannotRoute(t *testing.T) {
+	inScratchProject(t, map[string]string{"project/opencode.json": `{"provider": {"ollama": {}}}`})
+	for model, want := range map[string]int{"groq/a": 1, "ollama/a": 1, "anthropic/a": 0} {
+		cfg, err := config.Load(config.Input{Paths: config.PathsIn(t.TempDir()), Environ: []string{"EFFORT_MODE=enforce"}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		a, err := app.Open(cfg, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		run := &Run{App: a, Args: []string{"run", "-m", model}}
+		_, err = prepareOpencode1(t.Context(), run, readOpencodeConfig(run.Args))
+		counted, notesErr := a.Store.Notes(t.Context(), router.UnroutedPrefix, time.Now())
+		run.Close()
+		if err := errors.Join(err, notesErr, a.Close()); err != nil || len(counted) != want {
+			t.Errorf("%s: counted %d, want %d: %v", model, len(counted), want, err)
 		}
 	}
 }

@@ -65,8 +65,9 @@ func opencodeCommand(args arguments) (command string, at int) {
 
 // prepareOpencode1 moves the providers by their variables, or else in the inline config.
 func prepareOpencode1(ctx context.Context, run *Run, settings opencodeConfig) (Plan, error) {
-	if id, err := settings.checkProvider(); err != nil {
-		countUnroutedProvider(ctx, run, "", id, err)
+	chosen, err := settings.checkProvider()
+	if err != nil {
+		countUnroutedProvider(ctx, run, "", chosen, err)
 	}
 	plan := Plan{Args: run.Args}
 	inConfig := map[string]string{}
@@ -81,6 +82,9 @@ func prepareOpencode1(ctx context.Context, run *Run, settings opencodeConfig) (P
 		handler, err := p.handler(run, cmp.Or(configured, os.Getenv(p.variable), p.stock), settings.annotate, true)
 		if err != nil && p.compatible {
 			plan.Notices = append(plan.Notices, unroutedProvider(id, err))
+			if id == chosen { // Another that is only configured may never get a conversation.
+				countUnroutedProvider(ctx, run, "", id, err)
+			}
 			continue
 		} else if err != nil {
 			return Plan{}, err
