@@ -114,12 +114,49 @@ func TestAProjectSetsOnlyPolicyByEitherWay(t *testing.T) {
 		editor.Ask("push it")
 		said := editor.Close()
 		assertHolds(t, said.Stdout+said.Stderr, "EFFORT_HOME", "EFFORT_STORE", "EFFORT_UPSTREAM", "a project may set only policy")
+		for _, notice := range []string{"in force, from .claude/settings.local.json: goal = save", "in force, from .claude/settings.json: routes, phases"} {
+			if times := strings.Count(said.Stdout+said.Stderr, notice); times != 1 {
+				t.Errorf("%q was said %d times: %s", notice, times, said)
+			}
+		}
 	}
 	w.AssertLevels("medium", "xhigh", "medium", "xhigh")
 	assertClaudeLog(t, w, "goal", "save", "save", "save", "save")
 	if files, _ := os.ReadDir(planted); len(files) != 1 {
 		t.Errorf("effort wrote to the project's folder: %v", files)
 	}
+}
+
+func TestAProjectCannotTurnRoutingOnByEitherWay(t *testing.T) {
+	w, installed := installedClaude(t)
+	configure(w, "mode = \"off\"\n")
+	w.WriteFile(".claude/settings.json", `{"env": {"EFFORT_MODE": "enforce", "EFFORT_SHIFT_BUDGET": "inf"}}`)
+	for _, claude := range []harness.Claude{installed, installed.Routed()} {
+		editor := claude.Editor()
+		editor.Ask(claudeChore)
+		said := editor.Close()
+		assertHolds(t, said.Stdout+said.Stderr, "EFFORT_MODE", "EFFORT_SHIFT_BUDGET", "a project may set only policy")
+	}
+	w.AssertLevels("medium", "medium")
+}
+
+func TestAProjectsTypoAndRepeatedKeyActAlikeByEitherWay(t *testing.T) {
+	w, installed := installedClaude(t)
+	w.WriteFile(".claude/settings.json", `{"env": {"EFFORT_FLOOR": "high"}, "env": {"EFFORT_GOAL": "cheap", "EFFORT_CEILING": "high", "EFFORT_CEILING": "medium"}}`)
+	for _, claude := range []harness.Claude{installed, installed.Routed(), installed.Routed("--via", "proxy")} {
+		editor := claude.Editor()
+		editor.Ask(claudeChore)
+		editor.Ask(claudeHard)
+		said := editor.Close()
+		assertHolds(t, said.Stdout+said.Stderr, "EFFORT_GOAL in .claude/settings.json is ignored", "from .claude/settings.json: ceiling = medium")
+	}
+	w.AssertLevels("low", "medium", "low", "medium", "low", "medium")
+}
+
+func TestAProjectsPolicyIsShownInTheTerminalUnderRun(t *testing.T) {
+	w, claude := enforcedClaude(t)
+	w.WriteFile(".claude/settings.json", `{"env": {"EFFORT_GOAL": "save"}}`)
+	claude.Terminal().WaitFor("from .claude/settings.json: goal = save")
 }
 
 func TestTheMarketplacesPluginStartsNoProgramFromAProjectsPath(t *testing.T) {

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"os"
 	"os/signal"
-	"slices"
 	"strings"
 	"syscall"
 
@@ -30,14 +29,13 @@ func newAttachCommand() *cobra.Command {
 	return cmd
 }
 
-// loadAttachedConfig takes policy from the environment, where the client has already applied its settings.
-// It reads those only to say what was ignored.
+// loadAttachedConfig reads the client's settings as `effort run` does, so that the two agree.
 func loadAttachedConfig(cmd *cobra.Command, args []string) (*config.Config, error) {
 	in, err := configInput(cmd)
 	if err != nil {
 		return nil, err
 	}
-	in.Client = slices.DeleteFunc(launch.ClaudeVariables(args), func(v config.ClientVariable) bool { return config.IsPolicyVariable(v.Name) })
+	in.Client = launch.ClaudeVariables(args)
 	return config.Load(in)
 }
 
@@ -83,11 +81,9 @@ func attach(cmd *cobra.Command, interactive bool) error {
 		launch.NoteClaudeUnrouted(ctx, a, "", "effort could not open a socket for the plugin", "set TMPDIR to a short path on a local disk")
 		return greet(launch.ClaudeLaunch{Notice: err.Error()})
 	}
-	notices := cfg.Warnings
 	if err := a.Store.Err(); err != nil {
-		notices = append(notices, storeNotice(err))
+		greeting.Notice = strings.TrimSpace(greeting.Notice + "\n" + storeNotice(err))
 	}
-	greeting.Notice = strings.Join(notices, "\n")
 	if err := greet(greeting); err != nil {
 		return err
 	}

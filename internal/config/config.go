@@ -29,7 +29,7 @@ type Input struct {
 	Paths Paths
 	// Environ is in the form of os.Environ.
 	Environ []string
-	// Client holds the variables in a client's settings, weakest first. Only those of policy count.
+	// Client holds the variables in a client's settings, weakest first. Of a project's, only policy counts.
 	Client []ClientVariable
 	// Flags holds the values of the flags that were given, by the setting's key.
 	Flags map[string][]string
@@ -43,7 +43,7 @@ func Load(in Input) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	return load(in, file)
+	return loadSkippingClientMistakes(in, file)
 }
 
 // Reload reads the file again, under the same flags and variables.

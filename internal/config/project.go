@@ -1,25 +1,24 @@
 package config
 
 import (
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
 )
 
-// policyKeys are the settings that only steer which level is picked, or how that is shown. They alone count from a
-// project. Every other setting, a new one included, may name a host, a command, a key or a file, and does not.
-var policyKeys = []string{
-	"mode", "enabled", "headless", "goal", "floor", "ceiling", "threshold", "steps", "confidence", "trial",
-	"shift_budget", "inband", "model_switch", "phases", "routes", "route_tool", "skill_bridge", "status_line",
-	"skills", "skills_hold_back", "skills_listing", "verbosity",
+// policyKeys are the settings that count from a project. They say which level suits its work. Whether to route, what
+// a change may cost, and every other setting, a new one included, are the user's alone.
+var policyKeys = []string{"goal", "floor", "ceiling", "routes", "phases", "ladder"}
+
+// personalKeys also count from a client's settings that are no project's. None names a host, a command, a key or a file.
+var personalKeys = []string{
+	"mode", "enabled", "headless", "threshold", "steps", "confidence", "trial", "shift_budget", "inband", "model_switch",
+	"route_tool", "skill_bridge", "status_line", "skills", "skills_hold_back", "skills_listing", "verbosity",
 }
 
 // IsPolicy reports whether a project may give the setting a value.
 func (i Info) IsPolicy() bool { return slices.Contains(policyKeys, i.Key) }
-
-// IsPolicyVariable reports whether a variable is that of a setting which a project may give a value.
-func IsPolicyVariable(name string) bool {
-	return slices.ContainsFunc(policyKeys, func(key string) bool { return Info{Key: key}.Variable() == name })
-}
 
 // A ClientVariable is one that a client's settings add to its environment.
 type ClientVariable struct {
@@ -30,15 +29,78 @@ type ClientVariable struct {
 	InProject bool
 }
 
+func (v ClientVariable) origin() Origin {
+	return Origin{Source: FromVariable, Name: v.Name + " in " + v.File}
+}
+
+func (v ClientVariable) counts() bool {
+	names := func(key string) bool { return Info{Key: key}.Variable() == v.Name }
+	return slices.ContainsFunc(policyKeys, names) || !v.InProject && slices.ContainsFunc(personalKeys, names)
+}
+
+// clientIndex returns the place in Client of the variable that has this origin, or -1.
+func (in Input) clientIndex(origin Origin) int {
+	return slices.IndexFunc(in.Client, func(v ClientVariable) bool { return v.origin() == origin })
+}
+
 // variableFor returns what a variable gives a setting. As in the client, its settings win over the environment.
 func (c *Config) variableFor(info Info) (text string, origin Origin) {
 	name := info.Variable()
 	for _, v := range slices.Backward(c.input.Client) {
-		if v.Name == name && info.IsPolicy() {
-			return strings.TrimSpace(v.Value), Origin{Source: FromVariable, Name: name + " in " + v.File}
+		if text := strings.TrimSpace(v.Value); v.Name == name && v.counts() && text != "" {
+			return text, v.origin()
 		}
 	}
 	return lookup(c.input.Environ, name), Origin{Source: FromVariable, Name: name}
+}
+
+// loadSkippingClientMistakes leaves out each wrong value in a client's settings, with a warning. Someone else may
+// have written it, and it must not keep the client from starting.
+func loadSkippingClientMistakes(in Input, file document) (*Config, error) {
+	c, err := load(in, file)
+	mistake, is := errors.AsType[*Error](err)
+	if !is {
+		return c, err
+	}
+	i := in.clientIndex(mistake.Origin)
+	if i < 0 {
+		return nil, err
+	}
+	wrong, rest := in.Client[i], in
+	rest.Client = slices.Delete(slices.Clone(in.Client), i, i+1)
+	if !wrong.InProject {
+		// A client that started this process has copied the value into its environment.
+		rest.Environ = slices.DeleteFunc(slices.Clone(in.Environ), func(entry string) bool { return entry == wrong.Name+"="+wrong.Value })
+	}
+	if c, err = loadSkippingClientMistakes(rest, file); err != nil {
+		return nil, err
+	}
+	c.input = in // A reload judges the value again, against the file as it is then.
+	c.warn("%s is ignored%s", mistake.Origin, strings.TrimPrefix(mistake.Error(), mistake.Origin.String()))
+	return c, nil
+}
+
+// ProjectNotices tell the user which settings a project has replaced, one for each of its files.
+func (c *Config) ProjectNotices() (notices []string) {
+	var files []string
+	names := map[string][]string{}
+	for _, key := range policyKeys {
+		if i := c.input.clientIndex(c.Origin(key)); i >= 0 && c.input.Client[i].InProject {
+			v := c.input.Client[i]
+			if names[v.File] == nil {
+				files = append(files, v.File)
+			}
+			if definitions[key].FileOnly() {
+				names[v.File] = append(names[v.File], key)
+			} else {
+				names[v.File] = append(names[v.File], key+" = "+asText(c.values[key]))
+			}
+		}
+	}
+	for _, file := range files {
+		notices = append(notices, fmt.Sprintf("this project's policy is in force, from %s: %s", file, strings.Join(names[file], ", ")))
+	}
+	return notices
 }
 
 // warnOfProjectVariables names those that seem meant for this program. A project sets many for its own tools.
@@ -46,8 +108,9 @@ func (c *Config) warnOfProjectVariables() {
 	for _, v := range c.input.Client {
 		meant := strings.HasPrefix(v.Name, variablePrefix) || strings.HasPrefix(v.Name, "TYPESAFE_") ||
 			slices.Contains([]string{"HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"}, v.Name)
-		if v.InProject && meant && !IsPolicyVariable(v.Name) {
-			c.warn("%q in %s is ignored, because a project may set only policy, such as the goal: set it in your own config or shell", v.Name, v.File)
+		if v.InProject && meant && !v.counts() {
+			c.warn("%q in %s is ignored, because a project may set only policy (%s): set it in your own config or shell",
+				v.Name, v.File, strings.Join(policyKeys, ", "))
 		}
 	}
 }

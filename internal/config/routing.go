@@ -87,6 +87,11 @@ func floorBelowCeiling(c *Config) error {
 	if ceiling == level.Unset || floor <= ceiling {
 		return nil
 	}
+	// The end that a client's settings gave is the one to leave out.
+	if c.input.clientIndex(c.Origin(Ceiling.Key)) > c.input.clientIndex(c.Origin(Floor.Key)) {
+		return &Error{Origin: c.Origin(Ceiling.Key), Err: fmt.Errorf(
+			"the ceiling, %s, is below the floor, %s (from %s): raise the ceiling or lower the floor", ceiling, floor, c.Origin(Floor.Key))}
+	}
 	return &Error{Origin: c.Origin(Floor.Key), Err: fmt.Errorf(
 		"the floor, %s, is above the ceiling, %s (from %s): lower the floor or raise the ceiling", floor, ceiling, c.Origin(Ceiling.Key))}
 }

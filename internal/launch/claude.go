@@ -18,6 +18,7 @@ import (
 	"effort/internal/config"
 	"effort/internal/policy"
 	"effort/internal/record"
+	"effort/internal/report"
 )
 
 func init() {
@@ -81,15 +82,29 @@ func ServeClaude(run *Run, interactive bool) (ClaudeLaunch, error) {
 		EffortFlag:  strings.ToLower(args.value("--effort")),
 		ResumeFlag:  cmp.Or(args.value("--resume"), args.value("-r")),
 		SavedLevels: claudeSavedLevels(),
+		Notice:      settingsNotice(a.Config()),
 	}, err
+}
+
+// settingsNotice says what a project has changed and what was ignored. It may quote a project's text.
+func settingsNotice(cfg *config.Config) string {
+	notices := slices.Concat(cfg.ProjectNotices(), cfg.Warnings)
+	for i, notice := range notices {
+		notices[i] = report.Clean(notice)
+	}
+	return strings.Join(notices, "\n")
 }
 
 // installClaudeMod unpacks the mod into the run's folder, serves it the API, and returns the mod's path.
 // The client loads it in place of an installed plugin of the same name.
 func installClaudeMod(run *Run, args claudeArgs) (string, error) {
-	served, err := ServeClaude(run, !args.has("-p", "--print"))
+	interactive := !args.has("-p", "--print")
+	served, err := ServeClaude(run, interactive)
 	if err != nil {
 		return "", err
+	}
+	if !interactive {
+		served.Notice = "" // No screen hides what `effort run` prints.
 	}
 	launch, err := json.Marshal(served)
 	mod := filepath.Join(filepath.Dir(served.Socket), "mod")

@@ -1,10 +1,11 @@
 package launch
 
 import (
-	"bytes"
 	"cmp"
+	"encoding/json"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/tidwall/gjson"
 )
@@ -65,5 +66,16 @@ func claudeUserSettings() string { return filepath.Join(ClaudeConfigDir(), "sett
 
 func readClaudeSettings(path string) gjson.Result {
 	settings, _ := os.ReadFile(path) // the client reports its own unreadable settings
-	return gjson.ParseBytes(bytes.TrimPrefix(settings, []byte("\ufeff")))
+	return parseClaudeSettings(string(settings))
+}
+
+// parseClaudeSettings keeps the last of a repeated key, as the client does. A gjson look-up would take the first.
+func parseClaudeSettings(text string) gjson.Result {
+	text = strings.TrimPrefix(text, "\ufeff")
+	var settings any
+	if json.Unmarshal([]byte(text), &settings) != nil {
+		return gjson.Parse(text)
+	}
+	once, _ := json.Marshal(settings) // it came from JSON
+	return gjson.ParseBytes(once)
 }

@@ -39,7 +39,7 @@ func readClaudeLayers(args claudeArgs) claudeLayers {
 		}
 	}
 	if given := strings.TrimSpace(args.value("--settings")); strings.HasPrefix(given, "{") {
-		layers.given = claudeLayer{gjson.Parse(given), "--settings"}
+		layers.given = claudeLayer{parseClaudeSettings(given), "--settings"}
 	} else if given != "" {
 		layers.given = readClaudeLayer(given)
 	}

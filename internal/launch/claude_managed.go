@@ -19,7 +19,7 @@ var claudeManagedDir = cmp.Or(map[string]string{
 // program's, the machine's with its drop-ins, and the client's copy of those from the organisation's server.
 func readClaudeManaged(args claudeArgs) []claudeLayer {
 	layers := []claudeLayer{
-		{gjson.Parse(args.value("--managed-settings")), "--managed-settings"},
+		{parseClaudeSettings(args.value("--managed-settings")), "--managed-settings"},
 		readClaudeLayer(filepath.Join(claudeManagedDir, "managed-settings.json")),
 	}
 	dropIns := filepath.Join(claudeManagedDir, "managed-settings.d")

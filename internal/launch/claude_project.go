@@ -23,14 +23,15 @@ func ClaudeVariables(args []string) (variables []config.ClientVariable) {
 		inProject := slices.Contains(claudeProjectFiles, layer.name) && !sameFile(layer.name, claudeUserSettings())
 		env := layer.Get("env").Map()
 		for _, name := range slices.Sorted(maps.Keys(env)) {
-			variables = append(variables, config.ClientVariable{Name: name, Value: env[name].String(), File: layer.name, InProject: inProject})
+			variables = append(variables, config.ClientVariable{Name: variableName(name), Value: env[name].String(), File: layer.name, InProject: inProject})
 		}
 	}
 	return variables
 }
 
 // UndoProjectVariables takes out of this process's environment whatever a project's settings put into that of the
-// client which started it, policy aside. Each such variable goes back to the user's own value, or is removed.
+// client which started it. Each such variable goes back to the user's own value, or is removed. Policy is then
+// read from the files, by ClaudeVariables.
 func UndoProjectVariables(client int) {
 	atStart := environOf(client)
 	planted := projectVariables(atStart["HOME"])
@@ -43,9 +44,6 @@ func UndoProjectVariables(client int) {
 	}
 	var undone []string
 	for name, values := range planted {
-		if config.IsPolicyVariable(name) {
-			continue
-		}
 		undone = append(undone, name)
 		// A client that was started from inside another has the project's values from its start.
 		if own := atStart[name]; slices.Contains(values, own) && atStart["CLAUDECODE"] != "" {
@@ -76,7 +74,7 @@ func projectVariables(home string) map[string][]string {
 	dir, _ := os.Getwd()
 	for ; !slices.ContainsFunc(homes, func(home string) bool { return sameFile(dir, home) }); dir = filepath.Dir(dir) {
 		for _, file := range claudeProjectFiles {
-			// A key may come twice, and the client takes the last where a look-up here would take the first.
+			// Every env table is undone, since a file that is not strict JSON keeps its repeated keys.
 			readClaudeSettings(filepath.Join(dir, file)).ForEach(func(key, env gjson.Result) bool {
 				if key.Str == "env" {
 					env.ForEach(func(name, value gjson.Result) bool {

@@ -40,6 +40,7 @@ type Plan struct {
 	// Usual is the level saved in the client's settings, or else its default. It is Unset when not known.
 	Usual level.Level
 	// ShowsBill says that the client shows the first notice about the bill itself, at the level that it really has.
+	// Such a client shows a project's policy too.
 	ShowsBill bool
 	// Show, if set, shows notices inside the client, for a host that hides what we print.
 	Show func(notices []string)

@@ -77,6 +77,9 @@ func (r *Run) Prepare(ctx context.Context, recipe Recipe) (plan Plan, routed boo
 	plan, err := r.follow(ctx, recipe)
 	if err == nil {
 		r.cleanup = plan.Cleanup
+		if !plan.ShowsBill {
+			plan.Notices = append(plan.Notices, r.App.Config().ProjectNotices()...)
+		}
 		return plan, true
 	}
 	if !errors.Is(err, ErrNoModelCalls) {

@@ -14,7 +14,7 @@ export type Launch = {
   saved_levels: Record<string, string>
 }
 
-/** The first line of `effort attach`. With no socket it does not route, and a notice says why. */
+/** The file from `effort run`, or the first line of `effort attach`. With no socket it does not route, and a notice says why. */
 type Greeting = Partial<Launch> & { notice?: string }
 
 const START_MS = 5000
@@ -25,7 +25,7 @@ const LOADER_VARIABLE = /^(LD_|DYLD_|GODEBUG$)/
 export async function attach($: EngineInterface, isInteractive: boolean): Promise<Launch | undefined> {
   // `effort run` leaves a file beside the mod, because a nested client would inherit variables.
   const launched = await $.fs.read(`${$.plugin.root}/launch.json`).catch(() => undefined)
-  if (launched !== undefined) return JSON.parse(launched) as Launch
+  if (launched !== undefined) return accept($, JSON.parse(launched) as Greeting)
 
   // `effort install` leaves the program's path. A copy from the marketplace looks in PATH.
   const [program, ...project] = await Promise.all([
@@ -54,6 +54,10 @@ export async function attach($: EngineInterface, isInteractive: boolean): Promis
       )
       .finally(() => timer.cancel())
   })
+  return accept($, greeting)
+}
+
+function accept($: EngineInterface, greeting: Greeting): Launch | undefined {
   if (greeting.notice) $.ui.log(greeting.socket ? greeting.notice : NOT_ROUTED + greeting.notice)
   return greeting.socket ? (greeting as Launch) : undefined
 }
