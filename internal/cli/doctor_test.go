@@ -15,7 +15,7 @@ import (
 	"effort/internal/launch"
 )
 
-// withClients gives the desk a PATH that holds only these shell scripts, and a Claude Code folder of its own.
+// withClients gives the desk a PATH that holds only these shell scripts, and folders of its own for the clients.
 func (d *desk) withClients(scripts map[string]string) *desk {
 	bin := d.t.TempDir()
 	for name, script := range scripts {
@@ -24,6 +24,10 @@ func (d *desk) withClients(scripts map[string]string) *desk {
 		}
 	}
 	d.t.Setenv("PATH", bin)
+	d.t.Setenv("HOME", d.t.TempDir())
+	for _, name := range []string{"XDG_CONFIG_HOME", "CODEX_HOME", install.AppVariable} {
+		d.t.Setenv(name, "")
+	}
 	d.t.Setenv("CLAUDE_CONFIG_DIR", d.t.TempDir())
 	d.t.Setenv("CLAUDE_CODE_SIMPLE", "")
 	d.t.Setenv("CLAUDE_CODE_SAFE_MODE", "")

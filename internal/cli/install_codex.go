@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"os"
 	"runtime"
 
 	"effort/internal/install"
@@ -14,17 +13,8 @@ import (
 // hasLauncher says whether a client's editor and app can be routed. The launcher is a shell script.
 func hasLauncher(client string) bool { return client == "codex" && runtime.GOOS != "windows" }
 
-func codexHosts() (install.Codex, error) {
-	home, err := homeDir()
-	if err != nil {
-		return install.Codex{}, err
-	}
-	settings, err := os.UserConfigDir()
-	return install.Codex{Home: home, Settings: settings, CodexHome: launch.CodexHome()}, err
-}
-
 func (done *installation) addLaunchers(program string) error {
-	hosts, err := codexHosts()
+	hosts, err := install.FindCodex(launch.CodexHome())
 	if err != nil {
 		return err
 	}
@@ -40,36 +30,36 @@ func (done *installation) addLaunchers(program string) error {
 			continue
 		}
 		done.Paths = append(done.Paths, edit.Path)
-		done.say("%s is routed from its next start: set %s in %s.", edit.Editor, install.ExtensionSetting, edit.Path)
+		done.say("Restart %s, and its Codex is routed: %s in %s now names effort's launcher.", edit.Editor, install.ExtensionSetting, edit.Path)
 	}
 	if len(edits) == 0 {
 		done.leave("No editor with Codex's extension was found. To route one, set %q to %q in its settings.", install.ExtensionSetting, hosts.Launcher())
 	}
 	if runtime.GOOS == "darwin" {
-		done.leave("To route Codex's app until you log out, run `launchctl setenv CODEX_CLI_PATH %s` and restart it.", shellword.Quote(hosts.Launcher()))
+		done.leave("To route Codex's app until you log out, run `launchctl setenv %s %s` and restart it.", install.AppVariable, shellword.Quote(hosts.Launcher()))
 	} else {
-		done.leave("To route Codex's app, start it with CODEX_CLI_PATH=%s.", shellword.Quote(hosts.Launcher()))
+		done.leave("To route Codex's app, start it with %s=%s.", install.AppVariable, shellword.Quote(hosts.Launcher()))
 	}
 	return nil
 }
 
 func (done *installation) removeLaunchers() error {
-	hosts, err := codexHosts()
+	hosts, err := install.FindCodex(launch.CodexHome())
 	if err != nil {
 		return err
 	}
 	edits, removed, err := hosts.Uninstall()
 	for _, edit := range edits {
 		if edit.Err != nil {
-			done.leave("%s is still routed: %s was left alone, because %v. Remove %q from it.", edit.Editor, edit.Path, edit.Err, install.ExtensionSetting)
+			done.leave("%s may still be routed: %s was left alone, because %v. Remove %q from it if it names effort's launcher.", edit.Editor, edit.Path, edit.Err, install.ExtensionSetting)
 			continue
 		}
 		done.Paths = append(done.Paths, edit.Path, edit.Launcher)
 		done.say("Removed %s from %s. Restart %s.", install.ExtensionSetting, edit.Path, edit.Editor)
 	}
-	if removed {
-		done.Paths = append(done.Paths, hosts.Launcher())
-		done.leave("Removed %s. If you pointed CODEX_CLI_PATH or %s at it yourself, unset that.", hosts.Launcher(), install.ExtensionSetting)
+	for _, launcher := range removed {
+		done.Paths = append(done.Paths, launcher)
+		done.leave("Removed %s. If you pointed %s or another editor at it yourself, undo that.", launcher, install.AppVariable)
 	}
 	return err
 }

@@ -3,6 +3,7 @@ package doctor
 import (
 	"context"
 	"fmt"
+	"os"
 	"os/exec"
 	"regexp"
 	"slices"
@@ -101,4 +102,27 @@ func checkPlugin() []Finding {
 		return []Finding{{Topic: "plugin", State: OK, Detail: plugin}}
 	}
 	return nil
+}
+
+// checkLaunchers does not depend on a Codex in PATH, since an editor brings its own.
+func checkLaunchers() (findings []Finding) {
+	codex, err := install.FindCodex(launch.CodexHome())
+	if err != nil {
+		return nil // Without a home folder nothing was installed.
+	}
+	const again = "run `effort install codex` again"
+	for _, host := range codex.Check(os.Getenv(install.AppVariable)) {
+		finding := Finding{Topic: "launcher", State: OK, Detail: fmt.Sprintf("%s, for %s", host.Launcher, host.Name)}
+		switch {
+		case host.Launcher == "":
+			finding = Finding{"launcher", Warning, host.Name + " has Codex's extension, which is not routed", again}
+		case host.Err != nil:
+			finding = Finding{"launcher", Problem, fmt.Sprintf("%s, %v", finding.Detail, host.Err), again + ", or `effort uninstall codex`"}
+			if host.Name == install.AppVariable {
+				finding.Fix = again + " and set that variable as it says, or unset it"
+			}
+		}
+		findings = append(findings, finding)
+	}
+	return findings
 }

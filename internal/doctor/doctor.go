@@ -57,7 +57,7 @@ type Checkup struct {
 // Examine never fails: what cannot be read is a finding.
 func Examine(ctx context.Context, in Input) Checkup {
 	cfg, findings := checkSettings(in.Settings)
-	findings = append(findings, checkClients(ctx, cfg, in.Patience)...)
+	findings = slices.Concat(findings, checkClients(ctx, cfg, in.Patience), checkLaunchers())
 	if cfg != nil {
 		findings = slices.Concat(findings, []Finding{checkClassifier(ctx, cfg, in.Ask)}, checkStores(ctx, cfg, in))
 	}

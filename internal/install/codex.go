@@ -2,14 +2,11 @@ package install
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 
-	"effort/internal/atomicfile"
 	"effort/internal/shellword"
 )
 
@@ -22,8 +19,22 @@ type Codex struct {
 	CodexHome string
 }
 
+// FindCodex returns the current user's hosts.
+func FindCodex(codexHome string) (Codex, error) {
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return Codex{}, err
+	}
+	settings, err := os.UserConfigDir()
+	return Codex{Home: home, Settings: settings, CodexHome: codexHome}, err
+}
+
 // editor is VS Code or one of its forks.
 type editor struct{ name, settingsFolder, homeFolder string }
+
+func (e editor) launcherName() string {
+	return launcherName + "-" + strings.TrimPrefix(e.homeFolder, ".")
+}
 
 var editors = []editor{
 	{"VS Code", "Code", ".vscode"},
@@ -36,6 +47,8 @@ var editors = []editor{
 const (
 	// ExtensionSetting names the program that Codex's extension starts.
 	ExtensionSetting = "chatgpt.cliExecutable"
+	// AppVariable does so for the app.
+	AppVariable = "CODEX_CLI_PATH"
 
 	extensionFolders = "openai.chatgpt-*"
 	appCopies        = "/Applications/ChatGPT.app/Contents/Resources/codex /Applications/Codex.app/Contents/Resources/codex"
@@ -48,14 +61,21 @@ type Edit struct {
 }
 
 // Launcher returns the launcher for the app, and for any host that is set up by hand.
-func (c Codex) Launcher() string { return filepath.Join(c.CodexHome, "effort", "codex") }
+func (c Codex) Launcher() string { return filepath.Join(c.CodexHome, launcherFolder, launcherName) }
 
 func (c Codex) editFor(e editor) Edit {
 	return Edit{
 		Editor:   e.name,
 		Path:     filepath.Join(c.Settings, e.settingsFolder, "User", "settings.json"),
-		Launcher: c.Launcher() + "-" + strings.TrimPrefix(e.homeFolder, "."),
+		Launcher: filepath.Join(c.CodexHome, launcherFolder, e.launcherName()),
 	}
+}
+
+func (c Codex) extensions(e editor) string { return filepath.Join(c.Home, e.homeFolder, "extensions") }
+
+func (c Codex) hasExtension(e editor) bool {
+	found, _ := fs.Glob(os.DirFS(c.extensions(e)), extensionFolders)
+	return len(found) > 0
 }
 
 // Install writes the launchers, and points every editor that has the extension at its own.
@@ -64,12 +84,11 @@ func (c Codex) Install(program string) (edits []Edit, err error) {
 		return nil, err
 	}
 	for _, e := range editors {
-		extensions := filepath.Join(c.Home, e.homeFolder, "extensions")
-		if found, _ := fs.Glob(os.DirFS(extensions), extensionFolders); len(found) == 0 {
+		edit := c.editFor(e)
+		if program, _ := extensionProgram(edit.Path); !c.hasExtension(e) && !isLauncher(program) {
 			continue
 		}
-		edit := c.editFor(e)
-		if err := writeLauncher(edit.Launcher, program, shellword.Quote(extensions)+"/"+extensionFolders+"/bin/*/codex"); err != nil {
+		if err := writeLauncher(edit.Launcher, program, shellword.Quote(c.extensions(e))+"/"+extensionFolders+"/bin/*/codex"); err != nil {
 			return edits, err
 		}
 		edit.Err = pointExtension(edit.Path, edit.Launcher)
@@ -78,60 +97,70 @@ func (c Codex) Install(program string) (edits []Edit, err error) {
 	return edits, nil
 }
 
-// Uninstall returns the settings that it restored or could not read, and whether there was a Launcher to remove.
+// Uninstall returns the settings that it restored or could not read, and the launchers for other hosts that it removed.
+// It follows the settings to their launchers, since CodexHome may have been another at the install.
 // An editor's launcher stays for as long as its settings may name it.
-func (c Codex) Uninstall() (edits []Edit, removed bool, err error) {
+func (c Codex) Uninstall() (edits []Edit, removed []string, err error) {
+	folders := []string{filepath.Dir(c.Launcher()), filepath.Join(c.Home, ".codex", launcherFolder)}
+	names := []string{launcherName}
 	for _, e := range editors {
 		edit := c.editFor(e)
-		var restored bool
-		restored, edit.Err = restoreExtension(edit.Path, edit.Launcher)
-		if restored || edit.Err != nil {
+		edit.Launcher, edit.Err = restoreExtension(edit.Path)
+		if edit.Launcher != "" || edit.Err != nil {
 			edits = append(edits, edit)
 		}
+		if edit.Launcher != "" {
+			folders = append(folders, filepath.Dir(edit.Launcher))
+		}
 		if edit.Err == nil {
-			_ = os.Remove(edit.Launcher) // Most editors have none.
+			names = append(names, e.launcherName())
 		}
 	}
-	err = os.Remove(c.Launcher())
-	_ = os.Remove(filepath.Dir(c.Launcher())) // It stays unless it is empty.
-	if errors.Is(err, fs.ErrNotExist) {
-		return edits, false, nil
+	for _, folder := range folders {
+		for _, name := range names {
+			path := filepath.Join(folder, name)
+			if !isLauncher(path) {
+				continue
+			}
+			switch failure := os.Remove(path); {
+			case failure == nil && name == launcherName:
+				removed = append(removed, path)
+			case !errors.Is(failure, fs.ErrNotExist):
+				err = errors.Join(err, failure)
+			}
+		}
+		// A link is the user's own, and a folder stays unless it is empty.
+		if info, failure := os.Lstat(folder); failure == nil && info.IsDir() {
+			_ = os.Remove(folder)
+		}
 	}
-	return edits, err == nil, err
+	return edits, removed, err
 }
 
-// A host speaks the protocol of the Codex that it ships, so that copy comes before the one in PATH.
-// The trial start keeps a mistake in effort's config from taking Codex down with it.
-const launcherScript = `#!/bin/sh
-# Starts Codex through effort, or bare if effort is gone or does not start.
-# Written by "effort install codex", and removed by "effort uninstall codex".
-effort=%s
-codex=
-for copy in %s; do
-  if [ -x "$copy" ] && { [ -z "$codex" ] || [ "$copy" -nt "$codex" ]; } && "$copy" --version </dev/null >/dev/null 2>&1; then
-    codex=$copy
-  fi
-done
-[ -n "$codex" ] || codex=$(command -v codex) || codex=%s
-if [ -x "$effort" ] && "$effort" run --program "$codex" codex --version </dev/null >/dev/null; then
-  exec "$effort" run --program "$codex" codex "$@"
-fi
-exec "$codex" "$@"
-`
+// Host is an editor or the app, and the launcher that it starts. Launcher is empty for an editor that is not pointed at one.
+type Host struct {
+	Name, Launcher string
+	// Err says why the launcher does not route Codex.
+	Err error
+}
 
-// writeLauncher takes the host's own copies of Codex as shell patterns.
-func writeLauncher(path, program, copies string) error {
-	// A host's PATH is often shorter than a terminal's.
-	lastResort, err := exec.LookPath("codex")
-	if err != nil {
-		lastResort = "codex"
+// Check returns the hosts that name a launcher, and after an install the editors that should.
+// AppProgram is the value of AppVariable.
+func (c Codex) Check(appProgram string) (hosts []Host) {
+	_, err := os.Lstat(c.Launcher())
+	installed := err == nil
+	for _, e := range editors {
+		switch program, err := extensionProgram(c.editFor(e).Path); {
+		case isLauncher(program):
+			hosts = append(hosts, Host{e.name, program, checkLauncher(program)})
+		case installed && program == "" && err == nil && c.hasExtension(e):
+			hosts = append(hosts, Host{Name: e.name})
+		}
 	}
-	err = atomicfile.Write(path, fmt.Appendf(nil, launcherScript, shellword.Quote(program), copies, shellword.Quote(lastResort)))
-	if err == nil {
-		err = os.Chmod(path, 0o700)
+	if isLauncher(appProgram) {
+		hosts = append(hosts, Host{AppVariable, appProgram, checkLauncher(appProgram)})
+	} else if installed {
+		hosts = append(hosts, Host{"any host that you set up by hand", c.Launcher(), checkLauncher(c.Launcher())})
 	}
-	if err != nil {
-		return fmt.Errorf("write Codex's launcher: %w: make that folder writable", err)
-	}
-	return nil
+	return hosts
 }

@@ -29,16 +29,16 @@ type editorSettings struct {
 	newline  string
 }
 
-// pointExtension sets ExtensionSetting for this machine alone. A value of the user's own is an error.
+// pointExtension sets ExtensionSetting for this machine alone. It replaces another launcher, but no value of the user's own.
 func pointExtension(path, value string) error {
 	s, err := readEditorSettings(path)
 	if err != nil {
 		return err
 	}
-	switch own, _ := s.get(ExtensionSetting).(hujson.Literal); {
-	case own != nil && own.String() == value:
+	switch named := s.text(ExtensionSetting); {
+	case named == value:
 		return nil
-	case own.Kind() == '"' && own.String() != "":
+	case named != "" && !isLauncher(named):
 		return fmt.Errorf("it sets %s to a program of your own", ExtensionSetting)
 	}
 	s.remove(ExtensionSetting)
@@ -52,14 +52,26 @@ func pointExtension(path, value string) error {
 	return s.write()
 }
 
-// restoreExtension undoes pointExtension, and reports whether the setting had that value.
-func restoreExtension(path, value string) (removed bool, err error) {
-	if text, err := os.ReadFile(path); errors.Is(err, fs.ErrNotExist) || err == nil && !bytes.Contains(text, hujson.String(value)) {
-		return false, nil
+// extensionProgram returns the value of ExtensionSetting. A file that cannot be parsed is an error only if it may have one.
+func extensionProgram(path string) (string, error) {
+	if text, err := os.ReadFile(path); errors.Is(err, fs.ErrNotExist) || err == nil && !bytes.Contains(text, []byte(ExtensionSetting)) {
+		return "", nil
 	}
 	s, err := readEditorSettings(path)
-	if err != nil || !holds(value)(hujson.Value{Value: s.get(ExtensionSetting)}) {
-		return false, err
+	if err != nil {
+		return "", err
+	}
+	return s.text(ExtensionSetting), nil
+}
+
+// restoreExtension undoes pointExtension, and returns the launcher that the setting named, if it named one.
+func restoreExtension(path string) (launcher string, err error) {
+	if launcher, err = extensionProgram(path); !isLauncher(launcher) {
+		return "", err
+	}
+	s, err := readEditorSettings(path)
+	if err != nil {
+		return "", err
 	}
 	s.remove(ExtensionSetting)
 	if list, ok := s.get(unsynced).(*hujson.Array); ok {
@@ -67,8 +79,10 @@ func restoreExtension(path, value string) (removed bool, err error) {
 			s.remove(unsynced)
 		}
 	}
-	err = s.write()
-	return err == nil, err
+	if err := s.write(); err != nil {
+		return "", err
+	}
+	return launcher, nil
 }
 
 func holds(text string) func(hujson.Value) bool {
@@ -115,6 +129,13 @@ func (s *editorSettings) get(key string) hujson.ValueTrimmed {
 		return s.object.Members[i].Value.Value
 	}
 	return nil
+}
+
+func (s *editorSettings) text(key string) string {
+	if literal, ok := s.get(key).(hujson.Literal); ok && literal.Kind() == '"' {
+		return literal.String()
+	}
+	return ""
 }
 
 // add puts the member first, where it changes no line of the user's.

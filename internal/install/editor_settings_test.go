@@ -7,7 +7,7 @@ import (
 )
 
 func TestEditorSettingsAreRestoredByteForByte(t *testing.T) {
-	const launcher = `/it's "here"/codex`
+	const launcher = `/it's "here"/effort/codex`
 	for _, before := range []string{
 		"{}", "{\n}\n", `{"a":1}`,
 		"\ufeff// mine\r\n{\r\n\t// size\r\n\t\"a\": 1, /* why */\r\n}\r\n",
@@ -25,8 +25,8 @@ func TestEditorSettingsAreRestoredByteForByte(t *testing.T) {
 		if s.get(ExtensionSetting) == nil || s.get(unsynced) == nil {
 			t.Errorf("%q became %s", before, s.document)
 		}
-		removed, err := restoreExtension(link, launcher)
-		if after, _ := os.ReadFile(path); err != nil || !removed || string(after) != before {
+		removed, err := restoreExtension(link)
+		if after, _ := os.ReadFile(path); err != nil || removed != launcher || string(after) != before {
 			t.Errorf("%q became %q: %v", before, after, err)
 		}
 	}
@@ -37,8 +37,8 @@ func TestEditorSettingsThatAreNotOursToChange(t *testing.T) {
 		path := filepath.Join(t.TempDir(), "settings.json")
 		must(t, os.WriteFile(path, []byte(before), 0o600))
 		err := pointExtension(path, "/ours")
-		removed, _ := restoreExtension(path, "/ours")
-		if after, _ := os.ReadFile(path); err == nil || removed || string(after) != before {
+		removed, _ := restoreExtension(path)
+		if after, _ := os.ReadFile(path); err == nil || removed != "" || string(after) != before {
 			t.Errorf("%q became %q: %v", before, after, err)
 		}
 	}

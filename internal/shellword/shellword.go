@@ -16,6 +16,11 @@ func Quote(text string) string {
 	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }
 
+// Unquote undoes Quote.
+func Unquote(word string) string {
+	return strings.ReplaceAll(strings.TrimSuffix(strings.TrimPrefix(word, "'"), "'"), `'\''`, "'")
+}
+
 // Join returns a command line.
 func Join(words ...string) string {
 	quoted := make([]string, len(words))

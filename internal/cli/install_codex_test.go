@@ -1,0 +1,102 @@
+//go:build unix
+
+package cli
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"effort/internal/install"
+	"effort/internal/launch"
+)
+
+// withExtension gives VS Code Codex's extension, and returns the path of its settings.
+func withExtension(t *testing.T, settings string) (hosts install.Codex, path string) {
+	t.Helper()
+	t.Setenv("SHELL", "")
+	hosts, err := install.FindCodex(launch.CodexHome())
+	path = filepath.Join(hosts.Settings, "Code", "User", "settings.json")
+	if err := errors.Join(err, os.MkdirAll(filepath.Join(hosts.Home, ".vscode", "extensions", "openai.chatgpt-1"), 0o700),
+		os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(settings), 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	return hosts, path
+}
+
+func TestDoctorFindsABrokenCodexInstall(t *testing.T) {
+	for want, damage := range map[string]func(*testing.T, install.Codex) error{
+		"VS Code, is gone":           func(_ *testing.T, c install.Codex) error { return os.RemoveAll(c.CodexHome) },
+		"VS Code, is not executable": func(_ *testing.T, c install.Codex) error { return os.Chmod(c.Launcher()+"-vscode", 0o600) },
+		"by hand, is damaged":        func(_ *testing.T, c install.Codex) error { return os.Truncate(c.Launcher(), 0) },
+		"CODEX_CLI_PATH, is gone": func(t *testing.T, c install.Codex) error {
+			t.Setenv(install.AppVariable, c.Launcher())
+			return os.Remove(c.Launcher())
+		},
+		"needs /it's/moved, which is gone": func(_ *testing.T, c install.Codex) error {
+			_, err := c.Install("/it's/moved")
+			return err
+		},
+	} {
+		t.Run(want, func(t *testing.T) {
+			d := newDesk(t).withClients(nil)
+			hosts, _ := withExtension(t, "{}")
+			d.effort("doctor").lacks("launcher")
+			d.effort("install", "codex").has("Restart VS Code", "now names effort's launcher").lacks(": set chatgpt")
+			if err := damage(t, hosts); err != nil {
+				t.Fatal(err)
+			}
+			d.exits(exitFailure, "doctor").has(want, "Fix: run `effort install codex` again")
+			d.effort("install", "codex")
+			d.effort("doctor").has("ok       launcher")
+		})
+	}
+}
+
+func TestDoctorFindsAnExtensionAddedAfterTheInstall(t *testing.T) {
+	d := newDesk(t).withClients(nil)
+	d.effort("install", "codex", "--shell", "bash")
+	withExtension(t, "{}")
+	d.effort("doctor").has("VS Code has Codex's extension, which is not routed")
+}
+
+func TestCodexIsInstalledAndUninstalledUnderAnyCodexHome(t *testing.T) {
+	d := newDesk(t).withClients(nil)
+	const before = `{"a": 1}`
+	_, settings := withExtension(t, before)
+	d.effort("install", "codex")
+	moved := t.TempDir()
+	t.Setenv("CODEX_HOME", moved)
+	d.effort("install", "codex")
+	if text, _ := os.ReadFile(settings); !strings.Contains(string(text), moved) {
+		t.Errorf("the second install left %s", text)
+	}
+	t.Setenv("CODEX_HOME", t.TempDir())
+	d.effort("uninstall", "codex").has("Removed chatgpt.cliExecutable")
+	if text, _ := os.ReadFile(settings); string(text) != before {
+		t.Errorf("the settings are %s", text)
+	}
+	for _, home := range []string{moved, filepath.Join(os.Getenv("HOME"), ".codex")} {
+		if left, _ := os.ReadDir(home); len(left) > 0 {
+			t.Errorf("%s still has %v", home, left)
+		}
+	}
+}
+
+func TestAProgramOfTheUsersOwnIsNoLauncherWhateverItsName(t *testing.T) {
+	d := newDesk(t).withClients(nil)
+	own := filepath.Join(t.TempDir(), "effort", "codex")
+	if err := errors.Join(os.Mkdir(filepath.Dir(own), 0o700), os.WriteFile(own, []byte("#!/bin/sh\n"), 0o700)); err != nil {
+		t.Fatal(err)
+	}
+	before := `{"chatgpt.cliExecutable": "` + own + `"}`
+	_, settings := withExtension(t, before)
+	d.effort("install", "codex").has("a program of your own")
+	d.effort("uninstall", "codex")
+	text, _ := os.ReadFile(settings)
+	if _, err := os.Stat(own); err != nil || string(text) != before {
+		t.Errorf("the settings are %s: %v", text, err)
+	}
+}
