@@ -83,7 +83,8 @@ func factsOf(rec record.Record) (facts turnFacts) {
 	inShadow := rec.Mode == policy.Shadow
 	wanted := inShadow && rec.Source != policy.SourceClient
 	note(raised, ours && rec.Sent > rec.ClientLevel)
-	note(lowered, ours && rec.Sent < rec.ClientLevel)
+	leftWithNone := rec.Sent == level.Unset && rec.ClientModel == ""
+	note(lowered, ours && rec.Sent < rec.ClientLevel && !leftWithNone)
 	note(held, !inShadow && (rec.Delivery == shift.Held || rec.Note == policy.NoteQuota))
 	note(shadow, inShadow)
 	note(wouldRaise, wanted && rec.Wanted > rec.ClientLevel)

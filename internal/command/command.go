@@ -27,6 +27,8 @@ type Runner struct {
 	Reload func() error
 	// Prefix is how the user types a command: "/route" or "effort route".
 	Prefix string
+	// KeepsModel says that the client cannot be moved to another model, so none is offered or taken.
+	KeepsModel bool
 }
 
 // Turn says whether a conversation's main loop is at work.
@@ -120,7 +122,7 @@ func (r *Runner) verbs(ctx context.Context, req Request) map[string]func() (stri
 		return change("", func(c *policy.Controls) { c.SetMode(mode) })
 	}
 	return map[string]func() (string, error){
-		"help":    func() (string, error) { return Help(r.Prefix, r.Router.Settings().Policy.Tables), nil }, //nolint:unparam // The map fixes the signature.
+		"help":    func() (string, error) { return r.help(r.Router.Settings().Policy.Tables), nil }, //nolint:unparam // The map fixes the signature.
 		"show":    func() (string, error) { return r.show(ctx, req) },
 		"status":  func() (string, error) { return r.status(ctx, req) },
 		"why":     func() (string, error) { return r.why(ctx, req) },

@@ -2,6 +2,7 @@ package command
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"regexp"
@@ -54,7 +55,9 @@ func (r *Runner) parseRoute(words []string, provider string) (route policy.Route
 		case "effort":
 			named.Level, err = level.Parse(value)
 		case "model":
-			named.Model, err = models.Resolve(value, provider)
+			if named.Model, err = models.Resolve(value, provider); r.KeepsModel {
+				err = errors.New("a route cannot change this client's model: use its own /model")
+			}
 		default:
 			err = r.unknownWord(word, named.Level != level.Unset, tables)
 		}
@@ -69,7 +72,9 @@ func (r *Runner) parseRoute(words []string, provider string) (route policy.Route
 	if named.Level != level.Unset && named.Level != route.Level {
 		route.Phase, route.Level = "", named.Level
 	}
-	route.Model = cmp.Or(named.Model, route.Model)
+	if route.Model = cmp.Or(named.Model, route.Model); r.KeepsModel {
+		route.Model = ""
+	}
 	return route, nil
 }
 
@@ -89,22 +94,29 @@ func kindOf(word string, tables policy.Tables, models *catalog.Catalog) string {
 
 func (r *Runner) unknownWord(word string, afterLevel bool, tables policy.Tables) error {
 	hint := ""
-	all := slices.Concat(levelNames, phaseNames(tables), catalog.Aliases(), config.RouteWords)
+	all, kinds := slices.Concat(levelNames, phaseNames(tables), config.RouteWords), "level or phase"
+	if !r.KeepsModel {
+		all, kinds = append(all, catalog.Aliases()...), "level, phase or model"
+	}
 	switch nearest, found := suggest.Nearest(word, all); {
 	case slices.Contains([]string{"auto", "default", "none", "reset", "unset"}, word):
 		hint = fmt.Sprintf(" `%s clear` gives the choice back to the router.", r.Prefix)
-	case word == "switch":
+	case word == "switch" && !r.KeepsModel:
 		hint = fmt.Sprintf(" To let the model change, put model_switch = true in the config and type `%s reload`.", r.Prefix)
 	case afterLevel && !found && strings.HasPrefix(r.Prefix, "/"):
 		hint = " A route takes no prompt: for one turn, type `/effort-high PROMPT` or the like."
 	case found && nearest != word:
 		hint = fmt.Sprintf(" Did you mean %q?", nearest)
 	}
-	return fmt.Errorf("%.80q is no level, phase or model.%s\n%s\n`%s help` lists the other commands", word, hint, vocabulary(tables), r.Prefix)
+	return fmt.Errorf("%.80q is no %s.%s\n%s\n`%s help` lists the other commands", word, kinds, hint, r.vocabulary(tables), r.Prefix)
 }
 
-func vocabulary(tables policy.Tables) string {
-	return lines("Levels: "+strings.Join(levelNames, ", "), phaseList(tables), "Models: "+strings.Join(catalog.Aliases(), ", ")+", or a full id")
+func (r *Runner) vocabulary(tables policy.Tables) string {
+	words := lines("Levels: "+strings.Join(levelNames, ", "), phaseList(tables))
+	if r.KeepsModel {
+		return words
+	}
+	return lines(words, "Models: "+strings.Join(catalog.Aliases(), ", ")+", or a full id")
 }
 
 func phaseList(tables policy.Tables) string {
@@ -116,7 +128,10 @@ func phaseList(tables policy.Tables) string {
 }
 
 // Help lists the sub-commands as they are typed after the prefix, the most needed first.
-func Help(prefix string, tables policy.Tables) string {
+func Help(prefix string, tables policy.Tables) string { return (&Runner{Prefix: prefix}).help(tables) }
+
+func (r *Runner) help(tables policy.Tables) string {
+	prefix := r.Prefix
 	var text strings.Builder
 	row := func(typed, meaning string) { fmt.Fprintf(&text, "%-*s  %s\n", len(prefix)+15, typed, meaning) }
 	sub := func(args, meaning string) { row(prefix+" "+args, meaning) }
@@ -129,12 +144,16 @@ func Help(prefix string, tables policy.Tables) string {
 	}
 	text.WriteString("\nMore:\n")
 	sub("", "show what will run next")
-	sub("plan", "a phase's level and model, until you clear it")
-	sub("model=sonnet", "another model, alone or with a level; needs model_switch = true")
+	if r.KeepsModel {
+		sub("plan", "a phase's level, until you clear it")
+	} else {
+		sub("plan", "a phase's level and model, until you clear it")
+		sub("model=sonnet", "another model, alone or with a level; needs model_switch = true")
+	}
 	sub("wrong high", "say what the last turn deserved, and use it for the next")
 	sub("enforce", "send the router's picks")
 	sub("shadow", "only log them; your own commands still act")
 	sub("status", "settings, health and counts")
 	sub("reload", "read the config file again")
-	return text.String() + "\n" + vocabulary(tables)
+	return text.String() + "\n" + r.vocabulary(tables)
 }

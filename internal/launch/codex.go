@@ -14,6 +14,7 @@ import (
 	"effort/internal/config"
 	"effort/internal/level"
 	"effort/internal/proxy"
+	"effort/internal/router"
 	"effort/internal/step"
 	"effort/internal/wire/openai"
 )
@@ -96,9 +97,22 @@ func CodexBehindProxy(run *Run, adjust func(*proxy.Options)) (Plan, error) {
 	if err != nil {
 		return Plan{}, err
 	}
+	return Plan{
+		Args: line.redirect(endpoint.key, origin+"/v1"), Env: bypassProxyForLoopback(os.Getenv),
+		Usual: codexUsual(run.App.Settings().Catalog, line, saved),
+	}, nil
+}
+
+// codexUsual returns the level that Codex will start at, or Unset if that is set by hand or not known.
+func codexUsual(models router.Catalog, line codexLine, saved codexSettings) level.Level {
+	switch {
+	case line.overrides[codexEffortKey] != "":
+		return level.Unset
+	case saved[codexEffortKey] != "":
+		return level.FromWire(saved[codexEffortKey])
+	}
 	model := cmp.Or(line.model, saved.with(line.overrides)["model"], catalog.DefaultModel("codex"))
-	byDefault := run.App.Settings().Catalog.Lookup(model, time.Now()).DefaultIn("codex")
-	return Plan{Args: line.redirect(endpoint.key, origin+"/v1"), Env: bypassProxyForLoopback(os.Getenv), Usual: usual.Or(byDefault)}, nil
+	return models.Lookup(model, time.Now()).DefaultIn("codex")
 }
 
 // codexEndpoint is the setting that moves Codex's model calls, and where it pointed. A nil base is OpenAI's own.

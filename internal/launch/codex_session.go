@@ -3,6 +3,7 @@ package launch
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"regexp"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"effort/internal/app"
 	"effort/internal/command"
 	"effort/internal/config"
+	"effort/internal/level"
 	"effort/internal/policy"
 	"effort/internal/report"
 	"effort/internal/router"
@@ -110,9 +112,13 @@ func (s *codexSession) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func (s *codexSession) answer(ctx context.Context, event codexEvent) codexAnswer {
 	a := s.app
 	if typed := codexRouteLine.FindStringSubmatch(responses.OwnWords(event.Prompt)); typed != nil {
-		runner := command.Runner{Router: a.Router, Store: a.Store, Config: a.Config, Reload: a.Reload, Prefix: codexRoutePrefix}
+		runner := command.Runner{Router: a.Router, Store: a.Store, Config: a.Config, Reload: a.Reload, Prefix: codexRoutePrefix, KeepsModel: true}
 		request := command.Request{Conversation: event.Conversation, Name: "route", Args: typed[1], Provider: openai.Provider.Name}
-		return codexAnswer{Reply: inCodexWords.Replace(runner.Run(ctx, request).Text)}
+		reply := inCodexWords.Replace(runner.Run(ctx, request).Text)
+		if why := s.whyRouteIsIdle(ctx, event.Conversation); why != "" {
+			reply += "\nYour route " + report.Clean(why) + "."
+		}
+		return codexAnswer{Reply: reply}
 	}
 	var lines []string
 	if event.Name == codexStopEvent {
@@ -127,6 +133,15 @@ func (s *codexSession) answer(ctx context.Context, event codexEvent) codexAnswer
 	return codexAnswer{Continue: true, Message: strings.Join(message, "\n")}
 }
 
+// whyRouteIsIdle is empty unless the user has set a level that the conversation's requests cannot carry.
+func (s *codexSession) whyRouteIsIdle(ctx context.Context, conversation string) string {
+	o, err := s.app.Router.Outlook(ctx, step.Step{Conversation: conversation, Kind: step.Prompt})
+	if err != nil || !o.Known || o.Mode == policy.Off || o.Controls.Sticky.Level == level.Unset || o.Choice.Level != level.Unset {
+		return ""
+	}
+	return fmt.Sprintf("does nothing, because Codex sends %s no effort level: %s", o.Model, router.CodexLevelFix)
+}
+
 // afterTurn says what the turn ran at, or once that it went round the proxy.
 func (s *codexSession) afterTurn(ctx context.Context, conversation string) string {
 	cfg := s.app.Config()
@@ -139,6 +154,9 @@ func (s *codexSession) afterTurn(ctx context.Context, conversation string) strin
 			return bypassed.Notice()
 		}
 		return ""
+	}
+	if why := s.whyRouteIsIdle(ctx, conversation); why != "" {
+		return "your route " + why
 	}
 	if !config.StatusLine.Get(cfg) {
 		return ""

@@ -7,6 +7,9 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"effort/internal/catalog"
+	"effort/internal/level"
 )
 
 func TestCodexLevelInEverySpelling(t *testing.T) {
@@ -89,6 +92,26 @@ func TestACodexThatDropsOverridesIsDeclined(t *testing.T) {
 		}
 		if err := checkCodexTakesOverrides(t.Context(), program); (err != nil) != declined {
 			t.Errorf("%s: got %v", script, err)
+		}
+	}
+}
+
+func TestTheBillNoticeKnowsCodexsLevelBeforeItStarts(t *testing.T) {
+	for _, c := range []struct {
+		args  string
+		saved codexSettings
+		want  level.Level
+	}{
+		{"", codexSettings{}, level.Low},
+		{"-m gpt-40.1-astra", codexSettings{}, level.Low},
+		{"", codexSettings{"model": "gpt-5.5"}, level.Medium},
+		{"-m unheard-of", codexSettings{}, level.Unset},
+		{"", codexSettings{codexEffortKey: "high"}, level.High},
+		{"", codexSettings{codexEffortKey: "persistent"}, level.Unset},
+		{"-c model_reasoning_effort=xhigh", codexSettings{}, level.Unset},
+	} {
+		if got := codexUsual(catalog.Builtin(), parseCodexArgs(strings.Fields(c.args)), c.saved); got != c.want {
+			t.Errorf("%q with %v: got %q, want %q", c.args, c.saved, got, c.want)
 		}
 	}
 }

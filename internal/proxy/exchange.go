@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"effort/internal/config"
+	"effort/internal/level"
 	"effort/internal/policy"
 	"effort/internal/router"
 	"effort/internal/step"
@@ -219,6 +220,10 @@ func (x *exchange) describe(draft wire.Draft, options wire.Options) step.Step {
 	st.Wire.Prewarmed = x.prewarmed(st)
 	if annotate := x.proxy.options.Annotate; annotate != nil {
 		annotate(&st)
+	}
+	if st.ClientLevel == level.Unset && draft.Default != level.Unset {
+		st.ClientLevel = st.SavedLevel.Or(draft.Default).Snap(options.Model.Levels, draft.Default)
+		st.Wire.Unstated = draft.Level == level.Unset
 	}
 	if st.Client == "" {
 		st.Client = "proxy"

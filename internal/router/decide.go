@@ -145,6 +145,10 @@ func (r *Router) resolve(ctx context.Context, req *request) resolution {
 	resolved.acting, resolved.enforced = policy.Choose(req.state.Policy, req.facts)
 	resolved.modelReason = req.chooseModel(resolved.acting)
 	resolved.acting, resolved.enforced = req.fit(resolved.acting), req.fit(resolved.enforced)
+	if req.facts.Step.Wire.Unstated && resolved.acting.Source == policy.SourceClient {
+		// The client's own level is none, so nothing is added.
+		resolved.acting.Level = level.Unset
+	}
 	req.record.Expected = req.state.Ledger.Expect(req.model, req.facts.Step.Wire, req.record.Time)
 	resolved.plan = r.plan(ctx, req, resolved.acting)
 	return resolved
@@ -159,6 +163,7 @@ func (req *request) remember(resolved resolution) {
 	state.Policy = state.Policy.Delivered(resolved.acting, resolved.plan.Level)
 	state.Terms = req.settings.terms()
 	state.Last = Attempt{Step: st.ID, Record: req.record.ID, Shape: st.Shape(), Plan: resolved.plan, Before: state.Ledger}
+	state.Last.Shape.Wire.Unstated = st.Wire.Unstated && resolved.plan.Level == level.Unset
 	state.Ledger = state.Ledger.Open(req.model, st.Wire, resolved.plan.Level, req.record.Time)
 }
 

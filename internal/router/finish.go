@@ -47,7 +47,7 @@ func (r *Router) complete(rec record.Record, outcome step.Outcome) record.Record
 		cost := model.Cost(outcome.Usage)
 		rec.Cost = &cost
 	}
-	if outcome.Sent == level.Unset || outcome.Sent == rec.Sent {
+	if outcome.Sent == level.Unset && outcome.Withdrawn == "" || outcome.Sent == rec.Sent {
 		return rec
 	}
 

@@ -63,7 +63,7 @@ func (r *Router) change(ctx context.Context, req *request, choice policy.Choice)
 func (req *request) inForce(wanted level.Level) level.Level {
 	st, ledger := req.facts.Step, req.state.Ledger
 	switch {
-	case st.Wire.InForce != level.Unset:
+	case st.Wire.InForce != level.Unset || st.Wire.Unstated:
 		return st.Wire.InForce
 	case ledger.Model != req.model.ID || st.Loop == step.Side || st.Wire.Fresh:
 		return st.ClientLevel

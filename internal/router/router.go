@@ -110,7 +110,10 @@ func (r *Router) Decide(ctx context.Context, st step.Step) (decision Decision) {
 
 // unchanged is the decision for a step that the router could not judge.
 func unchanged(rec record.Record, st step.Step, why string) Decision {
-	inForce := st.Wire.InForce.Or(st.ClientLevel)
+	inForce := st.Wire.InForce
+	if !st.Wire.Unstated {
+		inForce = inForce.Or(st.ClientLevel)
+	}
 	rec.Wanted, rec.Sent, rec.Delivery, rec.Source = inForce, inForce, shift.None, policy.SourceClient
 	rec.Reason, rec.Note = why+": the level in force stays", policy.RouterNote(why)
 	return Decision{Record: rec, Plan: shift.Plan{Level: inForce, Delivery: shift.None}, Lease: 1}

@@ -16,6 +16,9 @@ const (
 	// UnroutedPrefix starts the names of the notes that hold an Unrouted, one for each conversation and cause.
 	UnroutedPrefix = "unrouted/"
 
+	// CodexLevelFix is the fix where Codex sends no level, and the catalog has no default to stand in.
+	CodexLevelFix = `set model_reasoning_effort, such as "medium", in Codex's config.toml`
+
 	unroutedLasts = 30 * 24 * time.Hour
 )
 
@@ -71,6 +74,8 @@ func (req *request) whyUnrouted(canMove bool) (cause, fix string) {
 	switch {
 	case model.Known && len(model.Levels) == 0 && st.ClientLevel == level.Unset:
 		return fmt.Sprintf("%s takes no effort level", model.ID), "choose a model that does; `effort models` lists them"
+	case st.ClientLevel == level.Unset && st.Client == "codex":
+		return fmt.Sprintf("Codex sends %s no effort level", model.ID), CodexLevelFix
 	case st.ClientLevel == level.Unset:
 		return fmt.Sprintf("the client sends %s no effort level", model.ID), "choose a level in the client, since effort never adds one"
 	case st.ClientLevel < level.Low:

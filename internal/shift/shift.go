@@ -129,7 +129,7 @@ func (c Change) deliver(target level.Level) Plan {
 
 // owed reports whether a change is made whatever it costs: the user's own, or the way back up to the usual level.
 func (c Change) owed(target level.Level) bool {
-	return c.ByUser || c.InForce < c.Usual && target >= c.Usual
+	return c.ByUser || c.InForce != level.Unset && c.InForce < c.Usual && target >= c.Usual
 }
 
 // rewrite is the price gate.

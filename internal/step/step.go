@@ -102,8 +102,10 @@ func (s Step) Shape() Step {
 
 // Wire is what the door knows about how a change could reach the provider.
 type Wire struct {
-	// InForce is the level that the request has if nothing new is changed. Unset means the level last sent.
+	// InForce is the level that the request has if nothing new is changed. Unset means the level last sent, unless Unstated.
 	InForce level.Level `json:"in_force,omitzero"`
+	// Unstated says that the request has no level until the door adds one. ClientLevel then only stands in for the client's.
+	Unstated bool `json:"unstated,omitempty"`
 	// InBand overrides the catalog: whether this request can carry a change inside its history.
 	InBand *bool `json:"in_band,omitempty"`
 	// InBandInHistory says that the history holds a level, which overrides the top-level field.

@@ -76,6 +76,8 @@ type Draft struct {
 	// Level governs the reply, and InHistory says that an item of the history states it.
 	Level     level.Level
 	InHistory bool
+	// Default stands in for the level of a client that left its own out only because it does not know the model.
+	Default level.Level
 	// Highest is the most that a thinking budget can be raised to, or Unset for no limit.
 	Highest level.Level
 	// RefusesInBand says that the request cannot take a new change inside its history.

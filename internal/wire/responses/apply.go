@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"effort/internal/catalog"
 	"effort/internal/level"
 	"effort/internal/shift"
 	"effort/internal/wire"
@@ -28,14 +29,18 @@ func (r *request) Apply(edits []wire.Edit, options wire.Options) wire.Draft {
 	if statedAt < 0 && r.past.InHistory {
 		draft.Level, draft.InHistory = r.past.Level, true
 	}
-	if clientLevel == level.Unset && !draft.InHistory {
+	byDefault := r.missingDefault(options.Model)
+	if statedAt == unstated {
+		draft.Default = byDefault
+	}
+	if clientLevel.Or(draft.Default) == level.Unset && !draft.InHistory {
 		// The client has moved to no level or to one that we do not know, and any edit would override it.
 		return draft
 	}
 
 	held, updates := r.sift(edits)
-	if top := level.FromWire(r.effort.Text()); held != level.Unset && top != level.Unset && held != top {
-		draft.Splices = append(draft.Splices, wire.Replace(r.effort, strconv.Quote(held.String())))
+	if top := level.FromWire(r.effort.Text()); held != level.Unset && top.Or(byDefault) != level.Unset && held != top {
+		draft.Splices = append(draft.Splices, r.setTopLevel(held))
 		if !draft.InHistory {
 			draft.Level = held
 		}
@@ -58,6 +63,26 @@ func (r *request) Apply(edits []wire.Edit, options wire.Options) wire.Draft {
 		state(len(r.items), r.history.Next)
 	}
 	return draft
+}
+
+// missingDefault returns the level that Codex would have sent had it known the model. Any other client
+// that sends none may mean to, and so gets Unset.
+func (r *request) missingDefault(model catalog.Model) level.Level {
+	if stated := r.effort.Raw != nil && string(r.effort.Raw) != "null"; stated || !r.fromCodex() {
+		return level.Unset
+	}
+	if byDefault := model.DefaultIn(codex); byDefault >= level.Low {
+		return byDefault
+	}
+	return level.Unset
+}
+
+func (r *request) setTopLevel(l level.Level) wire.Splice {
+	quoted := strconv.Quote(l.String())
+	if r.effort.Present() {
+		return wire.Replace(r.effort, quoted)
+	}
+	return wire.Set(r.root, quoted, "reasoning", "effort")
 }
 
 // sift returns the held top level and the level to state at each place. Another model has a cache of

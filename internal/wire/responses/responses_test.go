@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"effort/internal/catalog"
 	"effort/internal/level"
 	"effort/internal/step"
 	"effort/internal/wire"
@@ -155,5 +156,34 @@ func BenchmarkRead(b *testing.B) {
 				request.Step()
 			}
 		})
+	}
+}
+
+func TestALevelIsAddedOnlyWhereCodexLeftItOut(t *testing.T) {
+	const added = `,"reasoning":{"effort":"high"}`
+	for _, c := range []struct {
+		originator, before, after string
+		byDefault                 level.Level
+	}{
+		{"codex_cli_rs", "", added, level.Low},
+		{"codex_cli_rs", `,"reasoning":null`, added, level.Low},
+		{"codex_cli_rs", `,"reasoning":{"effort":null}`, added, level.Low},
+		{"codex_cli_rs", `,"reasoning":{"summary":"auto"}`, `,"reasoning":{"summary":"auto","effort":"high"}`, level.Low},
+		{"codex_cli_rs", `,"reasoning":{"effort":"disabled"}`, `,"reasoning":{"effort":"disabled"}`, level.Low},
+		{"codex_cli_rs", "", "", level.Unset},
+		{"an-sdk", "", "", level.Low},
+	} {
+		const shape = `{"model":"m","input":"hi"%s}`
+		call, text := httptest.NewRequest(http.MethodPost, "/v1/responses", nil), fmt.Appendf(nil, shape, c.before)
+		call.Header.Set("Originator", c.originator)
+		request, err := Dialect{}.Read(call, wire.NewScanner(text))
+		if err != nil {
+			t.Fatal(err)
+		}
+		held := []wire.Edit{{Kind: wire.TopLevel, Model: "m", Level: level.High}}
+		draft := request.Apply(held, wire.Options{Model: catalog.Model{Default: c.byDefault}})
+		if got := string(bytes.Join(wire.Pieces(text, draft.Splices), nil)); got != fmt.Sprintf(shape, c.after) {
+			t.Errorf("%+v: got %s", c, got)
+		}
 	}
 }

@@ -27,7 +27,15 @@ func (r *request) Step() step.Step {
 	return st
 }
 
-const turnMetadata = "x-codex-turn-metadata"
+const (
+	codex        = "codex"
+	turnMetadata = "x-codex-turn-metadata"
+)
+
+func (r *request) fromCodex() bool {
+	return strings.HasPrefix(strings.ToLower(r.header.Get("Originator")), codex) ||
+		r.header.Get(turnMetadata) != "" || r.fields["client_metadata"].Get(turnMetadata).Present()
+}
 
 // identify says whose request this is.
 func (r *request) identify(st *step.Step) {
@@ -45,8 +53,8 @@ func (r *request) identify(st *step.Step) {
 	// Ultra is a mode that the user chose, which Codex sends as xhigh.
 	st.SetByHand = told("reasoning_effort") == "ultra"
 	st.Client = dialog.Client(r.header)
-	if strings.HasPrefix(strings.ToLower(header("Originator")), "codex") || metadata.Present() {
-		st.Client = "codex"
+	if r.fromCodex() {
+		st.Client = codex
 	}
 
 	switch {
