@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -164,4 +165,21 @@ func TestAConversationTellsItsLevelInForce(t *testing.T) {
 	_, answer := post(s, "/v1/steps", cued)
 	post(s, "/v1/steps/"+answer.Get("id").Str+"/outcome", `{"sent":"high","in_band":false}`)
 	expect(t, get().Get("in_force"), "model,client_level,level,sent,in_band", `["m","medium","xhigh","high",false]`)
+}
+
+func TestClaudeCodeIsNotTakenToSendInBandToAnUnlistedModelUntilSeen(t *testing.T) {
+	s := newServer()
+	settings := s.Router.Settings()
+	settings.Catalog = catalog.Builtin()
+	s.Router.Settings = func() router.Settings { return settings }
+	turn := func(conversation, text string, inBand bool) gjson.Result {
+		_, answer := post(s, "/v1/steps", fmt.Sprintf(`{"conversation":%q,"client":"claude","model":"claude-opus-40","kind":"prompt",
+			"client_level":"high","text":%q}`, conversation, text))
+		post(s, "/v1/steps/"+answer.Get("id").Str+"/outcome", fmt.Sprintf(`{"status":200,"in_band":%t,"usage":{"cache_read":100000}}`, inBand))
+		return answer
+	}
+	turn("old client", "think hard about it", false)
+	expect(t, turn("old client", "commit this", false), "level,delivery", `["xhigh","held"]`)
+	expect(t, turn("upgraded", "think hard about it", true), "level,delivery", `["xhigh","paid"]`)
+	expect(t, turn("next", "commit this", true), "level,delivery", `["low","in-band"]`)
 }

@@ -65,12 +65,17 @@ func (s *Server) postStep(r *http.Request) (any, error) {
 	if body.SavedDefault {
 		st.SavedLevel = st.SavedLevel.Or(model.DefaultIn(st.Client))
 	}
-	if st.Wire.InBand == nil && model.Clients[st.Client].TopLevel {
-		// No request has shown yet how the client sends its level.
+	ctx := r.Context()
+	switch {
+	case st.Wire.InBand != nil:
+		// A request has shown how the client sends its level.
+	case model.Clients[st.Client].TopLevel:
+		st.Wire.InBand = new(false)
+	case model.InBandAssumed && st.Client == dialog.ClaudeCode && !s.Router.SeenInBand(ctx, st):
+		// It sends its level in-band only to the models that it knows.
 		st.Wire.InBand = new(false)
 	}
 
-	ctx := r.Context()
 	decision := s.Router.Decide(ctx, st)
 	rec := decision.Record
 	s.open.Add(rec.ID, rec)

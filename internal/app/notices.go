@@ -20,8 +20,13 @@ type notices struct {
 	texts []string
 }
 
-func (a *App) notify(text string) {
-	a.Log.Warn(text)
+// notify takes no conversation for a notice that is about none.
+func (a *App) notify(conversation, text string) {
+	log := a.Log
+	if conversation != "" {
+		log = log.With("conversation", conversation)
+	}
+	log.Warn(text)
 	a.notices.mu.Lock()
 	defer a.notices.mu.Unlock()
 	if len(a.notices.texts) < maxNotices && !slices.Contains(a.notices.texts, text) {

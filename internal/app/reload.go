@@ -47,7 +47,7 @@ func (a *App) inForce() *loaded {
 	asked := reloadAsked(a.current.Load().config.Paths)
 	if a.reloaded.Swap(asked) != asked && asked != 0 {
 		if err := a.Reload(); err != nil {
-			a.notify(fmt.Sprintf("the config was not reloaded, and the old one stays in force: %v", err))
+			a.notify("", fmt.Sprintf("the config was not reloaded, and the old one stays in force: %v", err))
 		}
 	}
 	return a.current.Load()

@@ -93,6 +93,7 @@ func (c *Catalog) Entry(id string) (Entry, bool) {
 		}
 		entry = c.entries[earlier]
 		entry.Source, entry.AssumedFrom = Assumed, cmp.Or(entry.AssumedFrom, earlier)
+		entry.Model, entry.InBandAssumed = entry.withLevels(c.safeLevels(name.model, earlier)), true
 	}
 	if name.onBedrock {
 		entry = entry.onBedrock(name.region)

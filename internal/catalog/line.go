@@ -3,7 +3,10 @@ package catalog
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strconv"
+
+	"effort/internal/level"
 )
 
 // release is a model's place in its line: the models whose names differ only in the version.
@@ -48,6 +51,30 @@ func (c *Catalog) earlierInLine(model string) (id string, found bool) {
 		}
 	}
 	return best.id, found
+}
+
+// safeLevels returns the levels of the earlier model that a model follows, less any that its maker may have dropped
+// since: those that a model of the newest generation up to its own lacks.
+func (c *Catalog) safeLevels(model, earlier string) []level.Level {
+	wanted, _ := releaseOf(model)
+	followed, _ := releaseOf(earlier)
+	var generation []release
+	for _, r := range c.releases {
+		// A model with no levels is of another kind, and says nothing of those that have some.
+		if r.compare(followed) > 0 && r.compare(wanted) <= 0 && brandOf(r.id) == brandOf(model) && len(c.entries[r.id].Levels) > 0 {
+			generation = append(generation, r)
+		}
+	}
+	levels := c.entries[earlier].Levels
+	if len(generation) == 0 {
+		return levels
+	}
+	newest := slices.MaxFunc(generation, release.compare)
+	return slices.DeleteFunc(slices.Clone(levels), func(l level.Level) bool {
+		return slices.ContainsFunc(generation, func(r release) bool {
+			return r.major == newest.major && !slices.Contains(c.entries[r.id].Levels, l)
+		})
+	})
 }
 
 // Superseded reports whether a later model of the same line is listed.

@@ -1,6 +1,11 @@
 package catalog
 
-import "testing"
+import (
+	"slices"
+	"testing"
+
+	"effort/internal/level"
+)
 
 // The test has a catalog of its own, so that a model which ships does not change its answers.
 func TestAnUnlistedModelFollowsTheNearestEarlierOfItsLine(t *testing.T) {
@@ -47,6 +52,32 @@ func TestAnUnlistedModelFollowsTheNearestEarlierOfItsLine(t *testing.T) {
 		got := c.Lookup(id, Date())
 		if got.ID != id || got.AssumedFrom != want || got.Window != listed[want].Window || got.Known != (want != "") || got.Known != (got.Source == Assumed) {
 			t.Errorf("%q: got %+v, want it to follow %q", id, got, want)
+		}
+	}
+}
+
+func TestAnUnlistedModelGetsNoLevelThatItsGenerationLacks(t *testing.T) {
+	const low, medium, high, xhigh = level.Low, level.Medium, level.High, level.XHigh
+	old := Entry{Model: Model{Levels: []level.Level{low, medium, xhigh}, Default: medium}}
+	c := (&Catalog{entries: map[string]Entry{}}).With(map[string]Entry{
+		"qwen3.8-flash": old, "qwen3.8-27b": old, "qwen3.8-max": old, "qwen4-image": {},
+		"qwen4-max":   {Model: Model{Levels: []level.Level{level.None, low, high, xhigh}}},
+		"qwen4.2-35b": {Model: Model{Levels: []level.Level{medium, high, xhigh}}},
+		"glm-3.9":     {Model: Model{Levels: []level.Level{high}}},
+	}).WithUpdate(Update{Models: map[string]Listing{"qwen6-27b": {}, "qwen6-max": {Levels: []level.Level{low, high}}}})
+
+	for id, want := range map[string][]level.Level{
+		"qwen3.9-flash": {low, medium, xhigh},
+		"qwen4-flash":   {low, xhigh},
+		"qwen4:27b":     {low, xhigh},
+		"qwen4.3-flash": {xhigh},
+		"qwen5-flash":   {xhigh},
+		"qwen4.1-max":   {level.None, low, high, xhigh},
+		"qwen6-27b":     {low},
+		"qwen3.8-flash": {low, medium, xhigh},
+	} {
+		if got := c.Lookup(id, Date()); !slices.Equal(got.Levels, want) || (got.Default == medium) != slices.Contains(want, medium) {
+			t.Errorf("%s has %v and the default %q, want %v", id, got.Levels, got.Default, want)
 		}
 	}
 }

@@ -48,6 +48,8 @@ type Model struct {
 	// Ladder is nil for a model that has no rungs of its own. See Rungs.
 	Ladder []level.Level
 	InBand InBand
+	// InBandAssumed says that InBand comes from the model's line, so a client may not know of it.
+	InBandAssumed bool
 	// PrefixCheck says that signed thinking is refused after a change to the history before it.
 	PrefixCheck bool
 	// MinBudget and MaxBudget bound a thinking budget in tokens. Both are zero where the model takes none.

@@ -55,7 +55,7 @@ var plainName = regexp.MustCompile(`^[a-z0-9][a-z0-9._-]{0,99}$`)
 
 // ParseModelsDev reads models.dev's api.json. It takes each model from its maker alone: other hosts charge
 // their own prices, and list levels that they translate.
-func ParseModelsDev(text []byte) (Update, error) {
+func ParseModelsDev(text []byte, now time.Time) (Update, error) {
 	var providers map[string]struct{ Models map[string]json.RawMessage }
 	if err := json.Unmarshal(text, &providers); err != nil {
 		if _, isSyntax := errors.AsType[*json.SyntaxError](err); isSyntax {
@@ -98,6 +98,9 @@ func ParseModelsDev(text []byte) (Update, error) {
 			listing := model.listing(provider)
 			if !listing.Price.plausible() || !listing.LargePrice.plausible() || min(listing.Window, listing.LargeAbove) < 0 {
 				return Update{}, fmt.Errorf("its entry for %s has a price or a limit that cannot be right", name.model)
+			}
+			if isFuture(listing.Date, now) {
+				return Update{}, fmt.Errorf("its entry for %s is dated %s, which is in the future", name.model, listing.Date.Format(time.DateOnly))
 			}
 			if update.Models[name.model] = listing; listing.Date.After(update.Date) {
 				update.Date = listing.Date

@@ -42,8 +42,18 @@ type Merged struct {
 	Older int `json:"older"`
 }
 
+// isFuture allows a day for time zones. A clock that is behind the built-in data is not believed.
+func isFuture(date, now time.Time) bool {
+	yesterday := date.AddDate(0, 0, -1)
+	return yesterday.After(now) && yesterday.After(Date())
+}
+
 // Merge returns the update with what is new in a source. No entry replaces a newer one.
 func (u Update) Merge(source Update, now time.Time) (Update, Merged) {
+	// What was saved under a wrong clock must not outrank every later source.
+	if isFuture(u.Date, now) {
+		u.Date = time.Time{}
+	}
 	next, merged := Update{u.Date, map[string]Listing{}}, Merged{Added: []string{}, Changed: []string{}}
 	maps.Copy(next.Models, u.Models)
 	if source.Date.After(u.Date) {
@@ -54,6 +64,9 @@ func (u Update) Merge(source Update, now time.Time) (Update, Merged) {
 		saved, isSaved := u.Models[id]
 		_, isBuiltIn := Builtin().entries[id]
 		listing.Taken = saved.Taken
+		if isFuture(saved.Date, now) {
+			saved, listing.Taken = Listing{}, time.Time{}
+		}
 		switch {
 		case isSaved && reflect.DeepEqual(listing, saved):
 			continue
@@ -82,8 +95,10 @@ func (c *Catalog) WithUpdate(u Update) *Catalog {
 	for _, id := range ids {
 		releases[id], _ = releaseOf(id)
 	}
-	// Earlier models go first, so that later ones can follow them.
-	slices.SortStableFunc(ids, func(a, b string) int { return releases[a].compare(releases[b]) })
+	// Earlier models go first, and of one version those with levels, so that the others can follow them.
+	slices.SortStableFunc(ids, func(a, b string) int {
+		return cmp.Or(releases[a].compare(releases[b]), cmp.Compare(len(u.Models[b].Levels), len(u.Models[a].Levels)))
+	})
 	for _, id := range ids {
 		entry, _ := with.Entry(id)
 		// An upgrade of the program can bring newer data than the update's.

@@ -66,6 +66,8 @@ func TestAnAssumedModelIsShownAsSuch(t *testing.T) {
 	d.effort("models").has("gpt-40-sol", "assumed from "+from, "(opus)").lacks("gpt-5.4")
 	d.effort("models", "--all").has("gpt-5.4")
 	d.effort("why").has("assumed to be like " + from)
+	d.effort("models", "claude-opus-40").has("In-band", "assumed: ", "Claude Code").lacks("yes: ")
+	d.effort("models", "claude-opus-5").has("yes: ", "claude does not use it")
 	d.effort("models", "local-coder").has("unknown", "never raised")
 
 	log := d.saveFile("session.jsonl", `{"type":"user","sessionId":"s","timestamp":"2026-12-20T10:00:00Z","message":{"role":"user","content":"commit"}}
@@ -89,8 +91,8 @@ func TestAnUpdateAddsAndNeverUndoes(t *testing.T) {
 	var packed bytes.Buffer
 	packer, _ := xz.NewWriter(&packed)
 	fmt.Fprintf(packer, `{"anthropic":{"models":{%s,%s,%s,%s}},"a-reseller":{"models":{%s}}}`,
-		listing("claude-opus-40", 20, 7, ""), listing("claude-opus-4-8", 20, 3, ""), listing("claude-opus-4-7", -20, 1, ""),
-		listing("claude-opus-41", 20, 9, `,"reasoning_options":[{"type":"effort","values":["high","low"]}]`), listing("claude-opus-40", 30, 99, ""))
+		listing("claude-opus-40", 1, 7, ""), listing("claude-opus-4-8", 0, 3, ""), listing("claude-opus-4-7", -20, 1, ""),
+		listing("claude-opus-41", 0, 9, `,"reasoning_options":[{"type":"effort","values":["high","low"]}]`), listing("claude-opus-40", 1, 99, ""))
 	packer.Close()
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(packed.Bytes()) }))
 	defer server.Close()
@@ -112,8 +114,8 @@ func TestAnUpdateAddsAndNeverUndoes(t *testing.T) {
 		t.Errorf("a running process has %v for today and %v for the past", now.Price, past.Price)
 	}
 
-	older := anthropicSource(listing("claude-opus-40", 10, 1, ""), listing("claude-opus-41", 20, 1, ""), listing("claude-opus-39", 10, 2, ""))
-	d.effort("models", "update", d.saveFile("newer.json", "\ufeff"+anthropicSource(listing("claude-opus-43", 25, 6, ""))+"\r\n"))
+	older := anthropicSource(listing("claude-opus-40", 0, 1, ""), listing("claude-opus-41", 0, 1, ""), listing("claude-opus-39", 0, 2, ""))
+	d.effort("models", "update", d.saveFile("newer.json", "\ufeff"+anthropicSource(listing("claude-opus-43", 1, 6, ""))+"\r\n"))
 	d.effort("models", "update", d.saveFile("older.json", older))
 	for id, input := range map[string]float64{"claude-opus-39": 2, "claude-opus-40": 7, "claude-opus-41": 9, "claude-opus-43": 6} {
 		d.expectPrice(id, catalog.Updated, input)
@@ -129,23 +131,24 @@ func TestAnUpdateAddsAndNeverUndoes(t *testing.T) {
 
 func TestABadSourceChangesNothing(t *testing.T) {
 	d := newDesk(t)
-	good := anthropicSource(listing("claude-opus-40", 1, 7, ""))
+	good := anthropicSource(listing("claude-opus-40", 0, 7, ""))
 	d.effort("models", "update", d.saveFile("good.json", good))
 	before, _ := os.ReadFile(d.paths.ModelUpdate())
 	server := httptest.NewServer(http.NotFoundHandler())
 	defer server.Close()
 
-	fresh := listing("claude-opus-40", 9, 1, "")
+	fresh := listing("claude-opus-40", 1, 1, "")
 	for source, cause := range map[string]string{
 		"missing.json": "cannot be used",
-		strings.Replace(server.URL, "//", "//me:hunter2secret@", 1):                               "status 404",
-		d.saveFile("cut.json", good[:len(good)-5]):                                                "not valid JSON",
-		d.saveFile("list.json", "[1]"):                                                            "not in the format",
-		d.saveFile("empty.json", "{}"):                                                            "lists no",
-		d.saveFile("plain.xz", good):                                                              "xz",
-		d.saveFile("huge.json", good+strings.Repeat(" ", maxModelSource)):                         "over 32 MiB",
-		d.saveFile("negative.json", anthropicSource(fresh, listing("claude-opus-41", 9, -1, ""))): "claude-opus-41 has a price",
-		d.saveFile("typed.json", anthropicSource(fresh, `"claude-opus-41":{"cost":"cheap"}`)):     "claude-opus-41 is not in the format",
+		strings.Replace(server.URL, "//", "//me:hunter2secret@", 1):                                "status 404",
+		d.saveFile("cut.json", good[:len(good)-5]):                                                 "not valid JSON",
+		d.saveFile("list.json", "[1]"):                                                             "not in the format",
+		d.saveFile("empty.json", "{}"):                                                             "lists no",
+		d.saveFile("plain.xz", good):                                                               "xz",
+		d.saveFile("huge.json", good+strings.Repeat(" ", maxModelSource)):                          "over 32 MiB",
+		d.saveFile("negative.json", anthropicSource(fresh, listing("claude-opus-41", 1, -1, ""))):  "claude-opus-41 has a price",
+		d.saveFile("future.json", anthropicSource(fresh, listing("claude-opus-41", 99999, 1, ""))): "in the future",
+		d.saveFile("typed.json", anthropicSource(fresh, `"claude-opus-41":{"cost":"cheap"}`)):      "claude-opus-41 is not in the format",
 	} {
 		d.exits(exitFailure, "models", "update", source).has("nothing changed", cause).lacks("hunter2secret")
 		if after, _ := os.ReadFile(d.paths.ModelUpdate()); !bytes.Equal(before, after) {

@@ -98,7 +98,7 @@ func readModelSource(ctx context.Context, source string) (catalog.Update, error)
 	case len(text) > maxModelSource:
 		return catalog.Update{}, fmt.Errorf("it is over %d MiB", maxModelSource>>20)
 	}
-	return catalog.ParseModelsDev(text)
+	return catalog.ParseModelsDev(text, time.Now())
 }
 
 // openModelSource also returns the file's name. Its errors leave the source out, since a URL can hold a password.

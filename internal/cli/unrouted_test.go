@@ -3,6 +3,7 @@
 package cli
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -56,4 +57,22 @@ func TestARunThatIsTurnedAwayIsCounted(t *testing.T) {
 	d.effort("status").lacks("Not routed")
 	d.effort("run", "--upstream", "openai=http://127.0.0.1:1", "--mode", "enforce", "claude", "--bare").has("runs unrouted")
 	d.effort("status").has("1 conversation of claude went unrouted", "--bare turns mods off", "Fix: leave it out")
+}
+
+func TestOnlyTheCommonestCausesAreListed(t *testing.T) {
+	d := newDesk(t).withClients(nil)
+	d.startAgents()
+	for i, model := range []string{"house-a", "house-b", "house-c", "house-d", "glm-5.4", "glm-5.4"} {
+		st := d.prompt(fmt.Sprint("thread-", i), "high deadlock")
+		st.Model, st.ClientLevel = model, level.High
+		d.send(st, cachedReply)
+	}
+	for _, command := range []string{"status", "doctor"} {
+		out := d.effort(command)
+		out.has("2 conversations of codex could get no pick but high", "and 2 more causes")
+		if listed := strings.Count(out.text, "went unrouted"); listed != 2 {
+			t.Errorf("%s lists %d other causes:\n%s", command, listed, out.text)
+		}
+	}
+	d.effort("status", "--since", "7d", "--json").has("levels of house-a", "levels of house-d")
 }

@@ -16,8 +16,12 @@ func checkUnrouted(ctx context.Context, s *store.Store, now time.Time) (findings
 	if err != nil {
 		return []Finding{explained("store", Problem, err.Error())}
 	}
-	for _, cause := range unrouted.Causes {
+	causes, rest := unrouted.Commonest()
+	for _, cause := range causes {
 		findings = append(findings, Finding{"unrouted", Warning, "in the last 7 days, " + cause.Text(now), cause.Fix})
+	}
+	if rest != "" {
+		findings = append(findings, Finding{"unrouted", Warning, "and " + rest, "see them all with `effort status --since 7d --json`"})
 	}
 	return findings
 }

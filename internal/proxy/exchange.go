@@ -148,7 +148,7 @@ func (x *exchange) noteUnreadable() {
 		Cause: "effort cannot read its requests to " + x.target.Host, Fix: "have the client send JSON, plain or in gzip or zstd",
 	}
 	if config.Mode.Get(x.config) == policy.Enforce && routing.NoteUnrouted(x.ctx, u) {
-		routing.Notify(u.Notice())
+		routing.Notify("", u.Notice())
 	}
 }
 

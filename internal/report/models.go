@@ -33,11 +33,13 @@ type Model struct {
 	Budget      bool                         `json:"thinking_budget,omitempty"`
 	Clients     map[string]catalog.ClientUse `json:"clients,omitempty"`
 	InBand      catalog.InBand               `json:"in_band,omitempty"`
-	PrefixCheck bool                         `json:"prefix_check"`
-	Window      int                          `json:"window,omitempty"`
-	Price       catalog.Price                `json:"price,omitzero"`
-	LargeAbove  int                          `json:"large_above,omitempty"`
-	LargePrice  catalog.Price                `json:"large_price,omitzero"`
+	// InBandAssumed says that InBand comes from the model's line.
+	InBandAssumed bool          `json:"in_band_assumed,omitempty"`
+	PrefixCheck   bool          `json:"prefix_check"`
+	Window        int           `json:"window,omitempty"`
+	Price         catalog.Price `json:"price,omitzero"`
+	LargeAbove    int           `json:"large_above,omitempty"`
+	LargePrice    catalog.Price `json:"large_price,omitzero"`
 	// Tiers multiply the prices.
 	Tiers map[string]float64 `json:"tiers,omitempty"`
 }
@@ -56,7 +58,7 @@ func ModelsOf(models *catalog.Catalog, update catalog.Update, ids []string, now 
 			ID: id, Provider: m.Provider, Source: cmp.Or(m.Source, unknownModel), AssumedFrom: m.AssumedFrom,
 			Aliases: slices.DeleteFunc(catalog.Aliases(), func(alias string) bool { return catalog.Unalias(alias) != id }),
 			Levels:  append([]level.Level{}, m.Levels...), Default: m.Default, Budget: m.TakesBudget(), Clients: m.Clients,
-			InBand: m.InBand, PrefixCheck: m.PrefixCheck, Window: m.Window,
+			InBand: m.InBand, InBandAssumed: m.InBandAssumed && m.InBand != "", PrefixCheck: m.PrefixCheck, Window: m.Window,
 			Price: m.Price, LargeAbove: m.LargeAbove, LargePrice: m.LargePrice, Tiers: m.AllTiers(),
 		})
 	}
@@ -73,7 +75,7 @@ func (list Models) Text(listed int) string {
 		if m.Price != (catalog.Price{}) {
 			input, output = listPrice(m.Price.Input), listPrice(m.Price.Output)
 		}
-		writeRow(table, shorten(m.name(), 60), m.levels(), yesOrNo(m.InBand != ""), input, output, m.origin())
+		writeRow(table, shorten(m.name(), 60), m.levels(), m.inBand(), input, output, m.origin())
 	}
 	_ = table.Flush() // A builder cannot fail.
 	fmt.Fprintf(&text, "\nPrices are for a million tokens. The built-in data is from %s", list.BuiltIn)
@@ -114,13 +116,8 @@ func (m Model) Text() string {
 	if m.Window > 0 {
 		window = count(m.Window, "token")
 	}
-	inBand := map[catalog.InBand]string{
-		"":                "no: a change of level loses the cache",
-		catalog.WithInput: "yes: a change of level keeps the cache, and acts with your next message",
-		catalog.AnyStep:   "yes: a change of level keeps the cache, and acts at any step",
-	}
 	return render(slices.Concat(lines, labelled("Levels", m.levels()), labelled("Default", cmp.Or(strings.Join(defaults, "; "), "not known")),
-		labelled("In-band", inBand[m.InBand]), labelled("Window", window), labelled("Price", prices...)))
+		labelled("In-band", m.explainInBand()...), labelled("Window", window), labelled("Price", prices...)))
 }
 
 func (m Model) name() string {
@@ -158,11 +155,32 @@ func priceLine(p catalog.Price) string {
 
 func listPrice(price float64) string { return fmt.Sprintf("$%.6g", price) }
 
-func yesOrNo(yes bool) string {
-	if yes {
+func (m Model) inBand() string {
+	switch {
+	case m.InBand == "":
+		return "no"
+	case m.InBandAssumed:
+		return "assumed"
+	default:
 		return "yes"
 	}
-	return "no"
+}
+
+func (m Model) explainInBand() []string {
+	texts := []string{m.inBand() + ": " + map[catalog.InBand]string{
+		"":                "a change of level loses the cache",
+		catalog.WithInput: "a change of level can keep the cache, and acts with your next message",
+		catalog.AnyStep:   "a change of level can keep the cache, and acts at any step",
+	}[m.InBand]}
+	if m.InBandAssumed && m.Provider == "anthropic" {
+		texts = append(texts, "in a Claude Code that does not know this model, a change loses the cache, and is priced so")
+	}
+	for _, client := range slices.Sorted(maps.Keys(m.Clients)) {
+		if m.InBand != "" && m.Clients[client].TopLevel {
+			texts = append(texts, client+" does not use it on this model, so there a change loses the cache")
+		}
+	}
+	return texts
 }
 
 // ModelsMerged says what "effort models update" did.

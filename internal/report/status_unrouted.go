@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"effort/internal/level"
 	"effort/internal/router"
 	"effort/internal/store"
 )
@@ -27,11 +28,26 @@ type UnroutedCause struct {
 	Fix           string    `json:"fix"`
 	Conversations int       `json:"conversations"`
 	Last          time.Time `json:"last"`
+	// Only is the one level that a pick could have, where a route could still move the conversation.
+	Only level.Level `json:"only,omitzero"`
 }
 
 // Text leaves the fix out.
 func (c UnroutedCause) Text(now time.Time) string {
-	return fmt.Sprintf("%s of %s went unrouted, the last %s, because %s", count(c.Conversations, "conversation"), c.Client, ago(c.Last, now), c.Cause)
+	what := "went unrouted"
+	if c.Only != level.Unset {
+		what = "could get no pick but " + c.Only.String()
+	}
+	return fmt.Sprintf("%s of %s %s, the last %s, because %s", count(c.Conversations, "conversation"), c.Client, what, ago(c.Last, now), c.Cause)
+}
+
+// Commonest returns the causes that are worth the room on a screen, and a count of the rest, if there are any.
+func (u Unrouted) Commonest() (causes []UnroutedCause, rest string) {
+	const most = 3
+	if len(u.Causes) <= most {
+		return u.Causes, ""
+	}
+	return u.Causes[:most], count(len(u.Causes)-most, "more cause")
 }
 
 // CountUnrouted reads the filter's Since and Conversation.
@@ -42,15 +58,17 @@ func CountUnrouted(ctx context.Context, s *store.Store, filter store.Filter, now
 			return
 		}
 		conversations[cmp.Or(u.Conversation, name)] = true
-		i := slices.IndexFunc(causes, func(c UnroutedCause) bool { return c.Client == u.Client && c.Cause == u.Cause })
+		i := slices.IndexFunc(causes, func(c UnroutedCause) bool { return c.Client == u.Client && c.Cause == u.Cause && c.Only == u.Only })
 		if i < 0 {
-			i, causes = len(causes), append(causes, UnroutedCause{Client: u.Client, Cause: u.Cause})
+			i, causes = len(causes), append(causes, UnroutedCause{Client: u.Client, Cause: u.Cause, Only: u.Only})
 		}
 		if causes[i].Conversations++; u.Time.After(causes[i].Last) {
 			causes[i].Last, causes[i].Fix = u.Time, u.Fix
 		}
 	})
-	slices.SortStableFunc(causes, func(a, b UnroutedCause) int { return cmp.Compare(b.Conversations, a.Conversations) })
+	slices.SortStableFunc(causes, func(a, b UnroutedCause) int {
+		return cmp.Or(cmp.Compare(b.Conversations, a.Conversations), b.Last.Compare(a.Last))
+	})
 	return Unrouted{len(conversations), causes}, err
 }
 
@@ -61,8 +79,12 @@ func unroutedSection(ctx context.Context, in StatusInput) (any, []Line, error) {
 	}
 	unrouted, err := CountUnrouted(ctx, in.Conversations.Store, filter, in.Conversations.Now)
 	var texts []string
-	for _, cause := range unrouted.Causes {
+	causes, rest := unrouted.Commonest()
+	for _, cause := range causes {
 		texts = append(texts, cause.Text(in.Conversations.Now), "  Fix: "+cause.Fix)
+	}
+	if rest != "" {
+		texts = append(texts, "and "+rest+" in --json")
 	}
 	return unrouted, labelled("Not routed", texts...), err
 }

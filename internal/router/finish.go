@@ -31,6 +31,7 @@ func (r *Router) Finish(ctx context.Context, rec record.Record, outcome step.Out
 	r.saveQuota(ctx, finished)
 	r.watch(ctx, finished)
 	r.learnLevel(ctx, finished)
+	r.learnInBand(ctx, finished, outcome)
 	if err := r.settle(ctx, finished, outcome); err != nil {
 		r.fault("settle", err)
 	}

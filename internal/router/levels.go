@@ -11,7 +11,6 @@ import (
 	"effort/internal/level"
 	"effort/internal/policy"
 	"effort/internal/record"
-	"effort/internal/shift"
 	"effort/internal/step"
 )
 
@@ -82,15 +81,4 @@ func (req *request) snap(l level.Level) level.Level {
 		lowest := req.model.Levels[0]
 		return l.Snap(req.model.Levels, max(lowest, st.ClientLevel).Snap(req.model.Levels, lowest))
 	}
-}
-
-// canMove reports whether any automatic pick could take the request off the usual level, on a cold cache.
-func (r *Router) canMove(ctx context.Context, req *request) bool {
-	usual := req.record.Usual
-	change := r.change(ctx, req, policy.Choice{Usual: usual})
-	change.InForce, change.Cache, change.InBandInHistory = usual, shift.Cache{}, false
-	return slices.ContainsFunc(req.offered(), func(l level.Level) bool {
-		change.Wanted = l
-		return shift.Decide(change).Changes()
-	})
 }

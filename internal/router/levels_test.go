@@ -146,23 +146,3 @@ func TestThePriceGateRemembersTheTier(t *testing.T) {
 		}
 	}
 }
-
-func TestAModelWhoseLevelsLeaveNoMoveSaysSo(t *testing.T) {
-	for model, want := range map[string]string{
-		"glm-5.3":     "glm-5.3 has no level but your usual high",
-		"kimi-k2.6":   "the levels of kimi-k2.6 are not known",
-		"local-coder": "the levels of local-coder are not known",
-		"seen-coder":  "",
-		"gpt-5.5":     "",
-	} {
-		r := newCatalogRig(t, "seen-coder", medium)
-		r.prompt("medium")
-		said := ""
-		r.router.Notify = func(notice string) { said += notice }
-		r.base.Model = model
-		r.open("next", high)
-		if r.prompt("low"); !strings.Contains(said, want) || want == "" && said != "" {
-			t.Errorf("%s said %q, want %q", model, said, want)
-		}
-	}
-}

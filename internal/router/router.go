@@ -50,7 +50,7 @@ type Router struct {
 	Log *slog.Logger
 	// Notify receives each Decision.Notice as soon as it is known, for doors that have no way to show one.
 	// It may be nil.
-	Notify func(notice string)
+	Notify func(conversation, notice string)
 	// Draw returns a number that is uniform in [0, 1), for the trial. Nil means a random one.
 	Draw func() float64
 	// Remote says that the clients are on other machines. A step's Dir is then recorded, and never opened.
