@@ -8,9 +8,9 @@ import (
 	"github.com/tidwall/gjson"
 
 	"effort/e2e/harness"
-	"effort/internal/standin"
-	"effort/internal/step"
-	"effort/internal/transcript"
+	"effort/internal/client/transcript"
+	"effort/internal/router/step"
+	"effort/internal/testkit/standin"
 )
 
 // Each real client writes its own log of one turn with a failing command, which is then found and read.

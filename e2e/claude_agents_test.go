@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"effort/e2e/harness"
-	"effort/internal/standin"
+	"effort/internal/testkit/standin"
 )
 
 func configure(w *harness.World, toml string) {

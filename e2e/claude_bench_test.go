@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"effort/e2e/harness"
-	"effort/internal/standin"
+	"effort/internal/testkit/standin"
 )
 
 // emptyMod only passes on the three events of a request, which shows what the client charges any mod for them.

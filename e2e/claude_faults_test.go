@@ -9,7 +9,7 @@ import (
 	"syscall"
 	"testing"
 
-	"effort/internal/standin"
+	"effort/internal/testkit/standin"
 )
 
 // On a top-level model every step waits for effort, and falling back to the client's level would lose the cache.

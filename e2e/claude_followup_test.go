@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"effort/internal/standin"
+	"effort/internal/testkit/standin"
 )
 
 func TestClaudeFollowsAFailedCheckUpOnceUnlessTheUserSpeaksFirst(t *testing.T) {

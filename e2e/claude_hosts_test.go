@@ -10,7 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"effort/e2e/harness"
-	"effort/internal/standin"
+	"effort/internal/testkit/standin"
 )
 
 // claudeOpenFile would make any prompt a hard one, if it were taken for the user's words.

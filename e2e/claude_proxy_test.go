@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"effort/e2e/harness"
-	"effort/internal/standin"
+	"effort/internal/testkit/standin"
 )
 
 func proxiedClaude(t *testing.T) (*harness.World, harness.Claude) {

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"effort/e2e/harness"
-	"effort/internal/standin"
+	"effort/internal/testkit/standin"
 )
 
 func routeCall(input map[string]any) standin.Reply { return standin.Tool("mcp__effort__route", input) }

@@ -9,8 +9,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"effort/e2e/harness"
-	"effort/internal/standin"
-	"effort/internal/standin/judge"
+	"effort/internal/testkit/standin"
+	"effort/internal/testkit/standin/judge"
 )
 
 const (

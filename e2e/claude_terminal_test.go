@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"effort/e2e/harness"
-	"effort/internal/standin"
+	"effort/internal/testkit/standin"
 )
 
 var claudeClosingLine = regexp.MustCompile(`(at \w+ effort.*) for \d`)

@@ -13,7 +13,7 @@ import (
 
 	"effort/adapters"
 	"effort/e2e/harness"
-	"effort/internal/standin"
+	"effort/internal/testkit/standin"
 )
 
 const (

@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"effort/e2e/harness"
-	"effort/internal/standin"
+	"effort/internal/testkit/standin"
 )
 
 func TestClaudeSendsNoMarkersToAModelThatItDoesNotKnow(t *testing.T) {

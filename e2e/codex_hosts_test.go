@@ -13,8 +13,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"effort/e2e/harness"
-	"effort/internal/level"
-	"effort/internal/standin"
+	"effort/internal/router/level"
+	"effort/internal/testkit/standin"
 )
 
 // assertCodexTold checks that an app-server printed nothing but its protocol, with these texts from hooks in it.

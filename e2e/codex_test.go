@@ -13,7 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"effort/e2e/harness"
-	"effort/internal/standin"
+	"effort/internal/testkit/standin"
 )
 
 const (

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"effort/e2e/harness"
-	"effort/internal/standin"
+	"effort/internal/testkit/standin"
 )
 
 // Codex sends no level to a model that it does not know.

@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"effort/e2e/harness"
-	"effort/internal/pgtest"
-	"effort/internal/standin"
+	"effort/internal/testkit/pgtest"
+	"effort/internal/testkit/standin"
 )
 
 // A gate holds streams open at the provider.

@@ -20,8 +20,8 @@ import (
 	"github.com/coder/websocket"
 
 	"effort/e2e/harness"
-	"effort/internal/pgtest"
-	"effort/internal/standin"
+	"effort/internal/testkit/pgtest"
+	"effort/internal/testkit/standin"
 )
 
 func TestRealClientsGoThroughAGatewayAndEveryVerbReadsItsStore(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"effort/e2e/harness"
-	"effort/internal/standin"
+	"effort/internal/testkit/standin"
 )
 
 func TestGeminiIsRoutedOverATurnAndAResume(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"effort/e2e/harness"
-	"effort/internal/standin"
+	"effort/internal/testkit/standin"
 )
 
 func TestOpencode2IsRoutedBesideItsService(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"effort/e2e/harness"
-	"effort/internal/standin"
+	"effort/internal/testkit/standin"
 )
 
 // opencode is slow to start, so each run here checks several things.

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"effort/e2e/harness"
-	"effort/internal/launch"
+	"effort/internal/client/launch"
 )
 
 func checkout(t *testing.T) string {

@@ -10,7 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"effort/e2e/harness"
-	"effort/internal/standin"
+	"effort/internal/testkit/standin"
 )
 
 // piAt returns pi with a saved model, such as "openai/gpt-6.2-sol", and a saved level.

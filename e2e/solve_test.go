@@ -13,8 +13,8 @@ import (
 
 	"effort/e2e/harness"
 	"effort/internal/catalog"
-	"effort/internal/standin"
-	"effort/internal/step"
+	"effort/internal/router/step"
+	"effort/internal/testkit/standin"
 )
 
 const (

@@ -14,8 +14,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"effort/e2e/harness"
-	"effort/internal/standin"
-	"effort/internal/standin/judge"
+	"effort/internal/testkit/standin"
+	"effort/internal/testkit/standin/judge"
 )
 
 // judgedWorld names the stand-in as the classifier. It picks the level that a prompt starts with, else medium.

@@ -1,4 +1,4 @@
-// What the launcher and the decision API exchange with the extension. See internal/launch, step and api.
+// What the launcher and the decision API exchange with the extension. See internal/client/launch, step and api.
 
 import type { Address } from 'node:http'
 import type { ThinkingLevel } from '@earendil-works/pi-coding-agent'

@@ -16,9 +16,9 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"effort/internal/api"
-	"effort/internal/launch"
-	"effort/internal/level"
+	"effort/internal/client/launch"
+	"effort/internal/door/api"
+	"effort/internal/router/level"
 )
 
 func TestMain(m *testing.M) {

@@ -18,7 +18,7 @@ import (
 	"testing"
 	"time"
 
-	"effort/internal/standin"
+	"effort/internal/testkit/standin"
 )
 
 // build makes the real binary, since the test binary has clients of its own. It goes in the folder that

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"effort/e2e/harness"
-	"effort/internal/standin"
+	"effort/internal/testkit/standin"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"effort/internal/standin"
+	"effort/internal/testkit/standin"
 )
 
 // OpenAIKey is the dummy key that Codex is given. Tests can check that it is never stored.

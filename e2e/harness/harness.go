@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"effort/internal/standin"
+	"effort/internal/testkit/standin"
 )
 
 // patience bounds every wait. It is long because it only has to end a test that has already failed.

@@ -9,9 +9,9 @@ import (
 
 	"effort/internal/classify/embedded"
 	"effort/internal/config"
-	"effort/internal/redact"
 	"effort/internal/router"
 	"effort/internal/store"
+	"effort/internal/support/redact"
 )
 
 // lastAnswerWait is how long an exit waits for a classifier service's answers that no request waited for.

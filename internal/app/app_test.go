@@ -11,11 +11,11 @@ import (
 	"testing"
 
 	"effort/internal/config"
-	"effort/internal/level"
-	"effort/internal/policy"
-	"effort/internal/record"
-	"effort/internal/shift"
-	"effort/internal/step"
+	"effort/internal/router/level"
+	"effort/internal/router/policy"
+	"effort/internal/router/record"
+	"effort/internal/router/shift"
+	"effort/internal/router/step"
 )
 
 func writeConfig(t *testing.T, home, content string) {

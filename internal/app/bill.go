@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"effort/internal/level"
-	"effort/internal/policy"
+	"effort/internal/router/level"
+	"effort/internal/router/policy"
 )
 
 const billNotePrefix = "bill-notice/"

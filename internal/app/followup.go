@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"time"
 
-	"effort/internal/check"
 	"effort/internal/config"
-	"effort/internal/policy"
-	"effort/internal/record"
 	"effort/internal/router"
-	"effort/internal/step"
+	"effort/internal/router/policy"
+	"effort/internal/router/record"
+	"effort/internal/router/step"
+	"effort/internal/solve/check"
 	"effort/internal/store"
 )
 

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"effort/internal/level"
-	"effort/internal/step"
+	"effort/internal/router/level"
+	"effort/internal/router/step"
 )
 
 func TestATypedTurnGetsOneFollowUpALevelHigher(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"effort/internal/redact"
+	"effort/internal/support/redact"
 )
 
 const maxLogBytes = 1 << 20

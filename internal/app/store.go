@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"effort/internal/config"
-	"effort/internal/listen"
+	"effort/internal/door/listen"
 	"effort/internal/store"
 )
 

@@ -12,8 +12,8 @@ import (
 	"effort/internal/classify"
 	"effort/internal/classify/systemone"
 	"effort/internal/config"
-	"effort/internal/listen"
-	"effort/internal/redact"
+	"effort/internal/door/listen"
+	"effort/internal/support/redact"
 )
 
 // The variables of the official SDK, which count where the settings say nothing.

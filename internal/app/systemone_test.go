@@ -10,9 +10,9 @@ import (
 
 	"effort/internal/classify"
 	"effort/internal/config"
-	"effort/internal/level"
-	"effort/internal/standin/judge"
-	"effort/internal/step"
+	"effort/internal/router/level"
+	"effort/internal/router/step"
+	"effort/internal/testkit/standin/judge"
 )
 
 func serviceConfig(t testing.TB, file string, inProject bool, environ ...string) (*config.Config, error) {

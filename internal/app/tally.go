@@ -4,12 +4,12 @@ import (
 	"context"
 	"sync"
 
-	"effort/internal/level"
-	"effort/internal/policy"
-	"effort/internal/record"
 	"effort/internal/router"
-	"effort/internal/shift"
-	"effort/internal/step"
+	"effort/internal/router/level"
+	"effort/internal/router/policy"
+	"effort/internal/router/record"
+	"effort/internal/router/shift"
+	"effort/internal/router/step"
 )
 
 // Turns counts the main turns that one process routed, against the level that the client would have sent.

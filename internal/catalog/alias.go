@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"effort/internal/suggest"
+	"effort/internal/support/spelling"
 )
 
 // Aliases lists the short names that Resolve takes.
@@ -27,5 +27,5 @@ func (c *Catalog) Resolve(name, provider string) (string, error) {
 	}
 	valid := slices.Concat(Aliases(), c.IDs())
 	valid = slices.DeleteFunc(valid, func(name string) bool { return !fits(Unalias(name)) })
-	return "", suggest.Unknown("model", name, valid)
+	return "", spelling.Unknown("model", name, valid)
 }

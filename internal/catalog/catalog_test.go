@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"effort/internal/level"
-	"effort/internal/step"
+	"effort/internal/router/level"
+	"effort/internal/router/step"
 )
 
 func day(text string) time.Time {

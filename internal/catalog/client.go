@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"effort/internal/level"
+	"effort/internal/router/level"
 )
 
 // ClientUse is where a client's use of a model differs from what the API offers.

@@ -1,6 +1,6 @@
 package catalog
 
-import "effort/internal/level"
+import "effort/internal/router/level"
 
 // Curve is how one model did on one benchmark, at each level from low upwards.
 type Curve [][2]float64

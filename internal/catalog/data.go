@@ -9,7 +9,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
-	"effort/internal/level"
+	"effort/internal/router/level"
 )
 
 //go:embed models.toml

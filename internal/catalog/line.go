@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strconv"
 
-	"effort/internal/level"
+	"effort/internal/router/level"
 )
 
 // release is a model's place in its line: the models whose names differ only in the version.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"testing"
 
-	"effort/internal/level"
+	"effort/internal/router/level"
 )
 
 // The test has a catalog of its own, so that a model which ships does not change its answers.

@@ -5,8 +5,8 @@ import (
 	"maps"
 	"time"
 
-	"effort/internal/level"
-	"effort/internal/step"
+	"effort/internal/router/level"
+	"effort/internal/router/step"
 )
 
 // InBand says when a change of effort placed inside the history takes effect.

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"effort/internal/level"
+	"effort/internal/router/level"
 )
 
 // devModel is the part of a model in models.dev's api.json that the catalog has a use for.

@@ -1,6 +1,6 @@
 package catalog
 
-import "effort/internal/level"
+import "effort/internal/router/level"
 
 // Rungs returns the levels at which the model tries a task, in order. They are shared and must not be changed.
 func (m Model) Rungs() []level.Level {

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"effort/internal/level"
+	"effort/internal/router/level"
 )
 
 // Update is what has been taken from outside sources. It is saved as JSON, and holds only what they said,

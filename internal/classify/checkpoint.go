@@ -3,8 +3,8 @@ package classify
 import (
 	"context"
 
-	"effort/internal/level"
-	"effort/internal/step"
+	"effort/internal/router/level"
+	"effort/internal/router/step"
 )
 
 // Checkpointer judges single generations inside a turn. A Classifier may also be one.

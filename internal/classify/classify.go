@@ -4,7 +4,7 @@ package classify
 import (
 	"context"
 
-	"effort/internal/level"
+	"effort/internal/router/level"
 )
 
 // Classifier judges prompts. Implementations are safe for concurrent use.

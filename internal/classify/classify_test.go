@@ -3,7 +3,7 @@ package classify
 import (
 	"testing"
 
-	"effort/internal/level"
+	"effort/internal/router/level"
 )
 
 func TestLevelIsTheHigherOfEffortAndWorkAtTheThreshold(t *testing.T) {

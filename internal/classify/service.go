@@ -3,7 +3,7 @@ package classify
 import (
 	"time"
 
-	"effort/internal/level"
+	"effort/internal/router/level"
 )
 
 // Service is a classifier outside the process. It can be slow or down, and it reads an Input's Background.

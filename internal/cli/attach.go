@@ -10,9 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"effort/internal/app"
+	"effort/internal/client/launch"
 	"effort/internal/config"
-	"effort/internal/launch"
-	"effort/internal/policy"
+	"effort/internal/router/policy"
 )
 
 func init() { register(newAttachCommand) }

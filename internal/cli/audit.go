@@ -13,11 +13,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"effort/internal/audit"
+	"effort/internal/client/transcript"
 	"effort/internal/config"
-	"effort/internal/report"
-	"effort/internal/suggest"
-	"effort/internal/transcript"
+	"effort/internal/measure/audit"
+	"effort/internal/support/spelling"
+	"effort/internal/view/report"
 )
 
 func init() { register(newAuditCommand) }
@@ -97,7 +97,7 @@ func (f auditFlags) filter(now time.Time) (filter audit.Filter, err error) {
 	for _, typed := range f.clients {
 		name := strings.ToLower(strings.TrimSpace(typed))
 		if !slices.Contains(transcript.Clients, name) {
-			return filter, usageErrorf("unknown client %q: %s", typed, suggest.Instead(name, transcript.Clients))
+			return filter, usageErrorf("unknown client %q: %s", typed, spelling.Instead(name, transcript.Clients))
 		}
 		filter.Clients = append(filter.Clients, name)
 	}

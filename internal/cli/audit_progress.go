@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/term"
 
-	"effort/internal/transcript"
+	"effort/internal/client/transcript"
 )
 
 // readingBar shows on a terminal how much of some files has been read. Anywhere else it shows nothing.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/creack/pty"
 
-	"effort/internal/transcript"
+	"effort/internal/client/transcript"
 )
 
 func TestReadingBarFollowsTheBytesOnATerminal(t *testing.T) {

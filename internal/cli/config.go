@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"effort/internal/config"
-	"effort/internal/report"
-	"effort/internal/suggest"
+	"effort/internal/support/spelling"
+	"effort/internal/view/report"
 )
 
 func init() { register(newConfigCommand) }
@@ -49,7 +49,7 @@ func newConfigCommand() *cobra.Command {
 }
 
 func nearestSetting(typed string, keys []string) string {
-	if nearest, found := suggest.Nearest(typed, keys); found {
+	if nearest, found := spelling.Nearest(typed, keys); found {
 		return "did you mean " + nearest + "?"
 	}
 	return "`effort config` lists them all"

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"effort/internal/config"
-	"effort/internal/report"
+	"effort/internal/view/report"
 )
 
 func (d *desk) configure(text string) {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"effort/internal/doctor"
+	"effort/internal/view/doctor"
 )
 
 func init() { register(newDoctorCommand) }

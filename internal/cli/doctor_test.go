@@ -10,9 +10,9 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"effort/internal/gateway"
-	"effort/internal/install"
-	"effort/internal/launch"
+	"effort/internal/client/install"
+	"effort/internal/client/launch"
+	"effort/internal/door/gateway"
 )
 
 // withClients gives the desk a PATH that holds only these shell scripts, and folders of its own for the clients.

@@ -15,13 +15,13 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"effort/internal/eval"
-	"effort/internal/launch"
-	"effort/internal/level"
-	"effort/internal/proctree"
-	"effort/internal/redact"
-	"effort/internal/report"
+	"effort/internal/classify/eval"
+	"effort/internal/client/launch"
+	"effort/internal/router/level"
 	"effort/internal/store"
+	"effort/internal/support/proctree"
+	"effort/internal/support/redact"
+	"effort/internal/view/report"
 )
 
 func init() { registerEval(newEvalLabelCommand) }

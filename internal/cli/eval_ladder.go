@@ -14,9 +14,9 @@ import (
 	"github.com/ulikunitz/xz"
 
 	"effort/internal/config"
-	"effort/internal/ladder"
-	"effort/internal/report"
-	"effort/internal/suggest"
+	"effort/internal/solve/ladder"
+	"effort/internal/support/spelling"
+	"effort/internal/view/report"
 )
 
 const ladderCaveat = "This is an upper bound: the trials are independent tries, and the check is the benchmark's own hidden tests."
@@ -105,7 +105,7 @@ func (c *evalLadderCommand) models(trials map[string][]ladder.Task) ([]string, e
 			return []string{name}, nil
 		}
 	}
-	return nil, usageErrorf("there are no trials of %q: %s", c.model, suggest.Instead(c.model, names))
+	return nil, usageErrorf("there are no trials of %q: %s", c.model, spelling.Instead(c.model, names))
 }
 
 func readTrialsFile(path string) (map[string][]ladder.Task, error) {

@@ -10,7 +10,7 @@ import (
 
 	"effort/internal/catalog"
 	"effort/internal/config"
-	"effort/internal/ladder"
+	"effort/internal/solve/ladder"
 )
 
 func TestTheCatalogsRungsAreThoseChosenFromTheTrials(t *testing.T) {

@@ -8,11 +8,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"effort/internal/app"
+	"effort/internal/classify/eval"
+	"effort/internal/client/transcript"
 	"effort/internal/config"
-	"effort/internal/eval"
-	"effort/internal/report"
 	"effort/internal/store"
-	"effort/internal/transcript"
+	"effort/internal/view/report"
 )
 
 func init() { registerEval(newEvalSampleCommand) }

@@ -9,11 +9,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"effort/internal/app"
-	"effort/internal/atomicfile"
 	"effort/internal/classify/embedded"
+	"effort/internal/classify/eval"
 	"effort/internal/config"
-	"effort/internal/eval"
-	"effort/internal/report"
+	"effort/internal/support/atomicfile"
+	"effort/internal/view/report"
 )
 
 func init() {

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"effort/internal/eval"
-	"effort/internal/level"
+	"effort/internal/classify/eval"
+	"effort/internal/router/level"
 )
 
 // writeTurns writes a Claude Code transcript for each prompt, and returns their folder.

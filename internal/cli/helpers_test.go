@@ -13,11 +13,11 @@ import (
 	"effort/internal/catalog"
 	"effort/internal/classify"
 	"effort/internal/config"
-	"effort/internal/level"
-	"effort/internal/policy"
-	"effort/internal/record"
 	"effort/internal/router"
-	"effort/internal/step"
+	"effort/internal/router/level"
+	"effort/internal/router/policy"
+	"effort/internal/router/record"
+	"effort/internal/router/step"
 	"effort/internal/store"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"effort/internal/launch"
+	"effort/internal/client/launch"
 )
 
 func init() { register(newHookCommand) }

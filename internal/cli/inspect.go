@@ -10,10 +10,10 @@ import (
 
 	"effort/internal/app"
 	"effort/internal/config"
-	"effort/internal/gateway"
-	"effort/internal/report"
+	"effort/internal/door/gateway"
 	"effort/internal/store"
-	"effort/internal/suggest"
+	"effort/internal/support/spelling"
+	"effort/internal/view/report"
 )
 
 // inspection is what the verbs that look at the store share: their flags, and then the open store.
@@ -52,9 +52,9 @@ func inspectStore(cmd *cobra.Command, cfg *config.Config) *store.Store {
 	switch users, user := gateway.Users(cfg), app.StoreUser.Get(cfg); {
 	case users == nil || slices.Contains(users, user):
 	case user == "":
-		notify(cmd.ErrOrStderr(), "this shows none of the gateway's users: add --user with "+suggest.Or(users))
+		notify(cmd.ErrOrStderr(), "this shows none of the gateway's users: add --user with "+spelling.Or(users))
 	default:
-		notify(cmd.ErrOrStderr(), fmt.Sprintf("the user %q has no token: %s", user, suggest.Instead(user, users)))
+		notify(cmd.ErrOrStderr(), fmt.Sprintf("the user %q has no token: %s", user, spelling.Instead(user, users)))
 	}
 	return app.OpenStore(cfg, store.Options{Inspect: true})
 }

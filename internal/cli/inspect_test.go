@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"effort/internal/step"
+	"effort/internal/router/step"
 )
 
 func TestLookingAtAFreshMachineCreatesNothing(t *testing.T) {

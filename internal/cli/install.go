@@ -12,12 +12,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"effort/internal/client/install"
+	"effort/internal/client/launch"
 	"effort/internal/config"
-	"effort/internal/install"
-	"effort/internal/launch"
-	"effort/internal/policy"
-	"effort/internal/report"
-	"effort/internal/suggest"
+	"effort/internal/router/policy"
+	"effort/internal/support/spelling"
+	"effort/internal/view/report"
 )
 
 func init() {
@@ -73,7 +73,7 @@ func forClient(cmd *cobra.Command, run func(client string) (installation, error)
 	cmd.ValidArgs, cmd.Args = launch.Names(), cobra.ArbitraryArgs
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		if len(args) != 1 {
-			return usageErrorf("name one client: %s", suggest.Or(launch.Names()))
+			return usageErrorf("name one client: %s", spelling.Or(launch.Names()))
 		}
 		client, err := config.Choose(args[0], launch.Names()...)
 		if err != nil {

@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"runtime"
 
-	"effort/internal/install"
-	"effort/internal/launch"
-	"effort/internal/report"
-	"effort/internal/shellword"
+	"effort/internal/client/install"
+	"effort/internal/client/launch"
+	"effort/internal/support/shellword"
+	"effort/internal/view/report"
 )
 
 // hasLauncher says whether a client's editor and app can be routed. The launcher is a shell script.

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"effort/internal/install"
-	"effort/internal/launch"
+	"effort/internal/client/install"
+	"effort/internal/client/launch"
 )
 
 // withExtension gives VS Code Codex's extension, and returns the path of its settings.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"effort/internal/install"
+	"effort/internal/client/install"
 )
 
 func TestUninstallReachesEveryStartupFile(t *testing.T) {

@@ -3,8 +3,8 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"effort/internal/report"
 	"effort/internal/store"
+	"effort/internal/view/report"
 )
 
 func init() { register(newLogCommand) }

@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"effort/internal/config"
-	"effort/internal/policy"
-	"effort/internal/report"
+	"effort/internal/router/policy"
+	"effort/internal/view/report"
 )
 
 func init() { register(newModeCommand) }

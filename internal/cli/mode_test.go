@@ -4,8 +4,8 @@ import (
 	"testing"
 	"time"
 
-	"effort/internal/level"
-	"effort/internal/policy"
+	"effort/internal/router/level"
+	"effort/internal/router/policy"
 )
 
 func TestModeSavesTheDefaultAndListsWhoKeepsTheirs(t *testing.T) {

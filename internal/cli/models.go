@@ -10,8 +10,8 @@ import (
 
 	"effort/internal/catalog"
 	"effort/internal/config"
-	"effort/internal/report"
 	"effort/internal/store"
+	"effort/internal/view/report"
 )
 
 func init() { register(newModelsCommand) }

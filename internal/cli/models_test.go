@@ -18,8 +18,8 @@ import (
 	"effort/internal/app"
 	"effort/internal/catalog"
 	"effort/internal/config"
-	"effort/internal/level"
-	"effort/internal/report"
+	"effort/internal/router/level"
+	"effort/internal/view/report"
 )
 
 // listing is a model in models.dev's format, last changed some days after the built-in data.

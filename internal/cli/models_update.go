@@ -19,11 +19,11 @@ import (
 	"golang.org/x/text/transform"
 
 	"effort/internal/app"
-	"effort/internal/atomicfile"
 	"effort/internal/catalog"
 	"effort/internal/config"
-	"effort/internal/redact"
-	"effort/internal/report"
+	"effort/internal/support/atomicfile"
+	"effort/internal/support/redact"
+	"effort/internal/view/report"
 )
 
 const (

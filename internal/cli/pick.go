@@ -17,9 +17,9 @@ import (
 	"effort/internal/app"
 	"effort/internal/classify"
 	"effort/internal/config"
-	"effort/internal/level"
-	"effort/internal/policy"
-	"effort/internal/step"
+	"effort/internal/router/level"
+	"effort/internal/router/policy"
+	"effort/internal/router/step"
 )
 
 // maxPickBytes bounds a prompt on standard input, and a line of a batch.

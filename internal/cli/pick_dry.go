@@ -6,7 +6,7 @@ import (
 
 	"effort/internal/classify"
 	"effort/internal/classify/systemone"
-	"effort/internal/report"
+	"effort/internal/view/report"
 )
 
 // printRequests shows what the classifier would be sent. The key goes in a header, which is not shown.

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"effort/internal/app"
-	"effort/internal/report"
+	"effort/internal/view/report"
 )
 
 func init() { register(newReportCommand) }

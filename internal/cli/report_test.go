@@ -6,11 +6,11 @@ import (
 	"time"
 
 	"effort/internal/config"
-	"effort/internal/level"
-	"effort/internal/policy"
-	"effort/internal/report"
 	"effort/internal/router"
-	"effort/internal/step"
+	"effort/internal/router/level"
+	"effort/internal/router/policy"
+	"effort/internal/router/step"
+	"effort/internal/view/report"
 )
 
 func TestReportSetsThePeriodAgainstTheWeeksBefore(t *testing.T) {

@@ -13,9 +13,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"effort/internal/client/launch"
 	"effort/internal/config"
-	"effort/internal/launch"
-	"effort/internal/suggest"
+	"effort/internal/support/spelling"
 )
 
 //go:generate go test -count=1 -run TestTheReferenceIsCurrent . -rewrite-reference
@@ -130,7 +130,7 @@ func helpOrUnknownVerb(cmd *cobra.Command, args []string) error {
 	if !cmd.HasParent() && slices.Contains(launch.Names(), args[0]) {
 		return usageErrorf("unknown command %q: to start that client, use `effort run %s`", args[0], args[0])
 	}
-	return usageErrorf("unknown command %q: %s", args[0], suggest.Instead(args[0], verbNames(cmd)))
+	return usageErrorf("unknown command %q: %s", args[0], spelling.Instead(args[0], verbNames(cmd)))
 }
 
 func explainFlagError(cmd *cobra.Command, err error) error {
@@ -145,7 +145,7 @@ func explainFlagError(cmd *cobra.Command, err error) error {
 	if typed, unknown := strings.CutPrefix(err.Error(), "unknown flag: --"); unknown {
 		var names []string
 		cmd.Flags().VisitAll(func(flag *pflag.Flag) { names = append(names, flag.Name) })
-		nearest, found := suggest.Nearest(typed, names)
+		nearest, found := spelling.Nearest(typed, names)
 		switch place := cmd.Annotations[clientFlagsGo]; {
 		case found && place != "":
 			return usageErrorf("%w: put the client's own flags %s, or did you mean --%s?", err, place, nearest)

@@ -7,10 +7,10 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"effort/internal/client/install"
+	"effort/internal/client/transcript"
 	"effort/internal/config"
-	"effort/internal/install"
-	"effort/internal/suggest"
-	"effort/internal/transcript"
+	"effort/internal/support/spelling"
 )
 
 func init() { register(newCompletionCommand) }
@@ -19,7 +19,7 @@ func newCompletionCommand() *cobra.Command {
 	shells := []string{"bash", "zsh", "fish", "powershell"}
 	return &cobra.Command{
 		Use:   "completion SHELL",
-		Short: "Print the completion script for " + suggest.Or(shells),
+		Short: "Print the completion script for " + spelling.Or(shells),
 		Example: `  source <(effort completion bash)                                   in ~/.bashrc; needs bash-completion
   source <(effort completion zsh)                                    in ~/.zshrc, after compinit
   effort completion fish | source                                    in config.fish
@@ -27,7 +27,7 @@ func newCompletionCommand() *cobra.Command {
 		ValidArgs: shells,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) != 1 {
-				return usageErrorf("name one shell: %s", suggest.Or(shells))
+				return usageErrorf("name one shell: %s", spelling.Or(shells))
 			}
 			root, out := cmd.Root(), cmd.OutOrStdout()
 			switch shell, err := config.Choose(args[0], shells...); shell {

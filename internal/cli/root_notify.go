@@ -5,7 +5,7 @@ import (
 	"io"
 	"strings"
 
-	"effort/internal/report"
+	"effort/internal/view/report"
 )
 
 // notify writes messages of ours, each under the program's name. They may quote the user's text,

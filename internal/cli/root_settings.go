@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"effort/internal/client/launch"
 	"effort/internal/config"
-	"effort/internal/launch"
 )
 
 const shownSettings = "settings"

@@ -7,11 +7,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"effort/internal/app"
-	"effort/internal/command"
 	"effort/internal/config"
-	"effort/internal/policy"
-	"effort/internal/report"
+	"effort/internal/door/slash"
 	"effort/internal/router"
+	"effort/internal/router/policy"
+	"effort/internal/view/report"
 )
 
 func init() { register(newRouteCommand) }
@@ -23,7 +23,7 @@ func newRouteCommand() *cobra.Command {
 		Use:   "route [LEVEL | PHASE | model=MODEL | clear | on | off | reload | ...]",
 		Short: "Set the level of a running conversation, as /route does in Claude Code",
 		Long: "Steer a running conversation of any client: the one that this command runs inside, else the only active one\n" +
-			"in this directory or anywhere.\n\n" + command.Help(routePrefix, policy.Tables{Phases: policy.DefaultPhases()}),
+			"in this directory or anywhere.\n\n" + slash.Help(routePrefix, policy.Tables{Phases: policy.DefaultPhases()}),
 		Args: cobra.ArbitraryArgs,
 	}
 	return inspect(cmd, "the conversation with this `ID`, or its start or end", route)
@@ -33,13 +33,13 @@ func route(in *inspection, args []string) error {
 	line := strings.Join(args, " ")
 	switch strings.ToLower(strings.TrimSpace(line)) {
 	case "help":
-		return printReply(in, nil, command.Reply{Text: command.Help(routePrefix, in.config.Tables())})
+		return printReply(in, nil, slash.Reply{Text: slash.Help(routePrefix, in.config.Tables())})
 	case "reload":
 		// A mistake in the file has already ended the command, so no process is asked to load one.
 		if err := app.AskForReload(in.config.Paths); err != nil {
 			return err
 		}
-		return printReply(in, nil, command.Reply{Text: report.Clean(fmt.Sprintf(
+		return printReply(in, nil, slash.Reply{Text: report.Clean(fmt.Sprintf(
 			"Running agents and servers read %s again before their next request. Their flags and variables still win.", in.config.Paths.Config))})
 	}
 
@@ -56,17 +56,17 @@ func route(in *inspection, args []string) error {
 	if settings, err = router.AsLastDecided(ctx, in.store, c.ID, settings); err != nil {
 		return err
 	}
-	runner := command.Runner{
+	runner := slash.Runner{
 		Router: &router.Router{Store: in.store, Settings: func() router.Settings { return settings }},
 		Store:  in.store,
 		Config: func() *config.Config { return in.config },
 		Reload: func() error { return app.AskForReload(in.config.Paths) },
 		Prefix: routePrefix,
 	}
-	return printReply(in, c, runner.Run(ctx, command.Request{Conversation: c.ID, Name: "route", Args: line}))
+	return printReply(in, c, runner.Run(ctx, slash.Request{Conversation: c.ID, Name: "route", Args: line}))
 }
 
-func printReply(in *inspection, c *report.Conversation, reply command.Reply) error {
+func printReply(in *inspection, c *report.Conversation, reply slash.Reply) error {
 	if reply.Failed {
 		return usageErrorf("%s", reply.Text)
 	}

@@ -15,11 +15,11 @@ import (
 	"github.com/spf13/pflag"
 
 	"effort/internal/app"
+	"effort/internal/client/launch"
 	"effort/internal/config"
-	"effort/internal/launch"
-	"effort/internal/policy"
-	"effort/internal/shellword"
-	"effort/internal/suggest"
+	"effort/internal/router/policy"
+	"effort/internal/support/shellword"
+	"effort/internal/support/spelling"
 )
 
 // timeToRead is how long a warning about the bill stays on a terminal before the client takes it over.
@@ -33,7 +33,7 @@ func newRunCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "run [flags] CLIENT [ARGS...]",
 		Short: "Start a coding agent with its effort routed",
-		Long: "Start " + suggest.Or(launch.Names()) + " from PATH with its effort routed, without editing its configuration.\n" +
+		Long: "Start " + spelling.Or(launch.Names()) + " from PATH with its effort routed, without editing its configuration.\n" +
 			"Flags before CLIENT are effort's. Everything after it goes to the client as typed.",
 		Example: `  effort run claude                               log the picks, change nothing
   effort run --mode enforce claude --continue     act on them
@@ -56,7 +56,7 @@ func runClient(cmd *cobra.Command, args []string) error {
 	}
 	// This comes second, because a flag without its value has taken the client's name.
 	if len(args) == 0 {
-		return usageErrorf("name the client to start: %s", suggest.Or(launch.Names()))
+		return usageErrorf("name the client to start: %s", spelling.Or(launch.Names()))
 	}
 	client, err := launch.FindAt(args[0], cmd.Flag(programFlag).Value.String())
 	if errors.Is(err, launch.ErrNotInstalled) {

@@ -16,9 +16,9 @@ import (
 
 	"effort/internal/app"
 	"effort/internal/config"
-	"effort/internal/gateway"
-	"effort/internal/level"
-	"effort/internal/listen"
+	"effort/internal/door/gateway"
+	"effort/internal/door/listen"
+	"effort/internal/router/level"
 )
 
 func init() { register(newServeCommand) }

@@ -8,10 +8,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"effort/internal/app"
-	"effort/internal/report"
 	"effort/internal/skills"
 	"effort/internal/skills/roster"
 	"effort/internal/store"
+	"effort/internal/view/report"
 )
 
 func init() { register(newSkillsCommand) }

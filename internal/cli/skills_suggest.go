@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"effort/internal/app"
-	"effort/internal/report"
 	"effort/internal/skills"
+	"effort/internal/view/report"
 )
 
 // suggestResult is the output of --json. A batch gives the suggestion alone.

@@ -14,12 +14,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"effort/internal/app"
+	"effort/internal/client/headless"
+	"effort/internal/client/launch"
 	"effort/internal/config"
-	"effort/internal/launch"
-	"effort/internal/report"
 	"effort/internal/solve"
-	"effort/internal/solve/headless"
-	"effort/internal/suggest"
+	"effort/internal/support/spelling"
+	"effort/internal/view/report"
 )
 
 func init() { register(newSolveCommand) }
@@ -34,7 +34,7 @@ func newSolveCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "solve --check COMMAND [flags] CLIENT PROMPT [-- ARGS...]",
 		Short: "Start a task at a cheap level, and climb only when a check fails",
-		Long: "Have " + suggest.Or(headless.Names()) + " do a task at the ladder's first rung, then run the check.\n" +
+		Long: "Have " + spelling.Or(headless.Names()) + " do a task at the ladder's first rung, then run the check.\n" +
 			"If it fails, the next rung gets its output. The exit code is 0 only if the check passed.\n" +
 			"A PROMPT of - is read from standard input. ARGS go to the client, which gets no permission that you did not give it.",
 		Example: `  effort solve --check "go test ./..." claude "fix the flaky lease test" -- --permission-mode acceptEdits

@@ -6,9 +6,9 @@ import (
 
 	"effort/internal/app"
 	"effort/internal/config"
-	"effort/internal/policy"
-	"effort/internal/standin/judge"
-	"effort/internal/step"
+	"effort/internal/router/policy"
+	"effort/internal/router/step"
+	"effort/internal/testkit/standin/judge"
 )
 
 // useService has the desk's agents and commands use a stand-in as their classifier.

@@ -4,9 +4,9 @@ import (
 	"testing"
 	"time"
 
-	"effort/internal/level"
-	"effort/internal/policy"
-	"effort/internal/step"
+	"effort/internal/router/level"
+	"effort/internal/router/policy"
+	"effort/internal/router/step"
 )
 
 func TestStatusCountsTurnsAndMisses(t *testing.T) {

@@ -6,8 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"effort/internal/app"
-	"effort/internal/gateway"
-	"effort/internal/report"
+	"effort/internal/door/gateway"
+	"effort/internal/view/report"
 )
 
 func init() { register(newTokenCommand) }

@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"effort/internal/app"
-	"effort/internal/listen"
-	"effort/internal/web"
+	"effort/internal/door/listen"
+	"effort/internal/view/web"
 )
 
 func init() { register(newUICommand) }

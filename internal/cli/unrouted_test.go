@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"effort/internal/level"
-	"effort/internal/policy"
-	"effort/internal/step"
+	"effort/internal/router/level"
+	"effort/internal/router/policy"
+	"effort/internal/router/step"
 )
 
 func TestAConversationThatCannotBeRoutedSaysSoOnce(t *testing.T) {

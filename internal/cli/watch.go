@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"effort/internal/report"
 	"effort/internal/store"
+	"effort/internal/view/report"
 )
 
 func init() { register(newWatchCommand) }

@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
-	"effort/internal/level"
-	"effort/internal/step"
+	"effort/internal/router/level"
+	"effort/internal/router/step"
 )
 
 // watching runs "effort watch" while work happens, interrupts it, and returns what it showed.

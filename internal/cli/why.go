@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"effort/internal/report"
+	"effort/internal/view/report"
 )
 
 func init() { register(newWhyCommand) }

@@ -3,9 +3,9 @@ package cli
 import (
 	"testing"
 
-	"effort/internal/level"
-	"effort/internal/policy"
-	"effort/internal/step"
+	"effort/internal/router/level"
+	"effort/internal/router/policy"
+	"effort/internal/router/step"
 )
 
 func TestWhyTellsTheWholeTurn(t *testing.T) {

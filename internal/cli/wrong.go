@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"effort/internal/level"
-	"effort/internal/report"
+	"effort/internal/router/level"
+	"effort/internal/view/report"
 )
 
 func init() { register(newWrongCommand) }

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"effort/internal/catalog"
-	"effort/internal/suggest"
+	"effort/internal/support/spelling"
 )
 
 // Config is the settings in force. It never changes; a reload makes a new one.
@@ -153,7 +153,7 @@ func (c *Config) warnOfMistypedVariables() {
 		if !ours || slices.Contains(known, name) {
 			continue
 		}
-		if nearest, found := suggest.Nearest(name, known); found {
+		if nearest, found := spelling.Nearest(name, known); found {
 			c.warn("the variable %q is ignored: did you mean %s?", variable, variablePrefix+nearest)
 		}
 	}

@@ -13,8 +13,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"effort/internal/catalog"
-	"effort/internal/level"
-	"effort/internal/policy"
+	"effort/internal/router/level"
+	"effort/internal/router/policy"
 )
 
 var testCommand = Define(Info{Key: "test_command", Arg: "CMD", Help: "a command", UserOnly: true},

@@ -9,16 +9,16 @@ import (
 
 	"github.com/pelletier/go-toml/v2/unstable"
 
-	"effort/internal/suggest"
+	"effort/internal/support/spelling"
 
-	"effort/internal/atomicfile"
+	"effort/internal/support/atomicfile"
 )
 
 // Set gives one top-level key a new value in the file at path, which it creates if need be. Comments, layout
 // and line ends stay; the file is saved as UTF-8. Nothing is written unless the result is a valid config.
 func Set(path, key, value string) error {
 	if def, known := definitions[key]; !known || def.FileOnly() {
-		return fmt.Errorf("cannot set %q: %s", key, suggest.Instead(key, keys()))
+		return fmt.Errorf("cannot set %q: %s", key, spelling.Instead(key, keys()))
 	}
 	// A config that is a link, as dotfile managers make it, stays one.
 	if target, err := filepath.EvalSymlinks(path); err == nil {

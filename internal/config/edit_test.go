@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"effort/internal/policy"
+	"effort/internal/router/policy"
 )
 
 func TestSetKeepsCommentsAndLayout(t *testing.T) {

@@ -16,7 +16,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"effort/internal/redact"
+	"effort/internal/support/redact"
 )
 
 const maxFileBytes = 256 << 10

@@ -1,8 +1,8 @@
 package config
 
 import (
-	"effort/internal/ladder"
-	"effort/internal/level"
+	"effort/internal/router/level"
+	"effort/internal/solve/ladder"
 )
 
 // The settings of the ladder and of its check.

@@ -12,7 +12,7 @@ import (
 	"strconv"
 	"strings"
 
-	"effort/internal/redact"
+	"effort/internal/support/redact"
 )
 
 // Choices returns the words that a setting takes, or nothing if it is not limited to some.

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"effort/internal/catalog"
-	"effort/internal/level"
-	"effort/internal/suggest"
+	"effort/internal/router/level"
+	"effort/internal/support/spelling"
 )
 
 // modelsTable is kept as written, because it changes the catalog as the last update left it.
@@ -121,7 +121,7 @@ func startingEntry(table Value, base *catalog.Catalog) (catalog.Entry, error) {
 		id, err := field.Text()
 		entry, known := base.Entry(id)
 		if err == nil && !known {
-			err = field.Errorf("the catalog has no model %.80q: %s", id, suggest.Instead(id, base.IDs()))
+			err = field.Errorf("the catalog has no model %.80q: %s", id, spelling.Instead(id, base.IDs()))
 		}
 		return entry, err
 	}

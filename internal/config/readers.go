@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"effort/internal/level"
-	"effort/internal/suggest"
+	"effort/internal/router/level"
+	"effort/internal/support/spelling"
 )
 
 // Scalar returns a reader of one value, which a stronger source replaces.
@@ -62,10 +62,10 @@ type choiceError struct {
 }
 
 func (e *choiceError) Error() string {
-	if nearest, found := suggest.Nearest(e.text, e.choices); found && len(e.choices) > 1 {
-		return fmt.Sprintf("unknown value %.80q: did you mean %q? Use %s", e.text, nearest, suggest.Or(e.choices))
+	if nearest, found := spelling.Nearest(e.text, e.choices); found && len(e.choices) > 1 {
+		return fmt.Sprintf("unknown value %.80q: did you mean %q? Use %s", e.text, nearest, spelling.Or(e.choices))
 	}
-	return fmt.Sprintf("unknown value %.80q: use %s", e.text, suggest.Or(e.choices))
+	return fmt.Sprintf("unknown value %.80q: use %s", e.text, spelling.Or(e.choices))
 }
 
 // Level returns a reader of the levels from lowest to highest.

@@ -11,9 +11,9 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"effort/internal/catalog"
-	"effort/internal/level"
-	"effort/internal/policy"
-	"effort/internal/suggest"
+	"effort/internal/router/level"
+	"effort/internal/router/policy"
+	"effort/internal/support/spelling"
 )
 
 // The settings of the mod in Claude Code.
@@ -149,7 +149,7 @@ func readRoutes(routes Value, t *policy.Tables) error {
 					return err
 				}
 				if !slices.Contains(names, folded(phase)) {
-					return suggest.Unknown("phase", phase, names)
+					return spelling.Unknown("phase", phase, names)
 				}
 				return add(entry.Name, folded(phase))
 			})
@@ -163,7 +163,7 @@ func readRoutes(routes Value, t *policy.Tables) error {
 		"cues": table(func(cue, phase string) error {
 			words := strings.Join(strings.Fields(strings.ReplaceAll(normalKey(cue), "_", " ")), " ")
 			if !slices.Contains(policy.CueNames, words) {
-				return suggest.Unknown("cue", cue, policy.CueNames)
+				return spelling.Unknown("cue", cue, policy.CueNames)
 			}
 			return addOnce(t.Cues, words, phase)
 		}),

@@ -3,8 +3,8 @@ package config
 import (
 	"fmt"
 
-	"effort/internal/level"
-	"effort/internal/policy"
+	"effort/internal/router/level"
+	"effort/internal/router/policy"
 )
 
 // InBandUse says when a change of effort may be placed inside the history.

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"effort/internal/level"
-	"effort/internal/policy"
+	"effort/internal/router/level"
+	"effort/internal/router/policy"
 )
 
 var seats = Define(Info{

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"effort/internal/suggest"
+	"effort/internal/support/spelling"
 )
 
 // Upstream maps "anthropic", "openai" and "gemini" to the URL that stands for the provider's origin, and any other
@@ -43,7 +43,7 @@ var (
 // upstreamName refuses what looks like a slip for a provider's name, whose requests would go to its origin unnoticed.
 func upstreamName(typed string) (string, error) {
 	name := normalKey(typed)
-	if _, near := suggest.Nearest(name, providers); near && !variant.MatchString(name) {
+	if _, near := spelling.Nearest(name, providers); near && !variant.MatchString(name) {
 		return Choose(typed, providers...)
 	}
 	if !nameShape.MatchString(name) || name == "v1" {

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"effort/internal/suggest"
+	"effort/internal/support/spelling"
 )
 
 // Source is the kind of place that a value came from.
@@ -174,7 +174,7 @@ func (v Value) unknownKey(known []string) error {
 	if _, topLevel := definitions[key]; topLevel {
 		return v.Errorf("%s does not belong to a table: move it above the first [table] of the file", key)
 	}
-	return v.Errorf("unknown key: %s", suggest.Instead(key, known))
+	return v.Errorf("unknown key: %s", spelling.Instead(key, known))
 }
 
 // dotted writes a key as TOML does.

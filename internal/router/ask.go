@@ -10,8 +10,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"effort/internal/classify"
-	"effort/internal/policy"
-	"effort/internal/step"
+	"effort/internal/router/policy"
+	"effort/internal/router/step"
 )
 
 // A step's queued prompts and mid-turn messages are judged a few at a time, and only so many of each.

@@ -9,10 +9,10 @@ import (
 
 	"effort/internal/catalog"
 	"effort/internal/classify/systemone"
-	"effort/internal/level"
-	"effort/internal/policy"
-	"effort/internal/standin/judge"
-	"effort/internal/step"
+	"effort/internal/router/level"
+	"effort/internal/router/policy"
+	"effort/internal/router/step"
+	"effort/internal/testkit/standin/judge"
 )
 
 // reading answers a checkpoint, and a prompt with medium.

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"effort/internal/classify"
-	"effort/internal/policy"
-	"effort/internal/step"
+	"effort/internal/router/policy"
+	"effort/internal/router/step"
 )
 
 // consult moves the state on with a classifier that is a service. Only a request that can use the answer waits for

@@ -6,10 +6,10 @@ import (
 	"time"
 
 	"effort/internal/classify/systemone"
-	"effort/internal/level"
-	"effort/internal/policy"
-	"effort/internal/standin/judge"
-	"effort/internal/step"
+	"effort/internal/router/level"
+	"effort/internal/router/policy"
+	"effort/internal/router/step"
+	"effort/internal/testkit/standin/judge"
 )
 
 type odds = map[string]float64

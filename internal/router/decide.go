@@ -9,11 +9,11 @@ import (
 
 	"effort/internal/catalog"
 	"effort/internal/classify"
-	"effort/internal/level"
-	"effort/internal/policy"
-	"effort/internal/record"
-	"effort/internal/shift"
-	"effort/internal/step"
+	"effort/internal/router/level"
+	"effort/internal/router/policy"
+	"effort/internal/router/record"
+	"effort/internal/router/shift"
+	"effort/internal/router/step"
 )
 
 // request is one step on its way through the router.

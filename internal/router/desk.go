@@ -8,8 +8,8 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"effort/internal/classify"
-	"effort/internal/redact"
-	"effort/internal/step"
+	"effort/internal/router/step"
+	"effort/internal/support/redact"
 )
 
 const (

@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"slices"
 
-	"effort/internal/level"
-	"effort/internal/policy"
-	"effort/internal/record"
-	"effort/internal/shift"
-	"effort/internal/step"
+	"effort/internal/router/level"
+	"effort/internal/router/policy"
+	"effort/internal/router/record"
+	"effort/internal/router/shift"
+	"effort/internal/router/step"
 )
 
 // Finish notes what became of a decided request, and returns its complete record. It never fails.

@@ -8,12 +8,12 @@ import (
 	"pgregory.net/rapid"
 
 	"effort/internal/catalog"
-	"effort/internal/level"
-	"effort/internal/policy"
-	"effort/internal/proptest"
-	"effort/internal/record"
-	"effort/internal/shift"
-	"effort/internal/step"
+	"effort/internal/router/level"
+	"effort/internal/router/policy"
+	"effort/internal/router/record"
+	"effort/internal/router/shift"
+	"effort/internal/router/step"
+	"effort/internal/testkit/proptest"
 )
 
 var escalateWhenStuck = policy.Tables{

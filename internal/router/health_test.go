@@ -4,8 +4,8 @@ import (
 	"testing"
 	"time"
 
-	"effort/internal/policy"
-	"effort/internal/standin/judge"
+	"effort/internal/router/policy"
+	"effort/internal/testkit/standin/judge"
 )
 
 func TestThreeFailuresInARowPauseTheServiceForFiveMinutes(t *testing.T) {

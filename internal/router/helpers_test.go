@@ -8,12 +8,12 @@ import (
 
 	"effort/internal/catalog"
 	"effort/internal/classify"
-	"effort/internal/level"
-	"effort/internal/policy"
-	"effort/internal/record"
 	"effort/internal/router"
-	"effort/internal/shift"
-	"effort/internal/step"
+	"effort/internal/router/level"
+	"effort/internal/router/policy"
+	"effort/internal/router/record"
+	"effort/internal/router/shift"
+	"effort/internal/router/step"
 )
 
 const (

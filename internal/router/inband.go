@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
-	"effort/internal/record"
-	"effort/internal/step"
+	"effort/internal/router/record"
+	"effort/internal/router/step"
 )
 
 const seenInBandLasts = 30 * 24 * time.Hour

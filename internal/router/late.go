@@ -9,8 +9,8 @@ import (
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
-	"effort/internal/policy"
-	"effort/internal/record"
+	"effort/internal/router/policy"
+	"effort/internal/router/record"
 )
 
 // subject is what a question to a service is about.

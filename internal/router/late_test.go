@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"effort/internal/policy"
-	"effort/internal/standin/judge"
+	"effort/internal/router/policy"
+	"effort/internal/testkit/standin/judge"
 )
 
 func TestShadowModeNeverWaitsAndLogsTheLateAnswer(t *testing.T) {

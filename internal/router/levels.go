@@ -8,10 +8,10 @@ import (
 	"time"
 
 	"effort/internal/catalog"
-	"effort/internal/level"
-	"effort/internal/policy"
-	"effort/internal/record"
-	"effort/internal/step"
+	"effort/internal/router/level"
+	"effort/internal/router/policy"
+	"effort/internal/router/record"
+	"effort/internal/router/step"
 )
 
 // A host can put another model behind the same name, so what a client was seen to send is not kept for good.

@@ -10,11 +10,11 @@ import (
 	"pgregory.net/rapid"
 
 	"effort/internal/catalog"
-	"effort/internal/level"
-	"effort/internal/policy"
-	"effort/internal/proptest"
-	"effort/internal/shift"
-	"effort/internal/step"
+	"effort/internal/router/level"
+	"effort/internal/router/policy"
+	"effort/internal/router/shift"
+	"effort/internal/router/step"
+	"effort/internal/testkit/proptest"
 )
 
 func newCatalogRig(t *testing.T, model string, usual level.Level) *rig {

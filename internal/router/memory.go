@@ -6,8 +6,8 @@ import (
 	"sync"
 	"time"
 
-	"effort/internal/policy"
-	"effort/internal/record"
+	"effort/internal/router/policy"
+	"effort/internal/router/record"
 )
 
 // Memory is a Store that lasts as long as the process and keeps no records. The zero value is ready.

@@ -5,9 +5,9 @@ import (
 	"fmt"
 
 	"effort/internal/catalog"
-	"effort/internal/policy"
-	"effort/internal/shift"
-	"effort/internal/step"
+	"effort/internal/router/policy"
+	"effort/internal/router/shift"
+	"effort/internal/router/step"
 )
 
 // chooseModel moves the request to the model that its routes name, or says why it stays.

@@ -4,10 +4,10 @@ import (
 	"strings"
 	"testing"
 
-	"effort/internal/level"
-	"effort/internal/policy"
-	"effort/internal/shift"
-	"effort/internal/step"
+	"effort/internal/router/level"
+	"effort/internal/router/policy"
+	"effort/internal/router/shift"
+	"effort/internal/router/step"
 )
 
 func newSwitchingRig(t *testing.T) *rig {

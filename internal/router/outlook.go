@@ -5,10 +5,10 @@ import (
 	"context"
 	"fmt"
 
-	"effort/internal/level"
-	"effort/internal/policy"
-	"effort/internal/shift"
-	"effort/internal/step"
+	"effort/internal/router/level"
+	"effort/internal/router/policy"
+	"effort/internal/router/shift"
+	"effort/internal/router/step"
 )
 
 // Outlook is what a loop's next request will really do. Replies to the user and to the model are phrased from it.

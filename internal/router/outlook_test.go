@@ -3,9 +3,9 @@ package router_test
 import (
 	"testing"
 
-	"effort/internal/policy"
-	"effort/internal/shift"
-	"effort/internal/step"
+	"effort/internal/router/policy"
+	"effort/internal/router/shift"
+	"effort/internal/router/step"
 )
 
 func TestOutlookTellsWhatTheNextRequestDoes(t *testing.T) {

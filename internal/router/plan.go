@@ -5,10 +5,10 @@ import (
 	"context"
 
 	"effort/internal/catalog"
-	"effort/internal/level"
-	"effort/internal/policy"
-	"effort/internal/shift"
-	"effort/internal/step"
+	"effort/internal/router/level"
+	"effort/internal/router/policy"
+	"effort/internal/router/shift"
+	"effort/internal/router/step"
 )
 
 // plan decides how the acting choice reaches the provider.

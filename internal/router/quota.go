@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"effort/internal/record"
-	"effort/internal/step"
+	"effort/internal/router/record"
+	"effort/internal/router/step"
 )
 
 const (

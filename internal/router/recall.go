@@ -10,10 +10,10 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"effort/internal/classify"
-	"effort/internal/level"
-	"effort/internal/policy"
-	"effort/internal/redact"
-	"effort/internal/step"
+	"effort/internal/router/level"
+	"effort/internal/router/policy"
+	"effort/internal/router/step"
+	"effort/internal/support/redact"
 )
 
 // What the task memory keeps, in characters.

@@ -8,9 +8,9 @@ import (
 	"testing"
 	"time"
 
-	"effort/internal/policy"
-	"effort/internal/standin/judge"
-	"effort/internal/step"
+	"effort/internal/router/policy"
+	"effort/internal/router/step"
+	"effort/internal/testkit/standin/judge"
 )
 
 const memoryNote = "memory/c/"

@@ -11,10 +11,10 @@ import (
 
 	"effort/internal/catalog"
 	"effort/internal/classify"
-	"effort/internal/policy"
-	"effort/internal/record"
-	"effort/internal/shift"
-	"effort/internal/step"
+	"effort/internal/router/policy"
+	"effort/internal/router/record"
+	"effort/internal/router/shift"
+	"effort/internal/router/step"
 )
 
 // Settings are the parts of the user's configuration that the router reads.

@@ -8,11 +8,11 @@ import (
 	"time"
 
 	"effort/internal/classify"
-	"effort/internal/level"
-	"effort/internal/policy"
 	"effort/internal/router"
-	"effort/internal/shift"
-	"effort/internal/step"
+	"effort/internal/router/level"
+	"effort/internal/router/policy"
+	"effort/internal/router/shift"
+	"effort/internal/router/step"
 )
 
 func TestInBandModelMovesEveryTurnAndHoldsInsideOne(t *testing.T) {

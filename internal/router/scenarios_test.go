@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"effort/internal/classify/systemone"
-	"effort/internal/record"
-	"effort/internal/standin/judge"
-	"effort/internal/step"
+	"effort/internal/router/record"
+	"effort/internal/router/step"
+	"effort/internal/testkit/standin/judge"
 )
 
 const (

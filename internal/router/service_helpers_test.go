@@ -11,12 +11,12 @@ import (
 
 	"effort/internal/catalog"
 	"effort/internal/classify/systemone"
-	"effort/internal/level"
-	"effort/internal/policy"
-	"effort/internal/record"
 	"effort/internal/router"
-	"effort/internal/standin/judge"
-	"effort/internal/step"
+	"effort/internal/router/level"
+	"effort/internal/router/policy"
+	"effort/internal/router/record"
+	"effort/internal/router/step"
+	"effort/internal/testkit/standin/judge"
 )
 
 // served is a conversation whose classifier is the System One stand-in, on a model that takes a change at any step.

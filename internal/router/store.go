@@ -4,10 +4,10 @@ import (
 	"context"
 	"time"
 
-	"effort/internal/policy"
-	"effort/internal/record"
-	"effort/internal/shift"
-	"effort/internal/step"
+	"effort/internal/router/policy"
+	"effort/internal/router/record"
+	"effort/internal/router/shift"
+	"effort/internal/router/step"
 )
 
 // Store is where the router keeps everything, so that any process can serve any request.

@@ -4,8 +4,8 @@ import (
 	"context"
 	"math"
 
-	"effort/internal/level"
-	"effort/internal/policy"
+	"effort/internal/router/level"
+	"effort/internal/router/policy"
 )
 
 // Terms are the settings under which a request was decided, as far as an outlook depends on them.

@@ -3,8 +3,8 @@ package router
 import (
 	"context"
 
-	"effort/internal/step"
-	"effort/internal/trial"
+	"effort/internal/measure/trial"
+	"effort/internal/router/step"
 )
 
 // enterTrial gathers what the draw at the start of a turn needs.

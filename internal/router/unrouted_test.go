@@ -4,9 +4,9 @@ import (
 	"strings"
 	"testing"
 
-	"effort/internal/level"
-	"effort/internal/policy"
-	"effort/internal/step"
+	"effort/internal/router/level"
+	"effort/internal/router/policy"
+	"effort/internal/router/step"
 )
 
 func (r *rig) listen() *[]string {

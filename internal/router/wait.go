@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"effort/internal/classify"
-	"effort/internal/policy"
+	"effort/internal/router/policy"
 )
 
 // LongestWait is the most that one decision waits for a classifier service. It is zero without one.

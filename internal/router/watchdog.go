@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
-	"effort/internal/record"
-	"effort/internal/shift"
+	"effort/internal/router/record"
+	"effort/internal/router/shift"
 )
 
 const (

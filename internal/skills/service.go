@@ -11,8 +11,8 @@ import (
 
 	"effort/internal/classify"
 	"effort/internal/classify/systemone"
-	"effort/internal/redact"
 	"effort/internal/skills/roster"
+	"effort/internal/support/redact"
 )
 
 const (

@@ -11,9 +11,9 @@ import (
 
 	"effort/internal/classify"
 	"effort/internal/classify/systemone"
-	"effort/internal/redact"
 	"effort/internal/skills/roster"
-	"effort/internal/standin/judge"
+	"effort/internal/support/redact"
+	"effort/internal/testkit/standin/judge"
 )
 
 const secret = "ghp_0123456789abcdefghij0123456789"

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"effort/internal/classify"
-	"effort/internal/level"
+	"effort/internal/router/level"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 	"testing/synctest"
 
 	"effort/internal/classify"
-	"effort/internal/level"
+	"effort/internal/router/level"
 )
 
 // believes is a classifier that is silent when it has no belief.

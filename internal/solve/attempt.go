@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"time"
 
-	"effort/internal/ladder"
-	"effort/internal/level"
-	"effort/internal/solve/headless"
+	"effort/internal/client/headless"
+	"effort/internal/router/level"
+	"effort/internal/solve/ladder"
 	"effort/internal/solve/workspace"
 )
 

@@ -6,10 +6,10 @@ import (
 	"text/tabwriter"
 	"time"
 
-	"effort/internal/check"
-	"effort/internal/ladder"
-	"effort/internal/level"
-	"effort/internal/report"
+	"effort/internal/router/level"
+	"effort/internal/solve/check"
+	"effort/internal/solve/ladder"
+	"effort/internal/view/report"
 )
 
 // Outcome is the account of a run.

@@ -3,8 +3,8 @@ package solve
 import (
 	"strings"
 
-	"effort/internal/check"
-	"effort/internal/redact"
+	"effort/internal/solve/check"
+	"effort/internal/support/redact"
 )
 
 // The most characters that one seat is shown of another's work.

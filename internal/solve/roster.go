@@ -9,10 +9,10 @@ import (
 
 	"effort/internal/catalog"
 	"effort/internal/config"
-	"effort/internal/ladder"
-	"effort/internal/level"
 	"effort/internal/router"
-	"effort/internal/suggest"
+	"effort/internal/router/level"
+	"effort/internal/solve/ladder"
+	"effort/internal/support/spelling"
 )
 
 // The seats that solve looks up by name.
@@ -56,7 +56,7 @@ func newRoster(cfg *config.Config, models router.Catalog, clientModel string) (r
 	for _, name := range config.Workers.Get(cfg) {
 		worker, found := seats[strings.ToLower(name)]
 		if !found {
-			return r, fmt.Errorf("the worker %q is no seat: add [seats.%s] to %s, or %s", name, name, cfg.Paths.Config, suggest.Instead(name, names))
+			return r, fmt.Errorf("the worker %q is no seat: add [seats.%s] to %s, or %s", name, name, cfg.Paths.Config, spelling.Instead(name, names))
 		}
 		r.workers = append(r.workers, worker)
 	}

@@ -10,10 +10,10 @@ import (
 	"time"
 
 	"effort/internal/app"
-	"effort/internal/check"
+	"effort/internal/client/headless"
 	"effort/internal/config"
-	"effort/internal/ladder"
-	"effort/internal/solve/headless"
+	"effort/internal/solve/check"
+	"effort/internal/solve/ladder"
 	"effort/internal/solve/workspace"
 	"effort/internal/store"
 )

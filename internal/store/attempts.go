@@ -5,8 +5,8 @@ import (
 	"database/sql"
 	"time"
 
-	"effort/internal/ladder"
-	"effort/internal/level"
+	"effort/internal/router/level"
+	"effort/internal/solve/ladder"
 )
 
 func init() {

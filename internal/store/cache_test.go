@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
-	"effort/internal/policy"
 	"effort/internal/router"
+	"effort/internal/router/policy"
 )
 
 func TestEveryStoreReadsTheLastWriteOfAny(t *testing.T) {

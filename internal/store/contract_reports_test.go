@@ -5,12 +5,12 @@ import (
 	"time"
 
 	"effort/internal/classify"
-	"effort/internal/level"
-	"effort/internal/policy"
-	"effort/internal/record"
 	"effort/internal/router"
-	"effort/internal/shift"
-	"effort/internal/step"
+	"effort/internal/router/level"
+	"effort/internal/router/policy"
+	"effort/internal/router/record"
+	"effort/internal/router/shift"
+	"effort/internal/router/step"
 )
 
 func TestFollowingSeesLateCommitsAndReplacements(t *testing.T) {

@@ -12,13 +12,13 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"effort/internal/classify"
-	"effort/internal/level"
-	"effort/internal/pgtest"
-	"effort/internal/policy"
-	"effort/internal/record"
 	"effort/internal/router"
-	"effort/internal/shift"
-	"effort/internal/step"
+	"effort/internal/router/level"
+	"effort/internal/router/policy"
+	"effort/internal/router/record"
+	"effort/internal/router/shift"
+	"effort/internal/router/step"
+	"effort/internal/testkit/pgtest"
 )
 
 // opener opens one more store on the same database, as another process would.

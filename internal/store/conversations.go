@@ -5,8 +5,8 @@ import (
 	"database/sql"
 	"time"
 
-	"effort/internal/record"
-	"effort/internal/step"
+	"effort/internal/router/record"
+	"effort/internal/router/step"
 )
 
 // Conversation is one that has records.

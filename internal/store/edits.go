@@ -7,7 +7,7 @@ import (
 	"errors"
 	"time"
 
-	"effort/internal/trail"
+	"effort/internal/door/proxy/editlog"
 	"effort/internal/wire"
 )
 
@@ -21,10 +21,10 @@ func init() {
 
 type anchorKey wire.Hash
 
-// Anchor implements trail.Store.
-func (s *Store) Anchor(ctx context.Context, key wire.Hash) (anchor trail.Anchor, found bool, err error) {
+// Anchor implements editlog.Store.
+func (s *Store) Anchor(ctx context.Context, key wire.Hash) (anchor editlog.Anchor, found bool, err error) {
 	if queued, ok := s.queued(anchorKey(key)); ok {
-		return queued.(trail.Anchor), true, nil
+		return queued.(editlog.Anchor), true, nil
 	}
 	err = s.queryPatiently(ctx, bind(`SELECT conversation, edit FROM anchors WHERE id = $1`, key.String()), func(row *sql.Rows) error {
 		var newest []byte
@@ -34,8 +34,8 @@ func (s *Store) Anchor(ctx context.Context, key wire.Hash) (anchor trail.Anchor,
 	return anchor, found, err
 }
 
-// Nodes implements trail.Store.
-func (s *Store) Nodes(ctx context.Context, newest wire.Hash) ([]trail.Node, error) {
+// Nodes implements editlog.Store.
+func (s *Store) Nodes(ctx context.Context, newest wire.Hash) ([]editlog.Node, error) {
 	if newest == (wire.Hash{}) {
 		return nil, nil
 	}
@@ -44,13 +44,13 @@ func (s *Store) Nodes(ctx context.Context, newest wire.Hash) ([]trail.Node, erro
 			UNION ALL
 			SELECT edits.id, edits.parent, edits.body, depth + 1 FROM edits JOIN chain ON edits.id = chain.parent)
 		SELECT id, parent, body FROM chain ORDER BY depth DESC`
-	var nodes []trail.Node
+	var nodes []editlog.Node
 	scan := func(row *sql.Rows) error {
 		var id, parent, body []byte
 		if err := row.Scan(&id, &parent, &body); err != nil {
 			return err
 		}
-		var node trail.Node
+		var node editlog.Node
 		err := errors.Join(node.ID.UnmarshalText(id), node.Parent.UnmarshalText(parent), json.Unmarshal(body, &node.Edit))
 		nodes = append(nodes, node)
 		return err
@@ -62,8 +62,8 @@ func (s *Store) Nodes(ctx context.Context, newest wire.Hash) ([]trail.Node, erro
 	return nodes, err
 }
 
-// CommitNodes implements trail.Store.
-func (s *Store) CommitNodes(ctx context.Context, nodes []trail.Node) error {
+// CommitNodes implements editlog.Store.
+func (s *Store) CommitNodes(ctx context.Context, nodes []editlog.Node) error {
 	const insert = `INSERT INTO edits (id, parent, body) VALUES ($1, $2, $3) ON CONFLICT (id) DO NOTHING`
 	var w write
 	for _, node := range nodes {
@@ -79,19 +79,19 @@ func (s *Store) CommitNodes(ctx context.Context, nodes []trail.Node) error {
 	return s.notePlaces(nodes)
 }
 
-// CommitAnchors implements trail.Store. It waits longest for a server, since other replicas lack the edit without it.
-func (s *Store) CommitAnchors(ctx context.Context, keys []wire.Hash, anchor trail.Anchor) error {
+// CommitAnchors implements editlog.Store. It waits longest for a server, since other replicas lack the edit without it.
+func (s *Store) CommitAnchors(ctx context.Context, keys []wire.Hash, anchor editlog.Anchor) error {
 	return s.throughOutage(ctx, 2*s.options.Restart, func() error { return s.commitWrites(ctx, s.anchorWrites(keys, anchor), true) })
 }
 
-// QueueAnchors implements trail.Store.
-func (s *Store) QueueAnchors(keys []wire.Hash, anchor trail.Anchor) {
+// QueueAnchors implements editlog.Store.
+func (s *Store) QueueAnchors(keys []wire.Hash, anchor editlog.Anchor) {
 	for _, w := range s.anchorWrites(keys, anchor) {
 		s.enqueue(*w)
 	}
 }
 
-func (s *Store) anchorWrites(keys []wire.Hash, anchor trail.Anchor) []*write {
+func (s *Store) anchorWrites(keys []wire.Hash, anchor editlog.Anchor) []*write {
 	const upsert = `INSERT INTO anchors (id, conversation, edit, time) VALUES ($1, $2, $3, $4)
 		ON CONFLICT (id) DO UPDATE SET conversation = excluded.conversation, edit = excluded.edit, time = excluded.time`
 	writes := make([]*write, len(keys))

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"syscall"
 
-	"effort/internal/trail"
+	"effort/internal/door/proxy/editlog"
 	"effort/internal/wire"
 )
 
@@ -16,7 +16,7 @@ import (
 // the database cannot be, so that a conversation which never had an edit goes on.
 const placesSuffix = ".places"
 
-func (s *Store) notePlaces(nodes []trail.Node) error {
+func (s *Store) notePlaces(nodes []editlog.Node) error {
 	var lines []byte
 	for _, node := range nodes {
 		if node.Edit.At != (wire.Hash{}) {
@@ -34,7 +34,7 @@ func (s *Store) notePlaces(nodes []trail.Node) error {
 	return errors.Join(err, list.Close())
 }
 
-// MayHaveEdited implements trail.Store. A list that is damaged rules nothing out.
+// MayHaveEdited implements editlog.Store. A list that is damaged rules nothing out.
 func (s *Store) MayHaveEdited(places []wire.Hash) bool {
 	if s.Shared() {
 		// Any other machine may have made one.

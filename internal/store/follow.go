@@ -4,7 +4,7 @@ import (
 	"context"
 	"database/sql"
 
-	"effort/internal/record"
+	"effort/internal/router/record"
 )
 
 // Cursor is a place in the order in which records were committed. That differs from the order of their times,

@@ -5,7 +5,7 @@ import (
 	"database/sql"
 	"time"
 
-	"effort/internal/level"
+	"effort/internal/router/level"
 )
 
 // Sums adds up requests.

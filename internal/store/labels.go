@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"effort/internal/classify"
-	"effort/internal/level"
-	"effort/internal/record"
+	"effort/internal/router/level"
+	"effort/internal/router/record"
 )
 
 // ByUser is the labeller of the labels that the user gives.

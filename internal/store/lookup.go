@@ -3,7 +3,7 @@ package store
 import (
 	"context"
 
-	"effort/internal/record"
+	"effort/internal/router/record"
 )
 
 // Record returns the record with an ID, whichever process saved it.

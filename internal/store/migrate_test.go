@@ -9,10 +9,10 @@ import (
 
 	"github.com/pressly/goose/v3"
 
-	"effort/internal/level"
-	"effort/internal/pgtest"
-	"effort/internal/policy"
 	"effort/internal/router"
+	"effort/internal/router/level"
+	"effort/internal/router/policy"
+	"effort/internal/testkit/pgtest"
 )
 
 // writeFirstVersion fills every table of the first schema but the records.

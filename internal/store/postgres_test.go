@@ -10,11 +10,11 @@ import (
 	"testing"
 	"time"
 
-	"effort/internal/pgtest"
-	"effort/internal/record"
+	"effort/internal/door/proxy/editlog"
 	"effort/internal/router"
+	"effort/internal/router/record"
 	"effort/internal/skills"
-	"effort/internal/trail"
+	"effort/internal/testkit/pgtest"
 	"effort/internal/wire"
 )
 
@@ -145,7 +145,7 @@ func TestATieWaitsForAServerThatRestarts(t *testing.T) {
 	server, key := pgtest.New(t), replyKey("c", 1)
 	s, tied := openerAt(t, server.URL())(Options{Restart: time.Minute}), make(chan error)
 	server.Stop()
-	go func() { tied <- s.CommitAnchors(t.Context(), []wire.Hash{key}, trail.Anchor{Conversation: "c"}) }()
+	go func() { tied <- s.CommitAnchors(t.Context(), []wire.Hash{key}, editlog.Anchor{Conversation: "c"}) }()
 	eventually(t, "the outage being noticed", func() bool { return !s.Reachable() })
 	same(t, s.MayHaveEdited(nil), true)
 	succeed(t, server.Start())

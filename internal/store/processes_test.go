@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
+	"effort/internal/door/proxy/editlog"
 	"effort/internal/router"
-	"effort/internal/trail"
 	"effort/internal/wire"
 )
 
@@ -33,10 +33,10 @@ func TestChildProcess(t *testing.T) {
 	succeed(t, s.Err())
 	var newest wire.Hash
 	for n := 1; ; n++ {
-		node := trail.Node{ID: replyKey(name, n), Parent: newest, Edit: wire.Edit{Kind: wire.InHistory, Text: fmt.Sprint(n)}}
+		node := editlog.Node{ID: replyKey(name, n), Parent: newest, Edit: wire.Edit{Kind: wire.InHistory, Text: fmt.Sprint(n)}}
 		newest = node.ID
-		succeed(t, s.CommitNodes(t.Context(), []trail.Node{node}))
-		succeed(t, s.CommitAnchors(t.Context(), []wire.Hash{newest}, trail.Anchor{Conversation: name, Newest: newest}))
+		succeed(t, s.CommitNodes(t.Context(), []editlog.Node{node}))
+		succeed(t, s.CommitAnchors(t.Context(), []wire.Hash{newest}, editlog.Anchor{Conversation: name, Newest: newest}))
 		s.SaveRecord(t.Context(), request(name, n))
 		s.SaveState(t.Context(), router.Key{Conversation: name}, stateAt(n))
 		succeed(t, s.UpdateControls(t.Context(), "shared", tick))

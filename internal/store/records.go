@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"effort/internal/record"
+	"effort/internal/router/record"
 )
 
 type recordKey string

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"strings"
 
-	"effort/internal/record"
-	"effort/internal/step"
-	"effort/internal/trial"
+	"effort/internal/measure/trial"
+	"effort/internal/router/record"
+	"effort/internal/router/step"
 )
 
 // The columns that the tables hours and turns add up. The views hour_parts and turn_parts give one record's part.

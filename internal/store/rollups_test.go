@@ -5,12 +5,12 @@ import (
 	"time"
 
 	"effort/internal/classify"
-	"effort/internal/level"
-	"effort/internal/policy"
-	"effort/internal/record"
-	"effort/internal/shift"
-	"effort/internal/step"
-	"effort/internal/trial"
+	"effort/internal/measure/trial"
+	"effort/internal/router/level"
+	"effort/internal/router/policy"
+	"effort/internal/router/record"
+	"effort/internal/router/shift"
+	"effort/internal/router/step"
 )
 
 // drawnWork is a routed turn with a checkpoint, a subagent and a side request, and the turn after it.

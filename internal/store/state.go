@@ -6,8 +6,8 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"effort/internal/policy"
 	"effort/internal/router"
+	"effort/internal/router/policy"
 )
 
 var _ router.Store = (*Store)(nil)

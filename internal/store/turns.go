@@ -5,10 +5,10 @@ import (
 	"database/sql"
 	"time"
 
-	"effort/internal/level"
-	"effort/internal/policy"
-	"effort/internal/record"
-	"effort/internal/trial"
+	"effort/internal/measure/trial"
+	"effort/internal/router/level"
+	"effort/internal/router/policy"
+	"effort/internal/router/record"
 )
 
 const selectTurns = `SELECT conversation, turn, started, arm, unit, share, model, pick, difficulty, context, cold, typed, interrupts, corrects,

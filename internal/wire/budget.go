@@ -1,6 +1,6 @@
 package wire
 
-import "effort/internal/level"
+import "effort/internal/router/level"
 
 // budgets are the thinking tokens that stand for each level above low, which is the model's floor.
 var budgets = map[level.Level]int{level.Medium: 4096, level.High: 16384, level.XHigh: 32768, level.Max: 65536}

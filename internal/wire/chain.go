@@ -1,6 +1,6 @@
 package wire
 
-import "effort/internal/level"
+import "effort/internal/router/level"
 
 // A Chained request may name an earlier response in place of the history, which the provider has kept.
 type Chained interface {

@@ -5,8 +5,8 @@ package wire
 import (
 	"net/http"
 
-	"effort/internal/shift"
-	"effort/internal/step"
+	"effort/internal/router/shift"
+	"effort/internal/router/step"
 )
 
 // A Dialect is one provider's API for model calls.

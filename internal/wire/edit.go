@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"effort/internal/catalog"
-	"effort/internal/level"
-	"effort/internal/shift"
+	"effort/internal/router/level"
+	"effort/internal/router/shift"
 )
 
 // EditKind says what an edit changes. The values are stored.

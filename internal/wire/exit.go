@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"effort/internal/step"
+	"effort/internal/router/step"
 )
 
 var (

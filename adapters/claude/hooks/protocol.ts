@@ -1,4 +1,4 @@
-// The decision API's messages, as internal/step and internal/api define them.
+// The decision API's messages, as internal/router/step and internal/door/api define them.
 
 import type { ModelEffort } from 'claude-code'
 

@@ -11,7 +11,7 @@ import (
 
 	"effort/internal/classify"
 	"effort/internal/classify/embedded/stepmodel"
-	"effort/internal/step"
+	"effort/internal/router/step"
 )
 
 //go:embed steps.bin

@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"effort/internal/classify"
-	"effort/internal/level"
-	"effort/internal/step"
+	"effort/internal/router/level"
+	"effort/internal/router/step"
 )
 
 func midTurn() classify.View {

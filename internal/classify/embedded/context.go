@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"effort/internal/classify/embedded/feature"
-	"effort/internal/level"
+	"effort/internal/router/level"
 )
 
 // The training turns carry no labels for context or continuation, so rules answer both, at fixed confidences.

@@ -11,7 +11,7 @@ import (
 
 	"effort/internal/classify"
 	"effort/internal/classify/embedded"
-	"effort/internal/level"
+	"effort/internal/router/level"
 )
 
 func judge(t testing.TB, prompt, previousAnswer string) classify.Verdict {

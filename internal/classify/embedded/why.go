@@ -5,7 +5,7 @@ import (
 
 	"effort/internal/classify/embedded/feature"
 	"effort/internal/classify/embedded/model"
-	"effort/internal/level"
+	"effort/internal/router/level"
 )
 
 // worthNaming is the least pull, in logits, that is given as a reason.

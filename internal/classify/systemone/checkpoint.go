@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"effort/internal/classify"
-	"effort/internal/redact"
-	"effort/internal/step"
+	"effort/internal/router/step"
+	"effort/internal/support/redact"
 )
 
 const (

@@ -15,10 +15,10 @@ import (
 
 	"effort/internal/classify"
 	"effort/internal/classify/systemone"
-	"effort/internal/level"
-	"effort/internal/redact"
-	"effort/internal/standin/judge"
-	"effort/internal/step"
+	"effort/internal/router/level"
+	"effort/internal/router/step"
+	"effort/internal/support/redact"
+	"effort/internal/testkit/standin/judge"
 )
 
 type odds = map[string]float64

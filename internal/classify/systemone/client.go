@@ -13,8 +13,8 @@ import (
 	"strings"
 
 	"effort/internal/classify"
-	"effort/internal/listen"
-	"effort/internal/redact"
+	"effort/internal/door/listen"
+	"effort/internal/support/redact"
 )
 
 // Hosted Jev is the default service.

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"effort/internal/classify"
-	"effort/internal/redact"
+	"effort/internal/support/redact"
 )
 
 // DefaultKeyName is the variable that the official SDK reads.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"effort/internal/redact"
+	"effort/internal/support/redact"
 )
 
 const (

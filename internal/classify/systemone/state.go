@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"effort/internal/classify"
-	"effort/internal/level"
-	"effort/internal/redact"
+	"effort/internal/router/level"
+	"effort/internal/support/redact"
 )
 
 // What is sent of each text, in characters.

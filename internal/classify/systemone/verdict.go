@@ -7,7 +7,7 @@ import (
 	"unicode/utf8"
 
 	"effort/internal/classify"
-	"effort/internal/level"
+	"effort/internal/router/level"
 )
 
 // Threshold is the classifier's own bar. The higher of two picks already leans upward, and a bar near 1 lets the

@@ -7,8 +7,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"effort/internal/proptest"
 	"effort/internal/skills/roster"
+	"effort/internal/testkit/proptest"
 )
 
 func TestTheFormsOfAWordMeet(t *testing.T) {

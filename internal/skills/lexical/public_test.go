@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 	"testing"
 
-	"effort/internal/classify/embedded/train"
 	"effort/internal/skills/roster"
+	"effort/tools/train/linear"
 )
 
 func dataFile(t *testing.T, name string) string {
@@ -59,7 +59,7 @@ func TestPublicRosters(t *testing.T) {
 }
 
 func TestItRarelySpeaksOnRealTurnsWithUnrelatedRosters(t *testing.T) {
-	turns, err := train.ReadTurns(dataFile(t, "turns.jsonl.xz"))
+	turns, err := linear.ReadTurns(dataFile(t, "turns.jsonl.xz"))
 	if err != nil {
 		t.Fatal(err)
 	}

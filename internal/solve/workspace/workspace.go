@@ -13,7 +13,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"effort/internal/proctree"
+	"effort/internal/support/proctree"
 )
 
 // Tree is a git working tree, seen from a folder in it.

@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"effort/internal/catalog"
-	"effort/internal/level"
-	"effort/internal/step"
+	"effort/internal/router/level"
+	"effort/internal/router/step"
 	"effort/internal/wire"
 )
 

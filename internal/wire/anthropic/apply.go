@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strconv"
 
-	"effort/internal/level"
-	"effort/internal/shift"
+	"effort/internal/router/level"
+	"effort/internal/router/shift"
 	"effort/internal/wire"
 	"effort/internal/wire/dialog"
 )

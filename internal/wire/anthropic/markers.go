@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"effort/internal/level"
+	"effort/internal/router/level"
 	"effort/internal/wire"
 	"effort/internal/wire/dialog"
 )

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"time"
 
-	"effort/internal/step"
+	"effort/internal/router/step"
 	"effort/internal/wire"
 	"effort/internal/wire/dialog"
 )

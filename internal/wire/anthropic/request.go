@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"effort/internal/level"
-	"effort/internal/step"
+	"effort/internal/router/level"
+	"effort/internal/router/step"
 	"effort/internal/wire"
 	"effort/internal/wire/dialog"
 )

@@ -3,7 +3,7 @@ package anthropic
 import (
 	"cmp"
 
-	"effort/internal/step"
+	"effort/internal/router/step"
 	"effort/internal/wire"
 )
 

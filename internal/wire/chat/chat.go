@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"effort/internal/level"
-	"effort/internal/shift"
-	"effort/internal/step"
+	"effort/internal/router/level"
+	"effort/internal/router/shift"
+	"effort/internal/router/step"
 	"effort/internal/wire"
 	"effort/internal/wire/dialog"
 	"effort/internal/wire/openai"

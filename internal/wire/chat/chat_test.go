@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"effort/internal/level"
-	"effort/internal/step"
+	"effort/internal/router/level"
+	"effort/internal/router/step"
 	"effort/internal/wire"
 )
 

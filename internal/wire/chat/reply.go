@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"net/http"
 
-	"effort/internal/step"
+	"effort/internal/router/step"
 	"effort/internal/wire"
 	"effort/internal/wire/dialog"
 )

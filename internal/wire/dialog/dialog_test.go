@@ -9,7 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"effort/internal/step"
+	"effort/internal/router/step"
 	"effort/internal/wire"
 )
 

@@ -3,7 +3,7 @@ package dialog
 import (
 	"testing"
 
-	"effort/internal/step"
+	"effort/internal/router/step"
 )
 
 func TestAMessageDeliveredMidTurnDoesNotCountAgain(t *testing.T) {

@@ -4,7 +4,7 @@ import (
 	"net/http"
 	"strconv"
 
-	"effort/internal/step"
+	"effort/internal/router/step"
 	"effort/internal/wire"
 )
 

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"effort/internal/level"
-	"effort/internal/step"
+	"effort/internal/router/level"
+	"effort/internal/router/step"
 	"effort/internal/wire"
 )
 

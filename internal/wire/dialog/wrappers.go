@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"strings"
 
-	"effort/internal/step"
+	"effort/internal/router/step"
 )
 
 // editorTags enclose what an editor tells the model of its own accord.

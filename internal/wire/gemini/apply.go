@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"effort/internal/catalog"
-	"effort/internal/level"
-	"effort/internal/shift"
+	"effort/internal/router/level"
+	"effort/internal/router/shift"
 	"effort/internal/wire"
 )
 

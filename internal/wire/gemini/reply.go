@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"effort/internal/step"
+	"effort/internal/router/step"
 	"effort/internal/wire"
 )
 

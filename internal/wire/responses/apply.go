@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"effort/internal/catalog"
-	"effort/internal/level"
-	"effort/internal/shift"
+	"effort/internal/router/level"
+	"effort/internal/router/shift"
 	"effort/internal/wire"
 )
 

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"testing"
 
-	"effort/internal/level"
+	"effort/internal/router/level"
 	"effort/internal/wire"
 )
 

@@ -3,7 +3,7 @@ package responses
 import (
 	"slices"
 
-	"effort/internal/step"
+	"effort/internal/router/step"
 	"effort/internal/wire"
 )
 

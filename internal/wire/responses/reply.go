@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"time"
 
-	"effort/internal/step"
+	"effort/internal/router/step"
 	"effort/internal/wire"
 )
 

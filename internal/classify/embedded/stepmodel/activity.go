@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"effort/internal/step"
+	"effort/internal/router/step"
 )
 
 // A clue groups words that share evidence. What a group says about reasoning is learned.

@@ -7,7 +7,7 @@ import (
 
 	"effort/internal/classify"
 	"effort/internal/classify/embedded/feature"
-	"effort/internal/step"
+	"effort/internal/router/step"
 )
 
 // absent sorts below every real value, so a tree can tell it from zero.

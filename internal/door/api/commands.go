@@ -1,0 +1,71 @@
+package api
+
+import (
+	"net/http"
+	"time"
+
+	"effort/internal/door/slash"
+	"effort/internal/skills"
+)
+
+// Commands serves /route and its like. Offer it only where every caller is the user's own client.
+type Commands struct {
+	Runner *slash.Runner
+	// Wait returns how long a host should wait for a step. A reload can change it.
+	Wait func() time.Duration
+}
+
+// Beside returns a handler for the commands and for the server's own routes.
+func (c Commands) Beside(s *Server) http.Handler {
+	mux := http.NewServeMux()
+	for pattern, handle := range map[string]handler{
+		"POST /v1/conversations/{id}/commands": c.postCommand,
+		"POST /v1/conversations/{id}/routes":   c.postRoute,
+		"POST /v1/conversations/{id}/spawns":   c.postSpawn,
+		"GET /v1/conversations/{id}/view":      c.getView,
+	} {
+		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) { s.serve(w, r, handle) })
+	}
+	mux.Handle("/", s.Handler())
+	return mux
+}
+
+func (c Commands) postCommand(_ *Server, r *http.Request) (any, error) {
+	req := slash.Request{Conversation: r.PathValue("id")}
+	if err := decode(r, &req); err != nil {
+		return nil, err
+	}
+	return c.Runner.Run(r.Context(), req), nil
+}
+
+func (c Commands) postRoute(_ *Server, r *http.Request) (any, error) {
+	call := slash.Call{Conversation: r.PathValue("id")}
+	if err := decode(r, &call); err != nil {
+		return nil, err
+	}
+	return c.Runner.Route(r.Context(), call), nil
+}
+
+func (c Commands) postSpawn(_ *Server, r *http.Request) (any, error) {
+	var spawn struct {
+		AgentType string `json:"agent_type"`
+	}
+	if err := decode(r, &spawn); err != nil {
+		return nil, err
+	}
+	model, err := c.Runner.SpawnModel(r.Context(), r.PathValue("id"), spawn.AgentType)
+	return map[string]string{"model": model}, err
+}
+
+func (c Commands) getView(s *Server, r *http.Request) (any, error) {
+	view, err := c.Runner.View(r.Context(), r.PathValue("id"), slash.Turn(r.URL.Query().Get("turn")))
+	suggests := skills.Off
+	if s.Skills != nil {
+		suggests = s.Skills.Settings(r.Context()).Mode
+	}
+	return struct {
+		slash.View
+		DeadlineMS int64       `json:"deadline_ms"`
+		Skills     skills.Mode `json:"skills"`
+	}{view, c.Wait().Milliseconds(), suggests}, err
+}

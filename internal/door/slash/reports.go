@@ -1,0 +1,106 @@
+package slash
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"effort/internal/router/level"
+	"effort/internal/router/policy"
+	"effort/internal/view/report"
+)
+
+const noTurnYet = "No turn is recorded in this conversation yet."
+
+func (r *Runner) show(ctx context.Context, req Request) (string, error) {
+	state, err := r.state(ctx, req)
+	return lines(state, fmt.Sprintf("`%s high` sets a level, and `%[1]s help` lists the rest.", r.Prefix)), err
+}
+
+func (r *Runner) state(ctx context.Context, req Request) (string, error) {
+	a, err := r.lookAhead(ctx, req)
+	if err != nil {
+		return "", err
+	}
+	var sticky, floor string
+	if route := a.next.Controls.Sticky; route != (policy.Route{}) {
+		sticky = fmt.Sprintf("Route: %s, until `%s clear`.", route, r.Prefix)
+	}
+	if f := floorInForce(a.current()); f.Level() != level.Unset {
+		floor = fmt.Sprintf("Floor: %s, from %s.", f.Level(), floorSource(f))
+	}
+	return lines(a.mode(), sticky, floor, a.forecast()), nil
+}
+
+func (r *Runner) status(ctx context.Context, req Request) (string, error) {
+	state, err := r.state(ctx, req)
+	if err != nil {
+		return "", err
+	}
+	all, current, err := r.recorded(ctx, req)
+	if err != nil {
+		return "", err
+	}
+	classifier, _ := r.Config().Value("classifier").(string)
+	status := report.BuildStatus(ctx, report.StatusInput{
+		Config: r.Config(), Classifier: classifier, Conversations: all, Current: current, OnlyCurrent: current != nil,
+	})
+	return state + "\n\n" + status.Text(), nil
+}
+
+func (r *Runner) why(ctx context.Context, req Request) (string, error) {
+	_, current, err := r.recorded(ctx, req)
+	if err != nil || current == nil {
+		return noTurnYet, err
+	}
+	turn, err := report.LastTurn(ctx, r.Store, *current)
+	if err != nil || turn == nil {
+		return noTurnYet, err
+	}
+	return turn.Text(), nil
+}
+
+func (r *Runner) wrong(ctx context.Context, req Request, words []string) (string, error) {
+	if len(words) != 1 {
+		return "", fmt.Errorf("name the one level that the last turn deserved, as in `%s wrong high`", r.Prefix)
+	}
+	deserved, err := level.Parse(words[0])
+	if err != nil {
+		return "", err
+	}
+	_, current, err := r.recorded(ctx, req)
+	if err != nil {
+		return "", err
+	}
+	if current == nil {
+		return "", errors.New("there is no turn to label yet: send a prompt first")
+	}
+	a, err := r.lookAhead(ctx, req)
+	if err != nil {
+		return "", err
+	}
+	current.Mode = a.next.Mode
+	correction, err := report.Correct(ctx, r.Store, *current, deserved, time.Now())
+	if err != nil {
+		return "", err
+	}
+	done := fmt.Sprintf("Labelled the last typed turn %s.", deserved)
+	if !correction.Acts {
+		done += fmt.Sprintf(" Only the label is kept: corrections act after `%s enforce`.", r.Prefix)
+	}
+	return r.after(ctx, req, done), nil
+}
+
+// recorded returns the request's conversation among the others. It is nil until it has made a request.
+func (r *Runner) recorded(ctx context.Context, req Request) (*report.Conversations, *report.Conversation, error) {
+	all, err := report.LoadConversations(ctx, r.Store, time.Now())
+	if err != nil {
+		return nil, nil, err
+	}
+	if last, err := r.Store.LastRequest(ctx, req.Conversation); err != nil || last == nil {
+		return all, nil, err
+	}
+	current, err := all.Find(ctx, req.Conversation)
+	return all, &current, err
+}

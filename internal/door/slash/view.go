@@ -1,0 +1,135 @@
+package slash
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"effort/internal/config"
+	"effort/internal/router"
+	"effort/internal/router/level"
+	"effort/internal/router/policy"
+)
+
+// View is what a host inside a client shows and offers in a conversation.
+type View struct {
+	// Status is one line with the level, its source and any floor. It is empty when the user wants none.
+	Status string `json:"status"`
+	// RoutedAgents lists the types of subagent whose steps are worth waiting for.
+	RoutedAgents []string `json:"routed_agents"`
+	ModelSwitch  bool     `json:"model_switch"`
+	// RouteTool and SkillBridge add text for the model, so they are offered in enforce mode only.
+	RouteTool   *Tool `json:"route_tool,omitempty"`
+	SkillBridge bool  `json:"skill_bridge"`
+}
+
+// Tool describes the route tool to the model.
+type Tool struct {
+	Description string         `json:"description"`
+	Schema      map[string]any `json:"schema"`
+}
+
+// View changes nothing.
+func (r *Runner) View(ctx context.Context, conversation string, turn Turn) (View, error) {
+	a, err := r.lookAhead(ctx, Request{Conversation: conversation, Turn: turn})
+	if err != nil {
+		return View{}, err
+	}
+	cfg, settings, enforced := r.Config(), r.Router.Settings(), a.next.Mode == policy.Enforce
+	view := View{
+		RoutedAgents: settings.Policy.RoutedAgents(),
+		ModelSwitch:  settings.ModelSwitch,
+		SkillBridge:  enforced && config.SkillBridge.Get(cfg),
+	}
+	if config.StatusLine.Get(cfg) {
+		view.Status = clean(a.statusLine())
+	}
+	if enforced && config.RouteTool.Get(cfg) {
+		view.RouteTool = routeTool(settings.Policy.Tables)
+	}
+	return view, nil
+}
+
+func routeTool(tables policy.Tables) *Tool {
+	type object = map[string]any
+	return &Tool{
+		Description: "Set how hard you think for the rest of this turn. Name a phase or an effort when the work changes in kind, " +
+			"or clear your route. It affects only your own loop, and the user's settings win. The reply says what will really run.\n" +
+			phaseList(tables),
+		Schema: object{"type": "object", "properties": object{
+			"phase":  object{"type": "string", "enum": phaseNames(tables)},
+			"effort": object{"type": "string", "enum": levelNames},
+			"clear":  object{"type": "boolean"},
+		}},
+	}
+}
+
+// current returns the outlook of the request that comes first.
+func (a ahead) current() router.Outlook {
+	if a.turn == Running {
+		return a.now
+	}
+	return a.next
+}
+
+var sourceNames = map[policy.Source]string{
+	policy.SourceSticky:     "your /route",
+	policy.SourceFloor:      "your floor",
+	policy.SourceCorrection: "your correction",
+	policy.SourceHand:       "set by hand",
+	policy.SourceLadder:     "after a failed check",
+	policy.SourceAuto:       "router's pick",
+	policy.SourceClient:     "client's level",
+}
+
+func (a ahead) statusLine() string {
+	o := a.current()
+	switch {
+	case o.Controls.Mode == policy.Off:
+		return "off for this conversation"
+	case o.Mode == policy.Off:
+		return "off in the settings"
+	}
+	parts := []string{a.levelAndSource(o)}
+	if o.Known && o.Choice.Model == o.Model {
+		parts = append(parts, o.Model)
+	}
+	if floor := floorInForce(o); floor.Level() != level.Unset {
+		parts = append(parts, fmt.Sprintf("floor %s from %s", floor.Level(), floorSource(floor)))
+	}
+	if o.Mode == policy.Shadow {
+		parts = append(parts, "shadow mode")
+	}
+	return strings.Join(parts, " · ")
+}
+
+// levelAndSource gives the level that went out while a turn runs, and between turns the one that comes next.
+func (a ahead) levelAndSource(o router.Outlook) string {
+	source := sourceNames[o.Choice.Source]
+	if o.Choice.Source == policy.SourceRoute {
+		source = o.Route.By
+	}
+	sticky, floor := o.Controls.Sticky.Level, o.Controls.Floor.Level
+	switch {
+	case !o.Known && floor > sticky:
+		return fmt.Sprintf("next %s (%s)", floor, sourceNames[policy.SourceFloor])
+	case !o.Known && sticky != level.Unset:
+		return fmt.Sprintf("next %s (%s)", sticky, sourceNames[policy.SourceSticky])
+	case !o.Known && o.Mode == policy.Shadow:
+		return "next: " + sourceNames[policy.SourceClient]
+	case !o.Known && !o.Controls.Client.At.IsZero():
+		return fmt.Sprintf("next: %s, unless %s", sourceNames[policy.SourceAuto], sourceNames[policy.SourceHand])
+	case !o.Known:
+		return "next: " + sourceNames[policy.SourceAuto]
+	case o.Choice.Level == level.Unset:
+		return "no effort setting"
+	case a.turn != Running && o.Choice.Source == policy.SourceAuto:
+		return fmt.Sprintf("next %s (%s)", band(o.Band), source)
+	case a.turn != Running:
+		return fmt.Sprintf("next %s (%s)", o.Plan.Level, source)
+	case o.Sent != level.Unset && o.Sent != o.Choice.Level:
+		return fmt.Sprintf("%s, wanted %s (%s)", o.Sent, o.Choice.Level, source)
+	default:
+		return fmt.Sprintf("%s (%s)", o.Choice.Level, source)
+	}
+}

@@ -1,0 +1,228 @@
+package trial
+
+import (
+	"encoding/json"
+	"math"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/ulikunitz/xz"
+
+	"effort/internal/classify"
+	"effort/internal/classify/embedded"
+	"effort/internal/router/level"
+	"effort/internal/router/policy"
+)
+
+var underRaceDetector = true
+
+const turnsPerDay = 100
+
+// publicTurns returns the public turns, by conversation. They have no times and no interruptions.
+func publicTurns(t *testing.T) (turns []Turn) {
+	data := os.Getenv("EFFORT_TEST_DATA")
+	if data == "" || underRaceDetector {
+		t.Skip("needs EFFORT_TEST_DATA, and is too slow under the race detector")
+	}
+	file, err := os.Open(filepath.Join(data, "turns.jsonl.xz"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	text, err := xz.NewReader(file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for rows := json.NewDecoder(text); rows.More(); {
+		var row struct {
+			classify.Input
+			ID, Model       string
+			Steps, Failures int
+			Cost            float64 `json:"cost_usd"`
+			Cold            bool    `json:"cold_cache"`
+			Context         int     `json:"context_tokens"`
+		}
+		if err := rows.Decode(&row); err != nil {
+			t.Fatal(err)
+		}
+		verdict, _ := embedded.New().Classify(t.Context(), row.Input)
+		turns = append(turns, Turn{
+			Conversation: row.ID[:strings.LastIndex(row.ID, "-")], Typed: true, Corrects: IsCorrection(row.Prompt),
+			Known:   Known{Model: row.Model, Pick: verdict.Level(0), Difficulty: Difficulty(&verdict), Context: row.Context, Cold: row.Cold},
+			Dollars: row.Cost, Steps: row.Steps, FailedTools: row.Failures,
+		})
+	}
+	return turns
+}
+
+// inventedTurns have log-normal costs, with a tail about as heavy as real ones.
+func inventedTurns() []Turn {
+	random, turns := rand.New(rand.NewPCG(1, 1)), make([]Turn, 2000)
+	for i := range turns {
+		difficulty := 1 + 3*random.Float64()
+		cost := math.Exp(0.8*difficulty - 2.5 + 1.1*random.NormFloat64())
+		turns[i] = Turn{
+			Conversation: string(rune('0' + i/5)), Typed: true, Corrects: random.IntN(20) == 0, Interrupts: random.IntN(20) == 0,
+			Known:   Known{Pick: level.Low + level.Level(difficulty-0.5), Difficulty: difficulty},
+			Dollars: cost, Seconds: 60 * cost, Steps: 1 + int(10*cost), FailedTools: random.IntN(1 + int(cost)),
+		}
+	}
+	return turns
+}
+
+func unitsBy(unit policy.Unit, turns []Turn) []Unit {
+	turns = slices.Clone(turns)
+	for i := range turns {
+		turns[i].Draw = policy.Draw{Unit: unit, Share: 0.5}
+	}
+	return Units(turns)
+}
+
+// world draws units from a population, with replacement, and looks at the trial after every day's work.
+type world struct {
+	population   []Unit
+	trials, days int
+	// shares take equal stretches of the days.
+	shares []float64
+	// effect multiplies a routed unit's dollars. Nil means no effect.
+	effect func(Known) float64
+}
+
+type findings struct {
+	// claimed is the share of trials in which any metric ever excluded "no change", and missed the share
+	// whose dollars ever excluded the true change.
+	claimed, missed float64
+	truth, estimate float64
+	// turnsToVerdict is sorted, and holds infinity for a trial that never got one.
+	turnsToVerdict []float64
+}
+
+func (w world) run() (f findings) {
+	if w.effect == nil {
+		w.effect = func(Known) float64 { return 1 }
+	}
+	var routed, control float64
+	for _, u := range w.population {
+		routed, control = routed+u.Outcome[Dollars]*w.effect(u.Known), control+u.Outcome[Dollars]
+	}
+	f.truth = routed/control - 1
+	for seed := range w.trials {
+		random, trial := rand.New(rand.NewPCG(uint64(seed), 2)), New(nil)
+		var claimed, missed float64
+		decided := math.Inf(1)
+		for day := range w.days {
+			w.work(trial, random, day)
+			for m := range trial.sequences {
+				if trial.units() >= MinUnits && trial.sequences[m].excludes(1) {
+					claimed = 1
+				}
+			}
+			if dollars := &trial.sequences[Dollars]; trial.units() >= MinUnits {
+				if dollars.excludes(1 + f.truth) {
+					missed = 1
+				}
+				if dollars.excludes(1) {
+					decided = min(decided, float64(trial.counts.Turns))
+				}
+			}
+		}
+		f.claimed += claimed / float64(w.trials)
+		f.missed += missed / float64(w.trials)
+		f.estimate += *trial.effect(Dollars).Change / float64(w.trials)
+		f.turnsToVerdict = append(f.turnsToVerdict, decided)
+	}
+	slices.Sort(f.turnsToVerdict)
+	return f
+}
+
+func (w world) work(trial *Trial, random *rand.Rand, day int) {
+	for trial.counts.Turns < (day+1)*turnsPerDay {
+		u := w.population[random.IntN(len(w.population))]
+		u.Draw.Arm, u.Draw.Share = policy.Control, w.shares[day*len(w.shares)/w.days]
+		if random.Float64() >= u.Draw.Share {
+			u.Draw.Arm = policy.Routed
+			u.Outcome[Dollars] *= w.effect(u.Known)
+		}
+		trial.Add(&u)
+	}
+}
+
+func (f findings) turnsFor(share float64) float64 {
+	return f.turnsToVerdict[int(share*float64(len(f.turnsToVerdict)))]
+}
+
+func fifthLess(Known) float64 { return 0.8 }
+
+// cheapFallsDearRises makes the typical turn cheaper and the bill higher.
+func cheapFallsDearRises(k Known) float64 {
+	if k.Pick >= level.High {
+		return 1.5
+	}
+	return 0.5
+}
+
+// simulate checks the method's promises. Tolerance is for the mean estimate, which fewer trials leave noisier.
+func simulate(t *testing.T, turns []Turn, trials int, tolerance float64) {
+	byTurn, byConversation := unitsBy(policy.PerTurn, turns), unitsBy(policy.PerConversation, turns)
+	for name, w := range map[string]world{
+		"no effect":                  {byTurn, trials, 60, []float64{0.5}, nil},
+		"no effect, shares change":   {byTurn, trials, 60, []float64{0.1, 0.5, 0.2}, nil},
+		"no effect, by conversation": {byConversation, trials, 60, []float64{0.5}, nil},
+		"saving":                     {byTurn, trials, 90, []float64{0.5}, fifthLess},
+		"saving, share 0.2":          {byTurn, trials / 4, 180, []float64{0.2}, fifthLess},
+		"saving, by conversation":    {byConversation, trials / 4, 600, []float64{0.5}, fifthLess},
+		"uneven effect":              {byTurn, trials / 4, 90, []float64{0.2, 0.5}, cheapFallsDearRises},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := w.run()
+			t.Logf("%d trials: %.1f%% claimed, %.1f%% ever missed the true %+.1f%%, mean estimate %+.1f%%, verdict after %.0f turns in half and %.0f in 80%%",
+				w.trials, 100*f.claimed, 100*f.missed, 100*f.truth, 100*f.estimate, f.turnsFor(0.5), f.turnsFor(0.8))
+			if f.missed > 0.05 || w.effect == nil && f.claimed > 0.05 {
+				t.Error("over 5% of the trials made a false claim")
+			}
+			if w.effect == nil {
+				return
+			}
+			if math.Abs(f.estimate-f.truth) > tolerance {
+				t.Error("the estimate is biased")
+			}
+			if strings.HasPrefix(name, "saving") && w.population[0].Draw.Unit == policy.PerTurn {
+				forecast := Plan(turns, w.shares[0]).Turns
+				t.Logf("forecast %d turns", forecast)
+				if ratio := f.turnsFor(0.5) / float64(forecast); ratio < 0.6 || ratio > 1.4 {
+					t.Error("the forecast is far off")
+				}
+			}
+		})
+	}
+}
+
+func TestSimulatedTrialsOnInventedTurns(t *testing.T) {
+	if underRaceDetector {
+		simulate(t, inventedTurns(), 40, 0.05)
+		return
+	}
+	simulate(t, inventedTurns(), 200, 0.025)
+}
+
+func TestSimulatedTrialsOnPublicTurns(t *testing.T) {
+	turns := publicTurns(t)
+	simulate(t, turns, 1000, 0.01)
+
+	units := unitsBy(policy.PerTurn, turns)
+	rand.New(rand.NewPCG(3, 3)).Shuffle(len(units), func(i, j int) { units[i], units[j] = units[j], units[i] })
+	trial, plain, corrections := New(units), 0.0, 0.0
+	for _, u := range units {
+		plain += math.Pow(u.Outcome[Dollars]/trial.mean(Dollars)-1, 2) / float64(len(units))
+		corrections += u.Outcome[Corrections]
+	}
+	spread, _ := trial.spread()
+	t.Logf("spread %.2f, against %.2f for a plain mean; %.0f of %d turns were corrected", spread, plain, corrections, len(units))
+	if math.Abs(spread-publicSpread) > 0.2 || spread >= plain {
+		t.Errorf("publicSpread is %.2f, and adjusting should lower the spread", publicSpread)
+	}
+}

@@ -1,0 +1,150 @@
+package policy
+
+import (
+	"hash/fnv"
+	"slices"
+	"strings"
+
+	"effort/internal/router/level"
+	"effort/internal/router/step"
+)
+
+// maxFailures bounds the state. Far fewer already give the greatest raise.
+const maxFailures = 64
+
+// Advance returns the state after the step. A retry of a step must not advance the state again.
+func Advance(s State, f Facts) State {
+	st := f.Step
+	if st.Loop == step.Side {
+		return s
+	}
+	newWindow := st.Wire.Window != "" && st.Wire.Window != s.Window
+	if newWindow {
+		s.Window = st.Wire.Window
+		s.Windows += min(s.Turn.Requests, 1)
+	}
+	if f.isMain() {
+		s = s.WithClear(f.Controls)
+	}
+	if st.StartsTurn() {
+		s = s.startTurn(&f)
+	} else {
+		s = s.continueTurn(&f).withLeaseUsed(st, newWindow)
+	}
+	s.Turn.Requests++
+	if pick := highest(f.Answers.Messages, f.Settings.Threshold); pick != level.Unset {
+		s.Turn.Message = max(s.Turn.Message, pick)
+		s = s.joinTask(pick)
+	}
+	if f.QuotaNear && s.Turn.QuotaCap == level.Unset {
+		s.Turn.QuotaCap = max(s.Usual[f.Step.Model], s.Turn.Sent)
+	}
+	return s
+}
+
+func (s State) startTurn(f *Facts) State {
+	st, last := f.Step, s.Turn
+	s.Turn = Turn{Number: last.Number + 1, Notification: !f.startsTypedTurn(), Task: s.Task}
+	if st.Approved || st.FollowUp {
+		// The user has typed nothing since, so what they asked of the turn before still stands.
+		s.Turn.Floor = last.Floor
+	}
+	if st.Approved {
+		s.Turn.Corrected = last.Corrected
+	}
+	if f.isMain() {
+		s = s.withFloors(f)
+	}
+	s = s.withUsual(st).withOwn(f)
+	if f.Routable() {
+		s.Turn.Least = s.least(f, last).Level
+		s.Turn.Pick = s.pick(f, last)
+		s.Turn.Started = s.Turn.Pick.Level
+	}
+	if st.FollowUp && last.Sent != level.Unset {
+		s.Turn.Climb = max(last.Sent, min(last.Sent.Up(f.Levels), level.XHigh))
+	}
+	if !s.Turn.Notification {
+		s = s.withTypedPrompt(f).passOn(f)
+		if last.RouteOwed && s.Turn.Route == (Route{}) && st.Skill == "" && f.Continues() {
+			s.Turn.Route = last.Route
+		}
+	}
+	return s.withDraw(f)
+}
+
+// withTypedPrompt applies what only the user's own prompt can set off.
+func (s State) withTypedPrompt(f *Facts) State {
+	st, tables := f.Step, f.Settings.Tables
+	s.Turn.Explains = asksForUnderstanding(st.Text[:min(len(st.Text), promptRuleReach)])
+	if !f.isMain() {
+		return s
+	}
+	if correction := f.Controls.Correction; correction.At.After(s.Corrected) {
+		s.Turn.Corrected, s.Corrected = correction.Level, correction.At
+	}
+	switch {
+	case st.Skill != "":
+		s.Turn.Route = tables.ForSkill(st.Skill)
+	case !st.Approved:
+		s.Turn.Route = tables.forPrompt(st.Text)
+	}
+	return s
+}
+
+func (s State) continueTurn(f *Facts) State {
+	if f.isMain() {
+		s = s.withFloors(f)
+	}
+	s.Turn.Failures = countFailures(s.Turn.Failures, f.Step.Tools)
+	for _, tool := range f.Step.Tools {
+		if tool.Result == step.Failed {
+			s.Turn.FailedTools++
+		}
+	}
+	return s.withUsual(f.Step).withInspection(f)
+}
+
+// passOn remembers what later turns may inherit from a typed one.
+func (s State) passOn(f *Facts) State {
+	usual, pick := s.Usual[f.Step.Model], s.Turn.Pick
+	switch {
+	case !f.Routable() || s.setByHand(f.Step):
+		if s.Inherited < usual {
+			s.Inherited, s.Task = level.Unset, level.Unset
+		}
+	case isEmpty(f.Step.Text):
+	case f.Answers.Prompt == nil || f.Answers.Prompt.Unfamiliar:
+		s.Inherited = max(usual, s.Inherited)
+		s.Task = max(usual, s.Task)
+	default:
+		s.Inherited, s.Task = pick.Level, pick.Unheld.Or(pick.Level)
+	}
+	return s
+}
+
+func countFailures(failures []uint64, tools []step.Tool) []uint64 {
+	failures = slices.Clone(failures)
+	for _, tool := range tools {
+		switch {
+		case tool.Result == step.Failed && len(failures) < maxFailures:
+			failures = append(failures, fingerprint(tool))
+		case tool.Result == step.OK && tool.Input != "" && len(failures) > 0:
+			id := fingerprint(tool)
+			failures = slices.DeleteFunc(failures, func(failed uint64) bool { return failed == id })
+		}
+	}
+	return failures
+}
+
+func fingerprint(tool step.Tool) uint64 {
+	hash := fnv.New64a()
+	_, _ = hash.Write([]byte(tool.Name + "\x00" + strings.TrimSpace(tool.Input)))
+	return hash.Sum64()
+}
+
+// isEmpty reports whether typed text holds no prompt.
+func isEmpty(text string) bool {
+	_, prompt := CutFloorCommand(text)
+	return strings.TrimSpace(prompt) == ""
+}

@@ -1,0 +1,81 @@
+package policy
+
+import (
+	"maps"
+
+	"effort/internal/router/level"
+	"effort/internal/router/step"
+)
+
+// Own is the level that the client goes back to after a turn in which a cue or a skill moved it.
+type Own struct {
+	Model string      `json:"model"`
+	Level level.Level `json:"level"`
+}
+
+// withUsual fixes the usual level for the step's model, unless the step shows only a passing choice.
+func (s State) withUsual(st step.Step) State {
+	if s.Usual[st.Model] != level.Unset {
+		return s
+	}
+	usual := st.SavedLevel
+	if usual == level.Unset && !st.SetByHand && !s.liftedForCue(st) && st.ClientLevel != level.Max {
+		usual = st.ClientLevel
+	}
+	if usual != level.Unset {
+		known := s.Usual
+		s.Usual = map[string]level.Level{st.Model: usual}
+		maps.Copy(s.Usual, known)
+	}
+	return s
+}
+
+// liftedForCue allows for Claude Code, which answers "ultrathink" by lifting its own level for that turn.
+func (s *State) liftedForCue(st step.Step) bool { return s.Turn.Cued && st.ClientLevel == level.XHigh }
+
+func (s *State) setByHand(st step.Step) bool {
+	if s.liftedForCue(st) && !st.SetByHand {
+		own := s.ownOn(st.Model)
+		return own != level.Unset && own != s.Usual[st.Model]
+	}
+	return st.SetByHand || st.ClientLevel == level.Max || st.ClientLevel != s.Usual[st.Model] && !st.SetByMode
+}
+
+func (s *State) ownOn(model string) level.Level {
+	if s.Own.Model == model {
+		return s.Own.Level
+	}
+	return s.Usual[model]
+}
+
+// withOwn takes in a turn's first step, and any change that the client reported before it.
+func (s State) withOwn(f *Facts) State {
+	st := f.Step
+	if told := f.Controls.Client; told.At.After(s.Told) && f.isMain() {
+		s.Told, s.Own = told.At, Own{st.Model, told.Level}
+	}
+	if !s.liftedForCue(st) && st.Skill == "" {
+		s.Own = Own{st.Model, st.ClientLevel}
+	}
+	return s
+}
+
+// Foresee gives a prompt that is modelled on the main loop's last step the level that the client will bring to it.
+// It leaves the prompt with no model when that cannot be known.
+func (s State) Foresee(st step.Step, controls Controls) step.Step {
+	last := st.ClientLevel
+	switch told := controls.Client; {
+	case st.Loop != step.Main || !st.StartsTurn():
+	case told.At.After(s.Told) && told.Level == level.Unset:
+		st.Model = ""
+	case last == level.Unset:
+	case told.At.After(s.Told):
+		st.ClientLevel = told.Level
+	case s.liftedForCue(st) && s.ownOn(st.Model) == level.Unset:
+		st.Model = ""
+	default:
+		st.ClientLevel = s.ownOn(st.Model).Or(last)
+	}
+	st.SetByHand = st.SetByHand && st.ClientLevel == last
+	return st
+}

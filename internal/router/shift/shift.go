@@ -1,0 +1,151 @@
+// Package shift decides whether a wanted level can be delivered now, how, and at what price.
+// It is pure: values in, values out, with time as an argument.
+package shift
+
+import (
+	"fmt"
+	"math"
+
+	"effort/internal/catalog"
+	"effort/internal/router/level"
+)
+
+// Delivery says how a request came by its level.
+type Delivery string
+
+const (
+	// None means that the wanted level is already in force.
+	None Delivery = "none"
+	// Cold is a change made when there is no cache to lose.
+	Cold Delivery = "cold"
+	// InBand is a change inside the history, which keeps the cache.
+	InBand Delivery = "in-band"
+	// Paid is a change that rewrites the cache.
+	Paid Delivery = "paid"
+	// Held means that the level in force stays.
+	Held Delivery = "held"
+)
+
+// Change is a wish to move from the level in force to another.
+type Change struct {
+	Wanted, InForce, Usual level.Level
+	// ByUser says that the user asked for the wanted level.
+	ByUser bool
+	Model  catalog.Model
+	Cache  Cache
+	// InBand is how this request can carry a change inside its history. Empty means not at all.
+	InBand          catalog.InBand
+	InBandInHistory bool
+	NewInput        bool
+	// InBandLosesCache is the watchdog's finding: in-band changes are priced as rewrites.
+	InBandLosesCache bool
+	// Budget is the dollars that an automatic change may cost in lost cache.
+	Budget float64
+}
+
+// Plan is what to do about a Change.
+type Plan struct {
+	Level    level.Level `json:"level"`
+	Delivery Delivery    `json:"delivery"`
+	// InHistory says that the change goes last in the history. Otherwise it goes to the top level.
+	InHistory bool `json:"in_history,omitempty"`
+	// Price is the estimated dollars that a paid change costs, or that a held one would have.
+	Price float64 `json:"price,omitempty"`
+	// Reason explains a price, or a level other than the wanted one.
+	Reason string `json:"reason,omitempty"`
+	// Waits says that a held change could act with the user's next input.
+	Waits bool `json:"waits,omitempty"`
+}
+
+// Changes reports whether the door has to edit the request.
+func (p Plan) Changes() bool { return p.Delivery == Cold || p.Delivery == InBand || p.Delivery == Paid }
+
+// Decide returns the cheapest way to deliver a change, or holds the level in force.
+func Decide(c Change) Plan {
+	if c.Wanted == c.InForce {
+		return Plan{Level: c.InForce, Delivery: None}
+	}
+	target, limit := c.reachable()
+	if target == c.InForce {
+		return c.hold(limit)
+	}
+	plan := c.deliver(target)
+	if plan.Reason == "" {
+		plan.Reason = limit
+	}
+	return plan
+}
+
+func (c Change) hold(reason string) Plan {
+	return Plan{Level: c.InForce, Delivery: Held, Reason: reason}
+}
+
+// reachable limits an automatic change that could not be taken back for free, and says why.
+func (c Change) reachable() (level.Level, string) {
+	if c.ByUser {
+		return c.Wanted, ""
+	}
+	if !c.Model.Known && c.Wanted > c.Usual {
+		return c.Usual.Snap(c.Model.Levels, c.InForce), "a model that the catalog lacks is never raised"
+	}
+	reversible := c.InBand != "" && !c.InBandLosesCache
+	lowest := c.Usual.Down(c.Model.Levels)
+	if lowest < level.Medium {
+		lowest = c.Usual.Snap(c.Model.Levels, c.InForce)
+	}
+	if c.Wanted < lowest && !reversible && !math.IsInf(c.Budget, 1) {
+		where := "on this model"
+		if c.InBand == "" && c.Model.InBand != "" {
+			where = "without in-band changes, which are off for this request,"
+		}
+		return lowest, fmt.Sprintf("a drop %s lasts as long as the cache, so it stops at %s", where, lowest)
+	}
+	return c.Wanted, ""
+}
+
+func (c Change) deliver(target level.Level) Plan {
+	acts := c.InBand == catalog.AnyStep || c.InBand == catalog.WithInput && c.NewInput
+	switch {
+	case !c.Cache.Warm && !c.InBandInHistory:
+		return Plan{Level: target, Delivery: Cold}
+	case !c.Model.Known && c.Cache.Warm && !c.owed(target):
+		return c.hold("a model that the catalog lacks moves only when its cache is cold")
+	case acts && (!c.InBandLosesCache || !c.Cache.Warm):
+		return Plan{Level: target, Delivery: InBand, InHistory: true}
+	case !c.InBandInHistory:
+		return c.rewrite(target)
+	case acts:
+		plan := c.rewrite(target)
+		plan.InHistory = plan.Changes()
+		return plan
+	case c.InBand == "":
+		return c.hold("a level inside the history overrides any other, and this request cannot take a new one")
+	default:
+		plan := c.hold("on this model a change acts only with new input")
+		plan.Waits = true
+		return plan
+	}
+}
+
+// owed reports whether a change is made whatever it costs: the user's own, or the way back up to the usual level.
+func (c Change) owed(target level.Level) bool {
+	return c.ByUser || c.InForce != level.Unset && c.InForce < c.Usual && target >= c.Usual
+}
+
+// rewrite is the price gate.
+func (c Change) rewrite(target level.Level) Plan {
+	owed := c.owed(target)
+	if !c.Model.Priced() {
+		if owed || math.IsInf(c.Budget, 1) {
+			return Plan{Level: target, Delivery: Paid, Reason: "the cache is rewritten at an unknown price"}
+		}
+		return c.hold("the price of rewriting this model's cache is unknown")
+	}
+	price := c.Model.OnTier(c.Cache.Tier).RewriteCost(c.Cache.Tokens, c.Cache.Lifetime)
+	if owed || price <= c.Budget {
+		return Plan{Level: target, Delivery: Paid, Price: price, Reason: fmt.Sprintf("rewriting the cache costs about $%.3f", price)}
+	}
+	plan := c.hold(fmt.Sprintf("rewriting the cache would cost about $%.3f, over the shift_budget of $%g", price, c.Budget))
+	plan.Price = price
+	return plan
+}

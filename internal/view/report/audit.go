@@ -1,0 +1,223 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"effort/internal/client/transcript"
+	"effort/internal/measure/audit"
+)
+
+// AuditText shows an audit on one screen, 80 columns wide. searched are the places that were looked in.
+func AuditText(a audit.Audit, searched []string, now time.Time) string {
+	var page auditPage
+	if a.Totals.Requests == 0 {
+		page.nothingFound(a, searched)
+		page.gaps(a.Read)
+		return page.String()
+	}
+	page.heading(a, now)
+	page.sideBySide(tokenRows(a), cacheRows(a.CacheLost))
+	page.sideBySide(spendRows("MODEL", a.Models), spendRows("LEVEL", a.Levels))
+	page.picks(a.Picks)
+	page.estimates(a)
+	page.notes(a, now)
+	page.gaps(a.Read)
+	page.WriteString("\n")
+	page.paragraph("Recommendation: " + a.Recommendation.Reason)
+	page.WriteString("  " + Clean(a.Recommendation.Command) + "\n")
+	return page.String()
+}
+
+func (p *auditPage) nothingFound(a audit.Audit, searched []string) {
+	if a.Filtered > 0 {
+		p.paragraph(fmt.Sprintf("The filters leave out every one of %s. Widen or drop --since, --project and --client.", count(a.Filtered, "request")))
+		return
+	}
+	p.paragraph("No model requests found. Looked in:")
+	for _, place := range searched {
+		p.WriteString("  " + Clean(place) + "\n")
+	}
+	p.paragraph("Work with Claude Code, Codex, pi, Gemini CLI or opencode for a while and audit again, or name their logs:")
+	p.WriteString("  effort audit PATH...\n")
+}
+
+func (p *auditPage) heading(a audit.Audit, now time.Time) {
+	var clients []string
+	for _, client := range a.Clients {
+		clients = append(clients, client.Name)
+	}
+	text := fmt.Sprintf("%s in %s (%s)", count(a.Totals.Requests, "request"), count(a.Conversations, "conversation"), strings.Join(clients, ", "))
+	if !a.From.IsZero() {
+		text += fmt.Sprintf(", %s to %s", a.From.In(now.Location()).Format(time.DateOnly), a.To.In(now.Location()).Format(time.DateOnly))
+	}
+	p.paragraph(fmt.Sprintf("%s. Cost: %s. Waiting for replies: %s. Dollars are list-price equivalents, not what a subscription bills.",
+		text, spendCost(a.Totals), waited(a.Totals.Seconds)))
+}
+
+func tokenRows(a audit.Audit) [][]string {
+	rows := [][]string{{"TOKENS", "COUNT", "COST", "SHARE"}}
+	for _, kind := range a.Tokens {
+		cost, share := "-", "-"
+		if a.Totals.Cost > 0 {
+			cost, share = roughDollars(kind.Cost), fmt.Sprintf("%.0f%%", 100*kind.Cost/a.Totals.Cost)
+		}
+		if kind.Tokens > 0 {
+			rows = append(rows, []string{kind.Name, roughCount(kind.Tokens), cost, share})
+		}
+	}
+	return rows
+}
+
+func cacheRows(losses []audit.CacheLoss) [][]string {
+	rows := [][]string{{"CACHE LOST", "TIMES", "TOKENS", "COST"}}
+	for _, lost := range losses {
+		cost := "-"
+		if lost.Cost > 0 {
+			cost = roughDollars(lost.Cost)
+		}
+		rows = append(rows, []string{lost.Cause, number(lost.Misses), roughCount(lost.Tokens), cost})
+	}
+	if len(losses) == 0 {
+		rows = append(rows, []string{"none"})
+	}
+	return rows
+}
+
+func spendRows(title string, groups []audit.Spend) [][]string {
+	const mostRows, nameWidth = 5, 22
+	if len(groups) > mostRows {
+		rest := audit.Spend{Name: count(len(groups)-mostRows+1, "other")}
+		for _, group := range groups[mostRows-1:] {
+			rest = rest.Plus(group)
+		}
+		groups = append(slices.Clone(groups[:mostRows-1]), rest)
+	}
+	rows := [][]string{{title, "COST", "TIME"}}
+	for _, group := range groups {
+		rows = append(rows, []string{shorten(group.Name, nameWidth), spendCost(group), waited(group.Seconds)})
+	}
+	return rows
+}
+
+// spendCost marks a figure that leaves unpriced requests out.
+func spendCost(s audit.Spend) string {
+	switch s.Unpriced {
+	case 0:
+		return roughDollars(s.Cost)
+	case s.Requests:
+		return "unpriced"
+	default:
+		return roughDollars(s.Cost) + "+"
+	}
+}
+
+func (p *auditPage) picks(picks audit.Picks) {
+	p.WriteString("\n")
+	if picks.Turns == 0 {
+		p.paragraph("The router could judge none of these turns: it needs a typed prompt, and a level of low or above.")
+		return
+	}
+	var wanted []string
+	for _, l := range slices.Sorted(maps.Keys(picks.Wanted)) {
+		wanted = append(wanted, number(picks.Wanted[l])+" "+l.String())
+	}
+	text := fmt.Sprintf("On %s, goal %s would have picked %s: %s lower than you ran and %s higher.",
+		count(picks.Turns, "typed turn"), picks.Goal, strings.Join(wanted, ", "), number(picks.Lower), number(picks.Higher))
+	if picks.Lower+picks.Higher > 0 {
+		text += fmt.Sprintf(" Of those, %s free to deliver, %s paid for, %s held to keep the cache.", number(picks.Free), number(picks.Paid), number(picks.Held))
+	}
+	if picks.Returns > 0 {
+		text += fmt.Sprintf(" Getting back to your level would have taken %s.", count(picks.Returns, "cache rewrite"))
+	}
+	p.paragraph(text)
+}
+
+func (p *auditPage) estimates(a audit.Audit) {
+	// A table of zeros would say that the level makes no difference.
+	if !slices.ContainsFunc(a.Estimates, func(e audit.Estimate) bool { return e.Success != (audit.Range{}) }) {
+		p.paragraph("Nothing can be estimated, since no request has a level that the published curves cover.")
+		return
+	}
+	rows := [][]string{{"ESTIMATE", "COST", "SUCCESS, POINTS", "REWRITES", "BELOW PICK"}}
+	kept := ""
+	for _, estimate := range a.Estimates {
+		if estimate.Name == audit.CacheKept {
+			if save := a.Estimates[0]; estimate.Success == save.Success && save.Rewrites == 0 {
+				continue
+			}
+			kept = " Cache kept: on a model where every change is free."
+		}
+		cost, rewrites := "unpriced", "-"
+		if estimate.Cost != nil {
+			cost, rewrites = estimate.Cost.Format(0, "%"), roughDollars(estimate.Rewrites)
+		}
+		rows = append(rows, []string{estimate.Name, cost, estimate.Success.Format(1, ""), rewrites, fmt.Sprintf("%.0f%%", estimate.Below)})
+	}
+	p.sideBySide(rows, nil)
+	p.paragraph(fmt.Sprintf("Estimates from the DeepSWE and CursorBench curves, which treat every turn as a hard task. "+
+		"Below pick: turns run under the classifier's level (now %.0f%%).%s", a.Picks.Below, kept))
+}
+
+func (p *auditPage) notes(a audit.Audit, now time.Time) {
+	var limits, unpriced, assumed []string
+	for _, limit := range a.Limits {
+		window := cmp.Or(map[string]string{"five_hour": "five-hour", "seven_day": "weekly"}[limit.Window], limit.Window)
+		limits = append(limits, fmt.Sprintf("%s %s %.0f%% used %s (peak %.0f%%)", limit.Client, window, limit.UsedPercent, ago(limit.At, now), limit.PeakPercent))
+	}
+	if len(limits) > 0 {
+		p.paragraph("Limits: " + someOf(limits) + ".")
+	}
+	for _, model := range a.Unpriced {
+		unpriced = append(unpriced, fmt.Sprintf("%s (%s)", shorten(model.Name, 40), count(model.Unpriced, "request")))
+	}
+	if len(unpriced) > 0 {
+		p.paragraph("Unpriced, so in no dollar figure: " + someOf(unpriced) + ". Run `effort models update`, or add prices under [models] in config.toml.")
+	}
+	for _, model := range a.Models {
+		if from := a.AssumedModels[model.Name]; from != "" {
+			assumed = append(assumed, fmt.Sprintf("%s from %s", shorten(model.Name, 40), from))
+		}
+	}
+	if len(assumed) > 0 {
+		p.paragraph("Prices and levels assumed: " + someOf(assumed) + ". `effort models update` may bring their own.")
+	}
+}
+
+// gaps names what could not be read.
+func (p *auditPage) gaps(read transcript.Summary) {
+	var lines, files []string
+	for _, problem := range read.Problems {
+		name := filepath.Base(problem.Path)
+		if problem.FirstLine > 0 {
+			name += fmt.Sprintf(":%d", problem.FirstLine)
+		}
+		if named := fmt.Sprintf("%s (%s)", name, problem.Cause); problem.Lines > 0 {
+			lines = append(lines, named)
+		} else {
+			files = append(files, named)
+		}
+	}
+	if len(lines) > 0 {
+		p.paragraph(fmt.Sprintf("Skipped %s: %s.", count(read.SkippedLines, "line"), someOf(lines)))
+	}
+	if len(files) > 0 {
+		p.paragraph(fmt.Sprintf("Could not use all of %s: %s.", count(len(files), "file"), someOf(files)))
+	}
+	if read.Echoes > 0 {
+		p.paragraph(fmt.Sprintf("Not counted: %s whose own transcript is missing.", count(read.Echoes, "subagent request")))
+	}
+}
+
+func someOf(items []string) string {
+	const most = 4
+	if len(items) > most {
+		return fmt.Sprintf("%s and %s more in --json", strings.Join(items[:most-1], ", "), number(len(items)-most+1))
+	}
+	return strings.Join(items, ", ")
+}

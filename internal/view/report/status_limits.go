@@ -1,0 +1,71 @@
+package report
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"effort/internal/router"
+	"effort/internal/router/step"
+	"effort/internal/store"
+)
+
+func init() {
+	addSection(section{"rate_limits", 50, rateLimitsSection})
+	addSection(section{"watchdogs", 60, watchdogsSection})
+}
+
+type accountLimit struct {
+	Account string `json:"account"`
+	step.RateLimit
+}
+
+func rateLimitsSection(ctx context.Context, in StatusInput) (any, []Line, error) {
+	now, limits, texts := in.Conversations.Now, []accountLimit{}, []string{}
+	err := eachNote(ctx, in.Conversations.Store, router.QuotaPrefix, in.Conversations.Now, func(account string, windows []step.RateLimit) {
+		for _, limit := range windows {
+			if !limit.ResetsAt.After(now) {
+				continue
+			}
+			text := fmt.Sprintf("%s: %.0f%% of the %s window used at the last reply, about %s left to run",
+				account, limit.UsedPercent, strings.ReplaceAll(limit.Window, "_", "-"), span(limit.ResetsAt.Sub(now)))
+			if limit.UsedPercent >= router.QuotaNearPercent {
+				text += "; automatic raises are stopped"
+			}
+			limits, texts = append(limits, accountLimit{account, limit}), append(texts, text)
+		}
+	})
+	return limits, labelled("Rate limits", texts...), err
+}
+
+func watchdogsSection(ctx context.Context, in StatusInput) (any, []Line, error) {
+	tripped, texts := []router.Watchdog{}, []string{}
+	err := eachNote(ctx, in.Conversations.Store, router.WatchdogPrefix, in.Conversations.Now, func(_ string, dog router.Watchdog) {
+		if dog.Tripped() {
+			tripped = append(tripped, dog)
+			texts = append(texts, fmt.Sprintf("%s missed the cache after %d in-band changes in a row, so its changes are priced as rewrites for another %s",
+				dog.Model, dog.Misses, span(dog.Until.Sub(in.Conversations.Now))))
+		}
+	})
+	return tripped, labelled("Watchdog", texts...), err
+}
+
+// eachNote visits the live notes under a prefix, in the order of the rest of their names.
+func eachNote[T any](ctx context.Context, s *store.Store, prefix string, now time.Time, visit func(name string, value T)) error {
+	notes, err := s.Notes(ctx, prefix, now)
+	if err != nil {
+		return err
+	}
+	for _, name := range slices.Sorted(maps.Keys(notes)) {
+		var value T
+		if err := json.Unmarshal(notes[name], &value); err != nil {
+			return fmt.Errorf("read the note %q: %w", name, err)
+		}
+		visit(strings.TrimPrefix(name, prefix), value)
+	}
+	return nil
+}

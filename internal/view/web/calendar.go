@@ -1,0 +1,119 @@
+package web
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"time"
+
+	"effort/internal/router/level"
+	"effort/internal/store"
+	"effort/internal/view/report"
+)
+
+const (
+	// mostBars is how many fit a narrow screen. A longer period puts whole weeks in a bar.
+	mostBars  = 92
+	leastDays = 7
+	barFill   = 0.72
+)
+
+// calendar is a period in equal stretches of days.
+type calendar struct {
+	Stretches []*report.Stretch
+	// Each names the length of a stretch.
+	Each string
+	// Levels are those that were sent, lowest first.
+	Levels       []level.Level
+	Spend, Turns bars
+}
+
+// bars is a chart of stacked bars. Each stack has the lowest level at the bottom.
+type bars struct {
+	Label      string
+	Levels     []level.Level
+	Blocks     []block
+	Rows, Days []tick
+}
+
+type block struct {
+	X, Y, Width, Height place
+	Level               level.Level
+	Title               string
+}
+
+// dayNumber counts calendar days in a zone, however long each is.
+func dayNumber(t time.Time, zone *time.Location) int {
+	year, month, day := t.In(zone).Date()
+	return int(time.Date(year, month, day, 0, 0, 0, 0, time.UTC).Unix() / (24 * 60 * 60))
+}
+
+func newCalendar(hours []store.Hour, since, now time.Time) calendar {
+	today, days := dayNumber(now, now.Location()), leastDays
+	age := func(hour store.Hour) int {
+		// The period's first hour can begin before the period does, and another machine's clock can be ahead.
+		return max(0, today-max(dayNumber(hour.Start, now.Location()), dayNumber(since, now.Location())))
+	}
+	for _, hour := range hours {
+		days = max(days, age(hour)+1)
+	}
+	c, length := calendar{Each: "day"}, 1
+	if days > mostBars {
+		length = 7 * (1 + (days-1)/(7*mostBars))
+		c.Each = fmt.Sprintf("%d days", length)
+	}
+	for back := (days - 1) / length; back >= 0; back-- {
+		c.Stretches = append(c.Stretches, report.NewStretch(now.AddDate(0, 0, 1-(back+1)*length)))
+	}
+	sent := map[level.Level]bool{}
+	for _, hour := range hours {
+		c.Stretches[len(c.Stretches)-1-age(hour)/length].Include(hour)
+		sent[hour.Sent] = true
+	}
+	c.Levels = slices.Sorted(maps.Keys(sent))
+	c.Spend = c.stack("Spend", 0.04, func(s *report.Stretch, l level.Level) float64 { return s.Spend[l] }, func(amount float64) string {
+		if amount == math.Trunc(amount) {
+			return fmt.Sprintf("$%.0f", amount)
+		}
+		return fmt.Sprintf("$%.2f", amount)
+	})
+	c.Turns = c.stack("Turns", 4, func(s *report.Stretch, l level.Level) float64 { return float64(s.Sent[l]) }, func(turns float64) string {
+		return fmt.Sprintf("%.0f", turns)
+	})
+	return c
+}
+
+// stack draws a value, on an axis that reaches at least to top.
+func (c calendar) stack(name string, top float64, value func(*report.Stretch, level.Level) float64, format func(float64) string) bars {
+	const gridLines, dateLabels, dateLayout = 4, 4, "Jan 2"
+	for _, s := range c.Stretches {
+		var total float64
+		for _, l := range c.Levels {
+			total += value(s, l)
+		}
+		top = max(top, total)
+	}
+	chart := bars{Label: name + " for each " + c.Each + ", by level. The table below has the figures.", Levels: c.Levels}
+	step := roundStep(top, gridLines)
+	lines := int(math.Ceil(top / step))
+	top = float64(lines) * step
+	for line := range lines + 1 {
+		chart.Rows = append(chart.Rows, tick{1 - place(line)/place(lines), format(float64(line) * step)})
+	}
+	slot, every := 1/place(len(c.Stretches)), (len(c.Stretches)+dateLabels-1)/dateLabels
+	for i, s := range c.Stretches {
+		date, y := s.Start.Format(dateLayout), place(1)
+		if i%every == every/2 {
+			chart.Days = append(chart.Days, tick{(place(i) + 0.5) * slot, date})
+		}
+		for _, l := range c.Levels {
+			if amount := value(s, l); amount > 1e-9 {
+				height := place(amount / top)
+				y -= height
+				chart.Blocks = append(chart.Blocks, block{(place(i) + (1-barFill)/2) * slot, y, barFill * slot, height, l, date + ": " + format(amount)})
+			}
+		}
+	}
+	return chart
+}
