@@ -1,0 +1,9 @@
+// Package codex is what effort knows about Codex.
+package codex
+
+import "effort/internal/client"
+
+// Client describes Codex.
+var Client = client.Client{
+	Name: "codex",
+}

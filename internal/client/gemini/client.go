@@ -1,0 +1,9 @@
+// Package gemini is what effort knows about Gemini CLI.
+package gemini
+
+import "effort/internal/client"
+
+// Client describes Gemini CLI.
+var Client = client.Client{
+	Name: "gemini",
+}

@@ -1,0 +1,9 @@
+// Package opencode is what effort knows about opencode.
+package opencode
+
+import "effort/internal/client"
+
+// Client describes opencode.
+var Client = client.Client{
+	Name: "opencode",
+}
