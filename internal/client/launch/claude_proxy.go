@@ -47,7 +47,7 @@ func prepareClaudeProxy(_ context.Context, run *Run) (Plan, error) {
 	if err != nil {
 		return Plan{}, err
 	}
-	origin, err := run.ServeLoopback(proxy.New(run.App, proxy.Options{
+	origin, err := run.ServeLoopback(run.Proxy(proxy.Options{
 		Bases:    map[string]*url.URL{anthropic.Provider.Name: base},
 		Annotate: annotateClaude(run, args, layers),
 	}))

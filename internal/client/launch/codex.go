@@ -93,7 +93,7 @@ func CodexBehindProxy(run *Run, adjust func(*proxy.Options)) (Plan, error) {
 		},
 	}
 	adjust(&options)
-	origin, err := run.ServeLoopback(proxy.New(run.App, options))
+	origin, err := run.ServeLoopback(run.Proxy(options))
 	if err != nil {
 		return Plan{}, err
 	}

@@ -56,7 +56,7 @@ func prepareGemini(ctx context.Context, run *Run) (Plan, error) {
 		if err != nil {
 			return Plan{}, err
 		}
-		origin, err := run.ServeLoopback(proxy.New(run.App, proxy.Options{
+		origin, err := run.ServeLoopback(run.Proxy(proxy.Options{
 			Bases: map[string]*url.URL{gemini.Provider.Name: base}, Annotate: session.annotate,
 		}))
 		if err != nil {

@@ -81,9 +81,9 @@ func (p opencodeProvider) handler(run *Run, address string, annotate func(*step.
 	}
 	// Whatever API a request is taken for, its key belongs to this host.
 	bases := map[string]*url.URL{"anthropic": base, "openai": base, "gemini": base}
-	own := proxy.New(run.App, proxy.Options{Bases: bases, Annotate: annotate})
-	stock := proxy.New(run.App, proxy.Options{Annotate: annotate})
-	topLevel := proxy.New(run.App, proxy.Options{Bases: bases, Annotate: func(st *step.Step) {
+	own := run.Proxy(proxy.Options{Bases: bases, Annotate: annotate})
+	stock := run.Proxy(proxy.Options{Annotate: annotate})
+	topLevel := run.Proxy(proxy.Options{Bases: bases, Annotate: func(st *step.Step) {
 		annotate(st)
 		st.Wire.InBand = new(false)
 	}})

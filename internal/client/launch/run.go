@@ -14,6 +14,7 @@ import (
 	"effort/internal/app"
 	"effort/internal/config"
 	"effort/internal/door/listen"
+	"effort/internal/door/proxy"
 	"effort/internal/router"
 	"effort/internal/router/policy"
 	"effort/internal/support/spelling"
@@ -69,6 +70,9 @@ func (r *Run) ServeLoopback(handler http.Handler) (string, error) {
 	r.servers = append(r.servers, listen.Start(listener, listen.Guard(handler), r.App.Log))
 	return "http://" + listener.Addr().String(), nil
 }
+
+// Proxy returns a proxy for the run's client. Recipes build theirs here alone.
+func (r *Run) Proxy(options proxy.Options) http.Handler { return proxy.New(r.App, options) }
 
 // Prepare returns the recipe's plan. When the recipe gives none, routed is false and the plan starts
 // the client as the user typed it. The caller must Close the run either way.
