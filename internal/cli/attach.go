@@ -15,8 +15,6 @@ import (
 	"effort/internal/router/policy"
 )
 
-func init() { register(newAttachCommand) }
-
 func newAttachCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:    "attach",

@@ -20,8 +20,6 @@ import (
 	"effort/internal/view/report"
 )
 
-func init() { register(newAuditCommand) }
-
 type auditFlags struct {
 	since, project string
 	clients        []string

@@ -11,8 +11,6 @@ import (
 	"effort/internal/view/report"
 )
 
-func init() { register(newConfigCommand) }
-
 func newConfigCommand() *cobra.Command {
 	var keys []string
 	for _, info := range config.All() {

@@ -8,8 +8,6 @@ import (
 	"effort/internal/view/doctor"
 )
 
-func init() { register(newDoctorCommand) }
-
 func newDoctorCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor",

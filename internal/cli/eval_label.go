@@ -24,8 +24,6 @@ import (
 	"effort/internal/view/report"
 )
 
-func init() { registerEval(newEvalLabelCommand) }
-
 func newEvalLabelCommand() *cobra.Command {
 	var agents []string
 	cmd := &cobra.Command{

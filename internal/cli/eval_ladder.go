@@ -21,8 +21,6 @@ import (
 
 const ladderCaveat = "This is an upper bound: the trials are independent tries, and the check is the benchmark's own hidden tests."
 
-func init() { registerEval(newEvalLadderCommand) }
-
 type evalLadderCommand struct {
 	model  string
 	missed []float64

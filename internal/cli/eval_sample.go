@@ -15,8 +15,6 @@ import (
 	"effort/internal/view/report"
 )
 
-func init() { registerEval(newEvalSampleCommand) }
-
 // evalSet is the user's sampled turns, and the labels that "effort wrong" gave.
 type evalSet struct {
 	config      *config.Config

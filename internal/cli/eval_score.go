@@ -16,11 +16,6 @@ import (
 	"effort/internal/view/report"
 )
 
-func init() {
-	registerEval(newEvalScoreCommand)
-	registerEval(newEvalTuneCommand)
-}
-
 func newEvalScoreCommand() *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{

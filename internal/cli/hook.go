@@ -11,8 +11,6 @@ import (
 	"effort/internal/client/launch"
 )
 
-func init() { register(newHookCommand) }
-
 func newHookCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:    launch.HookVerb + " SOCKET",

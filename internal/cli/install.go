@@ -20,11 +20,6 @@ import (
 	"effort/internal/view/report"
 )
 
-func init() {
-	register(newInstallCommand)
-	register(newUninstallCommand)
-}
-
 // installation is what install or uninstall did.
 type installation struct {
 	Client string `json:"client"`

@@ -7,8 +7,6 @@ import (
 	"effort/internal/view/report"
 )
 
-func init() { register(newLogCommand) }
-
 const logTableRows = 20
 
 func newLogCommand() *cobra.Command {

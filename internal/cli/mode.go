@@ -12,8 +12,6 @@ import (
 	"effort/internal/view/report"
 )
 
-func init() { register(newModeCommand) }
-
 // followProcess is the word that takes a conversation's own mode away.
 const followProcess policy.Mode = "default"
 

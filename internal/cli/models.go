@@ -14,8 +14,6 @@ import (
 	"effort/internal/view/report"
 )
 
-func init() { register(newModelsCommand) }
-
 func newModelsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "models [NAME]",

@@ -25,8 +25,6 @@ import (
 // maxPickBytes bounds a prompt on standard input, and a line of a batch.
 const maxPickBytes = 64 << 20
 
-func init() { register(newPickCommand) }
-
 type pickCommand struct {
 	input                 classify.Input
 	asJSON, batch, dryRun bool

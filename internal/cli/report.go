@@ -10,8 +10,6 @@ import (
 	"effort/internal/view/report"
 )
 
-func init() { register(newReportCommand) }
-
 func newReportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "report",

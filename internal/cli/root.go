@@ -1,4 +1,4 @@
-// Package cli is the command line. Each verb is one file, which registers itself.
+// Package cli is the command line. Each command is one file, and addCommands lists them.
 package cli
 
 import (
@@ -28,10 +28,22 @@ const (
 	exitNotInstalled = 127
 )
 
-var verbs []func() *cobra.Command
-
-// register adds a verb. Call it from an init function.
-func register(verb func() *cobra.Command) { verbs = append(verbs, verb) }
+// addCommands is the list of commands, in the order of the help and the reference.
+func addCommands(root *cobra.Command) {
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+		for _, cmd := range commands {
+			cmd.GroupID = title
+		}
+		root.AddCommand(commands...)
+	}
+	group("Start here", newRunCommand(), newPickCommand(), newWhyCommand(), newAuditCommand(), newDoctorCommand())
+	group("Steer it", newModeCommand(), newRouteCommand(), newWrongCommand(), newConfigCommand(), newModelsCommand(),
+		newInstallCommand(), newUninstallCommand())
+	group("See what it did", newStatusCommand(), newLogCommand(), newWatchCommand(), newReportCommand(), newUICommand())
+	group("Go further", newSolveCommand(), newServeCommand(), newTokenCommand(), newSkillsCommand(), newEvalCommand())
+	root.AddCommand(newAttachCommand(), newHookCommand(), newCompletionCommand(), newVersionCommand())
+}
 
 // Main runs the process's command line and returns its exit code.
 func Main() int { return Execute(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr) }
@@ -93,7 +105,7 @@ func newRoot() *cobra.Command {
 	root.SetHelpCommand(newHelpCommand())
 	root.InitDefaultHelpFlag()
 	root.InitDefaultVersionFlag()
-	addInGroups(root, verbs)
+	addCommands(root)
 	complete(root)
 	return root
 }

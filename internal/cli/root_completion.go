@@ -13,8 +13,6 @@ import (
 	"effort/internal/support/spelling"
 )
 
-func init() { register(newCompletionCommand) }
-
 func newCompletionCommand() *cobra.Command {
 	shells := []string{"bash", "zsh", "fish", "powershell"}
 	return &cobra.Command{

@@ -22,8 +22,6 @@ func currentVersion() string {
 	return "devel"
 }
 
-func init() { register(newVersionCommand) }
-
 // newVersionCommand is for those who type the verb in place of the flag.
 func newVersionCommand() *cobra.Command {
 	return &cobra.Command{

@@ -14,8 +14,6 @@ import (
 	"effort/internal/view/report"
 )
 
-func init() { register(newRouteCommand) }
-
 const routePrefix = "effort route"
 
 func newRouteCommand() *cobra.Command {

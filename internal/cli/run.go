@@ -27,8 +27,6 @@ const timeToRead = 4 * time.Second
 
 const programFlag = "program"
 
-func init() { register(newRunCommand) }
-
 func newRunCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "run [flags] CLIENT [ARGS...]",

@@ -21,8 +21,6 @@ import (
 	"effort/internal/router/level"
 )
 
-func init() { register(newServeCommand) }
-
 func newServeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "serve",

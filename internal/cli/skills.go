@@ -14,8 +14,6 @@ import (
 	"effort/internal/view/report"
 )
 
-func init() { register(newSkillsCommand) }
-
 func newSkillsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "skills",

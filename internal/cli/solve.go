@@ -22,8 +22,6 @@ import (
 	"effort/internal/view/report"
 )
 
-func init() { register(newSolveCommand) }
-
 type solveCommand struct {
 	job    solve.Job
 	asJSON bool

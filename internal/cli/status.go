@@ -7,8 +7,6 @@ import (
 	"effort/internal/view/report"
 )
 
-func init() { register(newStatusCommand) }
-
 func newStatusCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "status",

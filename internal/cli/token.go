@@ -10,8 +10,6 @@ import (
 	"effort/internal/view/report"
 )
 
-func init() { register(newTokenCommand) }
-
 func newTokenCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "token NAME",

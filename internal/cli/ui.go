@@ -16,8 +16,6 @@ import (
 	"effort/internal/view/web"
 )
 
-func init() { register(newUICommand) }
-
 func newUICommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "ui",

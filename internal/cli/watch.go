@@ -14,8 +14,6 @@ import (
 	"effort/internal/view/report"
 )
 
-func init() { register(newWatchCommand) }
-
 const watchEvery = 100 * time.Millisecond
 
 func newWatchCommand() *cobra.Command {

@@ -8,8 +8,6 @@ import (
 	"effort/internal/view/report"
 )
 
-func init() { register(newWhyCommand) }
-
 func newWhyCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "why",

@@ -9,8 +9,6 @@ import (
 	"effort/internal/view/report"
 )
 
-func init() { register(newWrongCommand) }
-
 func newWrongCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "wrong LEVEL",
