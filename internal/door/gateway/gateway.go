@@ -77,9 +77,9 @@ func (g *Gateway) Sole() *app.App {
 func (g *Gateway) add(name string, a *app.App) {
 	a.Router.Store = g.meters.watch(a.Router.Store)
 	if g.proxy == nil {
-		g.proxy = proxy.New(a, proxy.Options{})
+		g.proxy = proxy.New(a.Router, a.Store, a.Config, proxy.Options{})
 	}
-	g.users[name] = &user{a, routes(a, &g.meters.set, g.proxy.For(a))}
+	g.users[name] = &user{a, routes(a, &g.meters.set, g.proxy.For(a.Router, a.Store, a.Config))}
 }
 
 // serve is the whole request path.

@@ -94,7 +94,7 @@ func (x *exchange) safely(during string, work func()) (ok bool) {
 }
 
 func (x *exchange) fault(during string, err error) {
-	x.proxy.app.Log.Error("proxy fault", "during", during, "error", err)
+	x.proxy.router.Log.Error("proxy fault", "during", during, "error", err)
 }
 
 // route restores the earlier edits, asks the router, and makes the change that it plans.
@@ -127,7 +127,7 @@ func (x *exchange) route() *refusal {
 
 	x.step = x.describe(draft, options)
 	x.step.Wire.Fixed = x.step.Wire.Fixed || unreadable != nil || x.fixed
-	decision := x.proxy.app.Router.Decide(x.ctx, x.step)
+	decision := x.proxy.router.Decide(x.ctx, x.step)
 	x.decision = &decision
 	if decision.Plan.Changes() {
 		// This stands unless change gets to its end.
@@ -142,7 +142,7 @@ func (x *exchange) route() *refusal {
 
 // noteUnreadable counts by account, since a body that cannot be read names no conversation.
 func (x *exchange) noteUnreadable() {
-	routing := x.proxy.app.Router
+	routing := x.proxy.router
 	u := router.Unrouted{
 		Conversation: x.account(), Client: "proxy",
 		Cause: "effort cannot read its requests to " + x.target.Host, Fix: "have the client send JSON, plain or in gzip or zstd",
@@ -185,7 +185,7 @@ func (x *exchange) read() (request wire.Request, err error) {
 }
 
 func (x *exchange) wireOptions(model string) wire.Options {
-	options := wire.Options{Model: x.proxy.app.Settings().Catalog.Lookup(model, x.now())}
+	options := wire.Options{Model: x.proxy.router.Settings().Catalog.Lookup(model, x.now())}
 	if use := config.InBand.Get(x.config); use != config.InBandAuto {
 		options.InBand = new(use == config.InBandOn)
 	}
@@ -299,11 +299,11 @@ func (x *exchange) finish() {
 	}
 	x.finished = true
 	x.outcome.Usage, x.outcome.RateLimits = x.reply.Usage, x.reply.RateLimits
-	x.proxy.app.Router.Finish(x.ctx, x.decision.Record, x.outcome)
+	x.proxy.router.Finish(x.ctx, x.decision.Record, x.outcome)
 	x.notePrewarm()
 	x.recordNested()
-	if x.decision.Urgent || x.proxy.app.Store.Shared() {
+	if x.decision.Urgent || x.proxy.store.Shared() {
 		// The store logs its own faults, and keeps the writes queued.
-		_ = x.proxy.app.Store.FlushPatiently(x.ctx)
+		_ = x.proxy.store.FlushPatiently(x.ctx)
 	}
 }

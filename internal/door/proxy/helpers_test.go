@@ -69,7 +69,7 @@ func (r *rig) restart(settings ...string) {
 		s.Classifier = firstWord{}
 		return s
 	}
-	r.app, r.server = a, httptest.NewServer(New(a, r.options))
+	r.app, r.server = a, httptest.NewServer(New(a.Router, a.Store, a.Config, r.options))
 }
 
 func (r *rig) must(err error) {

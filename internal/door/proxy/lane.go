@@ -67,7 +67,7 @@ func (s *socket) fromClient(connected context.Context, m message, g *grant) erro
 // open routes a request that continues the response previous, if any.
 func (s *socket) open(body []byte, previous string, fixed bool) (c *call, refused *refusal) {
 	c = &call{exchange: s.handshake, taken: make(chan struct{})}
-	c.config = c.proxy.app.Config()
+	c.config = c.proxy.config()
 	c.raw, c.kept, c.queued, c.fixed = body, payload{pieces: [][]byte{body}}, s.take(previous), fixed
 	c.safely("route", func() { refused = c.route() })
 	c.sent = time.Now()

@@ -89,7 +89,7 @@ func (n named) conversation(id string) string {
 func (p *Proxy) trailOf(n named) *editlog.Trail {
 	found, ok := p.trails.Load(n.name)
 	if !ok {
-		found, _ = p.trails.LoadOrStore(n.name, editlog.New(editlog.Apart(p.app.Store, n.name)))
+		found, _ = p.trails.LoadOrStore(n.name, editlog.New(editlog.Apart(p.store, n.name)))
 	}
 	return found.(*editlog.Trail)
 }

@@ -11,10 +11,10 @@ import (
 func (x *exchange) recordNested() {
 	for _, call := range x.reply.Nested {
 		own := x.step
-		decision := x.proxy.app.Router.Decide(x.ctx, step.Step{
+		decision := x.proxy.router.Decide(x.ctx, step.Step{
 			Conversation: own.Conversation, Agent: own.Agent, Client: own.Client, Dir: own.Dir, Account: own.Account,
 			Loop: step.Side, Kind: step.Unknown, Model: cmp.Or(call.Model, own.Model), Wire: step.Wire{Fixed: true},
 		})
-		x.proxy.app.Router.Finish(x.ctx, decision.Record, step.Outcome{Status: x.outcome.Status, Usage: call.Usage})
+		x.proxy.router.Finish(x.ctx, decision.Record, step.Outcome{Status: x.outcome.Status, Usage: call.Usage})
 	}
 }

@@ -37,7 +37,7 @@ func (x *exchange) notePrewarm() {
 		return
 	}
 	lifetime := cmp.Or(time.Duration(x.outcome.CacheSeconds)*time.Second, x.wireOptions(x.step.Model).Model.LongLifetime, assumedWarmth)
-	x.proxy.app.Store.SaveNote(x.ctx, x.prewarmNote(request, x.step), true, x.decision.Record.Time.Add(lifetime))
+	x.proxy.store.SaveNote(x.ctx, x.prewarmNote(request, x.step), true, x.decision.Record.Time.Add(lifetime))
 }
 
 // prewarmed reports whether a pre-warm request has cached a turn's prompt. Inside a turn, one only renews
@@ -48,6 +48,6 @@ func (x *exchange) prewarmed(st step.Step) bool {
 		return false
 	}
 	// A store that cannot be read takes no new edit either.
-	found, _ := x.proxy.app.Store.Note(x.ctx, x.prewarmNote(request, st), x.now(), new(bool))
+	found, _ := x.proxy.store.Note(x.ctx, x.prewarmNote(request, st), x.now(), new(bool))
 	return found
 }

@@ -18,8 +18,10 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
-	"effort/internal/app"
+	"effort/internal/config"
+	"effort/internal/router"
 	"effort/internal/router/step"
+	"effort/internal/store"
 	"effort/internal/wire"
 	"effort/internal/wire/responses"
 )
@@ -39,7 +41,9 @@ type Options struct {
 
 // Proxy is an http.Handler for every path.
 type Proxy struct {
-	app     *app.App
+	router  *router.Router
+	store   *store.Store
+	config  func() *config.Config
 	options Options
 	memo    *wire.Memo
 	memory  *semaphore.Weighted
@@ -53,28 +57,29 @@ type Proxy struct {
 	closeSockets context.CancelFunc
 }
 
-// New returns a proxy that routes with an app's settings and store.
-func New(a *app.App, options Options) *Proxy {
+// New returns a proxy that keeps its edits in a store and logs to the router's log. It calls settings for each
+// request, so that a reload takes effect.
+func New(r *router.Router, s *store.Store, settings func() *config.Config, options Options) *Proxy {
 	options.Stall = cmp.Or(options.Stall, defaultStall)
 	if options.Transport == nil {
 		options.Transport = newTransport()
 	}
-	p := &Proxy{app: a, options: options, memo: wire.NewMemo(), memory: semaphore.NewWeighted(largeBodies)}
+	p := &Proxy{router: r, store: s, config: settings, options: options, memo: wire.NewMemo(), memory: semaphore.NewWeighted(largeBodies)}
 	p.closing, p.closeSockets = context.WithCancel(context.Background())
 	return p
 }
 
-// For returns a proxy for another user's app. The two share the upstream connections, the limit on memory and
+// For returns a proxy for another user. The two share the upstream connections, the limit on memory and
 // CloseSockets, and nothing that either learns from a request.
-func (p *Proxy) For(a *app.App) *Proxy {
-	other := New(a, p.options)
+func (p *Proxy) For(r *router.Router, s *store.Store, settings func() *config.Config) *Proxy {
+	other := New(r, s, settings, p.options)
 	other.memory, other.closing, other.closeSockets = p.memory, p.closing, p.closeSockets
 	return other
 }
 
 // ServeHTTP is the whole request path.
 func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	cfg := p.app.Config()
+	cfg := p.config()
 	upstream, r, refused := pickUpstream(cfg, r)
 	provider, dialect := wire.Find(r)
 	if provider == nil {
@@ -109,7 +114,7 @@ func (x *exchange) forward(transport http.RoundTripper) {
 		ModifyResponse: x.anchorRedirect,
 		BufferPool:     &x.proxy.buffers,
 		ErrorHandler:   x.unreachable,
-		ErrorLog:       slog.NewLogLogger(x.proxy.app.Log.Handler(), slog.LevelWarn),
+		ErrorLog:       slog.NewLogLogger(x.proxy.router.Log.Handler(), slog.LevelWarn),
 	}
 	relay.ServeHTTP(x.w, x.in)
 }
@@ -145,7 +150,7 @@ type refusal struct {
 }
 
 func (x *exchange) refuse(r *refusal) {
-	x.proxy.app.Log.Debug("request refused", "status", r.status, "reason", r.message)
+	x.proxy.router.Log.Debug("request refused", "status", r.status, "reason", r.message)
 	x.w.Header().Set("Content-Type", "application/json")
 	x.w.WriteHeader(r.status)
 	_ = json.NewEncoder(x.w).Encode(x.provider.Error(r.status, r.message))

@@ -64,19 +64,19 @@ func pauseNote(st step.Step, kind wire.EditKind) string {
 func (x *exchange) pause() {
 	until := x.now().Add(pauseLasts)
 	for _, edit := range x.added {
-		x.proxy.app.Store.SaveNote(x.ctx, pauseNote(x.step, edit.Kind), wire.Pause{Kind: edit.Kind, Model: x.step.Model, Until: until}, until)
+		x.proxy.store.SaveNote(x.ctx, pauseNote(x.step, edit.Kind), wire.Pause{Kind: edit.Kind, Model: x.step.Model, Until: until}, until)
 	}
 }
 
 func (x *exchange) paused(st step.Step, kind wire.EditKind) bool {
 	// A store that cannot be read takes no new edit either.
-	found, _ := x.proxy.app.Store.Note(x.ctx, pauseNote(st, kind), x.now(), new(wire.Pause))
+	found, _ := x.proxy.store.Note(x.ctx, pauseNote(st, kind), x.now(), new(wire.Pause))
 	return found
 }
 
 // now is the router's clock, so that a pause and a price are read at the same time.
 func (x *exchange) now() time.Time {
-	if now := x.proxy.app.Router.Now; now != nil {
+	if now := x.proxy.router.Now; now != nil {
 		return now()
 	}
 	return time.Now()
