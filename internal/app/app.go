@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"effort/internal/classify/embedded"
+	"effort/internal/classify"
 	"effort/internal/config"
 	"effort/internal/router"
 	"effort/internal/store"
@@ -101,7 +101,7 @@ func (a *App) use(cfg *config.Config) error {
 	return err
 }
 
-// Settings builds what a router reads from a config. It touches no file.
+// Settings builds what a router reads from a config.
 func Settings(cfg *config.Config) (router.Settings, error) {
 	classifier, err := NewClassifier(cfg)
 	settings := router.Settings{
@@ -109,8 +109,10 @@ func Settings(cfg *config.Config) (router.Settings, error) {
 		ShiftBudget: config.ShiftBudget.Get(cfg),
 		Catalog:     cfg.Catalog(),
 		Classifier:  classifier,
-		Fallback:    embedded.New(),
 		ModelSwitch: config.ModelSwitch.Get(cfg),
+	}
+	if _, remote := classifier.(classify.Service); remote {
+		settings.Fallback = Embedded(cfg)
 	}
 	if chars := config.PromptChars.Get(cfg); chars > 0 {
 		settings.Excerpt = func(prompt string) string { return redact.Excerpt(prompt, chars) }

@@ -10,6 +10,9 @@ import (
 	"strings"
 	"testing"
 
+	"effort/internal/classify"
+	"effort/internal/classify/embedded"
+	"effort/internal/classify/embedded/model"
 	"effort/internal/config"
 	"effort/internal/router/level"
 	"effort/internal/router/policy"
@@ -46,6 +49,19 @@ func TestARecordKeepsARedactedExcerptOrNone(t *testing.T) {
 		if got := open(t, t.TempDir(), content).Router.Decide(t.Context(), st).Record.Prompt; got != want {
 			t.Errorf("%q: got %q, want %q", content, got, want)
 		}
+	}
+}
+
+func TestTheFallbackTakesTunedWeights(t *testing.T) {
+	home := t.TempDir()
+	tuned := embedded.New().Model().Adjusted(map[uint32]model.Scores{0: {1}})
+	path := embedded.TunedPath(config.PathsIn(home).Data)
+	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, tuned, 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	verdict, err := open(t, home, "classifier = 'systemone'").Settings().Fallback.Classify(t.Context(), classify.Input{Prompt: "fix the race"})
+	if err != nil || verdict.Version != tuned.Version() {
+		t.Errorf("got version %s and %v, want %s", verdict.Version, err, tuned.Version())
 	}
 }
 

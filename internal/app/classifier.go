@@ -11,7 +11,7 @@ import (
 
 // classifiers builds each classifier by its name. Another one adds itself from the init function of its file.
 var classifiers = map[string]func(*config.Config) (classify.Classifier, error){
-	embedded.Name: openEmbedded,
+	embedded.Name: func(cfg *config.Config) (classify.Classifier, error) { return Embedded(cfg), nil },
 }
 
 // Classifier is the setting that names the classifier.
@@ -27,11 +27,12 @@ func NewClassifier(cfg *config.Config) (classify.Classifier, error) {
 	return classifiers[Classifier.Get(cfg)](cfg)
 }
 
-// openEmbedded takes the user's tuned weights if there are any. Damaged ones must not stop an agent from starting.
-func openEmbedded(cfg *config.Config) (classify.Classifier, error) { //nolint:unparam // The map fixes the signature.
+// Embedded returns the embedded classifier, with the user's tuned weights if there are any.
+// Damaged ones are only logged, since they must not stop an agent from starting.
+func Embedded(cfg *config.Config) *embedded.Classifier {
 	classifier, err := embedded.Open(cfg.Paths.Data)
 	if err != nil {
 		FileLog(cfg.Paths.Log()).Warn("using the shipped classifier", "error", err)
 	}
-	return classifier, nil
+	return classifier
 }
