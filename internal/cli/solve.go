@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,6 +16,7 @@ import (
 
 	"effort/internal/app"
 	"effort/internal/client/headless"
+	"effort/internal/client/known"
 	"effort/internal/client/launch"
 	"effort/internal/config"
 	"effort/internal/solve"
@@ -32,12 +34,12 @@ func newSolveCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "solve --check COMMAND [flags] CLIENT PROMPT [-- ARGS...]",
 		Short: "Start a task at a cheap level, and climb only when a check fails",
-		Long: "Have " + spelling.Or(headless.Names()) + " do a task at the ladder's first rung, then run the check.\n" +
+		Long: "Have " + spelling.Or(drivable()) + " do a task at the ladder's first rung, then run the check.\n" +
 			"If it fails, the next rung gets its output. The exit code is 0 only if the check passed.\n" +
 			"A PROMPT of - is read from standard input. ARGS go to the client, which gets no permission that you did not give it.",
 		Example: `  effort solve --check "go test ./..." claude "fix the flaky lease test" -- --permission-mode acceptEdits
   effort solve --check "npm test" --ladder low,high --fresh --max-cost 5 codex "add CSV export" -- --sandbox workspace-write`,
-		ValidArgs:   headless.Names(),
+		ValidArgs:   drivable(),
 		Args:        cobra.ArbitraryArgs,
 		RunE:        c.run,
 		Annotations: map[string]string{clientFlagsGo: "last, after --"},
@@ -106,7 +108,7 @@ func (c *solveCommand) readJob(cmd *cobra.Command, cfg *config.Config, args []st
 	if strings.TrimSpace(c.job.Task) == "" {
 		return usageErrorf("the prompt is empty: say what the agent is to do")
 	}
-	if c.job.Client, err = headless.Find(args[0], clientArgs); errors.Is(err, launch.ErrNotInstalled) {
+	if c.job.Client, err = findDrivable(args[0], clientArgs); errors.Is(err, launch.ErrNotInstalled) {
 		return exitError{exitNotInstalled, err}
 	} else if err != nil {
 		return exitError{exitUsage, err}
@@ -116,6 +118,29 @@ func (c *solveCommand) readJob(cmd *cobra.Command, cfg *config.Config, args []st
 		return fmt.Errorf("%w: change to the project's folder", err)
 	}
 	return nil
+}
+
+// drivable names the clients that solve can drive.
+func drivable() (names []string) {
+	for _, c := range known.Clients {
+		if c.Headless != nil {
+			names = append(names, c.Name)
+		}
+	}
+	return names
+}
+
+// findDrivable checks the user's arguments for a client, and looks it up in PATH.
+func findDrivable(name string, args []string) (*headless.Client, error) {
+	name = strings.ToLower(name)
+	for _, c := range known.Clients {
+		if c.Name == name && c.Headless != nil {
+			installed, err := launch.Find(name)
+			found := &headless.Client{Name: name, Path: installed.Path, Args: args, Driver: c.Headless}
+			return found, cmp.Or(found.CheckArgs(), err)
+		}
+	}
+	return nil, fmt.Errorf("solve cannot drive %q: %s", name, spelling.Instead(name, drivable()))
 }
 
 // print returns the outcome's problem as an error.

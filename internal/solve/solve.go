@@ -60,7 +60,7 @@ type solver struct {
 // Run does the job. An error means that no model was called. Whatever goes wrong later is in the outcome.
 func Run(ctx context.Context, a *app.App, job Job) (Outcome, error) {
 	cfg := a.Config()
-	roster, err := newRoster(cfg, a.Settings().Catalog, job.Client.Model())
+	roster, err := newRoster(cfg, a.Settings().Catalog, job.Client.Driver.Model(job.Client.Args))
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -68,7 +68,7 @@ func Run(ctx context.Context, a *app.App, job Job) (Outcome, error) {
 		Job: job, app: a, roster: roster, started: time.Now(),
 		check:   check.Check{Command: config.CheckCommand.Get(cfg), Timeout: config.CheckTimeout.Get(cfg)},
 		ladder:  ladder.Ladder{MaxCost: job.MaxCost, MaxTime: job.MaxTime},
-		outcome: Outcome{Client: job.Client.Name(), Attempts: []Attempt{}},
+		outcome: Outcome{Client: job.Client.Name, Attempts: []Attempt{}},
 	}
 	if job.MaxTime > 0 {
 		var cancel context.CancelFunc
@@ -142,7 +142,7 @@ func (s *solver) climb(ctx context.Context) (ladder.Stop, error) {
 		}
 		seat := s.roster.seatAt(progress.Attempts, worker)
 		progress.Attempts++
-		s.Progress(fmt.Sprintf("rung %d of %d: %s at %s", progress.Attempts, len(s.ladder.Rungs), s.Client.Name(), rung))
+		s.Progress(fmt.Sprintf("rung %d of %d: %s at %s", progress.Attempts, len(s.ladder.Rungs), s.Client.Name, rung))
 		var attempt Attempt
 		attempt, fault = s.attempt(ctx, seat, rung)
 		progress.Last = attempt.Result
@@ -154,7 +154,7 @@ func (s *solver) climb(ctx context.Context) (ladder.Stop, error) {
 
 func (s *solver) save(run string, attempt Attempt) {
 	row := store.Attempt{
-		Run: run, Rung: len(s.outcome.Attempts), Time: time.Now(), Client: s.Client.Name(), Model: attempt.Model,
+		Run: run, Rung: len(s.outcome.Attempts), Time: time.Now(), Client: s.Client.Name, Model: attempt.Model,
 		Level: attempt.Level, Result: attempt.Result, Seconds: attempt.Seconds,
 	}
 	if !attempt.Unpriced {

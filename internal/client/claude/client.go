@@ -5,5 +5,6 @@ import "effort/internal/client"
 
 // Client describes Claude Code.
 var Client = client.Client{
-	Name: "claude",
+	Name:     "claude",
+	Headless: &driver,
 }

@@ -5,5 +5,6 @@ import "effort/internal/client"
 
 // Client describes Codex.
 var Client = client.Client{
-	Name: "codex",
+	Name:     "codex",
+	Headless: &driver,
 }

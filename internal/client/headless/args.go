@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// takeFlag returns the last value of a flag under any of its names, and the arguments without it.
-func takeFlag(args []string, names ...string) (value string, rest []string) {
+// TakeFlag returns the last value of a flag under any of its names, and the arguments without it.
+func TakeFlag(args []string, names ...string) (value string, rest []string) {
 	for i := 0; i < len(args); i++ {
 		name, joined, isJoined := strings.Cut(args[i], "=")
 		switch {
@@ -22,11 +22,11 @@ func takeFlag(args []string, names ...string) (value string, rest []string) {
 	return value, rest
 }
 
-// withFlag gives a flag our value in place of the user's, under its first name. An empty value changes nothing.
-func withFlag(args []string, value string, names ...string) []string {
+// WithFlag gives a flag our value in place of the user's, under its first name. An empty value changes nothing.
+func WithFlag(args []string, value string, names ...string) []string {
 	if value == "" {
 		return args
 	}
-	_, rest := takeFlag(args, names...)
+	_, rest := TakeFlag(args, names...)
 	return append(rest, names[0], value)
 }

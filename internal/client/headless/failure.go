@@ -9,7 +9,6 @@ import (
 	"effort/internal/support/redact"
 )
 
-// errRefused stops a client that keeps retrying what the provider keeps refusing.
 var errRefused = errors.New("the provider refuses")
 
 var (

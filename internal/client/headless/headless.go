@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"os/exec"
 	"slices"
 	"strings"
@@ -20,7 +19,6 @@ import (
 	"effort/internal/router/level"
 	"effort/internal/router/policy"
 	"effort/internal/support/proctree"
-	"effort/internal/support/spelling"
 )
 
 // Call is one turn to be done.
@@ -40,9 +38,9 @@ type Call struct {
 // Conversation is what it takes to go on with one.
 type Conversation struct {
 	ID string
-	// opened is its first level, and billed the client's running total for it.
-	opened level.Level
-	billed float64
+	// Opened is its first level, and Billed the client's running total for it.
+	Opened level.Level
+	Billed float64
 }
 
 // Reply is what came of a call, also of one that failed.
@@ -62,72 +60,62 @@ type Reply struct {
 // ErrUnaffordable ends a turn that Call.Afford refused.
 var ErrUnaffordable = errors.New("the spending limit was reached")
 
-// A driver is what is particular to one client.
-type driver struct {
-	// reserved are the flags that would take the conversation, its output or its folder out of our hands.
-	reserved []string
-	// allowEdits is what a user adds to let the client edit files.
-	allowEdits string
-	// model returns the client's own, as far as its arguments and settings say.
-	model   func(args []string) string
-	prepare func(t *turn) (launch.Plan, error)
-	// read takes one line of the client's output.
-	read func(t *turn, event gjson.Result)
+// BypassHeader keeps an `effort serve` on the way to the provider from routing a request.
+const BypassHeader = "X-Effort-Bypass"
+
+// Driver is what is particular to one client.
+type Driver struct {
+	// Reserved are the flags that would take the conversation, its output or its folder out of our hands.
+	Reserved []string
+	// AllowEdits is what a user adds to let the client edit files.
+	AllowEdits string
+	// Model returns the client's own, as far as its arguments and settings say.
+	Model   func(args []string) string
+	Prepare func(t *Turn) (launch.Plan, error)
+	// Read takes one line of the client's output.
+	Read func(t *Turn, event gjson.Result)
 }
-
-var drivers = map[string]driver{}
-
-// Names lists the clients that can be driven.
-func Names() []string { return slices.Sorted(maps.Keys(drivers)) }
 
 // Client is an installed client with the user's arguments for it. It does one call at a time.
 type Client struct {
-	installed launch.Client
-	driver    driver
-	args      []string
+	Name, Path string
+	Args       []string
+	Driver     *Driver
 }
 
-// Find looks a client up in PATH, and checks the user's arguments for it.
-func Find(name string, args []string) (*Client, error) {
-	name = strings.ToLower(name)
-	d, known := drivers[name]
-	if !known {
-		return nil, fmt.Errorf("solve cannot drive %q: %s", name, spelling.Instead(name, Names()))
-	}
-	for _, arg := range args {
-		if flag, _, _ := strings.Cut(arg, "="); flag == "--" || slices.Contains(d.reserved, flag) {
-			return nil, fmt.Errorf("solve has to control %s's conversation, output and folder: leave out %s", name, flag)
+// CheckArgs refuses the arguments that the driver reserves.
+func (c *Client) CheckArgs() error {
+	for _, arg := range c.Args {
+		if flag, _, _ := strings.Cut(arg, "="); flag == "--" || slices.Contains(c.Driver.Reserved, flag) {
+			return fmt.Errorf("solve has to control %s's conversation, output and folder: leave out %s", c.Name, flag)
 		}
 	}
-	installed, err := launch.Find(name)
-	return &Client{installed, d, args}, err
+	return nil
 }
-
-// Name returns the client's command.
-func (c *Client) Name() string { return c.installed.Name }
-
-// Model returns the model that the client will use, or nothing when only its own default says.
-func (c *Client) Model() string { return c.driver.model(c.args) }
 
 // EditAdvice tells the user how to let the client edit files.
 func (c *Client) EditAdvice() string {
-	return fmt.Sprintf("solve never widens %s's permissions: if it may not edit here, %s", c.Name(), c.driver.allowEdits)
+	return fmt.Sprintf("solve never widens %s's permissions: if it may not edit here, %s", c.Name, c.Driver.AllowEdits)
 }
 
 // Do runs one turn. The error is ctx's cause, ErrUnaffordable, or a failure of the client's, with a next step.
 func (c *Client) Do(ctx context.Context, a *app.App, call Call) (Reply, error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	t := newTurn(call, &launch.Run{App: a, Path: c.installed.Path, Args: c.args}, stop)
-	defer t.run.Close()
-	plan, err := c.driver.prepare(t)
+	call.Resume.Opened = call.Resume.Opened.Or(call.Level)
+	t := &Turn{
+		Call: call, Run: &launch.Run{App: a, Path: c.Path, Args: c.Args}, stop: stop, costs: map[string]float64{},
+		Reply: Reply{Conversation: call.Resume, Model: call.Model, Level: call.Level},
+	}
+	defer t.Run.Close()
+	plan, err := c.Driver.Prepare(t)
 	if err != nil {
-		return t.result(), fmt.Errorf("start %s: %w", c.Name(), err)
+		return t.result(), fmt.Errorf("start %s: %w", c.Name, err)
 	}
 
 	var stderr proctree.Output
 	events, stdout := io.Pipe()
-	cmd := exec.Command(c.installed.Path, plan.Args...)
+	cmd := exec.Command(c.Path, plan.Args...)
 	// On standard input no prompt can pass for a flag, or be too long for a command line.
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = call.Dir, strings.NewReader(call.Prompt), stdout, &stderr
 	// A router that is installed in the client must leave the rung alone.
@@ -135,21 +123,21 @@ func (c *Client) Do(ctx context.Context, a *app.App, call Call) (Reply, error) {
 	read := make(chan struct{})
 	go func() {
 		defer close(read)
-		t.readEvents(events, c.driver.read)
+		t.readEvents(events, c.Driver.Read)
 	}()
 	code, err := proctree.Run(ctx, cmd)
 	_ = stdout.Close()
 	<-read
 	// The last request's cost is in once the run's servers have stopped.
-	t.run.Close()
+	t.Run.Close()
 
 	switch {
 	case err != nil && !errors.Is(err, errRefused):
 		return t.result(), err
-	case t.failure != "":
-		return t.result(), explainFailure(c.Name(), t.failure)
-	case code != 0 && !t.ranOut:
-		return t.result(), explainFailure(c.Name(), fmt.Sprintf("exit code %d: %s", code, stderr.String()))
+	case t.Failure != "":
+		return t.result(), explainFailure(c.Name, t.Failure)
+	case code != 0 && !t.RanOut:
+		return t.result(), explainFailure(c.Name, fmt.Sprintf("exit code %d: %s", code, stderr.String()))
 	}
 	return t.result(), nil
 }

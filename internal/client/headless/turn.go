@@ -10,50 +10,49 @@ import (
 	"github.com/tidwall/gjson"
 
 	"effort/internal/client/launch"
+	"effort/internal/router"
+	"effort/internal/router/record"
 	"effort/internal/router/step"
 )
 
 // maxEventBytes bounds a line of a client's output. A longer one is skipped.
 const maxEventBytes = 16 << 20
 
-// turn is a call in progress.
-type turn struct {
+// Turn is a call in progress, as a Driver sees it.
+type Turn struct {
 	Call
-	run  *launch.Run
+	Run  *launch.Run
 	stop context.CancelCauseFunc
 
-	// mu guards the rest, which the client's output and the proxy both add to.
+	// mu guards the rest, which the client's output and the proxy both add to. It is held during Driver.Read.
 	mu    sync.Mutex
-	reply Reply
+	Reply Reply
+	// Failure is the client's word on why it gave up.
+	Failure string
+	// RanOut says that the client stopped at a limit of the user's, so its work stands to be checked.
+	RanOut bool
+	// Streaming is the model's reply that is coming in.
+	Streaming struct {
+		ID    string
+		Usage step.Usage
+	}
 	// costs holds each request's, so that a later figure replaces an earlier one.
 	costs map[string]float64
-	// failure is the client's word on why it gave up.
-	failure string
-	// ranOut says that the client stopped at a limit of the user's, so its work stands to be checked.
-	ranOut bool
-	// streaming is the reply that is coming in.
-	streaming struct {
-		id    string
-		usage step.Usage
-	}
 }
 
-func newTurn(call Call, run *launch.Run, stop context.CancelCauseFunc) *turn {
-	call.Resume.opened = call.Resume.opened.Or(call.Level)
-	return &turn{
-		Call: call, run: run, stop: stop,
-		reply: Reply{Conversation: call.Resume, Model: call.Model, Level: call.Level},
-		costs: map[string]float64{},
-	}
+// GiveUp stops a client that keeps retrying what the provider keeps refusing.
+func (t *Turn) GiveUp(reason string) {
+	t.Failure = reason
+	t.stop(errRefused)
 }
 
-func (t *turn) result() Reply {
+func (t *Turn) result() Reply {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return t.reply
+	return t.Reply
 }
 
-func (t *turn) readEvents(output io.Reader, read func(*turn, gjson.Result)) {
+func (t *Turn) readEvents(output io.Reader, read func(*Turn, gjson.Result)) {
 	for {
 		lines := bufio.NewScanner(output)
 		lines.Buffer(nil, maxEventBytes)
@@ -68,23 +67,43 @@ func (t *turn) readEvents(output io.Reader, read func(*turn, gjson.Result)) {
 	}
 }
 
-// chargeUsage prices a request from the catalog.
-func (t *turn) chargeUsage(request, modelID string, usage step.Usage) {
+// ChargeUsage prices a request from the catalog. A request that is charged again adds only what it has grown by.
+func (t *Turn) ChargeUsage(request, modelID string, usage step.Usage) {
 	if usage == (step.Usage{}) {
 		return
 	}
-	model := t.run.App.Settings().Catalog.Lookup(modelID, time.Now())
-	t.reply.Unpriced = t.reply.Unpriced || !model.Priced()
-	t.charge(request, model.Cost(usage))
+	model := t.Run.App.Settings().Catalog.Lookup(modelID, time.Now())
+	t.Reply.Unpriced = t.Reply.Unpriced || !model.Priced()
+	cost := max(model.Cost(usage), t.costs[request])
+	t.Charge(cost - t.costs[request])
+	t.costs[request] = cost
 }
 
-func (t *turn) charge(request string, cost float64) {
-	if cost <= t.costs[request] {
+// Charge adds dollars to the turn's cost, and ends a turn that the caller cannot afford.
+func (t *Turn) Charge(dollars float64) {
+	if dollars <= 0 {
 		return
 	}
-	t.reply.Cost += cost - t.costs[request]
-	t.costs[request] = cost
-	if !t.Afford(t.reply.Cost) {
+	if t.Reply.Cost += dollars; !t.Afford(t.Reply.Cost) {
 		t.stop(ErrUnaffordable)
 	}
+}
+
+// Metered returns a store that charges the turn for the records on their way to another.
+func (t *Turn) Metered(store router.Store) router.Store { return meter{store, t} }
+
+type meter struct {
+	router.Store
+	turn *Turn
+}
+
+func (m meter) SaveRecord(ctx context.Context, rec record.Record) {
+	m.Store.SaveRecord(ctx, rec)
+	t := m.turn
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if rec.Loop == step.Main {
+		t.Reply.Model, t.Reply.Level = rec.Model, rec.Sent.Or(t.Level)
+	}
+	t.ChargeUsage(rec.ID, rec.Model, rec.Usage)
 }

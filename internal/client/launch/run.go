@@ -72,7 +72,9 @@ func (r *Run) ServeLoopback(handler http.Handler) (string, error) {
 }
 
 // Proxy returns a proxy for the run's client. Recipes build theirs here alone.
-func (r *Run) Proxy(options proxy.Options) http.Handler { return proxy.New(r.App.Router, r.App.Store, r.App.Config, options) }
+func (r *Run) Proxy(options proxy.Options) http.Handler {
+	return proxy.New(r.App.Router, r.App.Store, r.App.Config, options)
+}
 
 // Prepare returns the recipe's plan. When the recipe gives none, routed is false and the plan starts
 // the client as the user typed it. The caller must Close the run either way.

@@ -5,5 +5,6 @@ import "effort/internal/client"
 
 // Client describes pi.
 var Client = client.Client{
-	Name: "pi",
+	Name:     "pi",
+	Headless: &driver,
 }
