@@ -6,16 +6,17 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"effort/internal/classify/embedded"
 	"effort/internal/client/transcript"
 	"effort/internal/config"
 	"effort/internal/measure/audit"
+	"effort/internal/router"
 	"effort/internal/support/spelling"
 	"effort/internal/view/report"
 )
@@ -65,27 +66,20 @@ func runAudit(cmd *cobra.Command, paths []string, flags auditFlags) error {
 	if err != nil {
 		return err
 	}
-	defer collectLess()()
+	classifier, err := embedded.Open(cfg.Paths.Data)
+	if err != nil {
+		notify(cmd.ErrOrStderr(), "using the shipped classifier: "+err.Error())
+	}
 	bar := startReadingBar(cmd.ErrOrStderr(), files)
 	result, err := audit.Run(cmd.Context(), audit.Input{
 		Files: files, Filter: filter, BytesRead: &bar.read,
-		Policy: cfg.Policy(), ShiftBudget: config.ShiftBudget.Get(cfg), Catalog: cfg.Catalog(),
+		Settings: router.Settings{Policy: cfg.Policy(), ShiftBudget: config.ShiftBudget.Get(cfg), Catalog: cfg.Catalog(), Classifier: classifier},
 	})
 	bar.stop()
 	if err != nil {
 		return err
 	}
 	return printReport(cmd, flags.asJSON, result, report.AuditText(result, searched, now))
-}
-
-// collectLess trades memory for time: a replay keeps a few megabytes alive, and makes garbage fast.
-func collectLess() (restore func()) {
-	const growthPercent, softLimit = 800, 96 << 20
-	percent, limit := debug.SetGCPercent(growthPercent), debug.SetMemoryLimit(softLimit)
-	return func() {
-		debug.SetGCPercent(percent)
-		debug.SetMemoryLimit(limit)
-	}
 }
 
 func (f auditFlags) filter(now time.Time) (filter audit.Filter, err error) {

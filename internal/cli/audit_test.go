@@ -9,7 +9,12 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"effort/internal/classify/embedded"
+	"effort/internal/classify/embedded/feature"
+	"effort/internal/classify/embedded/model"
 	"effort/internal/cli"
+	"effort/internal/config"
+	"effort/internal/support/atomicfile"
 )
 
 // auditIn runs the verb with a scratch home, and none of the variables that move a client's logs.
@@ -63,6 +68,35 @@ func TestAuditNamesANextStep(t *testing.T) {
 	} {
 		if text, code := auditIn(t, t.TempDir(), strings.Fields(args)...); code != want.code || !strings.Contains(text, want.text) {
 			t.Errorf("audit %s: exit %d with %q", args, code, text)
+		}
+	}
+}
+
+func TestAuditJudgesWithTunedWeights(t *testing.T) {
+	home := t.TempDir()
+	log := filepath.Join(home, "s.jsonl")
+	if err := os.WriteFile(log, []byte(`{"type":"user","sessionId":"s","message":{"role":"user","content":"commit this and push"}}
+{"type":"assistant","sessionId":"s","effort":"high","message":{"id":"m","model":"claude-opus-5-5","usage":{"input_tokens":9,"output_tokens":1}}}
+`), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	allHard := map[uint32]model.Scores{}
+	for i := range uint32(feature.Size) {
+		allHard[i] = model.Scores{-1, -1, -1, 3}
+	}
+	shipped := embedded.New().Model()
+	for _, c := range []struct {
+		name    string
+		weights []byte
+		hard    string
+		warns   bool
+	}{{"shipped", shipped, "0", false}, {"tuned", shipped.Adjusted(allHard), "100", false}, {"damaged", []byte("x"), "0", true}} {
+		if err := atomicfile.Write(embedded.TunedPath(config.PathsIn(home).Data), c.weights); err != nil {
+			t.Fatal(err)
+		}
+		text, _ := auditIn(t, home, "--json", log)
+		if hard := gjson.Get(text, "router.hard_work_percent").Raw; hard != c.hard || strings.Contains(text, "is damaged") != c.warns {
+			t.Errorf("with %s weights %s%% of the work is hard, want %s%%: %s", c.name, hard, c.hard, text)
 		}
 	}
 }

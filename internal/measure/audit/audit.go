@@ -8,7 +8,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"effort/internal/classify/embedded"
 	"effort/internal/client/transcript"
 	"effort/internal/router"
 	"effort/internal/router/level"
@@ -20,10 +19,8 @@ import (
 type Input struct {
 	Files  []transcript.File
 	Filter Filter
-	// Policy, ShiftBudget and Catalog are the user's. Every replay enforces, with the embedded classifier.
-	Policy      policy.Settings
-	ShiftBudget float64
-	Catalog     router.Catalog
+	// Settings are the user's, with a classifier that sends nothing. Every replay enforces.
+	Settings router.Settings
 	// BytesRead, if not nil, grows towards the sum of the files' sizes.
 	BytesRead *atomic.Int64
 }
@@ -134,7 +131,7 @@ type Picks struct {
 
 // Run audits the files. It writes nothing and sends nothing. The only error is the context's.
 func Run(ctx context.Context, in Input) (Audit, error) {
-	settings := router.Settings{Policy: in.Policy, ShiftBudget: in.ShiftBudget, Catalog: in.Catalog, Classifier: embedded.New()}
+	settings := in.Settings
 	settings.Policy.Mode, settings.Policy.Disabled, settings.Policy.Trial = policy.Enforce, false, 0
 	if settings.Policy.Steps == policy.Checkpoint {
 		// Checkpoints are read by a service.
@@ -142,7 +139,7 @@ func Run(ctx context.Context, in Input) (Audit, error) {
 	}
 
 	start := func() func(transcript.Request) *entry {
-		file := newReplay(settings)
+		file := &replay{settings: settings}
 		return func(request transcript.Request) *entry {
 			if !in.Filter.Takes(request.Step.Client, request.Step.Dir) {
 				return nil
@@ -150,7 +147,7 @@ func Run(ctx context.Context, in Input) (Audit, error) {
 			return file.step(ctx, request)
 		}
 	}
-	sums := newTally(in.Policy.Goal)
+	sums := newTally(settings.Policy.Goal)
 	options := transcript.Options{EvidenceOnly: true, BytesRead: in.BytesRead}
 	read, err := transcript.Scan(ctx, in.Files, options, start, func(e *entry) {
 		if e == nil || e.at.Before(in.Filter.Since) {

@@ -11,8 +11,10 @@ import (
 	"time"
 
 	"effort/internal/catalog"
+	"effort/internal/classify/embedded"
 	"effort/internal/client/transcript"
 	"effort/internal/measure/audit"
+	"effort/internal/router"
 	"effort/internal/router/policy"
 )
 
@@ -24,7 +26,9 @@ const (
 var morning = time.Date(2026, 12, 1, 9, 0, 0, 0, time.UTC)
 
 func input(files []transcript.File) audit.Input {
-	return audit.Input{Files: files, Policy: policy.Settings{Goal: policy.Balanced, Steps: policy.Raise}, ShiftBudget: 0.02, Catalog: catalog.Builtin()}
+	return audit.Input{Files: files, Settings: router.Settings{
+		Policy: policy.Settings{Goal: policy.Balanced, Steps: policy.Raise}, ShiftBudget: 0.02, Catalog: catalog.Builtin(), Classifier: embedded.New(),
+	}}
 }
 
 // conversation writes a Claude Code log whose prompt grows by 1,000 tokens with each request.

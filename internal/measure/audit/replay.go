@@ -4,16 +4,13 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"sync"
 	"time"
 
 	"effort/internal/catalog"
-	"effort/internal/classify"
 	"effort/internal/client/transcript"
 	"effort/internal/router"
 	"effort/internal/router/level"
 	"effort/internal/router/policy"
-	"effort/internal/router/record"
 	"effort/internal/router/shift"
 	"effort/internal/router/step"
 )
@@ -26,8 +23,6 @@ var (
 )
 
 const (
-	saveGoal, balancedGoal = 0, 1
-
 	cacheKept  = len(goals)
 	firstFixed = cacheKept + 1
 	cleanSteps = firstFixed + len(fixedLevels)
@@ -98,15 +93,10 @@ func costsOf(model catalog.Model, u step.Usage) costs {
 // replay follows one file's conversations through a router for each goal.
 type replay struct {
 	settings     router.Settings
-	classifier   *askOnce
 	now          time.Time
 	conversation string
 	routers      [len(goals)]*router.Router
 	loops        map[string]*loop
-	// twins says that save and balanced have had the same band so far, so that one router answers for both.
-	twins bool
-	// limits is the reading that the routers were last given.
-	limits []step.RateLimit
 }
 
 // loop is what a main loop or a subagent carries from one request to the next.
@@ -117,16 +107,12 @@ type loop struct {
 	lowered bool
 }
 
-func newReplay(settings router.Settings) *replay {
-	return &replay{settings: settings, classifier: &askOnce{Classifier: settings.Classifier}}
-}
-
 // open forgets the last conversation, so that memory does not grow with the number of them.
 func (r *replay) open(conversation string) {
-	r.conversation, r.loops, r.twins, r.limits = conversation, map[string]*loop{}, true, nil
+	r.conversation, r.loops = conversation, map[string]*loop{}
 	for i, goal := range goals {
 		settings := r.settings
-		settings.Policy.Goal, settings.Classifier = goal, r.classifier
+		settings.Policy.Goal = goal
 		r.routers[i] = &router.Router{
 			Settings: func() router.Settings { return settings },
 			Store:    &router.Memory{},
@@ -174,30 +160,17 @@ func (r *replay) route(ctx context.Context, e *entry, st step.Step, request tran
 	if st.StartsTurn() {
 		state.judged = level.Unset
 	}
-	r.partTwins(ctx, st.ClientLevel)
-	outcome := request.Outcome
-	if slices.Equal(outcome.RateLimits, r.limits) {
-		outcome.RateLimits = nil
-	}
-	r.limits = request.Outcome.RateLimits
-
-	// No goal applies to a subagent without a seat, so the first router answers for all.
-	_, seated := r.settings.Policy.SeatOf(st)
-	alike := st.Loop == step.Subagent && !seated && outcome.RateLimits == nil
-
-	var rec record.Record
 	for i, live := range r.routers {
-		if i == saveGoal || !alike && (i != balancedGoal || !r.twins) {
-			r.now = request.Time
-			rec = live.Decide(ctx, st).Record
-			r.now = request.Time.Add(request.Duration)
-			live.Finish(ctx, rec, outcome)
-		}
+		r.now = request.Time
+		rec := live.Decide(ctx, st).Record
+		r.now = request.Time.Add(request.Duration)
+		live.Finish(ctx, rec, request.Outcome)
+
 		e.would[i].level = rec.Sent.Or(e.level)
 		if rec.Delivery == shift.Paid {
 			e.would[i].rewrite = rewrite
 		}
-		if i == saveGoal {
+		if goals[i] == policy.Save {
 			e.would[cacheKept].level = rec.Wanted.Or(e.level)
 		}
 		if goals[i] != r.settings.Policy.Goal || st.Loop != step.Main {
@@ -209,23 +182,6 @@ func (r *replay) route(ctx context.Context, e *entry, st step.Step, request tran
 		}
 	}
 	e.judged = state.judged
-	if st.HasNewInput() {
-		r.classifier.verdicts.Clear()
-	}
-}
-
-// partTwins gives balanced a copy of save's state, once a level comes up around which their bands differ.
-func (r *replay) partTwins(ctx context.Context, usual level.Level) {
-	save, balanced := r.routers[saveGoal], r.routers[balancedGoal]
-	if !r.twins || save.Settings().Policy.Band(usual) == balanced.Settings().Policy.Band(usual) {
-		return
-	}
-	r.twins, r.limits = false, nil
-	for agent := range r.loops {
-		key := router.Key{Conversation: r.conversation, Agent: agent}
-		state, _, _ := save.Store.Load(ctx, key) // Memory never fails.
-		balanced.Store.SaveState(ctx, key, state)
-	}
 }
 
 // lowerIfClean is the rule that has no price gate: low after tool results with no failure, else the client's level.
@@ -243,21 +199,4 @@ func (l *loop) lowerIfClean(st step.Step, model catalog.Model, rewrite float64) 
 	}
 	l.lowered = lower
 	return would
-}
-
-// askOnce lets the routers share one step's verdicts, which all rest on the same exchange.
-type askOnce struct {
-	classify.Classifier
-	verdicts sync.Map
-}
-
-func (a *askOnce) Classify(ctx context.Context, in classify.Input) (classify.Verdict, error) {
-	if known, found := a.verdicts.Load(in.Prompt); found {
-		return known.(classify.Verdict), nil
-	}
-	verdict, err := a.Classifier.Classify(ctx, in)
-	if err == nil {
-		a.verdicts.Store(in.Prompt, verdict)
-	}
-	return verdict, err
 }
