@@ -15,33 +15,6 @@ import (
 	"effort/internal/skills/roster"
 )
 
-// The settings of skill suggestions.
-var (
-	SkillsMode = config.Define(config.Info{
-		Key: "skills", Arg: "MODE", Default: string(skills.Off),
-		Help: "skill suggestions in Claude Code: off, shadow (log them) or inject (hint to the model)",
-	}, config.OneOf(skills.Off, skills.Shadow, skills.Inject))
-
-	skillsHoldBack = config.Define(config.Info{
-		Key: "skills_hold_back", Arg: "SHARE", Default: "0.2",
-		Help: "the share of hints withheld at random, so that the report can compare",
-	}, config.Number("a share from 0 to 1", func(share float64) bool { return share >= 0 && share <= 1 }))
-
-	skillsListing = config.Define(config.Info{
-		Key: "skills_listing", Arg: "FORM", Default: "full",
-		Help: "how a new conversation lists your skills with skills = inject: full or names",
-	}, config.OneOf("full", "names"))
-)
-
-func init() {
-	config.Check(func(cfg *config.Config) error {
-		if skillsListing.Get(cfg) == "names" && SkillsMode.Get(cfg) != skills.Inject {
-			cfg.Warnings = append(cfg.Warnings, "skills_listing = names does nothing until you set skills = inject.")
-		}
-		return nil
-	})
-}
-
 // SkillsWhere says where the user's own skills are, and leaves the working directory to the caller.
 func SkillsWhere(cfg *config.Config) roster.Where {
 	home, _ := os.UserHomeDir() // Without one there are no skills under it.
@@ -51,11 +24,11 @@ func SkillsWhere(cfg *config.Config) roster.Where {
 // NewSkillJudge returns the judge that goes with the classifier in the settings, and how long it may take.
 func NewSkillJudge(cfg *config.Config) (skills.Judge, time.Duration) {
 	const passes = 2
-	wait := passes * serviceTimeout.Get(cfg)
-	if Classifier.Get(cfg) != systemone.Name {
+	wait := passes * config.ServiceTimeout.Get(cfg)
+	if config.Classifier.Get(cfg) != systemone.Name {
 		return &skills.Keyless{}, wait
 	}
-	return skills.Service{Client: NewSystemOne(cfg).Client, Budget: serviceBudget.Get(cfg)}, wait
+	return skills.Service{Client: NewSystemOne(cfg).Client, Budget: config.ServiceBudget.Get(cfg)}, wait
 }
 
 // AdviseSkills returns an advisor, and has the router's calls to a service take its questions along.
@@ -72,11 +45,11 @@ func (a *App) AdviseSkills() *skills.Advisor {
 	return &skills.Advisor{Store: a.Store, Settings: func(ctx context.Context) skills.Settings {
 		cfg := a.Config()
 		settings := skills.Settings{
-			Mode: SkillsMode.Get(cfg), HoldBack: skillsHoldBack.Get(cfg), ShortListing: skillsListing.Get(cfg) == "names",
+			Mode: config.Skills.Get(cfg), HoldBack: config.SkillsHoldBack.Get(cfg), ShortListing: config.SkillsListing.Get(cfg) == "names",
 			Judge: keyless, Where: SkillsWhere(cfg),
 		}
 		if service, is := a.Settings().Classifier.(*systemone.Classifier); is && settings.Mode != skills.Off {
-			judge := skills.Service{Client: a.unlessPaused(ctx, service), Budget: serviceBudget.Get(cfg)}
+			judge := skills.Service{Client: a.unlessPaused(ctx, service), Budget: config.ServiceBudget.Get(cfg)}
 			// A hint is due before the turn starts, and so before the effort questions are asked.
 			if settings.Mode == skills.Shadow {
 				judge.Rides = rides

@@ -41,7 +41,6 @@ func newAuditCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, paths []string) error { return runAudit(cmd, paths, flags) },
 	}
 	flags.addTo(cmd)
-	showSettings(cmd, "goal", "shift_budget")
 	return cmd
 }
 

@@ -12,7 +12,7 @@ import (
 
 	"effort/internal/client/install"
 	"effort/internal/client/launch"
-	"effort/internal/door/gateway"
+	"effort/internal/config"
 )
 
 // withClients gives the desk a PATH that holds only these shell scripts, and folders of its own for the clients.
@@ -86,7 +86,7 @@ func TestDoctorReportsADamagedStore(t *testing.T) {
 
 func TestAGatewaysConfigLeadsToItsUsersStores(t *testing.T) {
 	d := newDesk(t).withClients(nil)
-	_, hash := gateway.NewToken()
+	_, hash := config.NewToken()
 	d.configure("[tokens]\nalice = '" + hash + "'")
 	d.effort("report").has("add --user with alice")
 	d.effort("log", "--user=alcie").has(`did you mean "alice"`)

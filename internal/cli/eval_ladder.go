@@ -45,7 +45,6 @@ func newEvalLadderCommand() *cobra.Command {
 	flags.Float64SliceVar(&c.missed, "miss", []float64{0.25}, "also replay checks that miss these `SHARES` of failures")
 	flags.Lookup("miss").DefValue = "0.25" // in place of [0.250000]
 	flags.BoolVar(&c.asJSON, "json", false, "print JSON")
-	showSettings(cmd, config.Ladder.Key)
 	return cmd
 }
 

@@ -41,7 +41,6 @@ func newEvalScoreCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
-	showSettings(cmd, app.Classifier.Key, config.Threshold.Key)
 	return cmd
 }
 

@@ -10,7 +10,6 @@ import (
 
 	"effort/internal/app"
 	"effort/internal/config"
-	"effort/internal/door/gateway"
 	"effort/internal/store"
 	"effort/internal/support/spelling"
 	"effort/internal/view/report"
@@ -49,7 +48,7 @@ func inspect(cmd *cobra.Command, conversationHelp string, run func(in *inspectio
 
 // inspectStore opens the store for reading. Under a gateway's config, a missing or mistyped user would pass for an idle one.
 func inspectStore(cmd *cobra.Command, cfg *config.Config) *store.Store {
-	switch users, user := gateway.Users(cfg), app.StoreUser.Get(cfg); {
+	switch users, user := config.Users(cfg), config.User.Get(cfg); {
 	case users == nil || slices.Contains(users, user):
 	case user == "":
 		notify(cmd.ErrOrStderr(), "this shows none of the gateway's users: add --user with "+spelling.Or(users))

@@ -48,7 +48,6 @@ func newPickCommand() *cobra.Command {
 	flags.BoolVar(&c.asJSON, "json", false, "print JSON")
 	flags.BoolVar(&c.batch, "batch", false, "read JSON Lines of {prompt, previous_prompt, previous_answer}, and write one line for each")
 	flags.BoolVar(&c.dryRun, "dry-run", false, "print the requests that a classifier service would get, one a line, and send nothing")
-	showSettings(cmd, app.Classifier.Key, config.Threshold.Key)
 	return cmd
 }
 

@@ -62,7 +62,7 @@ func reference() string {
 	page.WriteString(settingsIntro)
 	for _, info := range config.All() {
 		key, takes := code(info.Key), code(info.Arg)
-		if info.UserOnly {
+		if info.Scope == config.UserOnly {
 			key += " †"
 		}
 		if choices := info.Choices(); choices != nil {

@@ -12,16 +12,6 @@ import (
 	"effort/internal/config"
 )
 
-const shownSettings = "settings"
-
-// showSettings names the settings that a verb's help lists. Every verb accepts all of them.
-func showSettings(cmd *cobra.Command, keys ...string) {
-	if cmd.Annotations == nil {
-		cmd.Annotations = map[string]string{}
-	}
-	cmd.Annotations[shownSettings] += " " + strings.Join(keys, " ")
-}
-
 // settingFlag only collects text. The config package reads it, as it does the file and the variables.
 type settingFlag struct {
 	config.Info
@@ -39,13 +29,13 @@ func (f *settingFlag) Type() string { return f.Arg }
 
 // addSettingFlags leaves a name alone that the verb uses for a flag of its own.
 func addSettingFlags(cmd *cobra.Command) {
-	flags, shown := cmd.Flags(), strings.Fields(cmd.Annotations[shownSettings])
+	flags, name := cmd.Flags(), strings.TrimPrefix(cmd.CommandPath(), "effort ")
 	flags.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
 		return pflag.NormalizedName(strings.ReplaceAll(strings.ToLower(name), "_", "-"))
 	})
 	for _, info := range config.All() {
 		if !info.FileOnly() && flags.Lookup(info.Flag()) == nil {
-			flags.VarPF(&settingFlag{Info: info}, info.Flag(), "", info.Help).Hidden = !slices.Contains(shown, info.Key)
+			flags.VarPF(&settingFlag{Info: info}, info.Flag(), "", info.Help).Hidden = !slices.Contains(info.ShownBy, name)
 		}
 	}
 }

@@ -83,3 +83,14 @@ func TestHelpShowsEachSettingWithItsArgument(t *testing.T) {
 		}
 	}
 }
+
+func TestASettingIsShownOnlyByCommandsThatExist(t *testing.T) {
+	root := newRoot()
+	for _, info := range config.All() {
+		for _, name := range info.ShownBy {
+			if cmd, _, _ := root.Find(strings.Fields(name)); cmd.CommandPath() != "effort "+name {
+				t.Errorf("%s is to be shown by %q, which is no command", info.Key, name)
+			}
+		}
+	}
+}

@@ -43,7 +43,6 @@ func newRunCommand() *cobra.Command {
 	}
 	cmd.Flags().SetInterspersed(false)
 	cmd.Flags().String(programFlag, "", "start the client from this `FILE`, not from PATH")
-	showSettings(cmd, config.Mode.Key, config.Goal.Key, config.Floor.Key, config.Ceiling.Key, config.ShiftBudget.Key, config.Upstream.Key, launch.Via.Key)
 	return cmd
 }
 

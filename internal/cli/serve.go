@@ -34,8 +34,6 @@ func newServeCommand() *cobra.Command {
 		Args: cobra.NoArgs,
 		RunE: serve,
 	}
-	showSettings(cmd, listenSetting.Key, config.Mode.Key, config.Goal.Key, config.ShiftBudget.Key, config.InBand.Key, config.Upstream.Key,
-		app.StoreLocation.Key, gateway.Tokens.Key, tlsCert.Key, tlsKey.Key, logFormat.Key, drainDelay.Key, drainTime.Key)
 	return cmd
 }
 
@@ -50,7 +48,7 @@ type serving struct {
 
 func serve(cmd *cobra.Command, _ []string) error {
 	// A replica that passed over its store would start on a file of its own, and lose the others' edits.
-	cfg, err := loadConfig(cmd, app.StoreLocation.Key)
+	cfg, err := loadConfig(cmd, config.Store.Key)
 	if err != nil {
 		return err
 	}
@@ -71,7 +69,7 @@ func serve(cmd *cobra.Command, _ []string) error {
 	if a := g.Sole(); a != nil {
 		s.greet(a)
 	}
-	if scheme == "http" && !isLoopbackAddress(listenSetting.Get(cfg)) {
+	if scheme == "http" && !isLoopbackAddress(config.Listen.Get(cfg)) {
 		s.say("tokens, keys and prompts arrive unencrypted: set tls_cert and tls_key, unless a load balancer on a private network ends TLS")
 	}
 	server := listen.Start(listener, g, s.log)
@@ -92,8 +90,8 @@ func serve(cmd *cobra.Command, _ []string) error {
 
 func newServing(cmd *cobra.Command, cfg *config.Config) *serving {
 	s := &serving{cmd: cmd, config: cfg, log: app.NewLog(cmd.ErrOrStderr()), signals: make(chan os.Signal, 2)}
-	format := logFormat.Get(cfg)
-	if s.asJSON = format == "json" || format == "auto" && len(gateway.Tokens.Get(cfg)) > 0; s.asJSON {
+	format := config.LogFormat.Get(cfg)
+	if s.asJSON = format == "json" || format == "auto" && len(config.Tokens.Get(cfg)) > 0; s.asJSON {
 		s.log = app.NewJSONLog(cmd.ErrOrStderr())
 	}
 	return s
@@ -136,13 +134,13 @@ func isLoopbackAddress(address string) bool {
 }
 
 func openListener(cfg *config.Config) (_ net.Listener, scheme string, err error) {
-	address := listenSetting.Get(cfg)
-	if !isLoopbackAddress(address) && len(gateway.Tokens.Get(cfg)) == 0 {
+	address := config.Listen.Get(cfg)
+	if !isLoopbackAddress(address) && len(config.Tokens.Get(cfg)) == 0 {
 		_, port, _ := net.SplitHostPort(address)
 		return nil, "", usageErrorf("%s is not a loopback address, and there are no access tokens: make one with `effort token NAME`, or use --listen 127.0.0.1:%s", address, port)
 	}
 	var secure *tls.Config
-	if cert, key := tlsCert.Get(cfg), tlsKey.Get(cfg); cert+key != "" {
+	if cert, key := config.TLSCert.Get(cfg), config.TLSKey.Get(cfg); cert+key != "" {
 		pair, err := tls.LoadX509KeyPair(cert, key)
 		if err != nil {
 			return nil, "", usageErrorf("cannot use the certificate: %w: set both tls_cert and tls_key to PEM files", err)
@@ -174,11 +172,11 @@ func (s *serving) drain(server *listen.Server, g *gateway.Gateway) {
 	if g.Team() {
 		s.say("shutting down")
 		select {
-		case <-time.After(drainDelay.Get(s.config)):
+		case <-time.After(config.DrainDelay.Get(s.config)):
 		case <-hurried.Done():
 		}
 	}
-	ctx, cancel := context.WithTimeout(hurried, drainTime.Get(s.config))
+	ctx, cancel := context.WithTimeout(hurried, config.DrainTime.Get(s.config))
 	defer cancel()
 	defer time.AfterFunc(time.Second, func() { s.say("waiting for replies to finish; a second signal cuts them off") }).Stop()
 	g.CloseSockets()

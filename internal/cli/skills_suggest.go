@@ -30,7 +30,6 @@ func newSkillsSuggestCommand() *cobra.Command {
   effort skills suggest --batch --skills-dir ./skills < prompts.jsonl`,
 	}
 	cmd.Flags().Bool("batch", false, "read JSON Lines of {prompt}, and write {suggestion} for each")
-	showSettings(cmd, app.Classifier.Key)
 	return newSkillsVerb(cmd, suggestSkill).withDir().cmd
 }
 

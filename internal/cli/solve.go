@@ -51,7 +51,6 @@ func newSolveCommand() *cobra.Command {
 	flags.Float64Var(&c.job.MaxCost, "max-cost", 0, "stop once the run has cost this many `DOLLARS` at list prices")
 	flags.DurationVar(&c.job.MaxTime, "max-time", 0, "stop the run after this `TIME`, such as 30m")
 	flags.BoolVar(&c.asJSON, "json", false, "print the outcome as JSON")
-	showSettings(cmd, config.CheckCommand.Key, config.CheckTimeout.Key, config.Ladder.Key, config.Workers.Key, config.Upstream.Key)
 	return cmd
 }
 

@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"effort/internal/app"
+	"effort/internal/config"
 	"effort/internal/view/report"
 )
 
@@ -17,7 +18,7 @@ func newStatusCommand() *cobra.Command {
 	}
 	since := cmd.Flags().String("since", "7d", "count from `WHEN`: an age such as 2h or 30d, or a date")
 	return inspect(cmd, "count only the conversation with this `ID`, or its start or end", func(in *inspection, _ []string) (err error) {
-		input := report.StatusInput{Config: in.config, Classifier: app.Classifier.Get(in.config), Conversations: in.conversations}
+		input := report.StatusInput{Config: in.config, Classifier: config.Classifier.Get(in.config), Conversations: in.conversations}
 		if input.Judge, err = app.NewClassifier(in.config); err != nil {
 			return err
 		}

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"effort/internal/app"
+	"effort/internal/config"
 	"effort/internal/door/gateway"
 	"effort/internal/view/report"
 )
@@ -21,11 +21,11 @@ func newTokenCommand() *cobra.Command {
 	}
 	asJSON := cmd.Flags().Bool("json", false, "print JSON")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		user, err := app.ParseUser(args[0])
+		user, err := config.ParseUser(args[0])
 		if err != nil {
 			return usageErrorf("%w", err)
 		}
-		token, hash := gateway.NewToken()
+		token, hash := config.NewToken()
 		if *asJSON {
 			return report.WriteJSON(cmd.OutOrStdout(), map[string]string{"user": user, "token": token, "hash": hash})
 		}

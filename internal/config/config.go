@@ -1,5 +1,5 @@
 // Package config reads the settings from the user's file, the environment and flags.
-// A feature adds its own with Define, from a file of its own.
+// Each is declared once, in settings.go.
 package config
 
 import (
@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"effort/internal/catalog"
+	"effort/internal/router/policy"
 	"effort/internal/support/spelling"
 )
 
@@ -19,6 +20,7 @@ type Config struct {
 
 	input   Input
 	catalog *catalog.Catalog
+	tables  policy.Tables
 	given   map[string][]Value
 	values  map[string]any
 	origins map[string]Origin
@@ -78,12 +80,14 @@ func load(in Input, file document) (*Config, error) {
 			}
 		}
 	}
-	if err := c.readCatalog(); err != nil {
-		return nil, err
-	}
 	for _, check := range checks {
 		if err := check(c); err != nil {
 			return nil, err
+		}
+	}
+	for _, find := range warnings {
+		if warning := find(c); warning != "" {
+			c.Warnings = append(c.Warnings, warning)
 		}
 	}
 	c.warnOfMistypedVariables()
@@ -132,7 +136,7 @@ func (c *Config) apply(def definition, v Value) error {
 }
 
 func (c *Config) counts(info Info, v Value) bool {
-	if !info.UserOnly || c.IsUsers(v.Origin) || slices.Contains(c.input.Trusted, info.Key) {
+	if info.Scope != UserOnly || c.IsUsers(v.Origin) || slices.Contains(c.input.Trusted, info.Key) {
 		return true
 	}
 	text, err := v.Text()

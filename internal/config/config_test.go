@@ -17,7 +17,7 @@ import (
 	"effort/internal/router/policy"
 )
 
-var testCommand = Define(Info{Key: "test_command", Arg: "CMD", Help: "a command", UserOnly: true},
+var testCommand = define(Info{Key: "test_command", Arg: "CMD", Help: "a command", Scope: UserOnly},
 	Scalar(func(text string) (string, error) { return text, nil }))
 
 func withFile(t *testing.T, content string) Input {

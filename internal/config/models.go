@@ -15,12 +15,6 @@ import (
 	"effort/internal/support/spelling"
 )
 
-// modelsTable is kept as written, because it changes the catalog as the last update left it.
-var modelsTable = Define(Info{
-	Key:  "models",
-	Help: `tables such as [models."my-model"], which add to the catalog or override it`,
-}, Value.asWritten)
-
 // Catalog returns the built-in models, with the last update and the user's own tables.
 func (c *Config) Catalog() *catalog.Catalog { return c.catalog }
 
@@ -42,7 +36,7 @@ func ReadModelUpdate(paths Paths) (update catalog.Update, err error) {
 	return update, nil
 }
 
-func (c *Config) readCatalog() error {
+func readCatalog(c *Config) error {
 	update, err := ReadModelUpdate(c.Paths)
 	if err != nil {
 		c.warn("the model update is ignored, because %v", err)

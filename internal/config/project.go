@@ -7,19 +7,6 @@ import (
 	"strings"
 )
 
-// policyKeys are the settings that count from a project. They say which level suits its work. Whether to route, what
-// a change may cost, and every other setting, a new one included, are the user's alone.
-var policyKeys = []string{"goal", "floor", "ceiling", "routes", "phases", "ladder"}
-
-// personalKeys also count from a client's settings that are no project's. None names a host, a command, a key or a file.
-var personalKeys = []string{
-	"mode", "enabled", "headless", "threshold", "steps", "confidence", "trial", "shift_budget", "inband", "model_switch",
-	"route_tool", "skill_bridge", "status_line", "skills", "skills_hold_back", "skills_listing", "verbosity",
-}
-
-// IsPolicy reports whether a project may give the setting a value.
-func (i Info) IsPolicy() bool { return slices.Contains(policyKeys, i.Key) }
-
 // A ClientVariable is one that a client's settings add to its environment.
 type ClientVariable struct {
 	Name, Value string
@@ -34,8 +21,9 @@ func (v ClientVariable) origin() Origin {
 }
 
 func (v ClientVariable) counts() bool {
-	names := func(key string) bool { return Info{Key: key}.Variable() == v.Name }
-	return slices.ContainsFunc(policyKeys, names) || !v.InProject && slices.ContainsFunc(personalKeys, names)
+	return slices.ContainsFunc(All(), func(info Info) bool {
+		return info.Variable() == v.Name && (info.Scope == Project || info.Scope == Personal && !v.InProject)
+	})
 }
 
 // clientIndex returns the place in Client of the variable that has this origin, or -1.

@@ -1,8 +1,10 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
 	"math"
+	"net"
 	"os"
 	"path/filepath"
 	"slices"
@@ -128,6 +130,21 @@ func Duration(wanted string, accept func(time.Duration) bool) Reader[time.Durati
 }
 
 var positiveTime = Duration(`a time such as "5m" or "1h"`, func(d time.Duration) bool { return d > 0 })
+
+var readWait = Duration("a time with its unit, such as 30s or 5m", func(d time.Duration) bool { return d >= 0 })
+
+// parseListen takes a missing host for loopback, never for every interface.
+func parseListen(text string) (string, error) {
+	address := strings.TrimSuffix(strings.TrimPrefix(text, "http://"), "/")
+	if !strings.Contains(address, ":") {
+		address = ":" + address
+	}
+	host, port, err := net.SplitHostPort(address)
+	if _, badPort := strconv.ParseUint(port, 10, 16); err != nil || badPort != nil {
+		return "", fmt.Errorf("cannot use %.80q: give a host and a port, such as 127.0.0.1:8419", text)
+	}
+	return net.JoinHostPort(cmp.Or(host, "127.0.0.1"), port), nil
+}
 
 // Text returns a reader that takes any text.
 func Text() Reader[string] { return Scalar(func(text string) (string, error) { return text, nil }) }

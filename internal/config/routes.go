@@ -16,42 +16,6 @@ import (
 	"effort/internal/support/spelling"
 )
 
-// The settings of the mod in Claude Code.
-var (
-	RouteTool = Define(Info{
-		Key: "route_tool", Arg: "BOOL", Default: "false",
-		Help: "whether the model gets a tool that sets its own level, in Claude Code and enforce mode",
-	}, Bool())
-
-	SkillBridge = Define(Info{
-		Key: "skill_bridge", Arg: "BOOL", Default: "false",
-		Help: "whether the model gets the skills effort-low to effort-max, in Claude Code and enforce mode",
-	}, Bool())
-
-	StatusLine = Define(Info{
-		Key: "status_line", Arg: "BOOL", Default: "true",
-		Help: "whether Claude Code shows the level under the prompt, and Codex after each turn",
-	}, Bool())
-
-	Headless = Define(Info{
-		Key: "headless", Arg: "BOOL", Default: "false",
-		Help: "whether the installed Claude Code plugin also routes runs with -p and the SDK",
-	}, Bool())
-)
-
-// The tables are kept as written, because a route can only be checked against the phases, and those against the models.
-var (
-	phasesTable = Define(Info{
-		Key:  "phases",
-		Help: "tables such as [phases.plan], with an effort and a model, which add to the phases or change them",
-	}, readTable)
-
-	routesTable = Define(Info{
-		Key:  "routes",
-		Help: "[routes.prompts], [routes.skills], [routes.agents] and [routes.cues], which map their keys to phases",
-	}, readTable)
-)
-
 // readTable keeps each source's table. A variable holds one in TOML's inline form.
 func readTable(v Value, soFar []Value) ([]Value, error) {
 	if text, isText := v.raw.(string); isText && v.Origin.Source == FromVariable {
@@ -67,16 +31,8 @@ func readTable(v Value, soFar []Value) ([]Value, error) {
 // RouteWords are the words of /route that a phase cannot be named after.
 var RouteWords = []string{"clear", "enforce", "help", "off", "on", "reload", "shadow", "show", "status", "why", "wrong"}
 
-func init() { Check(readTables) }
-
-// tablesKey holds the checked tables among a config's values. No setting can have this key.
-const tablesKey = "[tables]"
-
 // Tables returns the phases, and what is mapped to them.
-func (c *Config) Tables() policy.Tables {
-	tables, _ := c.values[tablesKey].(policy.Tables)
-	return tables
-}
+func (c *Config) Tables() policy.Tables { return c.tables }
 
 func readTables(c *Config) error {
 	t := policy.Tables{Phases: policy.DefaultPhases(), Skills: map[string]string{}, Agents: map[string]string{}, Cues: map[string]string{}}
@@ -97,7 +53,7 @@ func readTables(c *Config) error {
 		maps.Copy(t.Agents, added.Agents)
 		maps.Copy(t.Cues, added.Cues)
 	}
-	c.values[tablesKey] = t
+	c.tables = t
 	return nil
 }
 

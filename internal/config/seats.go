@@ -8,11 +8,6 @@ import (
 	"effort/internal/router/policy"
 )
 
-var seats = Define(Info{
-	Key:  "seats",
-	Help: "tables such as [seats.worker], with a model, a pin and a ceiling, which add to the roster or change it",
-}, readSeats)
-
 // roster is the seats, and by name the pin and the ceiling that the user gave each.
 type roster struct {
 	Seats []policy.Seat

@@ -12,13 +12,8 @@ import (
 	"effort/internal/support/spelling"
 )
 
-// Upstream maps "anthropic", "openai" and "gemini" to the URL that stands for the provider's origin, and any other
-// name to a host that a client picks by its path. Each is absent unless the user gave it. A URL has no trailing slash.
-var Upstream = Define(Info{
-	Key: "upstream", Arg: "NAME=URL",
-	Help: "where requests for anthropic, openai or gemini go; any other name adds a host at /upstream/NAME/v1; repeatable",
-}, readUpstreams)
-
+// providers are the names in Upstream whose URL stands for a provider's origin. Any other names a host that a client
+// picks by its path. Each is absent unless the user gave it, and a URL has no trailing slash.
 var providers = []string{"anthropic", "openai", "gemini"}
 
 // NamedUpstream returns the upstream, other than a provider's, that a name stands for however it is spelled.

@@ -9,18 +9,11 @@ import (
 	"strings"
 	"time"
 
-	"effort/internal/config"
 	"effort/internal/door/proxy"
 	"effort/internal/router/level"
 	"effort/internal/router/step"
 	"effort/internal/wire/anthropic"
 )
-
-// Via is the setting that chooses how Claude Code is reached.
-var Via = config.Define(config.Info{
-	Key: "via", Arg: "WAY", Default: "mod",
-	Help: "how Claude Code is routed: mod, or proxy where mods are off",
-}, config.OneOf("mod", "proxy"))
 
 const (
 	claudeBaseVariable  = "ANTHROPIC_BASE_URL"

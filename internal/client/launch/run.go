@@ -111,7 +111,7 @@ func (r *Run) follow(ctx context.Context, recipe Recipe) (plan Plan, err error) 
 			err = fmt.Errorf("effort has a fault: see %s", r.App.Config().Paths.Log())
 		}
 	}()
-	if recipe.Name == "claude" && Via.Get(r.App.Config()) == "proxy" {
+	if recipe.Name == "claude" && config.Via.Get(r.App.Config()) == "proxy" {
 		return prepareClaudeProxy(ctx, r)
 	}
 	return recipe.Prepare(ctx, r)

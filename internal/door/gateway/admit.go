@@ -7,6 +7,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"effort/internal/config"
 )
 
 const (
@@ -28,7 +30,7 @@ func takeToken(r *http.Request) (token string, bare *http.Request) {
 		bare.URL.Path, _ = url.PathUnescape(bare.URL.RawPath)
 		bare.RequestURI = bare.URL.RequestURI()
 	}
-	holdsPath := func(value string) bool { return strings.Contains(value, TokenPath+tokenPrefix) }
+	holdsPath := func(value string) bool { return strings.Contains(value, TokenPath+config.TokenPrefix) }
 	// A load balancer's headers describe the team's network, and some repeat the path.
 	maps.DeleteFunc(bare.Header, func(name string, values []string) bool {
 		return name == TokenHeader || name == "Forwarded" || name == "X-Real-Ip" || strings.HasPrefix(name, "X-Forwarded-") ||
@@ -43,7 +45,7 @@ func (g *Gateway) admit(r *http.Request) (_ *user, bare *http.Request, refusal s
 		return g.users[""], r, ""
 	}
 	token, bare := takeToken(r)
-	name, found := userOf(g.grants, token)
+	name, found := config.UserOf(g.grants, token)
 	switch {
 	case token == "":
 		return nil, bare, "this effort gateway needs an access token: send it as " + TokenHeader + ", or start the path with " + TokenPath + "TOKEN"

@@ -24,7 +24,7 @@ type Gateway struct {
 	http.Handler
 
 	log    *slog.Logger
-	grants []Grant
+	grants []config.Grant
 	// users never changes after Open. Without tokens its one key is empty.
 	users   map[string]*user
 	meters  *meters
@@ -40,7 +40,7 @@ type user struct {
 
 // Open fails only for a mistake in the settings. The caller must Close the gateway, or queued records are lost.
 func Open(cfg *config.Config, log *slog.Logger) (*Gateway, error) {
-	g := &Gateway{log: log, grants: Tokens.Get(cfg), users: map[string]*user{}}
+	g := &Gateway{log: log, grants: config.Tokens.Get(cfg), users: map[string]*user{}}
 	g.meters = newMeters(g)
 	if !g.Team() {
 		a, err := app.Open(cfg, log)
@@ -52,7 +52,7 @@ func Open(cfg *config.Config, log *slog.Logger) (*Gateway, error) {
 		return g, nil
 	}
 	pool := new(store.Pool)
-	for _, name := range Users(cfg) {
+	for _, name := range config.Users(cfg) {
 		a, err := app.OpenFor(name, pool, cfg, log.With("user", name))
 		if err != nil {
 			return nil, errors.Join(err, g.Close())

@@ -23,8 +23,8 @@ import (
 func TestMain(m *testing.M) { os.Exit(pgtest.Main(m)) }
 
 var (
-	alice, aliceHash = NewToken()
-	bob, bobHash     = NewToken()
+	alice, aliceHash = config.NewToken()
+	bob, bobHash     = config.NewToken()
 	team             = "tokens=alice=" + aliceHash + ",bob=" + bobHash
 )
 
@@ -235,7 +235,7 @@ func TestTokensAreReadFromATableAndMistakesShowNoToken(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if name, _ := userOf(Tokens.Get(cfg), bob); name != "alice.b" {
+	if name, _ := config.UserOf(config.Tokens.Get(cfg), bob); name != "alice.b" {
 		t.Errorf("a second token belongs to %q", name)
 	}
 	for _, mistake := range []string{"alice=" + alice, alice, "a/b=" + aliceHash, "alice=" + aliceHash + ",bob=" + aliceHash} {

@@ -18,7 +18,7 @@ const testPrompt = "commit this"
 // checkClassifier calls a service only when asked to, and then sends nothing of the user's but the key.
 func checkClassifier(ctx context.Context, cfg *config.Config, ask bool) Finding {
 	const topic, fallBack = "classifier", `set classifier = "embedded", which needs no setup`
-	name := app.Classifier.Get(cfg)
+	name := config.Classifier.Get(cfg)
 	classifier, err := app.NewClassifier(cfg)
 	if err != nil {
 		return Finding{topic, Problem, err.Error(), fallBack}
@@ -44,7 +44,7 @@ func checkClassifier(ctx context.Context, cfg *config.Config, ask bool) Finding 
 
 // checkLastCall finds a service that is set up well and fails all the same. With Ask, the call just made says more.
 func checkLastCall(ctx context.Context, cfg *config.Config, s *store.Store, in Input) []Finding {
-	if in.Ask || app.Classifier.Get(cfg) != systemone.Name {
+	if in.Ask || config.Classifier.Get(cfg) != systemone.Name {
 		return nil
 	}
 	var health router.Health

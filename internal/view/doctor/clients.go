@@ -70,7 +70,7 @@ func checkClient(ctx context.Context, name string, patience time.Duration) (find
 }
 
 func checkMods(cfg *config.Config, version string) Finding {
-	if cfg != nil && launch.Via.Get(cfg) == "proxy" {
+	if cfg != nil && config.Via.Get(cfg) == "proxy" {
 		return Finding{Topic: "mods", State: OK, Detail: "not needed, because via is proxy"}
 	}
 	if err := launch.CheckClaudeMods(); err != nil {

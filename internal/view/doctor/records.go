@@ -13,7 +13,6 @@ import (
 	"effort/internal/app"
 	"effort/internal/catalog"
 	"effort/internal/config"
-	"effort/internal/door/gateway"
 	"effort/internal/store"
 )
 
@@ -28,8 +27,8 @@ const (
 
 // checkStores covers each user of a gateway, unless the settings name one. What they have in common is said once.
 func checkStores(ctx context.Context, cfg *config.Config, in Input) (findings []Finding) {
-	users := gateway.Users(cfg)
-	if user := app.StoreUser.Get(cfg); user != "" || users == nil {
+	users := config.Users(cfg)
+	if user := config.User.Get(cfg); user != "" || users == nil {
 		users = []string{user}
 	}
 	for _, user := range users {

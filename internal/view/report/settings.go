@@ -54,7 +54,7 @@ func (s Settings) footnotes() []Line {
 	}
 	ways := []string{fmt.Sprintf("%s in %s", info.Key, s.Paths.Config)}
 	if !info.FileOnly() {
-		if !info.UserOnly || info.Harmless != nil {
+		if info.Scope != config.UserOnly || info.Harmless != nil {
 			ways = append(ways, info.Variable()+"="+info.Arg)
 		}
 		ways = append(ways, "--"+info.Flag()+" "+info.Arg)

@@ -1,12 +1,10 @@
-package app
+package config
 
 import (
 	"encoding/json"
 	"fmt"
 	"strings"
 	"testing"
-
-	"effort/internal/config"
 )
 
 func TestTheStoreSettingNeverShowsItsPassword(t *testing.T) {
@@ -19,7 +17,7 @@ func TestTheStoreSettingNeverShowsItsPassword(t *testing.T) {
 		"mysql://me:hunter2@db/team":               false,
 		"host=db dbname=team password=hunter2 a=b": false,
 	} {
-		cfg, err := config.Load(config.Input{Paths: config.PathsIn(t.TempDir()), Flags: map[string][]string{"store": {text}}})
+		cfg, err := Load(Input{Paths: PathsIn(t.TempDir()), Flags: map[string][]string{"store": {text}}})
 		shown := fmt.Sprint(err)
 		if err == nil {
 			encoded, _ := json.Marshal(cfg.Value("store"))
@@ -39,12 +37,12 @@ func TestAVariableNamesOnlyAStoreOnThisMachine(t *testing.T) {
 		"postgres://localhost/team?host=db.example": false,
 		"postgres://localhost,db.example/team":      false,
 	} {
-		in := config.Input{Paths: config.PathsIn(t.TempDir()), Environ: []string{"EFFORT_STORE=" + text}}
-		if cfg, err := config.Load(in); err != nil || (string(StoreLocation.Get(cfg)) == text) != counts || (cfg.Warnings == nil) != counts {
+		in := Input{Paths: PathsIn(t.TempDir()), Environ: []string{"EFFORT_STORE=" + text}}
+		if cfg, err := Load(in); err != nil || (string(Store.Get(cfg)) == text) != counts || (cfg.Warnings == nil) != counts {
 			t.Errorf("%s should count: %v; got %v", text, counts, err)
 		}
-		in.Trusted = []string{StoreLocation.Key}
-		if cfg, err := config.Load(in); err != nil || string(StoreLocation.Get(cfg)) != text {
+		in.Trusted = []string{Store.Key}
+		if cfg, err := Load(in); err != nil || string(Store.Get(cfg)) != text {
 			t.Errorf("%s does not count where it is trusted: %v", text, err)
 		}
 	}

@@ -1,4 +1,4 @@
-package gateway
+package config
 
 import (
 	"crypto/rand"
@@ -9,23 +9,15 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-
-	"effort/internal/app"
-	"effort/internal/config"
 )
 
 const (
-	tokenPrefix = "eft_"
+	// TokenPrefix starts every access token.
+	TokenPrefix = "eft_"
 	hashPrefix  = "sha256:"
 )
 
-// Tokens is the setting that says who may use the server. With none, it serves one user, on loopback only.
-var Tokens = config.Define(config.Info{
-	Key: "tokens", Arg: "NAME=HASH",
-	Help: "a user of the gateway and the hash of their access token, as the token command prints it; repeatable",
-}, readGrants)
-
-// A Grant lets the holder of one token in as a user.
+// A Grant lets the holder of one token in as a user. With none, a server has one user and stays on loopback.
 type Grant struct {
 	User string `json:"user"`
 	hash [sha256.Size]byte
@@ -34,7 +26,7 @@ type Grant struct {
 func (g Grant) String() string { return g.User }
 
 // Users returns the names that have a token, in order and each once.
-func Users(cfg *config.Config) (names []string) {
+func Users(cfg *Config) (names []string) {
 	for _, grant := range Tokens.Get(cfg) {
 		names = append(names, grant.User)
 	}
@@ -45,12 +37,12 @@ func Users(cfg *config.Config) (names []string) {
 // NewToken returns a random token and the hash to put in the settings. With 130 random bits it needs no salt
 // and no slow hash.
 func NewToken() (token, hash string) {
-	token = tokenPrefix + rand.Text()
+	token = TokenPrefix + rand.Text()
 	return token, fmt.Sprintf("%s%x", hashPrefix, sha256.Sum256([]byte(token)))
 }
 
-// userOf compares with every grant, each in constant time.
-func userOf(grants []Grant, token string) (user string, found bool) {
+// UserOf returns the holder of a token. It compares with every grant, each in constant time.
+func UserOf(grants []Grant, token string) (user string, found bool) {
 	hash := sha256.Sum256([]byte(token))
 	for _, grant := range grants {
 		if subtle.ConstantTimeCompare(hash[:], grant.hash[:]) == 1 {
@@ -61,9 +53,9 @@ func userOf(grants []Grant, token string) (user string, found bool) {
 }
 
 // readGrants takes a table from names to one hash or a list of them, or NAME=HASH pairs.
-func readGrants(v config.Value, soFar []Grant) ([]Grant, error) {
+func readGrants(v Value, soFar []Grant) ([]Grant, error) {
 	grants := slices.Clone(soFar)
-	entries := []config.Value{v}
+	entries := []Value{v}
 	if v.IsTable() {
 		entries, _ = v.Entries()
 	}
@@ -98,6 +90,6 @@ func parseGrant(name, text string) (grant Grant, err error) {
 		return grant, errors.New("give the user's name and the sha256: hash that `effort token NAME` prints, and not the token")
 	}
 	grant.hash = [sha256.Size]byte(hash)
-	grant.User, err = app.ParseUser(name)
+	grant.User, err = ParseUser(name)
 	return grant, err
 }

@@ -15,12 +15,26 @@ type Info struct {
 	Help string
 	// Default is read like a flag's value. Empty leaves the type's zero value.
 	Default string
-	// UserOnly marks a setting that counts only from a flag or the user's own file, such as a command to run.
-	// A repository can set variables through a client's project settings, EFFORT_HOME among them.
-	UserOnly bool
+	Scope   Scope
 	// Harmless, if set, picks out the values of a UserOnly setting that count from any source.
 	Harmless func(text string) bool
+	// ShownBy names the commands whose help lists the flag, such as "eval score". Every command accepts it.
+	ShownBy []string
 }
+
+// Scope says which sources may give a setting its value. The zero value takes the file, a variable or a flag.
+type Scope int
+
+const (
+	// UserOnly counts only from a flag or the user's own file, as a command to run must.
+	// A repository can set variables through a client's project settings, EFFORT_HOME among them.
+	UserOnly Scope = iota + 1
+	// Personal also counts from a client's settings that are no project's. It names no host, command, key or file.
+	Personal
+	// Project counts from a project's settings too. It is for policy, which says what level suits the project's work,
+	// and never for whether to route or what a change may cost.
+	Project
+)
 
 // Flag returns the flag's name, without its dashes.
 func (i Info) Flag() string { return strings.ReplaceAll(i.Key, "_", "-") }
@@ -32,7 +46,7 @@ func (i Info) Variable() string { return variablePrefix + strings.ToUpper(i.Key)
 func (i Info) FileOnly() bool { return i.Arg == "" }
 
 // hasVariable includes the tables of policy, since a variable is a project's only way to add to them.
-func (i Info) hasVariable() bool { return !i.FileOnly() || i.IsPolicy() }
+func (i Info) hasVariable() bool { return !i.FileOnly() || i.Scope == Project }
 
 const variablePrefix = "EFFORT_"
 
@@ -48,12 +62,18 @@ type definition struct {
 	read Reader[any]
 }
 
-var definitions = map[string]definition{}
+var (
+	definitions = map[string]definition{}
+	// policyKeys are those of the scope Project, in the order of their declarations.
+	policyKeys []string
+)
 
-// Define adds a setting to the program. Call it in the declaration of a package-level variable.
-func Define[T any](info Info, read Reader[T]) Setting[T] {
+func define[T any](info Info, read Reader[T]) Setting[T] {
 	if _, taken := definitions[info.Key]; taken {
 		panic("config: " + info.Key + " is defined twice")
+	}
+	if info.Scope == Project {
+		policyKeys = append(policyKeys, info.Key)
 	}
 	definitions[info.Key] = definition{info, func(v Value, soFar any) (any, error) {
 		typed, _ := soFar.(T)
@@ -78,11 +98,6 @@ func All() []Info {
 }
 
 func keys() []string { return slices.Sorted(maps.Keys(definitions)) }
-
-var checks []func(*Config) error
-
-// Check adds a rule that spans several settings. Call it from an init function.
-func Check(rule func(*Config) error) { checks = append(checks, rule) }
 
 // normalKey forgives letter case, and dashes for underscores.
 func normalKey(key string) string {
