@@ -1,9 +1,7 @@
 package app
 
 import (
-	"cmp"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -16,8 +14,6 @@ import (
 	"effort/internal/config"
 	"effort/internal/router/level"
 	"effort/internal/router/policy"
-	"effort/internal/router/record"
-	"effort/internal/router/shift"
 	"effort/internal/router/step"
 )
 
@@ -113,32 +109,6 @@ func TestTheBillNoticeFitsTheUsersLevel(t *testing.T) {
 		if !strings.Contains(got.Text, test.want) || !strings.Contains(got.Text, "medium or low") || got.MayCostMore != test.more {
 			t.Errorf("%+v: got %+v", test, got)
 		}
-	}
-}
-
-func TestTallyCountsEachTurnOnceByWhatWentOut(t *testing.T) {
-	tally := open(t, t.TempDir(), "").CountTurns()
-	for i, rec := range []record.Record{
-		{Turn: 1, Sent: level.Low, Changed: true},
-		{Turn: 1, Sent: level.Low},
-		{Turn: 2, Sent: level.Low},
-		{Turn: 3, Sent: level.Medium},
-		{Turn: 3, Sent: level.High, Changed: true},
-		{Turn: 4, Sent: level.Medium, Delivery: shift.Held},
-		{Turn: 5, Sent: level.Medium, Note: policy.NoteQuota},
-		{Turn: 6, Sent: level.Medium, Wanted: level.Low, Mode: policy.Shadow},
-		{Turn: 6, Sent: level.High, Loop: step.Subagent},
-		// The door withdrew this change after the router had decided on it.
-		{Turn: 7, ID: "withdrawn", Sent: level.High, Changed: true},
-		{Turn: 7, ID: "withdrawn", Sent: level.Medium, Delivery: shift.Held},
-		// The client capped its own level.
-		{Turn: 8, Sent: level.Low, Source: policy.SourceClient},
-	} {
-		rec.ID, rec.Loop, rec.ClientLevel = cmp.Or(rec.ID, fmt.Sprint(i)), cmp.Or(rec.Loop, step.Main), level.Medium
-		tally.SaveRecord(t.Context(), rec)
-	}
-	if got, want := tally.Turns(), (Turns{Total: 8, Raised: 1, Lowered: 2, Held: 3, Shadow: 1, WouldLower: 1}); got != want {
-		t.Errorf("got %+v, want %+v", got, want)
 	}
 }
 

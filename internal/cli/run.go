@@ -17,6 +17,7 @@ import (
 	"effort/internal/app"
 	"effort/internal/client/launch"
 	"effort/internal/config"
+	"effort/internal/measure/tally"
 	"effort/internal/router/policy"
 	"effort/internal/support/shellword"
 	"effort/internal/support/spelling"
@@ -97,7 +98,7 @@ type clientRun struct {
 }
 
 func (r *clientRun) run(client launch.Client, args []string) error {
-	tally := r.app.CountTurns()
+	counted := tally.Start(r.app.Router)
 	run := &launch.Run{App: r.app, Path: client.Path, Args: args}
 	plan, routed := run.Prepare(r.cmd.Context(), client.Recipe)
 	if code := r.announce(plan, routed); code != 0 {
@@ -116,7 +117,7 @@ func (r *clientRun) run(client launch.Client, args []string) error {
 	}
 	if routed {
 		r.afterwards = append(r.afterwards, r.app.Notices()...)
-		r.afterwards = append(r.afterwards, summarise(tally.Turns(), config.Mode.Get(r.app.Config()), storeErr))
+		r.afterwards = append(r.afterwards, summarise(counted.Turns(), config.Mode.Get(r.app.Config()), storeErr))
 		r.afterwards = append(r.afterwards, r.resumeNotice(client.Name, plan)...)
 	}
 	// Nobody may be reading any more, and the exit code has to stay the client's.
@@ -189,7 +190,7 @@ func (r *clientRun) resumeNotice(client string, plan launch.Plan) []string {
 }
 
 // summarise returns the one line that ends a run.
-func summarise(turns app.Turns, mode policy.Mode, storeErr error) string {
+func summarise(turns tally.Turns, mode policy.Mode, storeErr error) string {
 	noun := "turns"
 	if turns.Total == 1 {
 		noun = "turn"
@@ -198,7 +199,7 @@ func summarise(turns app.Turns, mode policy.Mode, storeErr error) string {
 	const switchOn = " Switch on with `effort mode enforce`, or for one run with --mode enforce."
 	switch {
 	case turns.Shadow > 0:
-		line += fmt.Sprintf(" Shadow mode changes nothing; it would have raised %d and lowered %d.", turns.WouldRaise, turns.WouldLower) + switchOn
+		line += fmt.Sprintf(" Shadow mode changes nothing; it would have raised %d and lowered %d.", turns.WantedHigher, turns.WantedLower) + switchOn
 	case mode == policy.Shadow && turns.Total == 0:
 		line += " Shadow mode changes nothing." + switchOn
 	case mode == policy.Off && turns.Raised+turns.Lowered == 0:

@@ -19,7 +19,8 @@ type recordKey string
 var recordColumns = strings.Fields(`time conversation client dir model loop kind turn starts_turn mode source
 	usual client_level wanted sent delivery changed cache recached
 	input cache_write cache_read output reasoning cost total_ms body
-	note shift_price failed_tools checkpoint classifier_calls classifier_cost classify_ms`)
+	note shift_price failed_tools checkpoint classifier_calls classifier_cost classify_ms
+	raised lowered held wanted_higher wanted_lower`)
 
 func recordValues(r record.Record, body string) []any {
 	cost := sql.NullFloat64{}
@@ -27,11 +28,13 @@ func recordValues(r record.Record, body string) []any {
 		cost = sql.NullFloat64{Float64: *r.Cost, Valid: true}
 	}
 	calls, callCost := classifierUse(r)
+	counts := r.Counts()
 	return []any{
 		r.ID, nanos(r.Time), r.Conversation, r.Client, r.Dir, r.Model, r.Loop, r.Kind, r.Turn, r.StartsTurn(), r.Mode, r.Source,
 		r.Usual, r.ClientLevel, r.Wanted, r.Sent, r.Delivery, r.Changed, r.Cache, r.Recached,
 		r.Usage.Input, r.Usage.CacheWrite, r.Usage.CacheRead, r.Usage.Output, r.Usage.Reasoning, cost, r.Timings.Total, body,
 		r.Note, r.ShiftPrice, r.FailedTools, r.Checkpoint != nil, calls, callCost, r.Timings.Classify,
+		counts.Raised, counts.Lowered, counts.Held, counts.WantedHigher, counts.WantedLower,
 	}
 }
 
