@@ -32,7 +32,7 @@ var buildEffort = sync.OnceValues(func() (string, error) {
 	if buildDir == "" {
 		return "", fmt.Errorf("this package's TestMain must call harness.Main")
 	}
-	root, err := exec.Command("go", "list", "-m", "-f", "{{.Dir}}").Output()
+	root, err := exec.Command("go", "list", "-m", "-f", "{{.Dir}}", "effort").Output()
 	if err != nil {
 		return "", fmt.Errorf("find the module: %w", err)
 	}

@@ -1,13 +1,9 @@
 package standin
 
 import (
-	"net/http"
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/anthropics/anthropic-sdk-go/v2"
-	"github.com/anthropics/anthropic-sdk-go/v2/option"
 )
 
 const opus = "claude-opus-5-5"
@@ -170,34 +166,4 @@ func TestASubscriptionGetsItsLimits(t *testing.T) {
 	equal(t, "with a key", chat.ask(user("hi")).header.Get(header), "")
 	chat.headers = append(chat.headers, "Authorization", "Bearer dummy")
 	equal(t, "with a login", chat.ask(user("hi")).header.Get(header), "0.85")
-}
-
-func TestTheAnthropicSDKReadsAStreamAndSendsItBack(t *testing.T) {
-	s := New(t)
-	s.On("list", Shell("ls"))
-	client := anthropic.NewClient(option.WithoutEnvironmentDefaults(), option.WithBaseURL(s.URL), option.WithAPIKey("dummy"))
-	params := anthropic.MessageNewParams{
-		Model: opus, MaxTokens: 1000, Messages: []anthropic.MessageParam{anthropic.NewUserMessage(anthropic.NewTextBlock("list"))},
-	}
-	var message anthropic.Message
-	stream := client.Messages.NewStreaming(t.Context(), params)
-	for stream.Next() {
-		if err := message.Accumulate(stream.Current()); err != nil {
-			t.Fatal(err)
-		}
-	}
-	if err := stream.Err(); err != nil {
-		t.Fatal(err)
-	}
-	equal(t, "output tokens", int(message.Usage.OutputTokens), s.Requests()[0].Usage.Output)
-
-	result := anthropic.NewUserMessage(anthropic.NewToolResultBlock(message.Content[1].ID, "a.txt", false))
-	params.Messages = append(params.Messages, message.ToParam(), result)
-	if _, err := client.Messages.New(t.Context(), params); err != nil {
-		t.Fatal(err)
-	}
-	second := s.Requests()[1]
-	equal(t, "status", second.Status, http.StatusOK)
-	equal(t, "tool output", second.ToolOutput, "a.txt")
-	equal(t, "parent", second.Parent, s.Requests()[0])
 }

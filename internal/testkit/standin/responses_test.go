@@ -5,9 +5,6 @@ import (
 	"testing"
 
 	"github.com/klauspost/compress/zstd"
-	"github.com/openai/openai-go/v3"
-	"github.com/openai/openai-go/v3/option"
-	"github.com/openai/openai-go/v3/responses"
 )
 
 const sol = "gpt-6.1-sol"
@@ -92,22 +89,4 @@ func TestChatGPTTakesZstdAndReportsLimits(t *testing.T) {
 func TestWebSocketIsRefusedWith426(t *testing.T) {
 	a := send(t, New(t), http.MethodGet, "/v1/responses", nil, "Connection", "Upgrade", "Upgrade", "websocket")
 	equal(t, "status", a.Status, http.StatusUpgradeRequired)
-}
-
-func TestTheOpenAISDKReadsAStream(t *testing.T) {
-	s := New(t)
-	s.On("greet", Say("Hello."))
-	client := openai.NewClient(option.WithBaseURL(s.URL+"/v1"), option.WithAPIKey("dummy"))
-	stream := client.Responses.NewStreaming(t.Context(), responses.ResponseNewParams{
-		Model: sol, Input: responses.ResponseNewParamsInputUnion{OfString: openai.String("greet")},
-	})
-	var last responses.ResponseStreamEventUnion
-	for stream.Next() {
-		last = stream.Current()
-	}
-	if err := stream.Err(); err != nil {
-		t.Fatal(err)
-	}
-	equal(t, "text", last.Response.OutputText(), "Hello.")
-	equal(t, "input tokens", int(last.Response.Usage.InputTokens), s.Requests()[0].Usage.Prompt())
 }

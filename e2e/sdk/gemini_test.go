@@ -1,10 +1,7 @@
-//go:build !race
-
-package proxy
+package sdk
 
 import (
 	"slices"
-	"strings"
 	"testing"
 
 	"google.golang.org/genai"
@@ -13,15 +10,15 @@ import (
 )
 
 func TestGeminiSDKCompletesATurnWithToolCallsAndKeepsItsLevelOverARestart(t *testing.T) {
-	r := newGeminiRig(t)
-	r.provider.On("low", standin.Tool("look", map[string]any{"at": "a.go"}), standin.Say("Looked."))
+	r := newRig(t)
+	r.Provider.On(chore, standin.Tool("look", map[string]any{"at": "a.go"}), standin.Say("Looked."))
 	connect := func(history []*genai.Content) *genai.Chat {
 		client, err := genai.NewClient(t.Context(), &genai.ClientConfig{
 			APIKey: "dummy", Backend: genai.BackendGeminiAPI, HTTPOptions: genai.HTTPOptions{BaseURL: r.server.URL},
 		})
 		r.must(err)
 		chat, err := client.Chats.Create(t.Context(), "gemini-3.8-flash", &genai.GenerateContentConfig{
-			SystemInstruction: genai.NewContentFromText(strings.Repeat("Be brief. ", 2000), genai.RoleUser),
+			SystemInstruction: genai.NewContentFromText(cacheablePrompt, genai.RoleUser),
 			ThinkingConfig:    &genai.ThinkingConfig{ThinkingLevel: genai.ThinkingLevelHigh},
 			Tools:             []*genai.Tool{{FunctionDeclarations: []*genai.FunctionDeclaration{{Name: "look"}}}},
 		}, history)
@@ -31,19 +28,19 @@ func TestGeminiSDKCompletesATurnWithToolCallsAndKeepsItsLevelOverARestart(t *tes
 
 	chat := connect(nil)
 	var calls []*genai.FunctionCall
-	for chunk, err := range chat.SendMessageStream(t.Context(), genai.Part{Text: "low look around"}) {
+	for chunk, err := range chat.SendMessageStream(t.Context(), genai.Part{Text: chore}) {
 		r.must(err)
 		calls = append(calls, chunk.FunctionCalls()...)
 	}
 	if len(calls) != 1 {
 		t.Fatalf("the SDK saw the calls %v", calls)
 	}
-	r.restart("upstream=gemini=" + r.provider.URL)
+	r.restart()
 	result := &genai.FunctionResponse{ID: calls[0].ID, Name: "look", Response: map[string]any{"output": "package a"}}
 	answer, err := connect(chat.History(false)).SendMessage(t.Context(), genai.Part{FunctionResponse: result})
 	r.must(err)
 
-	if requests := r.provider.Requests(); answer.Text() != "Looked." || !slices.Equal(requests.Levels(), []string{"medium", "medium"}) || r.last().Cache != standin.Hit {
+	if requests := r.Provider.Requests(); answer.Text() != "Looked." || !slices.Equal(requests.Levels(), []string{"medium", "medium"}) || r.last().Cache != standin.Hit {
 		t.Errorf("the answer was %q, after:\n%s", answer.Text(), requests)
 	}
 }

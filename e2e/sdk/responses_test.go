@@ -1,27 +1,25 @@
-//go:build !race
-
-package proxy
+package sdk
 
 import (
 	"encoding/json"
 	"fmt"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/option"
 	"github.com/openai/openai-go/v3/responses"
 	"github.com/openai/openai-go/v3/shared"
+	"github.com/tidwall/gjson"
 
 	"effort/internal/testkit/standin"
 )
 
 func TestTheOpenAISDKRunsToolsOverPreviousResponseID(t *testing.T) {
 	for _, streams := range []bool{false, true} {
-		r := newRig(t, Options{})
-		r.provider.On("high two", standin.Tool("look", map[string]any{}), standin.Say("Seen."))
-		params := responses.ResponseNewParams{Model: "gpt-6.1-sol", Reasoning: shared.ReasoningParam{Effort: "high"}, Instructions: openai.String(strings.Repeat("Be brief. ", 2000))}
+		r := newRig(t)
+		r.Provider.On(hard, standin.Tool("look", map[string]any{}), standin.Say("Seen."))
+		params := responses.ResponseNewParams{Model: "gpt-6.1-sol", Reasoning: shared.ReasoningParam{Effort: "high"}, Instructions: openai.String(cacheablePrompt)}
 		send := func(input responses.ResponseNewParamsInputUnion) (response *responses.Response) {
 			// Every request meets a new process.
 			r.restart()
@@ -40,14 +38,16 @@ func TestTheOpenAISDKRunsToolsOverPreviousResponseID(t *testing.T) {
 			params.PreviousResponseID = openai.String(response.ID)
 			return response
 		}
-		send(responses.ResponseNewParamsInputUnion{OfString: openai.String("low one")})
-		call := send(responses.ResponseNewParamsInputUnion{OfString: openai.String("high two")}).Output[1]
+		send(responses.ResponseNewParamsInputUnion{OfString: openai.String(chore)})
+		call := send(responses.ResponseNewParamsInputUnion{OfString: openai.String(hard)}).Output[1]
 		var output responses.ResponseInputParam
 		r.must(json.Unmarshal(fmt.Appendf(nil, `[{"type":"function_call_output","call_id":%q,"output":"fine"}]`, call.CallID), &output))
 		said := send(responses.ResponseNewParamsInputUnion{OfInputItemList: output}).OutputText()
 
-		all := r.provider.Requests()
-		if said != "Seen." || !slices.Equal(all.Levels(), []string{"low", "high", "high"}) || len(all.Misses()) > 0 || r.lastRecord().Turn != 2 {
+		r.server.Stop()
+		log := r.Log()
+		all := r.Provider.Requests()
+		if said != "Seen." || !slices.Equal(all.Levels(), []string{"low", "high", "high"}) || len(all.Misses()) > 0 || gjson.Get(log[len(log)-1].JSON, "turn").Int() != 2 {
 			t.Errorf("got %q after\n%s", said, all)
 		}
 	}

@@ -1,12 +1,8 @@
-// The SDKs take minutes to compile, and the race detector would need them compiled again.
-//go:build !race
-
-package proxy
+package sdk
 
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/anthropics/anthropic-sdk-go/v2"
@@ -17,20 +13,19 @@ import (
 	"effort/internal/testkit/standin"
 )
 
-var cacheablePrompt = strings.Repeat("Be brief. ", 2000)
-
 // runSDKTurns has an SDK run three turns, each with a tool call, and restarts the proxy between them.
 // send makes one request, with a prompt or else the results, and reports whether the reply calls a tool.
-func runSDKTurns(t *testing.T, r *rig, restart func(), send func(prompt string) bool, want ...string) {
+func runSDKTurns(t *testing.T, r *rig, send func(prompt string) bool, want ...string) {
 	t.Helper()
-	r.provider.On("turn", standin.Shell("echo one"))
-	for _, prompt := range []string{"medium turn", "low turn", "low turn again"} {
+	r.Provider.On(hard, standin.Shell("echo one"))
+	r.Provider.On(chore, standin.Shell("echo one"))
+	for _, prompt := range []string{chore, hard, hard + " Look again."} {
 		if !send(prompt) || send("") {
 			t.Fatalf("%q did not make one tool call", prompt)
 		}
-		restart()
+		r.restart()
 	}
-	all := r.provider.Requests()
+	all := r.Provider.Requests()
 	if !slices.Equal(all.Levels(), want) || len(all.Misses())+len(all.Refused()) > 0 {
 		t.Errorf("want %v with no refusal or miss, got:\n%s", want, all)
 	}
@@ -39,16 +34,16 @@ func runSDKTurns(t *testing.T, r *rig, restart func(), send func(prompt string) 
 func TestAnthropicSDKCompletesTurnsWithTools(t *testing.T) {
 	for _, streams := range []bool{false, true} {
 		t.Run(fmt.Sprint("streams=", streams), func(t *testing.T) {
-			r := newMessagesRig(t, "inband=on")
+			r := newRig(t, "EFFORT_INBAND=on")
 			params := anthropic.MessageNewParams{
-				Model: signingModel, MaxTokens: 4000, System: []anthropic.TextBlockParam{{Text: cacheablePrompt}},
+				Model: "claude-opus-5-5", MaxTokens: 4000, System: []anthropic.TextBlockParam{{Text: cacheablePrompt}},
 				CacheControl: anthropic.NewCacheControlEphemeralParam(), OutputConfig: anthropic.OutputConfigParam{Effort: "high"},
 			}
 			send := func(prompt string) bool {
 				if prompt != "" {
 					params.Messages = append(params.Messages, anthropic.NewUserMessage(anthropic.NewTextBlock(prompt)))
 				}
-				client := anthropic.NewClient(anthropicoption.WithBaseURL(r.server.URL), anthropicoption.WithAPIKey("dummy"))
+				client := anthropic.NewClient(anthropicoption.WithoutEnvironmentDefaults(), anthropicoption.WithBaseURL(r.server.URL), anthropicoption.WithAPIKey("dummy"))
 				message, err := askAnthropic(t, client, params, streams)
 				r.must(err)
 				params.Messages = append(params.Messages, message.ToParam())
@@ -58,7 +53,7 @@ func TestAnthropicSDKCompletesTurnsWithTools(t *testing.T) {
 				}
 				return last.Type == "tool_use"
 			}
-			runSDKTurns(t, r.rig, func() { r.restart("inband=on") }, send, "medium", "medium", "low", "low", "low", "low")
+			runSDKTurns(t, r, send, "low", "low", "high", "high", "high", "high")
 		})
 	}
 }
@@ -81,7 +76,7 @@ func askAnthropic(t *testing.T, client anthropic.Client, params anthropic.Messag
 func TestOpenAISDKCompletesChatTurnsWithTools(t *testing.T) {
 	for _, streams := range []bool{false, true} {
 		t.Run(fmt.Sprint("streams=", streams), func(t *testing.T) {
-			r := newRig(t, Options{}, "verbosity=1")
+			r := newRig(t, "EFFORT_VERBOSITY=1")
 			params := openai.ChatCompletionNewParams{
 				Model: "gpt-5.5", ReasoningEffort: "high", Messages: []openai.ChatCompletionMessageParamUnion{openai.SystemMessage(cacheablePrompt)},
 				Tools: []openai.ChatCompletionToolUnionParam{openai.ChatCompletionFunctionTool(openai.FunctionDefinitionParam{Name: "bash"})},
@@ -100,7 +95,7 @@ func TestOpenAISDKCompletesChatTurnsWithTools(t *testing.T) {
 				}
 				return len(message.ToolCalls) > 0
 			}
-			runSDKTurns(t, r, func() { r.restart() }, send, slices.Repeat([]string{"medium"}, 6)...)
+			runSDKTurns(t, r, send, "low", "low", "high", "high", "high", "high")
 			if last := r.last(); last.Get("stream_options").Exists() || last.Get("messages.0.content").Str == cacheablePrompt {
 				t.Error("stream_options was added, or the system text was not")
 			}
