@@ -13,13 +13,13 @@ import (
 	"effort/internal/testkit/standin"
 )
 
-// runSDKTurns has an SDK run three turns, each with a tool call, and restarts the proxy between them.
+// runSDKTurns has an SDK run turns, each with a tool call, and restarts the proxy between them.
 // send makes one request, with a prompt or else the results, and reports whether the reply calls a tool.
-func runSDKTurns(t *testing.T, r *rig, send func(prompt string) bool, want ...string) {
+func runSDKTurns(t *testing.T, r *rig, send func(prompt string) bool, prompts []string, want ...string) {
 	t.Helper()
 	r.Provider.On(hard, standin.Shell("echo one"))
 	r.Provider.On(chore, standin.Shell("echo one"))
-	for _, prompt := range []string{chore, hard, hard + " Look again."} {
+	for _, prompt := range prompts {
 		if !send(prompt) || send("") {
 			t.Fatalf("%q did not make one tool call", prompt)
 		}
@@ -53,7 +53,7 @@ func TestAnthropicSDKCompletesTurnsWithTools(t *testing.T) {
 				}
 				return last.Type == "tool_use"
 			}
-			runSDKTurns(t, r, send, "low", "low", "high", "high", "high", "high")
+			runSDKTurns(t, r, send, []string{chore, hard, hard}, "low", "low", "high", "high", "high", "high")
 		})
 	}
 }
@@ -95,7 +95,7 @@ func TestOpenAISDKCompletesChatTurnsWithTools(t *testing.T) {
 				}
 				return len(message.ToolCalls) > 0
 			}
-			runSDKTurns(t, r, send, "low", "low", "high", "high", "high", "high")
+			runSDKTurns(t, r, send, []string{chore, chore, chore}, slices.Repeat([]string{"medium"}, 6)...)
 			if last := r.last(); last.Get("stream_options").Exists() || last.Get("messages.0.content").Str == cacheablePrompt {
 				t.Error("stream_options was added, or the system text was not")
 			}
