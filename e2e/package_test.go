@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"effort/e2e/harness"
-	"effort/internal/client/launch"
+	"effort/internal/client/claude"
 )
 
 func checkout(t *testing.T) string {
@@ -59,8 +59,8 @@ func TestTheNPMPackage(t *testing.T) {
 	w := harness.New(t)
 	effort := installNPMPackage(t, w)
 	assertRoutesClaude(w, effort)
-	if doctor := w.Run(effort, "doctor").OK(); !strings.Contains(doctor.Stdout, launch.ClaudeTested+" at ") {
-		t.Errorf("the pinned Claude Code is not launch.ClaudeTested: %s", doctor)
+	if doctor := w.Run(effort, "doctor").OK(); !strings.Contains(doctor.Stdout, claude.TestedVersion+" at ") {
+		t.Errorf("the pinned Claude Code is not claude.TestedVersion: %s", doctor)
 	}
 
 	w.WriteFile("bin/claude", signalled)

@@ -16,14 +16,16 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"effort/internal/client"
+	"effort/internal/client/known"
 	"effort/internal/client/launch"
 	"effort/internal/door/api"
 	"effort/internal/router/level"
 )
 
 func TestMain(m *testing.M) {
-	launch.Register(launch.Recipe{Name: "agent", Prepare: prepareAgent})
-	launch.Register(launch.Recipe{Name: "absent", Install: "npm install -g absent"})
+	known.Clients = append(known.Clients,
+		client.Client{Name: "agent", Launch: prepareAgent}, client.Client{Name: "absent", InstallCommand: "npm install -g absent"})
 	testscript.Main(m, map[string]func(){"effort": main, "agent": agent})
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"effort/internal/client/known"
 	"effort/internal/view/doctor"
 )
 
@@ -24,7 +25,7 @@ func newDoctorCommand() *cobra.Command {
 			return err
 		}
 		checkup := doctor.Examine(cmd.Context(), doctor.Input{
-			Version: currentVersion(), Settings: settings, Ask: *ask, Now: time.Now(), Patience: 10 * time.Second,
+			Version: currentVersion(), Settings: settings, Clients: known.Clients, Ask: *ask, Now: time.Now(), Patience: 10 * time.Second,
 		})
 		if err := printReport(cmd, *asJSON, checkup, checkup.Text()); err != nil || checkup.Problems == 0 {
 			return err

@@ -3,6 +3,7 @@
 package cli
 
 import (
+	"cmp"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -10,8 +11,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"effort/internal/client/install"
-	"effort/internal/client/launch"
+	"effort/internal/client/claude"
 	"effort/internal/config"
 )
 
@@ -25,7 +25,7 @@ func (d *desk) withClients(scripts map[string]string) *desk {
 	}
 	d.t.Setenv("PATH", bin)
 	d.t.Setenv("HOME", d.t.TempDir())
-	for _, name := range []string{"XDG_CONFIG_HOME", "CODEX_HOME", install.AppVariable} {
+	for _, name := range []string{"XDG_CONFIG_HOME", "CODEX_HOME", "CODEX_CLI_PATH"} {
 		d.t.Setenv(name, "")
 	}
 	d.t.Setenv("CLAUDE_CONFIG_DIR", d.t.TempDir())
@@ -50,7 +50,7 @@ func TestDoctorChecksTheClientsDespiteABrokenConfig(t *testing.T) {
 }
 
 func TestDoctorSaysWhyTheModWouldNotRun(t *testing.T) {
-	d := newDesk(t).withClients(map[string]string{"claude": "echo " + launch.ClaudeTested})
+	d := newDesk(t).withClients(map[string]string{"claude": "echo " + claude.TestedVersion})
 	d.effort("doctor").has("no setting or variable turns them off")
 	t.Setenv("CLAUDE_CODE_SAFE_MODE", "1")
 	d.exits(exitFailure, "doctor").has("CLAUDE_CODE_SAFE_MODE turns mods off", "Fix: unset it")
@@ -58,7 +58,7 @@ func TestDoctorSaysWhyTheModWouldNotRun(t *testing.T) {
 
 	d.effort("install", "claude")
 	d.effort("doctor").has("not needed", "ok       plugin")
-	if err := os.RemoveAll(filepath.Join(install.ClaudePlugin(launch.ClaudeConfigDir()), "hooks")); err != nil {
+	if err := os.RemoveAll(filepath.Join(cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(os.Getenv("HOME"), ".claude")), "skills", "effort", "hooks")); err != nil {
 		t.Fatal(err)
 	}
 	d.exits(exitFailure, "doctor").has("another version", "Fix: run `effort install claude` again")

@@ -9,43 +9,43 @@ import (
 	"strings"
 	"testing"
 
+	"effort/internal/client/codex"
 	"effort/internal/client/install"
-	"effort/internal/client/launch"
 )
 
-// withExtension gives VS Code Codex's extension, and returns the path of its settings.
-func withExtension(t *testing.T, settings string) (hosts install.Codex, path string) {
+// withExtension gives VS Code Codex's extension, and returns the paths of the app's launcher and of the settings.
+func withExtension(t *testing.T, settings string) (launcher, path string) {
 	t.Helper()
 	t.Setenv("SHELL", "")
-	hosts, err := install.FindCodex(launch.CodexHome())
-	path = filepath.Join(hosts.Settings, "Code", "User", "settings.json")
-	if err := errors.Join(err, os.MkdirAll(filepath.Join(hosts.Home, ".vscode", "extensions", "openai.chatgpt-1"), 0o700),
+	home := os.Getenv("HOME")
+	configDir, err := os.UserConfigDir()
+	path = filepath.Join(configDir, "Code", "User", "settings.json")
+	if err := errors.Join(err, os.MkdirAll(filepath.Join(home, ".vscode", "extensions", "openai.chatgpt-1"), 0o700),
 		os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(settings), 0o600)); err != nil {
 		t.Fatal(err)
 	}
-	return hosts, path
+	return filepath.Join(home, ".codex", "effort", "codex"), path
 }
 
 func TestDoctorFindsABrokenCodexInstall(t *testing.T) {
-	for want, damage := range map[string]func(*testing.T, install.Codex) error{
-		"VS Code, is gone":           func(_ *testing.T, c install.Codex) error { return os.RemoveAll(c.CodexHome) },
-		"VS Code, is not executable": func(_ *testing.T, c install.Codex) error { return os.Chmod(c.Launcher()+"-vscode", 0o600) },
-		"by hand, is damaged":        func(_ *testing.T, c install.Codex) error { return os.Truncate(c.Launcher(), 0) },
-		"CODEX_CLI_PATH, is gone": func(t *testing.T, c install.Codex) error {
-			t.Setenv(install.AppVariable, c.Launcher())
-			return os.Remove(c.Launcher())
+	for want, damage := range map[string]func(*testing.T, string) error{
+		"VS Code, is gone":           func(_ *testing.T, launcher string) error { return os.RemoveAll(filepath.Dir(launcher)) },
+		"VS Code, is not executable": func(_ *testing.T, launcher string) error { return os.Chmod(launcher+"-vscode", 0o600) },
+		"by hand, is damaged":        func(_ *testing.T, launcher string) error { return os.Truncate(launcher, 0) },
+		"CODEX_CLI_PATH, is gone": func(t *testing.T, launcher string) error {
+			t.Setenv("CODEX_CLI_PATH", launcher)
+			return os.Remove(launcher)
 		},
-		"needs /it's/moved, which is gone": func(_ *testing.T, c install.Codex) error {
-			_, err := c.Install("/it's/moved")
-			return err
+		"needs /it's/moved, which is gone": func(_ *testing.T, _ string) error {
+			return codex.Client.Install.Add(&install.Result{}, "/it's/moved")
 		},
 	} {
 		t.Run(want, func(t *testing.T) {
 			d := newDesk(t).withClients(nil)
-			hosts, _ := withExtension(t, "{}")
+			launcher, _ := withExtension(t, "{}")
 			d.effort("doctor").lacks("launcher")
 			d.effort("install", "codex").has("Restart VS Code", "now names effort's launcher").lacks(": set chatgpt")
-			if err := damage(t, hosts); err != nil {
+			if err := damage(t, launcher); err != nil {
 				t.Fatal(err)
 			}
 			d.exits(exitFailure, "doctor").has(want, "Fix: run `effort install codex` again")

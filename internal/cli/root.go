@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"effort/internal/client/launch"
+	"effort/internal/client/known"
 	"effort/internal/config"
 	"effort/internal/support/spelling"
 )
@@ -42,7 +42,12 @@ func addCommands(root *cobra.Command) {
 		newInstallCommand(), newUninstallCommand())
 	group("See what it did", newStatusCommand(), newLogCommand(), newWatchCommand(), newReportCommand(), newUICommand())
 	group("Go further", newSolveCommand(), newServeCommand(), newTokenCommand(), newSkillsCommand(), newEvalCommand())
-	root.AddCommand(newAttachCommand(), newHookCommand(), newCompletionCommand(), newVersionCommand())
+	root.AddCommand(newCompletionCommand(), newVersionCommand())
+	for _, c := range known.Clients {
+		if c.Command != nil {
+			root.AddCommand(c.Command(configInput))
+		}
+	}
 }
 
 // Main runs the process's command line and returns its exit code.
@@ -139,7 +144,7 @@ func helpOrUnknownVerb(cmd *cobra.Command, args []string) error {
 	if len(args) == 0 {
 		return cmd.Help()
 	}
-	if !cmd.HasParent() && slices.Contains(launch.Names(), args[0]) {
+	if !cmd.HasParent() && slices.Contains(known.Names(), args[0]) {
 		return usageErrorf("unknown command %q: to start that client, use `effort run %s`", args[0], args[0])
 	}
 	return usageErrorf("unknown command %q: %s", args[0], spelling.Instead(args[0], verbNames(cmd)))

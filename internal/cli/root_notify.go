@@ -19,6 +19,3 @@ func notify(stderr io.Writer, messages ...string) {
 		fmt.Fprintln(stderr, "effort:", strings.Join(lines, "\n"))
 	}
 }
-
-// storeNotice tells the user that routing goes on without the store.
-func storeNotice(err error) string { return fmt.Sprintf("no level is changed while %v", err) }

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"effort/internal/client/launch"
+	"effort/internal/client/known"
 	"effort/internal/config"
 )
 
@@ -56,8 +56,10 @@ func loadConfigFor(cmd *cobra.Command, line []string) (*config.Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(line) > 0 && strings.EqualFold(line[0], "claude") {
-		in.Client = launch.ClaudeVariables(line[1:])
+	if len(line) > 0 {
+		if c, _ := known.Find(line[0]); c.Variables != nil {
+			in.Client = c.Variables(line[1:])
+		}
 	}
 	return loadAndWarn(cmd, in)
 }

@@ -1,13 +1,14 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"log/slog"
 	"net/url"
 	"os"
+	"os/exec"
 	"os/signal"
 	"slices"
+	"strings"
 	"syscall"
 	"time"
 
@@ -15,12 +16,15 @@ import (
 	"github.com/spf13/pflag"
 
 	"effort/internal/app"
+	"effort/internal/client"
+	"effort/internal/client/known"
 	"effort/internal/client/launch"
 	"effort/internal/config"
 	"effort/internal/measure/tally"
 	"effort/internal/router/policy"
 	"effort/internal/support/shellword"
 	"effort/internal/support/spelling"
+	"effort/internal/view/report"
 )
 
 // timeToRead is how long a warning about the bill stays on a terminal before the client takes it over.
@@ -32,12 +36,12 @@ func newRunCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "run [flags] CLIENT [ARGS...]",
 		Short: "Start a coding agent with its effort routed",
-		Long: "Start " + spelling.Or(launch.Names()) + " from PATH with its effort routed, without editing its configuration.\n" +
+		Long: "Start " + spelling.Or(known.Names()) + " from PATH with its effort routed, without editing its configuration.\n" +
 			"Flags before CLIENT are effort's. Everything after it goes to the client as typed.",
 		Example: `  effort run claude                               log the picks, change nothing
   effort run --mode enforce claude --continue     act on them
   effort run --mode enforce --goal save codex     never go above your usual level`,
-		ValidArgs:   launch.Names(),
+		ValidArgs:   known.Names(),
 		Args:        cobra.ArbitraryArgs,
 		RunE:        runClient,
 		Annotations: map[string]string{clientFlagsGo: "after its name"},
@@ -54,15 +58,17 @@ func runClient(cmd *cobra.Command, args []string) error {
 	}
 	// This comes second, because a flag without its value has taken the client's name.
 	if len(args) == 0 {
-		return usageErrorf("name the client to start: %s", spelling.Or(launch.Names()))
+		return usageErrorf("name the client to start: %s", spelling.Or(known.Names()))
 	}
-	client, err := launch.FindAt(args[0], cmd.Flag(programFlag).Value.String())
-	if errors.Is(err, launch.ErrNotInstalled) {
-		return exitError{exitNotInstalled, err}
-	} else if err != nil {
+	c, err := known.Find(args[0])
+	if err != nil {
 		return exitError{exitUsage, err}
 	}
-	notify(cmd.ErrOrStderr(), misplacedFlags(client.Name, args[1:])...)
+	path, err := findProgram(c, strings.ToLower(args[0]), cmd.Flag(programFlag).Value.String())
+	if err != nil {
+		return exitError{exitNotInstalled, err}
+	}
+	notify(cmd.ErrOrStderr(), misplacedFlags(c.Name, args[1:])...)
 	signals, release := launch.CatchSignals()
 	defer release()
 	a, err := app.Open(cfg, nil)
@@ -72,7 +78,19 @@ func runClient(cmd *cobra.Command, args []string) error {
 	// The terminal is the client's, so what a library logs goes to our file too.
 	slog.SetDefault(a.Log)
 	r := clientRun{cmd: cmd, app: a, signals: signals}
-	return r.run(client, args[1:])
+	return r.run(c, path, args[1:])
+}
+
+// findProgram returns the program that the user has named, or else the command's in PATH.
+func findProgram(c client.Client, command, program string) (string, error) {
+	if program == "" {
+		return c.LookPath(command)
+	}
+	path, err := exec.LookPath(program)
+	if err != nil {
+		return "", fmt.Errorf("%s is not installed at %q: name a program that you can run", c.Name, program)
+	}
+	return path, nil
 }
 
 // misplacedFlags notices the commonest of our flags among the client's arguments, which still get them as typed.
@@ -97,16 +115,17 @@ type clientRun struct {
 	afterwards []string
 }
 
-func (r *clientRun) run(client launch.Client, args []string) error {
+func (r *clientRun) run(c client.Client, path string, args []string) error {
 	counted := tally.Start(r.app.Router)
-	run := &launch.Run{App: r.app, Path: client.Path, Args: args}
-	plan, routed := run.Prepare(r.cmd.Context(), client.Recipe)
+	run := &launch.Run{App: r.app, Path: path, Args: args}
+	plan, routed := run.Prepare(r.cmd.Context(), c.Name, c.Launch)
 	if code := r.announce(plan, routed); code != 0 {
 		run.Close()
 		return exitError{code, r.app.Close()}
 	}
 
-	process := client.Command(plan)
+	process := exec.Command(path, plan.Args...)
+	process.Env = append(os.Environ(), plan.Env...)
 	process.Stdin, process.Stdout, process.Stderr = r.cmd.InOrStdin(), r.cmd.OutOrStdout(), r.cmd.ErrOrStderr()
 	code, err := launch.Supervise(process, r.signals)
 	run.Close()
@@ -118,7 +137,7 @@ func (r *clientRun) run(client launch.Client, args []string) error {
 	if routed {
 		r.afterwards = append(r.afterwards, r.app.Notices()...)
 		r.afterwards = append(r.afterwards, summarise(counted.Turns(), config.Mode.Get(r.app.Config()), storeErr))
-		r.afterwards = append(r.afterwards, r.resumeNotice(client.Name, plan)...)
+		r.afterwards = append(r.afterwards, r.resumeNotice(c.Name, plan)...)
 	}
 	// Nobody may be reading any more, and the exit code has to stay the client's.
 	signal.Ignore(syscall.SIGPIPE)
@@ -130,7 +149,7 @@ func (r *clientRun) run(client launch.Client, args []string) error {
 func (r *clientRun) announce(plan launch.Plan, routed bool) (code int) {
 	notices := plan.Notices
 	if err := r.app.Store.Err(); routed && err != nil {
-		notices = append(notices, storeNotice(err))
+		notices = append(notices, report.StoreNotice(err))
 	}
 	var bill app.BillNotice
 	if routed {

@@ -19,6 +19,7 @@ import (
 	"effort/internal/door/gateway"
 	"effort/internal/door/listen"
 	"effort/internal/router/level"
+	"effort/internal/view/report"
 )
 
 func newServeCommand() *cobra.Command {
@@ -111,7 +112,7 @@ func (s *serving) say(messages ...string) {
 // greet gives the notices that are for a user who runs the server for themselves.
 func (s *serving) greet(a *app.App) {
 	if err := a.Store.Err(); err != nil {
-		s.say(storeNotice(err))
+		s.say(report.StoreNotice(err))
 	}
 	if bill, first := a.FirstEnforce(s.cmd.Context(), level.Unset); first {
 		s.say(bill.Text)

@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"effort/internal/app"
+	"effort/internal/client"
 	"effort/internal/client/headless"
 	"effort/internal/client/known"
 	"effort/internal/client/launch"
@@ -107,7 +108,7 @@ func (c *solveCommand) readJob(cmd *cobra.Command, cfg *config.Config, args []st
 	if strings.TrimSpace(c.job.Task) == "" {
 		return usageErrorf("the prompt is empty: say what the agent is to do")
 	}
-	if c.job.Client, err = findDrivable(args[0], clientArgs); errors.Is(err, launch.ErrNotInstalled) {
+	if c.job.Client, err = findDrivable(args[0], clientArgs); errors.Is(err, client.ErrNotInstalled) {
 		return exitError{exitNotInstalled, err}
 	} else if err != nil {
 		return exitError{exitUsage, err}
@@ -134,8 +135,8 @@ func findDrivable(name string, args []string) (*headless.Client, error) {
 	name = strings.ToLower(name)
 	for _, c := range known.Clients {
 		if c.Name == name && c.Headless != nil {
-			installed, err := launch.Find(name)
-			found := &headless.Client{Name: name, Path: installed.Path, Args: args, Driver: c.Headless}
+			path, err := c.LookPath(name)
+			found := &headless.Client{Name: name, Path: path, Args: args, Driver: c.Headless}
 			return found, cmp.Or(found.CheckArgs(), err)
 		}
 	}

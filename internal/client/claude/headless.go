@@ -37,7 +37,7 @@ var (
 
 func headlessModel(args []string) string {
 	model, _ := headless.TakeFlag(args, "--model")
-	return cmp.Or(model, os.Getenv("ANTHROPIC_MODEL"), launch.ClaudeSetting("model"))
+	return cmp.Or(model, os.Getenv("ANTHROPIC_MODEL"), savedSetting("model"))
 }
 
 func prepareHeadless(t *headless.Turn) (launch.Plan, error) {
@@ -61,7 +61,7 @@ func prepareHeadless(t *headless.Turn) (launch.Plan, error) {
 	for name, value := range env {
 		plan.Env = append(plan.Env, name+"="+value)
 	}
-	if cmp.Or(env["ANTHROPIC_BASE_URL"], os.Getenv("ANTHROPIC_BASE_URL"), launch.ClaudeSetting("env.ANTHROPIC_BASE_URL")) != "" {
+	if cmp.Or(env["ANTHROPIC_BASE_URL"], os.Getenv("ANTHROPIC_BASE_URL"), savedSetting("env.ANTHROPIC_BASE_URL")) != "" {
 		headers := strings.TrimSpace(os.Getenv("ANTHROPIC_CUSTOM_HEADERS") + "\n" + headless.BypassHeader + ": true")
 		plan.Env = append(plan.Env, "ANTHROPIC_CUSTOM_HEADERS="+headers)
 	}

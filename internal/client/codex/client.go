@@ -7,4 +7,10 @@ import "effort/internal/client"
 var Client = client.Client{
 	Name:     "codex",
 	Headless: &driver,
+
+	InstallCommand: "npm install -g @openai/codex",
+	Launch:         prepareLaunch,
+	Install:        installRecipe(),
+	Command:        newHookCommand,
+	CheckHosts:     checkHosts,
 }

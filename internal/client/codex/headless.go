@@ -26,7 +26,7 @@ func headlessModel(args []string) string {
 	if model, _ := headless.TakeFlag(args, "--model", "-m"); model != "" {
 		return model
 	}
-	return launch.CodexSetting(args, "model")
+	return savedSetting(args, "model")
 }
 
 // prepareHeadless puts the proxy in front of Codex, which tells its usage only at a turn's end, and loses its cache
@@ -41,7 +41,7 @@ func prepareHeadless(t *headless.Turn) (launch.Plan, error) {
 	t.Run.Args = execArgs(t.Call, users, told)
 	a.Router.Store = t.Metered(a.Store)
 	upstream := config.Upstream.Get(a.Config())["openai"]
-	plan, err := launch.CodexBehindProxy(t.Run, func(options *proxy.Options) {
+	plan, err := behindProxy(t.Run, func(options *proxy.Options) {
 		options.Annotate = func(st *step.Step) {
 			st.Client, st.Bypass = "codex", true
 			if st.Loop != step.Side && st.ClientLevel != level.Unset {

@@ -6,4 +6,7 @@ import "effort/internal/client"
 // Client describes Gemini CLI.
 var Client = client.Client{
 	Name: "gemini",
+
+	InstallCommand: "npm install -g @google/gemini-cli",
+	Launch:         prepareLaunch,
 }

@@ -75,8 +75,4 @@ func TestWhatIsNotOursIsLeftAlone(t *testing.T) {
 	if AddFunction("bash", rc, "codex", "/bin/effort") == nil {
 		t.Error("a block with no end was accepted")
 	}
-	must(t, os.MkdirAll(ClaudePlugin(dir), 0o700))
-	if removed, _ := RemoveClaude(dir); removed || Claude(dir, "/bin/effort") == nil {
-		t.Error("the user's own skill named effort was touched")
-	}
 }

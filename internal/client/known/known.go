@@ -2,13 +2,35 @@
 package known
 
 import (
+	"fmt"
+	"strings"
+
 	"effort/internal/client"
 	"effort/internal/client/claude"
 	"effort/internal/client/codex"
 	"effort/internal/client/gemini"
 	"effort/internal/client/opencode"
 	"effort/internal/client/pi"
+	"effort/internal/support/spelling"
 )
 
 // Clients holds every client, in the order that screens list them.
 var Clients = []client.Client{claude.Client, codex.Client, gemini.Client, opencode.Client, pi.Client}
+
+// Names lists the clients' names.
+func Names() (names []string) {
+	for _, c := range Clients {
+		names = append(names, c.Name)
+	}
+	return names
+}
+
+// Find returns the client with a name or an alias, in any letter case.
+func Find(name string) (client.Client, error) {
+	for _, c := range Clients {
+		if name != "" && (strings.EqualFold(name, c.Name) || strings.EqualFold(name, c.Alias)) {
+			return c, nil
+		}
+	}
+	return client.Client{}, fmt.Errorf("unknown client %q: %s", name, spelling.Instead(name, Names()))
+}

@@ -11,10 +11,7 @@ import (
 	"time"
 )
 
-// ProxiedVariable is set for a client whose requests go through the proxy, so that an installed plugin stands back.
-const ProxiedVariable = "EFFORT_PROXIED"
-
-// ArgsOf returns a process's arguments, as far as the system shows them. No event tells a mod of --effort.
+// ArgsOf returns a process's arguments, as far as the system shows them.
 func ArgsOf(pid int) []string {
 	var args []string
 	switch runtime.GOOS {
@@ -29,8 +26,8 @@ func ArgsOf(pid int) []string {
 	return args[min(1, len(args)):]
 }
 
-// environOf returns the variables that a process was started with, as far as the system shows them.
-func environOf(pid int) map[string]string {
+// EnvironOf returns the variables that a process was started with, as far as the system shows them.
+func EnvironOf(pid int) map[string]string {
 	environ := map[string]string{}
 	for entry := range strings.SplitSeq(string(rawEnviron(pid)), "\x00") {
 		name, value, _ := strings.Cut(entry, "=")

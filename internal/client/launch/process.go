@@ -22,13 +22,6 @@ func CatchSignals() (signals <-chan os.Signal, release func()) {
 	return caught, func() { signal.Stop(caught) }
 }
 
-// Command returns the client's process as planned. The caller connects its input and output.
-func (c Client) Command(plan Plan) *exec.Cmd {
-	cmd := exec.Command(c.Path, plan.Args...)
-	cmd.Env = append(os.Environ(), plan.Env...)
-	return cmd
-}
-
 // Supervise runs the client to its end, and sees that each signal reaches it once.
 // It returns the exit code as a shell reports it: 128+n for signal n.
 func Supervise(cmd *exec.Cmd, signals <-chan os.Signal) (int, error) {

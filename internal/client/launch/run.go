@@ -2,31 +2,35 @@ package launch
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net"
 	"net/http"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
+	"strings"
 	"time"
 
 	"effort/internal/app"
 	"effort/internal/config"
 	"effort/internal/door/listen"
-	"effort/internal/door/proxy"
 	"effort/internal/router"
 	"effort/internal/router/policy"
+	"effort/internal/support/atomicfile"
 	"effort/internal/support/spelling"
 )
 
-// Run is one start of a client. A recipe reads it, and borrows from it what has to last as long as the client.
+// Run is one start of a client. A recipe reads it, and gets from it the files and servers that last as long as the client.
 type Run struct {
 	App *app.App
 	// Path is the client's program.
 	Path string
 	// Args are the user's arguments for the client.
-	Args []string
+	Args Args
 
 	dir     string
 	servers []*listen.Server
@@ -43,6 +47,34 @@ func (r *Run) Dir() (string, error) {
 		r.dir = dir
 	}
 	return r.dir, nil
+}
+
+// Unpack copies files into a folder in Dir, and returns that folder's path.
+func (r *Run) Unpack(folder string, files fs.FS) (string, error) {
+	return r.write(folder, func(path string) error { return os.CopyFS(path, files) })
+}
+
+// WriteJSON writes a file in Dir, and returns its path.
+func (r *Run) WriteJSON(name string, value any) (string, error) {
+	return r.write(name, func(path string) error {
+		text, err := json.Marshal(value)
+		if err != nil {
+			return err
+		}
+		return atomicfile.Write(path, text)
+	})
+}
+
+func (r *Run) write(name string, write func(path string) error) (string, error) {
+	dir, err := r.Dir()
+	if err != nil {
+		return "", err
+	}
+	path := filepath.Join(dir, name)
+	if err := write(path); err != nil {
+		return "", fmt.Errorf("write the client's files: %w: set TMPDIR to a folder with free space", err)
+	}
+	return path, nil
 }
 
 // ServeSocket serves a handler on a unix socket in Dir until the run ends, and returns the socket's path.
@@ -71,16 +103,23 @@ func (r *Run) ServeLoopback(handler http.Handler) (string, error) {
 	return "http://" + listener.Addr().String(), nil
 }
 
-// Proxy returns a proxy for the run's client. Recipes build theirs here alone.
-func (r *Run) Proxy(options proxy.Options) http.Handler {
-	return proxy.New(r.App.Router, r.App.Store, r.App.Config, options)
+// ServeForNode serves a handler until the run ends, and returns options for Node's http.request.
+// It uses a private socket, except on Windows, where Node would take its path for a named pipe's.
+func (r *Run) ServeForNode(handler http.Handler) (map[string]string, error) {
+	if runtime.GOOS != "windows" {
+		socket, err := r.ServeSocket(handler)
+		return map[string]string{"socketPath": socket}, err
+	}
+	origin, err := r.ServeLoopback(handler)
+	host, port, _ := net.SplitHostPort(strings.TrimPrefix(origin, "http://"))
+	return map[string]string{"host": host, "port": port}, err
 }
 
 // Prepare returns the recipe's plan. When the recipe gives none, routed is false and the plan starts
 // the client as the user typed it. The caller must Close the run either way.
-func (r *Run) Prepare(ctx context.Context, recipe Recipe) (plan Plan, routed bool) {
+func (r *Run) Prepare(ctx context.Context, client string, recipe Recipe) (plan Plan, routed bool) {
 	asTyped := Plan{Args: slices.Clone(r.Args)}
-	plan, err := r.follow(ctx, recipe)
+	plan, err := r.follow(ctx, client, recipe)
 	if err == nil {
 		r.cleanup = plan.Cleanup
 		if !plan.ShowsBill {
@@ -89,7 +128,7 @@ func (r *Run) Prepare(ctx context.Context, recipe Recipe) (plan Plan, routed boo
 		return plan, true
 	}
 	if !errors.Is(err, ErrNoModelCalls) {
-		asTyped.Notices = []string{r.Unrouted(ctx, recipe.Name, err)}
+		asTyped.Notices = []string{r.Unrouted(ctx, client, err)}
 	}
 	return asTyped, false
 }
@@ -97,24 +136,26 @@ func (r *Run) Prepare(ctx context.Context, recipe Recipe) (plan Plan, routed boo
 // Unrouted counts a run that cannot be routed, and returns what to tell the user.
 // The error reads "cause: fix", as those of Decline do.
 func (r *Run) Unrouted(ctx context.Context, client string, why error) (notice string) {
-	if config.Mode.Get(r.App.Config()) == policy.Enforce {
-		cause, fix := spelling.Split(why.Error())
-		r.App.Router.NoteUnrouted(ctx, router.Unrouted{Client: client, Cause: cause, Fix: fix})
-	}
+	cause, fix := spelling.Split(why.Error())
+	r.CountUnrouted(ctx, router.Unrouted{Client: client, Cause: cause, Fix: fix})
 	return fmt.Sprintf("%s runs unrouted: %v", client, why)
 }
 
-func (r *Run) follow(ctx context.Context, recipe Recipe) (plan Plan, err error) {
+// CountUnrouted shows in status and doctor what enforce mode could not route.
+func (r *Run) CountUnrouted(ctx context.Context, unrouted router.Unrouted) {
+	if config.Mode.Get(r.App.Config()) == policy.Enforce {
+		r.App.Router.NoteUnrouted(ctx, unrouted)
+	}
+}
+
+func (r *Run) follow(ctx context.Context, client string, recipe Recipe) (plan Plan, err error) {
 	defer func() {
 		if fault := recover(); fault != nil {
-			r.App.Log.Error("recipe fault", "client", recipe.Name, "panic", fault)
+			r.App.Log.Error("recipe fault", "client", client, "panic", fault)
 			err = fmt.Errorf("effort has a fault: see %s", r.App.Config().Paths.Log())
 		}
 	}()
-	if recipe.Name == "claude" && config.Via.Get(r.App.Config()) == "proxy" {
-		return prepareClaudeProxy(ctx, r)
-	}
-	return recipe.Prepare(ctx, r)
+	return recipe(ctx, r)
 }
 
 // Close ends the run. Requests still in flight get a moment to finish, so that their records are complete.

@@ -6,4 +6,8 @@ import "effort/internal/client"
 // Client describes opencode.
 var Client = client.Client{
 	Name: "opencode",
+
+	Alias:          "opencode2",
+	InstallCommand: "npm install -g @opencode/cli",
+	Launch:         prepareLaunch,
 }

@@ -7,4 +7,7 @@ import "effort/internal/client"
 var Client = client.Client{
 	Name:     "pi",
 	Headless: &driver,
+
+	InstallCommand: "npm install -g @earendil-works/pi-coding-agent",
+	Launch:         prepareLaunch,
 }

@@ -14,6 +14,7 @@ import (
 
 	"effort/internal/client/headless"
 	"effort/internal/client/launch"
+	"effort/internal/config"
 )
 
 var driver = headless.Driver{
@@ -54,7 +55,7 @@ func prepareHeadless(t *headless.Turn) (launch.Plan, error) {
 	}
 
 	redirects := map[string]any{}
-	for provider, base := range launch.PiBases(t.Run.App.Config()) {
+	for provider, base := range providerBases(config.Upstream.Get(t.Run.App.Config())) {
 		redirects[provider] = map[string]any{"baseUrl": base, "headers": map[string]string{headless.BypassHeader: "true"}}
 	}
 	if len(redirects) == 0 {

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"effort/internal/client"
 	"effort/internal/config"
 	"effort/internal/router/policy"
 	"effort/internal/support/spelling"
@@ -39,6 +40,7 @@ type Finding struct {
 type Input struct {
 	Version  string
 	Settings config.Input
+	Clients  []client.Client
 	// Ask allows one call to a classifier service.
 	Ask bool
 	Now time.Time
@@ -57,7 +59,7 @@ type Checkup struct {
 // Examine never fails: what cannot be read is a finding.
 func Examine(ctx context.Context, in Input) Checkup {
 	cfg, findings := checkSettings(in.Settings)
-	findings = slices.Concat(findings, checkClients(ctx, cfg, in.Patience), checkLaunchers())
+	findings = append(findings, checkClients(ctx, cfg, in)...)
 	if cfg != nil {
 		findings = slices.Concat(findings, []Finding{checkClassifier(ctx, cfg, in.Ask)}, checkStores(ctx, cfg, in))
 	}

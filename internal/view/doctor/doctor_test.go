@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"effort/internal/catalog"
+	"effort/internal/client"
 	"effort/internal/config"
 )
 
@@ -19,7 +20,7 @@ func TestAClientThatHangsIsGivenUpOn(t *testing.T) {
 		t.Fatal(err)
 	}
 	t.Setenv("PATH", bin)
-	if got, _ := checkClient(t.Context(), "codex", 50*time.Millisecond); got.State != Warning || !strings.Contains(got.Detail, "within 50ms") {
+	if got, _ := checkClient(t.Context(), client.Client{Name: "codex"}, 50*time.Millisecond); got.State != Warning || !strings.Contains(got.Detail, "within 50ms") {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -1,0 +1,131 @@
+package codex
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+)
+
+const (
+	baseKey   = "openai_base_url"
+	effortKey = "model_reasoning_effort"
+)
+
+// configValues maps dotted keys to their values as text.
+type configValues map[string]string
+
+func (s configValues) add(key string, value any) {
+	table, ok := value.(map[string]any)
+	if !ok {
+		s[key] = fmt.Sprint(value)
+	}
+	for name, member := range table {
+		s.add(strings.TrimPrefix(key+"."+name, "."), member)
+	}
+}
+
+// with returns the settings under a stronger layer.
+func (s configValues) with(layer configValues) configValues {
+	merged := maps.Clone(s)
+	maps.Copy(merged, layer)
+	return merged
+}
+
+func (s configValues) table(name string) configValues {
+	members := configValues{}
+	for key, value := range s {
+		if member, ok := strings.CutPrefix(key, name+"."); ok {
+			members[member] = value
+		}
+	}
+	return members
+}
+
+func (s configValues) hasTable(name string) bool { return len(s.table(name)) > 0 }
+
+// configDir returns the folder of Codex's own files.
+func configDir() string {
+	userHome, _ := os.UserHomeDir()
+	home, _ := filepath.Abs(cmp.Or(os.Getenv("CODEX_HOME"), filepath.Join(userHome, ".codex")))
+	return home
+}
+
+// readConfig layers Codex's files as it does: the machine's, the user's, a profile and the project's.
+func readConfig(line commandLine) (configValues, error) {
+	home := configDir()
+	paths := []string{"/etc/codex/config.toml"}
+	if !line.ignoresConfig {
+		paths = append(paths, filepath.Join(home, "config.toml"))
+	}
+	if line.profile != "" {
+		paths = append(paths, filepath.Join(home, line.profile+".config.toml"))
+	}
+	settings := configValues{}
+	for _, path := range paths {
+		layer, err := readConfigFile(path)
+		if err != nil {
+			return nil, err
+		}
+		settings = settings.with(layer)
+	}
+	// Older versions keep profiles as tables.
+	if profile := cmp.Or(line.profile, line.overrides["profile"], settings["profile"]); profile != "" {
+		settings = settings.with(settings.table("profiles." + profile))
+	}
+	if effort := projectEffort(settings, line.dir, home); effort != "" {
+		settings[effortKey] = effort
+	}
+	return settings, nil
+}
+
+// projectEffort returns the level in the nearest .codex folder of a trusted project. Nothing else is taken
+// from there: a repository must not choose where credentials go.
+func projectEffort(settings configValues, dir, home string) string {
+	dir, err := filepath.Abs(dir)
+	var effort string
+	for ; err == nil; dir = filepath.Dir(dir) {
+		if folder := filepath.Join(dir, ".codex"); folder != home {
+			// Codex reports a broken project file itself.
+			layer, _ := readConfigFile(filepath.Join(folder, "config.toml"))
+			effort = cmp.Or(effort, layer[effortKey])
+		}
+		if settings["projects."+dir+".trust_level"] == "trusted" {
+			return effort
+		}
+		if _, err := os.Stat(filepath.Join(dir, ".git")); err == nil || dir == filepath.Dir(dir) {
+			break
+		}
+	}
+	return ""
+}
+
+func readConfigFile(path string) (configValues, error) {
+	settings := configValues{}
+	text, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return settings, nil
+	} else if err != nil {
+		return nil, err
+	}
+	var document map[string]any
+	if err := toml.Unmarshal(bytes.TrimPrefix(text, []byte("\uFEFF")), &document); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	settings.add("", document)
+	return settings, nil
+}
+
+// savedSetting returns the text at a dotted key in Codex's configuration, under the given arguments.
+func savedSetting(args []string, key string) string {
+	line := parseArgs(args)
+	saved, _ := readConfig(line) // Codex reports its own unreadable files.
+	return cmp.Or(line.overrides[key], saved[key])
+}

@@ -1,0 +1,147 @@
+// Package install makes a client routed whenever it starts, and undoes that.
+package install
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"effort/internal/config"
+	"effort/internal/view/report"
+)
+
+// Recipe says how a client is installed. The zero value gives it a shell function, and nothing more.
+type Recipe struct {
+	// Add, if set, routes what a shell function does not reach, and Remove undoes that. Program is effort's path.
+	Add    func(done *Result, program string) error
+	Remove func(done *Result) error
+	// NoFunction says that Add routes the terminal too.
+	NoFunction bool
+}
+
+// Result is what an install or an uninstall did.
+type Result struct {
+	Client string `json:"client"`
+	// Paths are the files and folders that were written or removed.
+	Paths []string `json:"paths"`
+	// Steps are those left to the user.
+	Steps []string `json:"steps,omitempty"`
+	Text  string   `json:"-"`
+}
+
+// Say adds a line to the text.
+func (done *Result) Say(format string, args ...any) {
+	done.Text += report.Clean(fmt.Sprintf(format, args...)) + "\n"
+}
+
+// Leave tells of a step that is left to the user.
+func (done *Result) Leave(format string, args ...any) {
+	done.Steps = append(done.Steps, fmt.Sprintf(format, args...))
+	done.Say(format, args...)
+}
+
+// Removed tells of something that a running client has already loaded.
+func (done *Result) Removed(what, path string) {
+	done.Paths = append(done.Paths, path)
+	done.Say("Removed %s %s. Sessions that are open keep it.", what, path)
+}
+
+// ErrShell is in the error for a shell that is not among Shells.
+var ErrShell = errors.New("cannot write a function for the shell")
+
+// Install follows the recipe. An empty shell is the user's own.
+func (r Recipe) Install(client, shell string) (*Result, error) {
+	done := &Result{Client: client}
+	program, err := ownPath()
+	if err == nil && !r.NoFunction {
+		err = done.addFunction(cmp.Or(shell, os.Getenv("SHELL"), "none"), program)
+	}
+	if r.Add == nil {
+		return done, err
+	}
+	if shell == "" && errors.Is(err, ErrShell) {
+		done.Leave("The terminal is not routed: effort %v.", err)
+	} else if err != nil {
+		return done, err
+	}
+	return done, r.Add(done, program)
+}
+
+func (done *Result) addFunction(shellPath, program string) error {
+	name := strings.TrimSuffix(filepath.Base(shellPath), ".exe")
+	shell, err := config.Choose(name, Shells...)
+	if err != nil {
+		return fmt.Errorf("%w %.80q: give --shell bash, zsh or fish, or use `effort run %s`", ErrShell, name, done.Client)
+	}
+	home, err := homeDir()
+	if err != nil {
+		return err
+	}
+	path := shell.StartupFile(home)
+	done.Paths = append(done.Paths, path)
+	done.Say("Added a %s function to %s. In new terminals, `%[1]s` goes through `effort run`.", done.Client, path)
+	done.Say("`command %[1]s` starts it bare, and `effort uninstall %[1]s` removes the function.", done.Client)
+	return AddFunction(shell, path, done.Client, program)
+}
+
+// Uninstall undoes Install.
+func (r Recipe) Uninstall(client string) (*Result, error) {
+	done := &Result{Client: client, Paths: []string{}}
+	if r.NoFunction {
+		return done, r.Remove(done)
+	}
+	home, err := homeDir()
+	if err != nil {
+		return done, err
+	}
+	// One file that cannot be read must not keep the function in another.
+	for _, path := range StartupFiles(home) {
+		removed, fault := RemoveFunction(path, client)
+		if err = errors.Join(err, fault); removed {
+			done.Removed("the function from", path)
+		}
+	}
+	if r.Remove != nil {
+		err = errors.Join(err, r.Remove(done))
+	}
+	if err != nil {
+		return done, fmt.Errorf("%s%w", done.Text, err)
+	}
+	if done.Text == "" {
+		done.Say("Nothing to remove: no startup file of bash, zsh or fish has a %s function of effort's.", client)
+	}
+	return done, nil
+}
+
+// RemoveIfEmpty removes an empty folder. A link to one is the user's own, and stays.
+func RemoveIfEmpty(folder string) {
+	if info, err := os.Lstat(folder); err == nil && info.IsDir() {
+		_ = os.Remove(folder)
+	}
+}
+
+func homeDir() (string, error) {
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return "", fmt.Errorf("%w: set it to your home folder", err)
+	}
+	return home, nil
+}
+
+// ownPath prefers the path in PATH, which is often a link that outlasts an upgrade.
+func ownPath() (string, error) {
+	running, err := os.Executable()
+	if err != nil {
+		return "", fmt.Errorf("find effort's own path: %w: start it by its full path", err)
+	}
+	listed, _ := exec.LookPath("effort")
+	runningInfo, _ := os.Stat(running)
+	if listedInfo, err := os.Stat(listed); err == nil && filepath.IsAbs(listed) && os.SameFile(runningInfo, listedInfo) {
+		return listed, nil
+	}
+	return running, nil
+}
