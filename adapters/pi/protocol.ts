@@ -23,9 +23,10 @@ export function asLevel(value: unknown): Level | undefined {
 export type Tool = {
   name: string
   input: string
-  result: 'ok' | 'failed' | 'excused'
+  /** The program decides, from the facts beside it. */
+  result: 'unknown'
+  is_error: boolean
   output: string
-  read_only: boolean
   source?: string
 }
 

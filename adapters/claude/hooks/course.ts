@@ -31,7 +31,7 @@ export class Course {
     const standing = this.standingFor(step)
     const hasNewInput = step.kind !== 'continuation' || Boolean(step.messages?.length) || step.wire.new_input
     if (hasNewInput || !standing || this.stale) return true
-    return standing.waitMidTurn && (this.leased === 0 || Boolean(step.tools?.some((tool) => tool.result === 'failed')))
+    return standing.waitMidTurn && (this.leased === 0 || Boolean(step.tools?.some((tool) => tool.is_error)))
   }
 
   /** Makes a level the one in force. Without an answer the model stays as it is. */

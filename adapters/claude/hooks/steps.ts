@@ -90,7 +90,7 @@ async function beginMain(
   }
   void flight.answer.then(showNote)
   // This also brings the settings up to date for the turn's subagents.
-  if (e.index === 0 || (session.isInteractive && (matters || step.tools?.some((tool) => tool.result === 'failed'))))
+  if (e.index === 0 || (session.isInteractive && (matters || step.tools?.some((tool) => tool.is_error))))
     flight.onSent.push(() => void view.refresh(conversation))
   return {
     request: requestFor(e, standing),

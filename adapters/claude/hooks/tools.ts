@@ -3,13 +3,6 @@ import { cut } from './inbox'
 import { field } from './json'
 import type { Tool } from './protocol'
 
-const SHELLS = new Set(['Bash', 'PowerShell'])
-/** An error from one of these is a wrong path or a mistyped edit. */
-const FILE_TOOLS = new Set(['Read', 'Edit', 'Write', 'NotebookEdit', 'Glob', 'Grep'])
-/** The client reports a refused command as an error too, but only one that ran has these. */
-const RAN_AND_FAILED = /^(Exit code \d|Command timed out)/
-const NEVER_RAN =
-  /^(<tool_use_error>|The user doesn't want|\[Request interrupted|Permission (to|for) |Claude requested permissions|\S+ hook error)/
 const MAX_INPUT = 2000
 /** No decision reads more of a tool's output. */
 const MAX_OUTPUT = 4000
@@ -19,7 +12,9 @@ export function describeTool(call: ToolCallInput, result: ToolCallResult): Tool 
   return {
     name: call.tool,
     input: inputOf(call).slice(0, MAX_INPUT),
-    result: resultOf(call.tool, result),
+    result: 'unknown',
+    is_error: Boolean(result.isError),
+    denied: result.deny !== undefined,
     output: cut(typeof content === 'string' ? content : (result.text ?? ''), MAX_OUTPUT),
     read_only: result.isReadOnly,
     source: typeof content === 'string' ? inputOf(call) : searched(call, result),
@@ -34,14 +29,13 @@ function searched(call: ToolCallInput, { result }: ToolCallResult): string | und
 
 /** Returns the name of a skill whose text the call has just put into the conversation. */
 export function loadedSkill(call: ToolCallInput, result: ToolCallResult): string | undefined {
-  const loaded =
-    call.tool === 'Skill' && resultOf(call.tool, result) === 'ok' && field(result.result, 'status') !== 'forked'
+  const loaded = call.tool === 'Skill' && returned(result) && field(result.result, 'status') !== 'forked'
   return loaded ? String(field(result.result, 'commandName') ?? field(call, 'skill')) : undefined
 }
 
 /** Returns the text of a plan that the user has just approved. */
 export function approvedPlan(call: ToolCallInput, result: ToolCallResult): string | undefined {
-  if (call.tool !== 'ExitPlanMode' || resultOf(call.tool, result) !== 'ok') return undefined
+  if (call.tool !== 'ExitPlanMode' || !returned(result)) return undefined
   const plan = field(result.result, 'plan')
   return typeof plan === 'string' ? plan : ''
 }
@@ -51,9 +45,6 @@ function inputOf(call: ToolCallInput): string {
   return typeof subject === 'string' ? subject : JSON.stringify({ ...call, tool_use_id: undefined })
 }
 
-function resultOf(tool: string, { deny, isError, text = '' }: ToolCallResult): Tool['result'] {
-  if (deny !== undefined) return 'excused'
-  if (!isError) return 'ok'
-  if (SHELLS.has(tool)) return RAN_AND_FAILED.test(text) ? 'failed' : 'excused'
-  return FILE_TOOLS.has(tool) || NEVER_RAN.test(text) ? 'excused' : 'failed'
+function returned({ deny, isError }: ToolCallResult): boolean {
+  return deny === undefined && !isError
 }

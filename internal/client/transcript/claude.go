@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"effort/internal/client/toolcall"
 	"effort/internal/router/level"
 	"effort/internal/router/step"
 	"effort/internal/wire"
@@ -28,7 +29,7 @@ type claude struct {
 	out     sink
 	byAgent map[string]*thread
 	threads []*thread
-	calls   waiting[call]
+	calls   waiting[toolcall.Call]
 	// counted is the last usage that was read, and what it said.
 	counted struct {
 		raw          []byte
@@ -38,7 +39,7 @@ type claude struct {
 }
 
 func newClaude(out sink) *claude {
-	return &claude{out: out, byAgent: map[string]*thread{}, calls: waiting[call]{}}
+	return &claude{out: out, byAgent: map[string]*thread{}, calls: waiting[toolcall.Call]{}}
 }
 
 func (c *claude) read(r *row) {
@@ -122,7 +123,7 @@ func (c *claude) readReply(r *row) {
 	each(r.inner.get("content"), func(block object) {
 		switch string(block.get("type").Bytes()) {
 		case "tool_use":
-			c.calls.put(block.text("id"), newCall(block.text("name"), block.get("input")))
+			c.calls.put(block.text("id"), toolcall.New(block.text("name"), block.get("input")))
 			t.open.VisibleBytes += len(block.get("input").Raw)
 		case "text":
 			text := block.text("text")
@@ -196,7 +197,9 @@ func (c *claude) readUser(r *row) {
 		switch {
 		case block.is("type", "tool_result"):
 			results = true
-			t.addTool(c.calls.take(block.text("tool_use_id")).finish(c.out, block.get("content"), block.flag("is_error")), at)
+			called := c.calls.take(block.text("tool_use_id"))
+			called.Status, called.FlagsAll = toolcall.Flag(block.flag("is_error")), true
+			t.addTool(finish(c.out, called, block.get("content")), at)
 		case block.is("type", "text"):
 			keep(block.text("text"))
 		default:

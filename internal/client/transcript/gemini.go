@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"effort/internal/client/gemini/habits"
+	"effort/internal/client/toolcall"
 	"effort/internal/router/step"
 	"effort/internal/wire"
 )
@@ -125,16 +127,13 @@ func (g *gemini) tool(called object) step.Tool {
 			response = split(found.Get("response"))
 		}
 	})
-	c, result := newCall(called.text("name"), called.get("args")), response.get("output")
-	failed := called.is("status", "error") || response.get("error").Present()
-	if failed {
+	c, result := toolcall.New(called.text("name"), called.get("args")), response.get("output")
+	if c.Status = toolcall.Flag(called.is("status", "error") || response.get("error").Present()); c.Status == toolcall.Flagged {
 		result = response.get("error")
 	}
-	// A command that fails still has the status "success".
-	exited := c.isOneOf(shells) && bytes.Contains(result.Raw, []byte(`\nExit Code: `)) && !bytes.Contains(result.Raw, []byte(`\nExit Code: 0\n`))
-	tool := c.finish(g.out, result, failed || exited)
+	habits.ReadResult(&c, result)
 	if called.is("status", "cancelled") {
-		tool.Result, tool.Source = step.Excused, ""
+		c.Status = toolcall.Refused
 	}
-	return tool
+	return finish(g.out, c, result)
 }

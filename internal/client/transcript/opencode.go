@@ -13,6 +13,7 @@ import (
 
 	_ "modernc.org/sqlite" // The driver.
 
+	"effort/internal/client/toolcall"
 	"effort/internal/router/level"
 	"effort/internal/router/step"
 	"effort/internal/wire"
@@ -166,17 +167,26 @@ func (o *opencode) readPart(part object) {
 		o.texts = bounded(o.texts, part.text("text"))
 	case part.is("type", "tool"):
 		state := split(part.get("state"))
-		result, exit := state.get("output"), state.get("metadata").Get("exit")
+		result := state.get("output")
 		if state.is("status", "error") {
 			result = state.get("error")
 		}
-		tool := newCall(part.text("tool"), state.get("input")).finish(o.out, result, !state.is("status", "completed") || exit.Int() != 0)
-		o.addTool(tool, time.Time{})
+		o.addTool(finish(o.out, opencodeCall(part.text("tool"), state), result), time.Time{})
 		// A message is completed only when its tools are.
 		if o.answered {
 			o.repliedAt(split(state.get("time")).time("start"))
 		}
 	}
+}
+
+func opencodeCall(name string, state object) toolcall.Call {
+	c := toolcall.New(name, state.get("input"))
+	if exit := state.get("metadata").Get("exit"); exit.Int() != 0 {
+		c.ExitCode, c.Status = string(exit.Raw), toolcall.Flagged
+	} else if c.Status = toolcall.Passed; !state.is("status", "completed") {
+		c.Status = toolcall.Flagged
+	}
+	return c
 }
 
 func (o *opencode) endMessage() {

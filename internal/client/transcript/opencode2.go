@@ -62,7 +62,6 @@ func (o *opencode) readContent2(part object) {
 		if state.is("status", "error") {
 			result = state.get("error").Get("message")
 		}
-		failed := !state.is("status", "completed") || state.get("metadata").Get("exit").Int() != 0
-		o.addTool(newCall(part.text("name"), state.get("input")).finish(o.out, result, failed), time.Time{})
+		o.addTool(finish(o.out, opencodeCall(part.text("name"), state), result), time.Time{})
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"effort/internal/client/toolcall"
 	"effort/internal/router/level"
 	"effort/internal/router/step"
 )
@@ -11,10 +12,10 @@ import (
 // pi reads pi's sessions. They form a tree, whose branches are taken in the order in which they were written.
 type pi struct {
 	*thread
-	calls waiting[call]
+	calls waiting[toolcall.Call]
 }
 
-func newPi(out sink) *pi { return &pi{thread: newThread(out, Pi), calls: waiting[call]{}} }
+func newPi(out sink) *pi { return &pi{thread: newThread(out, Pi), calls: waiting[toolcall.Call]{}} }
 
 func (p *pi) read(r *row) {
 	switch string(r.get("type").Bytes()) {
@@ -44,8 +45,9 @@ func (p *pi) readMessage(r *row) {
 		p.addTyped(textOf(message.get("content")), at)
 	case "toolResult":
 		called := p.calls.take(message.text("toolCallId"))
-		called.name = cmp.Or(called.name, message.text("toolName"))
-		p.addTool(called.finish(p.out, message.get("content"), message.flag("isError")), at)
+		called.Name = cmp.Or(called.Name, message.text("toolName"))
+		called.Status, called.FlagsAll = toolcall.Flag(message.flag("isError")), true
+		p.addTool(finish(p.out, called, message.get("content")), at)
 	case "assistant":
 		p.readReply(r)
 		if message.is("stopReason", "aborted") {
@@ -74,7 +76,7 @@ func (p *pi) readReply(r *row) {
 	var texts []string
 	each(message.get("content"), func(part object) {
 		if part.is("type", "toolCall") {
-			p.calls.put(part.text("id"), newCall(part.text("name"), part.get("arguments")))
+			p.calls.put(part.text("id"), toolcall.New(part.text("name"), part.get("arguments")))
 		} else if part.is("type", "text") {
 			texts = append(texts, part.text("text"))
 		}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"effort/internal/client/toolcall"
 	"effort/internal/router/level"
 	"effort/internal/router/policy"
 	"effort/internal/router/shift"
@@ -54,6 +55,9 @@ func (s *Server) postStep(r *http.Request) (any, error) {
 	st := body.Step
 	if st.Client == dialog.ClaudeCode {
 		dialog.UnwrapStep(&st)
+	}
+	for i, tool := range st.Tools {
+		st.Tools[i] = toolcall.Settle(tool, st.Client == dialog.ClaudeCode || st.Client == dialog.Pi)
 	}
 	if err := check(st); err != nil {
 		return nil, err

@@ -147,8 +147,15 @@ const (
 type Tool struct {
 	Name string `json:"name"`
 	// Input is the command or the arguments. A later success with the same input cancels a failure.
-	Input  string `json:"input,omitempty"`
+	Input string `json:"input,omitempty"`
+	// A Result of unknown is worked out by the decision API, if IsError, ExitCode or Denied is given.
 	Result Result `json:"result"`
+	// IsError is the error flag of the tool's result.
+	IsError *bool `json:"is_error,omitempty"`
+	// ExitCode is a command's exit code.
+	ExitCode *int `json:"exit_code,omitempty"`
+	// Denied says that the call was not allowed to run.
+	Denied bool `json:"denied,omitempty"`
 	// Output is the result's text, of which a door need send only MaxOutput characters, from both ends.
 	// It is never stored.
 	Output string `json:"output,omitempty"`

@@ -17,6 +17,8 @@ import (
 	"effort/internal/wire"
 )
 
+const shellTool = "run_shell_command"
+
 const flash = "/v1beta/models/gemini-3.8-flash:streamGenerateContent"
 
 func read(t *testing.T, path, body string) wire.Request {

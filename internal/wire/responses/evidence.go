@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"effort/internal/client/toolcall"
 	"effort/internal/router/step"
 	"effort/internal/wire"
 )
@@ -16,7 +17,7 @@ var (
 )
 
 func onlyReads(tool step.Tool) bool {
-	return slices.Contains(sourceTools, tool.Name) || slices.Contains(listingTools, tool.Name) || wire.OnlyReads(tool.Input)
+	return slices.Contains(sourceTools, tool.Name) || slices.Contains(listingTools, tool.Name) || toolcall.OnlyReads(tool.Input)
 }
 
 // sourceOf returns the path that a tool's output was read from.

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"effort/internal/client/toolcall"
 	"effort/internal/router/step"
 	"effort/internal/wire"
 	"effort/internal/wire/dialog"
@@ -27,8 +28,8 @@ var (
 	// commandKey ends with the quote that opens a command in a script.
 	commandKey = regexp.MustCompile(`^cmd["']?\s*:\s*["'\x60]`)
 
-	// excuses open the output of a call that was refused or mistyped.
-	excuses = []string{
+	// refusals open the output of a call that was refused or mistyped.
+	refusals = []string{
 		"apply_patch verification failed", "unsupported call", "unsupported custom tool call",
 		"failed to parse function arguments", "exec command rejected", "patch rejected", "aborted",
 	}
@@ -86,22 +87,29 @@ func results(call, out wire.Value) []step.Tool {
 	if len(texts) > 0 && bytes.HasPrefix(texts[0].Raw, []byte(`"Script `)) && call.Get("input").Present() {
 		return scriptTools(name, call.Get("input").Head(scriptBytes), texts)
 	}
-	tool := step.Tool{Name: name, Input: commandOf(call), Result: step.Unclear}
+	facts := toolcall.Call{Input: commandOf(call)}
 	switch status := status.Text(); {
 	case name == "apply_patch" && status == "failed":
-		tool.Result = step.Excused
+		facts.Status = toolcall.Refused
 	case name == "apply_patch" && status == "completed" && !call.Get("name").Present():
-		tool.Result = step.OK
+		facts.Status = toolcall.Passed
 	case len(texts) > 0 && texts[0].IsString():
-		tool.Result = textResult(tool.Input, texts[0])
+		if facts.ExitCode = exitCode(texts[0]); facts.ExitCode == "" && isRefusal(texts[0].Head(statusBytes)) {
+			facts.Status = toolcall.Refused
+		}
 	default:
 		for _, entry := range result.Elements() {
-			if code := entry.Get("outcome", "exit_code"); code.Present() && tool.Result != step.Failed {
-				tool.Result = wire.ExitResult(tool.Input, string(code.Raw))
+			if code := entry.Get("outcome", "exit_code"); code.Present() && (facts.ExitCode == "" || facts.ExitCode == "0") {
+				facts.ExitCode = string(code.Raw)
 			}
 		}
 	}
-	return []step.Tool{tool}
+	return []step.Tool{toolOf(name, facts)}
+}
+
+// toolOf goes by a stated status alone. With no error flag, a tool's name says nothing of how it ended.
+func toolOf(name string, facts toolcall.Call) step.Tool {
+	return step.Tool{Name: name, Input: facts.Input, Result: facts.Result()}
 }
 
 // commandOf returns a call's command line, or else all its arguments.
@@ -131,45 +139,39 @@ func commandOf(call wire.Value) string {
 	return cmp.Or(call.Get("input").Head(scriptBytes), call.Get("arguments").Head(scriptBytes))
 }
 
-func textResult(command string, text wire.Value) step.Result {
+func exitCode(text wire.Value) string {
 	head := text.Head(statusBytes)
 	// What follows the header is the command's own output, which may quote any status.
 	header, _, _ := strings.Cut(head, "Output:")
 	for line := range strings.Lines(header) {
 		if match := exitLine.FindStringSubmatch(line); match != nil {
-			return wire.ExitResult(command, match[1])
+			return match[1]
 		}
 	}
 	if match := exitLastLine.FindSubmatch(text.Raw[max(0, len(text.Raw)-statusBytes):]); match != nil {
-		return wire.ExitResult(command, string(match[1]))
+		return string(match[1])
 	}
 	if strings.HasPrefix(head, `{"output"`) {
-		if code := wire.Parse(text.Bytes()).Get("metadata", "exit_code"); code.Present() {
-			return wire.ExitResult(command, string(code.Raw))
-		}
+		return string(wire.Parse(text.Bytes()).Get("metadata", "exit_code").Raw)
 	}
-	if isExcused(head) {
-		return step.Excused
-	}
-	return step.Unclear
+	return ""
 }
 
-func isExcused(text string) bool {
+func isRefusal(text string) bool {
 	firstLine, _, _ := strings.Cut(text, "\n")
-	return strings.Contains(firstLine, "rejected by user") ||
-		slices.ContainsFunc(excuses, func(excuse string) bool { return strings.HasPrefix(firstLine, excuse) })
+	return strings.Contains(firstLine, "rejected by user") || wire.HasPrefix(firstLine, refusals...)
 }
 
 // scriptTools reads a result of code mode, which says "Script completed" also when a command failed.
 // An exit code is on the wire only if the script printed it.
 func scriptTools(name, script string, texts []wire.Value) []step.Tool {
 	commands := scriptCommands(script)
-	whole := step.Tool{Name: name, Input: cmp.Or(strings.Join(commands, "\n"), script), Result: step.Unclear}
+	whole := toolcall.Call{Input: cmp.Or(strings.Join(commands, "\n"), script)}
 	var codes []string
 	for _, text := range texts[1:] {
 		head := text.Head(statusBytes)
-		if thrown, ok := strings.CutPrefix(head, "Script error:\n"); ok && isExcused(thrown) {
-			whole.Result = step.Excused
+		if thrown, ok := strings.CutPrefix(head, "Script error:\n"); ok && isRefusal(thrown) {
+			whole.Status = toolcall.Refused
 		}
 		if (strings.HasPrefix(head, "{") || strings.HasPrefix(head, "[")) && bytes.Contains(text.Raw, []byte("exit_code")) {
 			for _, match := range exitField.FindAllStringSubmatch(text.Head(scriptBytes), -1) {
@@ -179,21 +181,21 @@ func scriptTools(name, script string, texts []wire.Value) []step.Tool {
 	}
 
 	switch {
-	case whole.Result == step.Excused:
+	case whole.Status == toolcall.Refused:
 	case strings.HasPrefix(texts[0].Head(statusBytes), "Script failed"):
-		whole.Result = step.Failed
+		whole.Status = toolcall.Flagged
 	case len(codes) > 0 && len(codes) == len(commands):
 		tools := make([]step.Tool, len(codes))
 		for i, command := range commands {
-			tools[i] = step.Tool{Name: name, Input: command, Result: wire.ExitResult(command, codes[i])}
+			tools[i] = toolOf(name, toolcall.Call{Input: command, ExitCode: codes[i]})
 		}
 		return tools
 	case slices.ContainsFunc(codes, func(code string) bool { return code != "0" }):
-		whole.Result = step.Failed
+		whole.Status = toolcall.Flagged
 	case len(codes) > len(commands):
-		whole.Result = step.OK
+		whole.Status = toolcall.Passed
 	}
-	return []step.Tool{whole}
+	return []step.Tool{toolOf(name, whole)}
 }
 
 // scriptCommands finds the string literals behind "cmd:". One pattern for it all is far slower.
@@ -211,7 +213,7 @@ func scriptCommands(script string) []string {
 			continue
 		}
 		start := at + len(key) - 1
-		if literal := wire.LiteralAt(script[start:]); literal != "" {
+		if literal := toolcall.LiteralAt(script[start:]); literal != "" {
 			commands = append(commands, cmp.Or(wire.Parse([]byte(literal)).Text(), literal[1:len(literal)-1]))
 			from = start + len(literal)
 		}

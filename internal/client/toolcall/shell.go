@@ -1,10 +1,8 @@
-package wire
+package toolcall
 
 import (
 	"slices"
 	"strings"
-
-	"effort/internal/router/step"
 )
 
 var (
@@ -13,18 +11,6 @@ var (
 	// writingFlags make one of them change files.
 	writingFlags = []string{"-i", "--in-place", "-delete", "-exec", "-ok", "-fprint", "-fls"}
 )
-
-// ExitResult returns what a shell command's exit code counts as.
-func ExitResult(command, code string) step.Result {
-	switch {
-	case code == "0":
-		return step.OK
-	case isLoneReader(command):
-		return step.Excused
-	default:
-		return step.Failed
-	}
-}
 
 func isLoneReader(command string) bool {
 	program, _, _ := strings.Cut(strings.TrimSpace(command), " ")
