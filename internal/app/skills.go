@@ -31,17 +31,9 @@ func NewSkillJudge(cfg *config.Config) (skills.Judge, time.Duration) {
 	return skills.Service{Client: NewSystemOne(cfg).Client, Budget: config.ServiceBudget.Get(cfg)}, wait
 }
 
-// AdviseSkills returns an advisor, and has the router's calls to a service take its questions along.
-// Call it before the router is in use.
+// AdviseSkills returns an advisor that follows the settings in force.
 func (a *App) AdviseSkills() *skills.Advisor {
-	keyless, rides, routerSettings := &skills.Keyless{}, &skills.Rides{}, a.Router.Settings
-	a.Router.Settings = func() router.Settings {
-		settings := routerSettings()
-		if service, is := settings.Classifier.(*systemone.Classifier); is {
-			settings.Classifier = skills.Carrier{Classifier: service, Rides: rides}
-		}
-		return settings
-	}
+	keyless := &skills.Keyless{}
 	return &skills.Advisor{Store: a.Store, Settings: func(ctx context.Context) skills.Settings {
 		cfg := a.Config()
 		settings := skills.Settings{
@@ -49,12 +41,7 @@ func (a *App) AdviseSkills() *skills.Advisor {
 			Judge: keyless, Where: SkillsWhere(cfg),
 		}
 		if service, is := a.Settings().Classifier.(*systemone.Classifier); is && settings.Mode != skills.Off {
-			judge := skills.Service{Client: a.unlessPaused(ctx, service), Budget: config.ServiceBudget.Get(cfg)}
-			// A hint is due before the turn starts, and so before the effort questions are asked.
-			if settings.Mode == skills.Shadow {
-				judge.Rides = rides
-			}
-			settings.Judge = judge
+			settings.Judge = skills.Service{Client: a.unlessPaused(ctx, service), Budget: config.ServiceBudget.Get(cfg)}
 		}
 		return settings
 	}}

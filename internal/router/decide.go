@@ -4,7 +4,6 @@ import (
 	"context"
 	"math/rand/v2"
 	"slices"
-	"sync"
 	"time"
 
 	"effort/internal/catalog"
@@ -28,18 +27,6 @@ type request struct {
 	record record.Record
 	// overtaken says that a late answer came after a newer one, or after its turn.
 	overtaken bool
-	// outlived says that a question which nobody waits for may still refer to the request.
-	outlived bool
-}
-
-// idleRequests spares a replay most of its garbage: a request takes 4 KB.
-var idleRequests = sync.Pool{New: func() any { return new(request) }}
-
-func (req *request) release() {
-	if !req.outlived {
-		*req = request{}
-		idleRequests.Put(req)
-	}
 }
 
 // resolution is what a request should do, and why.
@@ -55,7 +42,6 @@ func (r *Router) decide(ctx context.Context, st step.Step, rec record.Record) (D
 	if err != nil {
 		return Decision{}, err
 	}
-	defer req.release()
 	req.record.Retry = st.Loop != step.Side && st.ID != "" && st.ID == req.state.Last.Step
 	if !req.record.Retry && st.Loop != step.Side {
 		r.advance(ctx, req)
@@ -76,7 +62,7 @@ func (r *Router) decide(ctx context.Context, st step.Step, rec record.Record) (D
 
 // open loads what the step is decided from. A fork starts with the state of the conversation that it came from.
 func (r *Router) open(ctx context.Context, st step.Step, rec record.Record) (*request, error) {
-	req := idleRequests.Get().(*request)
+	req := new(request)
 	state := &req.state
 	var err error
 	if !st.Wire.NewName {

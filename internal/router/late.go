@@ -51,7 +51,6 @@ func (r *Router) run(ctx context.Context, req *request, j job) {
 		}
 		return
 	}
-	req.outlived = true
 	asked, key := *req, keyOf(req.record)
 	ctx = context.WithoutCancel(ctx)
 	done := r.late.start(question{key, j.about}, req.record.ID)

@@ -57,8 +57,8 @@ type Verdict struct {
 	Choice  string `json:"choice,omitempty"`
 	BestFit string `json:"best_fit,omitempty"`
 
-	// Calls counts the requests made for this verdict alone. Shared says that more questions went with the
-	// effort questions, whose record then has their tokens.
+	// Calls counts the requests made for this verdict. Shared is only in older rows, where it says that more
+	// questions went with the effort questions, whose record then has their tokens.
 	Calls       int     `json:"calls,omitempty"`
 	Shared      bool    `json:"shared,omitempty"`
 	InputTokens int     `json:"input_tokens"`

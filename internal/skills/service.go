@@ -43,8 +43,6 @@ type Service struct {
 	Client *systemone.Client
 	// Budget is the most bytes of prompt and skill text in one request.
 	Budget int
-	// Rides, when set, lets the wide pass wait for the prompt's effort questions and go in their call.
-	Rides *Rides
 }
 
 type serviceState struct {
@@ -63,7 +61,7 @@ func (s Service) Judge(ctx context.Context, prompt string, r *roster.Roster) (Ve
 	verdict := Verdict{Judge: systemone.Name, Version: questionsVersion}
 	state := serviceState{Prompt: within(prompt, s.Budget/4)}
 	chunks := s.chunks(r.Skills)
-	wide, err := s.askAll(ctx, &verdict, prompt, state, slices.Concat([]systemone.Question{actsQuestion, procedureQuestion, proseQuestion}, chunks))
+	wide, err := s.askAll(ctx, &verdict, state, slices.Concat([]systemone.Question{actsQuestion, procedureQuestion, proseQuestion}, chunks))
 	if err != nil {
 		return verdict, err
 	}
@@ -173,21 +171,13 @@ func (s Service) narrow(ctx context.Context, verdict *Verdict, state serviceStat
 }
 
 // askAll asks in as few requests as the server takes, and returns each question's reply by its ID.
-func (s Service) askAll(ctx context.Context, verdict *Verdict, prompt string, state serviceState, questions []systemone.Question) (map[string]systemone.Reply, error) {
+func (s Service) askAll(ctx context.Context, verdict *Verdict, state serviceState, questions []systemone.Question) (map[string]systemone.Reply, error) {
 	batches := s.batches(state, questions)
-	replies, asked := make([]systemone.Reply, len(batches)), make([]bool, len(batches))
+	replies := make([]systemone.Reply, len(batches))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(callsAtOnce)
 	for i, batch := range batches {
 		group.Go(func() (err error) {
-			// The effort questions' state may fill a lowered budget by itself.
-			if i == 0 && s.Rides != nil && s.Budget == systemone.MaxBudget {
-				replies[0] = s.Rides.take(ctx, prompt, batch)
-				if _, verdict.Shared = replies[0].Yes(actsQuestion); verdict.Shared {
-					return nil
-				}
-			}
-			asked[i] = true
 			replies[i], err = s.Client.Ask(ctx, systemone.Request{State: state, Questions: batch})
 			return err
 		})
@@ -195,9 +185,7 @@ func (s Service) askAll(ctx context.Context, verdict *Verdict, prompt string, st
 	err := group.Wait()
 	byID := map[string]systemone.Reply{}
 	for i, batch := range batches {
-		if asked[i] {
-			verdict.count(replies[i])
-		}
+		verdict.count(replies[i])
 		verdict.Model = cmp.Or(verdict.Model, replies[i].Model)
 		for _, question := range batch {
 			byID[question.ID] = replies[i]

@@ -5,11 +5,9 @@ import (
 	"net/url"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/tidwall/gjson"
 
-	"effort/internal/classify"
 	"effort/internal/classify/systemone"
 	"effort/internal/skills/roster"
 	"effort/internal/support/redact"
@@ -100,26 +98,6 @@ func TestTheChoiceIsNamedAndADifferentBestFitIsLogged(t *testing.T) {
 	})
 	if v := Suggest(t.Context(), service, "do it", manySkills(4)); v.Suggestion != "skill-3" || v.BestFit != "skill-1" || len(v.Shortlist) != 3 {
 		t.Errorf("got %+v", v)
-	}
-}
-
-func TestTheWidePassSharesTheEffortQuestionsCall(t *testing.T) {
-	server, service := newService(t, judge.Jev)
-	server.Script(favour("skill-1", 1, 1))
-	service.Rides = &Rides{}
-	done := make(chan Verdict)
-	go func() { done <- Suggest(t.Context(), service, "do it", manySkills(3)) }()
-	for waiting := false; !waiting; time.Sleep(time.Millisecond) {
-		_, waiting = service.Rides.waiting.Load("do it")
-	}
-	carrier := Carrier{systemone.New(service.Client, systemone.Options{Timeout: time.Minute}), service.Rides}
-	effort, err := carrier.Classify(t.Context(), classify.Input{Prompt: "do it\n"})
-	verdict, requests := <-done, server.Take()
-	if err != nil || effort.Effort.Low != 1 || !verdict.Shared || verdict.Suggestion != "skill-1" || len(requests) != 2 || !requests[0].Asks("effort") {
-		t.Errorf("got %+v and %v after %d requests", verdict, err, len(requests))
-	}
-	if alone := Suggest(t.Context(), service, "do it", manySkills(3)); alone.Shared || alone.Suggestion != "skill-1" {
-		t.Errorf("with no call to share: got %+v", alone)
 	}
 }
 

@@ -9,12 +9,6 @@ import (
 	"effort/internal/solve/ladder"
 )
 
-func init() {
-	pruners = append(pruners, func(_, cutoff time.Time) statement {
-		return bind(`DELETE FROM attempts WHERE (run, rung) IN (SELECT run, rung FROM attempts WHERE time < $1 LIMIT $2)`, nanos(cutoff), pruneBatch)
-	})
-}
-
 // Attempt is one rung of a run of the ladder. It holds no text of the user's.
 type Attempt struct {
 	Run string

@@ -5,19 +5,10 @@ import (
 	"database/sql"
 	"encoding/json"
 	"errors"
-	"time"
 
 	"effort/internal/door/proxy/editlog"
 	"effort/internal/wire"
 )
-
-func init() {
-	// An anchor that leads to no edit only names a conversation, and goes with that conversation's records.
-	pruners = append(pruners, func(_, cutoff time.Time) statement {
-		return bind(`DELETE FROM anchors WHERE id IN (SELECT id FROM anchors
-			WHERE edit = '00000000000000000000000000000000' AND time < $1 LIMIT $2)`, nanos(cutoff), pruneBatch)
-	})
-}
 
 type anchorKey wire.Hash
 

@@ -28,15 +28,9 @@ func (s *Store) note(ctx context.Context, key noteKey) (found note, err error) {
 	if queued, ok := s.queued(key); ok {
 		return queued.(note), nil
 	}
-	cache := s.cache()
-	now := cache.now()
-	if cached, ok := cache.get(now, key); ok {
-		return cached.(note), nil
-	}
-	scan := func(row *sql.Rows) error { return row.Scan(&found.body, &found.expires) }
-	if err = s.queryPatiently(ctx, bind(`SELECT body, expires FROM notes WHERE name = $1`, string(key)), scan); err == nil {
-		cache.put(now, key, found)
-	}
+	err = s.queryPatiently(ctx, bind(`SELECT body, expires FROM notes WHERE name = $1`, string(key)), func(row *sql.Rows) error {
+		return row.Scan(&found.body, &found.expires)
+	})
 	return found, err
 }
 
@@ -52,7 +46,7 @@ func (s *Store) SaveNote(_ context.Context, name string, value any, expires time
 	if !expires.IsZero() {
 		saved.expires = nanos(expires)
 	}
-	s.enqueue(write{key: noteKey(name), value: saved, cached: true, statements: []statement{bind(upsert, name, saved.expires, body)}})
+	s.enqueue(write{key: noteKey(name), value: saved, statements: []statement{bind(upsert, name, saved.expires, body)}})
 }
 
 // Notes returns, by name, the notes that start with prefix and outlast now.

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"fmt"
 	"time"
 )
 
@@ -18,21 +19,23 @@ const (
 	prunedNote = "store/pruned"
 )
 
-// A pruner returns a statement that deletes at most pruneBatch rows. It is run until it deletes fewer.
+// pruners returns a statement for each table whose rows age. Whatever a resumed conversation needs has none.
 // Cutoff is the time of the oldest record to keep, and is zero when all are kept.
-type pruner func(now, cutoff time.Time) statement
-
-// pruners is added to from init functions. Whatever a resumed conversation needs has no pruner.
-var pruners = []pruner{
-	func(_, cutoff time.Time) statement {
-		return bind(`DELETE FROM records WHERE revision IN (SELECT revision FROM records WHERE time < $1 LIMIT $2)`, nanos(cutoff), pruneBatch)
-	},
-	func(_, cutoff time.Time) statement {
-		return bind(`DELETE FROM conversations WHERE id IN (SELECT id FROM conversations WHERE active < $1 LIMIT $2)`, nanos(cutoff), pruneBatch)
-	},
-	func(now, _ time.Time) statement {
-		return bind(`DELETE FROM notes WHERE name IN (SELECT name FROM notes WHERE expires <= $1 LIMIT $2)`, nanos(now), pruneBatch)
-	},
+func pruners(now, cutoff time.Time) []statement {
+	batch := func(table, key, condition string, limit time.Time) statement {
+		const query = `DELETE FROM %[1]s WHERE (%[2]s) IN (SELECT %[2]s FROM %[1]s WHERE %[3]s LIMIT $2)`
+		return bind(fmt.Sprintf(query, table, key, condition), nanos(limit), pruneBatch)
+	}
+	return []statement{
+		batch("records", "revision", "time < $1", cutoff),
+		batch("conversations", "id", "active < $1", cutoff),
+		batch("notes", "name", "expires <= $1", now),
+		batch("attempts", "run, rung", "time < $1", cutoff),
+		// An anchor that leads to no edit only names a conversation, and goes with that conversation's records.
+		batch("anchors", "id", "edit = '00000000000000000000000000000000' AND time < $1", cutoff),
+		batch("skill_decisions", "id", "time < $1", cutoff),
+		batch("skill_calls", "id", "time < $1", cutoff),
+	}
 }
 
 func (s *Store) keepPruning(ctx context.Context) {
@@ -66,8 +69,8 @@ func (s *Store) Prune(ctx context.Context) error {
 	if s.options.KeepDays > 0 {
 		cutoff = now.AddDate(0, 0, -s.options.KeepDays)
 	}
-	for _, prune := range pruners {
-		if err := s.deleteInBatches(ctx, prune(now, cutoff)); err != nil {
+	for _, st := range pruners(now, cutoff) {
+		if err := s.deleteInBatches(ctx, st); err != nil {
 			return err
 		}
 	}

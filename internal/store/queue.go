@@ -11,9 +11,7 @@ type write struct {
 	// the same key.
 	key any
 	// value is what queued returns for the key until the write is committed.
-	value any
-	// cached says that reads look for the value in the cache once it is committed.
-	cached     bool
+	value      any
 	statements []statement
 	// build, if set, makes the statements just before they are committed, which spares the request that work.
 	build func() ([]statement, error)

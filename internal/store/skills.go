@@ -10,14 +10,6 @@ import (
 	"effort/internal/skills"
 )
 
-func init() {
-	for _, table := range []string{"skill_decisions", "skill_calls"} {
-		pruners = append(pruners, func(_, cutoff time.Time) statement {
-			return bind(`DELETE FROM `+table+` WHERE id IN (SELECT id FROM `+table+` WHERE time < $1 LIMIT $2)`, nanos(cutoff), pruneBatch)
-		})
-	}
-}
-
 type skillLogKey string
 
 // SaveSkillDecision implements skills.Store.

@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
-	"syscall"
 	"time"
 
 	"modernc.org/sqlite"
@@ -30,7 +29,7 @@ const (
 // lock never holds up a read.
 type file struct {
 	reads, writes preparer
-	cache         *cache
+	stamp         string
 }
 
 // preparer keeps every statement prepared once it has been used.
@@ -54,7 +53,7 @@ func (p *preparer) prepare(ctx context.Context, query string) (*sql.Stmt, error)
 	return stmt, nil
 }
 
-func (f *file) close() error { return errors.Join(f.reads.Close(), f.writes.Close(), f.cache.close()) }
+func (f *file) close() error { return errors.Join(f.reads.Close(), f.writes.Close()) }
 
 func (f *file) query(ctx context.Context, st statement, scan func(*sql.Rows) error) error {
 	stmt, err := f.reads.prepare(ctx, st.query)
@@ -69,11 +68,6 @@ func (f *file) query(ctx context.Context, st statement, scan func(*sql.Rows) err
 }
 
 func (f *file) transact(ctx context.Context, change func(*sql.Tx) error) error {
-	return f.commit(ctx, nil, change)
-}
-
-// commit runs a change that consists of a batch, or with no batch of anything.
-func (f *file) commit(ctx context.Context, batch []*write, change func(*sql.Tx) error) error {
 	tx, err := f.writes.BeginTx(ctx, nil)
 	if err != nil {
 		return err
@@ -82,15 +76,8 @@ func (f *file) commit(ctx context.Context, batch []*write, change func(*sql.Tx) 
 	if err := change(tx); err != nil {
 		return err
 	}
-	end, err := f.cache.begin()
-	if err != nil {
-		return err
-	}
-	if err = tx.Commit(); err != nil {
-		batch = nil
-	}
-	end(batch)
-	return err
+	removeStamp(f.stamp)
+	return tx.Commit()
 }
 
 // execute prepares before it begins, so that both use the same connection and the lock is held less long.
@@ -101,7 +88,7 @@ func (f *file) execute(ctx context.Context, batch []*write, _ bool) (err error) 
 			return err
 		}
 	}
-	return f.commit(ctx, batch, func(tx *sql.Tx) error {
+	return f.transact(ctx, func(tx *sql.Tx) error {
 		for query, stmt := range prepared {
 			prepared[query] = tx.StmtContext(ctx, stmt) //nolint:sqlclosecheck // The transaction closes it.
 		}
@@ -122,6 +109,10 @@ func openSQLite(ctx context.Context, path string, create bool) (engine, error) {
 	if err := makePrivate(path); err != nil {
 		return nil, err
 	}
+	target, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return nil, err
+	}
 	uri, err := fileURI(path)
 	if err != nil {
 		return nil, err
@@ -139,16 +130,8 @@ func openSQLite(ctx context.Context, path string, create bool) (engine, error) {
 	if err != nil {
 		return nil, errors.Join(err, reads.Close())
 	}
-	db := &file{reads: preparer{DB: reads}, writes: preparer{DB: writes}}
+	db := &file{reads: preparer{DB: reads}, writes: preparer{DB: writes}, stamp: target + stampSuffix}
 	if err := migrate(ctx, writes); err != nil {
-		return nil, errors.Join(err, db.close())
-	}
-	// Processes that reach the database through different links have to share one stamp.
-	if path, err = filepath.EvalSymlinks(path); err == nil {
-		db.cache, err = openCache(path)
-	}
-	// Where it cannot be written, neither can the database.
-	if err != nil && !errors.Is(err, fs.ErrPermission) && !errors.Is(err, syscall.EROFS) {
 		return nil, errors.Join(err, db.close())
 	}
 	return db, nil

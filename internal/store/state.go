@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
+	"errors"
 	"fmt"
 
 	"effort/internal/router"
@@ -12,21 +13,9 @@ import (
 
 var _ router.Store = (*Store)(nil)
 
-type controlsKey string
-
 // Load implements router.Store.
 func (s *Store) Load(ctx context.Context, key router.Key) (router.State, policy.Controls, error) {
-	state, hasState := s.queued(key)
-	cache := s.cache()
-	now := cache.now()
-	if !hasState {
-		state, hasState = cache.get(now, key)
-	}
-	controls, hasControls := cache.get(now, controlsKey(key.Conversation))
-	if hasState && hasControls {
-		return *state.(*router.State), controls.(policy.Controls), nil
-	}
-
+	queued, isQueued := s.queued(key)
 	const both = `SELECT
 		(SELECT body FROM states WHERE conversation = $1 AND agent = $2),
 		(SELECT body FROM controls WHERE conversation = $1)`
@@ -38,16 +27,15 @@ func (s *Store) Load(ctx context.Context, key router.Key) (router.State, policy.
 	if err != nil {
 		return router.State{}, policy.Controls{}, err
 	}
-	var stored policy.Controls
-	if err = decode(controlsBody, &stored); err == nil && !hasState {
-		state = new(router.State)
-		err = decode(stateBody, state)
+	var state router.State
+	var controls policy.Controls
+	if isQueued {
+		state, stateBody = *queued.(*router.State), nil
 	}
-	if err != nil {
+	if err := errors.Join(decode(stateBody, &state), decode(controlsBody, &controls)); err != nil {
 		return router.State{}, policy.Controls{}, s.explain(err)
 	}
-	cache.put(now, controlsKey(key.Conversation), stored)
-	return *state.(*router.State), stored, nil
+	return state, controls, nil
 }
 
 // State implements router.Store.
@@ -64,7 +52,7 @@ func (s *Store) SaveState(_ context.Context, key router.Key, state router.State)
 	const upsert = `INSERT INTO states (conversation, agent, updated, body) VALUES ($1, $2, $3, $4)
 		ON CONFLICT (conversation, agent) DO UPDATE SET updated = excluded.updated, body = excluded.body`
 	now := s.options.Now().UnixNano()
-	s.enqueue(write{key: key, value: &state, cached: true, build: func() ([]statement, error) {
+	s.enqueue(write{key: key, value: &state, build: func() ([]statement, error) {
 		body, err := json.Marshal(&state)
 		return []statement{bind(upsert, key.Conversation, key.Agent, now, string(body))}, err
 	}})

@@ -70,10 +70,10 @@ type Variant struct {
 
 // Variants returns exactly what Classify would post, the fullest context last. Identical bodies appear once.
 func (c *Classifier) Variants(in classify.Input) ([]Variant, error) {
-	return c.variants(c.promptState(in), nil)
+	return c.variants(c.promptState(in))
 }
 
-func (c *Classifier) variants(full promptState, riders []Question) ([]Variant, error) {
+func (c *Classifier) variants(full promptState) ([]Variant, error) {
 	history := full
 	history.LastTurn = lastTurn{}
 	recent := history
@@ -100,30 +100,18 @@ func (c *Classifier) variants(full promptState, riders []Question) ([]Variant, e
 			variants = append(variants, Variant{each.name, body})
 		}
 	}
-	if len(riders) > 0 {
-		if body, err := c.Client.Body(Request{full, slices.Concat(questions, riders)}); err == nil {
-			variants[len(variants)-1].Body = body
-		}
-	}
 	return variants, nil
 }
 
 // Classify implements classify.Classifier.
 func (c *Classifier) Classify(ctx context.Context, in classify.Input) (classify.Verdict, error) {
-	verdict, _, err := c.ClassifyWith(ctx, in, nil)
-	return verdict, err
-}
-
-// ClassifyWith adds questions about the state's `prompt` to the call with the fullest context, if they fit, and
-// returns that call's reply too. Questions that did not fit have no answer in it, and need a call of their own.
-func (c *Classifier) ClassifyWith(ctx context.Context, in classify.Input, riders []Question) (classify.Verdict, Reply, error) {
 	started := time.Now()
 	ctx, cancel := context.WithTimeout(ctx, c.timeout)
 	defer cancel()
 	state := c.promptState(in)
-	variants, err := c.variants(state, riders)
+	variants, err := c.variants(state)
 	if err != nil {
-		return classify.Verdict{}, Reply{}, err
+		return classify.Verdict{}, err
 	}
 	results := make([]result, len(variants))
 	var calls sync.WaitGroup
@@ -132,13 +120,12 @@ func (c *Classifier) ClassifyWith(ctx context.Context, in classify.Input, riders
 	}
 	calls.Wait()
 
-	fullest := results[len(results)-1]
 	if !slices.ContainsFunc(results, func(r result) bool { return r.err == nil }) {
-		return classify.Verdict{}, fullest.reply, fullest.err
+		return classify.Verdict{}, results[len(results)-1].err
 	}
 	verdict := c.verdict(state, results)
 	verdict.Call.LatencyMS = millisecondsSince(started)
-	return verdict, fullest.reply, nil
+	return verdict, nil
 }
 
 // result is what one context gave. Without an error it has a usable effort.

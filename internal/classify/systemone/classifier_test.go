@@ -2,7 +2,6 @@ package systemone_test
 
 import (
 	"errors"
-	"fmt"
 	"math"
 	"net/url"
 	"slices"
@@ -142,20 +141,6 @@ func TestTheEnsembleAveragesAndTrustsTheFullestContext(t *testing.T) {
 	server.Take()
 	if _, err = classifier.Classify(t.Context(), classify.Input{Prompt: "first"}); err != nil || len(server.Take()) != 1 {
 		t.Errorf("identical bodies were not sent once: %v", err)
-	}
-}
-
-func TestOtherQuestionsRideAlongWhenTheyFit(t *testing.T) {
-	classifier, server := connect(t, judge.Ollama, systemone.Options{})
-	for count, fits := range map[int]bool{1: true, systemone.MaxQuestions: false} {
-		var riders []systemone.Question
-		for i := range count {
-			riders = append(riders, systemone.Question{ID: fmt.Sprint("rider", i), Instructions: "It is so."})
-		}
-		_, reply, err := classifier.ClassifyWith(t.Context(), classify.Input{Prompt: "p"}, riders)
-		if _, answered := reply.Yes(riders[0]); err != nil || answered != fits || len(server.Take()) != 1 {
-			t.Errorf("%d riders: answered %v, %v", count, answered, err)
-		}
 	}
 }
 

@@ -79,7 +79,7 @@ func (g *Gateway) add(name string, a *app.App) {
 	if g.proxy == nil {
 		g.proxy = proxy.New(a.Router, a.Store, a.Config, proxy.Options{})
 	}
-	g.users[name] = &user{a, routes(a, &g.meters.set, g.proxy.For(a.Router, a.Store, a.Config))}
+	g.users[name] = &user{a, routes(a, g.meters.handler, g.proxy.For(a.Router, a.Store, a.Config))}
 }
 
 // serve is the whole request path.

@@ -143,7 +143,7 @@ func TestOnlyAKnownTokenGetsInAndItGoesNoFurther(t *testing.T) {
 		}
 	}
 	page := r.call(200, "/metrics", "", TokenHeader, bob)
-	for _, line := range []string{`effort_http_requests_total{route="openai",code="200"} 2`, `effort_decide_seconds_count 2`, `effort_stores_failing 0`} {
+	for _, line := range []string{`effort_http_requests_total{code="200",route="openai"} 2`, `effort_decide_seconds_count 2`, `effort_stores_failing 0`, "# TYPE go_goroutines gauge", "# TYPE go_gc_heap_live_bytes gauge"} {
 		if !strings.Contains(page, line+"\n") {
 			t.Errorf("the metrics lack %s:\n%s", line, page)
 		}

@@ -4,53 +4,59 @@ import (
 	"cmp"
 	"context"
 	"net/http"
-	"runtime"
-	runtimemetrics "runtime/metrics"
+	"regexp"
 	"strconv"
-	"sync/atomic"
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"effort/internal/router"
 	"effort/internal/router/record"
 	"effort/internal/store"
-	"effort/internal/support/metrics"
 )
 
 // meters hold sums over all users. No label comes from a request's text, not even a model's name.
 type meters struct {
-	set                       metrics.Set
-	requests, calls, consumed *metrics.Counter
-	deciding                  *metrics.Histogram
-	inFlight                  atomic.Int64
+	handler                   http.Handler
+	requests, calls, consumed *prometheus.CounterVec
+	deciding                  prometheus.Histogram
+	inFlight                  prometheus.Gauge
 	// counted holds the latest finished records, which a late answer from a classifier saves once more.
 	counted *lru.Cache[string, struct{}]
 }
 
 func newMeters(g *Gateway) *meters {
 	const lateRecords = 4096
-	m := &meters{}
+	registry := prometheus.NewRegistry()
+	liveHeap := collectors.GoRuntimeMetricsRule{Matcher: regexp.MustCompile(`^/gc/heap/live:bytes$`)}
+	registry.MustRegister(collectors.NewGoCollector(collectors.WithGoCollectorRuntimeMetrics(liveHeap)))
+	add := promauto.With(registry)
+	counter := func(name, help string, labels ...string) *prometheus.CounterVec {
+		return add.NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, labels)
+	}
+	m := &meters{
+		handler:  promhttp.HandlerFor(registry, promhttp.HandlerOpts{}),
+		requests: counter("effort_http_requests_total", "Requests that have ended.", "route", "code"),
+		calls:    counter("effort_model_calls_total", "Model calls that have ended.", "sent", "delivery", "cache"),
+		consumed: counter("effort_tokens_total", "Tokens that the providers reported.", "kind"),
+		deciding: add.NewHistogram(prometheus.HistogramOpts{
+			Name: "effort_decide_seconds", Help: "Time to pick a level.", Buckets: []float64{0.001, 0.005, 0.025, 0.1, 0.5, 2.5, 10},
+		}),
+		inFlight: add.NewGauge(prometheus.GaugeOpts{Name: "effort_http_requests_in_flight", Help: "Requests and WebSockets that are open."}),
+	}
 	m.counted, _ = lru.New[string, struct{}](lateRecords) // fails only for a size below 1
-	m.requests = m.set.Counter("effort_http_requests_total", "Requests that have ended.", "route", "code")
-	m.calls = m.set.Counter("effort_model_calls_total", "Model calls that have ended.", "sent", "delivery", "cache")
-	m.consumed = m.set.Counter("effort_tokens_total", "Tokens that the providers reported.", "kind")
-	m.deciding = m.set.Histogram("effort_decide_seconds", "Time to pick a level.", 0.001, 0.005, 0.025, 0.1, 0.5, 2.5, 10)
-	m.set.Gauge("effort_http_requests_in_flight", "Requests and WebSockets that are open.", func() float64 { return float64(m.inFlight.Load()) })
-	m.set.Gauge("effort_stores_failing", "Users whose store is out of reach or failed its last write.", func() float64 {
+	add.NewGaugeFunc(prometheus.GaugeOpts{Name: "effort_stores_failing", Help: "Users whose store is out of reach or failed its last write."}, func() float64 {
 		return float64(g.count(func(s *store.Store) bool { return !s.Reachable() || s.Err() != nil }))
 	})
-	m.set.Gauge("effort_store_queued_writes", "Writes that wait for the store.", func() (writes float64) {
+	add.NewGaugeFunc(prometheus.GaugeOpts{Name: "effort_store_queued_writes", Help: "Writes that wait for the store."}, func() (writes float64) {
 		for _, u := range g.users {
 			writes += float64(u.app.Store.Waiting())
 		}
 		return writes
-	})
-	m.set.Gauge("go_goroutines", "Goroutines that exist.", func() float64 { return float64(runtime.NumGoroutine()) })
-	m.set.Gauge("go_gc_heap_live_bytes", "Heap in use after the last collection.", func() float64 {
-		sample := []runtimemetrics.Sample{{Name: "/gc/heap/live:bytes"}}
-		runtimemetrics.Read(sample)
-		return float64(sample[0].Value.Uint64())
 	})
 	return m
 }
@@ -71,24 +77,25 @@ func (s meteredStore) SaveRecord(ctx context.Context, rec record.Record) {
 	if again, _ := s.counted.ContainsOrAdd(rec.ID, struct{}{}); again {
 		return
 	}
-	s.calls.Add(1, rec.Sent.String(), string(rec.Delivery), string(rec.Cache))
+	s.calls.WithLabelValues(rec.Sent.String(), string(rec.Delivery), string(rec.Cache)).Inc()
 	s.deciding.Observe(rec.Timings.Decide / 1000)
-	s.consumed.Add(float64(rec.Usage.Input), "input")
-	s.consumed.Add(float64(rec.Usage.CacheWrite), "cache_write")
-	s.consumed.Add(float64(rec.Usage.CacheRead), "cache_read")
-	s.consumed.Add(float64(rec.Usage.Output), "output")
+	u := rec.Usage
+	for kind, tokens := range map[string]int{"input": u.Input, "cache_write": u.CacheWrite, "cache_read": u.CacheRead, "output": u.Output} {
+		// A counter panics at a negative amount, and these come from outside.
+		s.consumed.WithLabelValues(kind).Add(float64(max(0, tokens)))
+	}
 }
 
 // observe counts a request when done is called, and logs it for a team. The path is never logged: it may hold
 // a token or a key.
 func (g *Gateway) observe(u *user, w http.ResponseWriter, r *http.Request) (_ http.ResponseWriter, done func()) {
 	reply, started := &statusWriter{ResponseWriter: w}, time.Now()
-	g.meters.inFlight.Add(1)
+	g.meters.inFlight.Inc()
 	return reply, func() {
-		g.meters.inFlight.Add(-1)
+		g.meters.inFlight.Dec()
 		// 499 is what proxies commonly log for a client that left before its answer.
 		route, status := routeOf(r), cmp.Or(reply.status, 499)
-		g.meters.requests.Add(1, route, strconv.Itoa(status))
+		g.meters.requests.WithLabelValues(route, strconv.Itoa(status)).Inc()
 		if !g.Team() {
 			return
 		}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"os"
 	"slices"
@@ -42,7 +43,7 @@ func (x *exchange) readBody() ([]byte, *refusal) {
 		}
 		_ = control.SetReadDeadline(time.Now().Add(min(x.proxy.options.Stall, time.Until(giveUp))))
 		return x.in.Body.Read(p)
-	}), int(x.in.ContentLength), x.grant, x.loan)
+	}), int(x.in.ContentLength), x.grant)
 	switch {
 	case errors.Is(err, errTooLarge):
 		return nil, tooLarge
@@ -61,7 +62,7 @@ func (f readerFunc) Read(p []byte) (int, error) { return f(p) }
 
 // readBounded reads to the end, with no copy if the expected size is right. It gathers anything more in
 // pieces, so that a body past the limit is refused before it has taken twice the limit in memory.
-func readBounded(r io.Reader, expected int, g *grant, l *loan) ([]byte, error) {
+func readBounded(r io.Reader, expected int, g *grant) ([]byte, error) {
 	const leastPiece = 32 << 10
 	var pieces [][]byte
 	total := 0
@@ -69,7 +70,7 @@ func readBounded(r io.Reader, expected int, g *grant, l *loan) ([]byte, error) {
 		if err := g.grow(total + size); err != nil {
 			return nil, err
 		}
-		piece := l.take(min(size, maxBody+1-total))
+		piece := make([]byte, min(size, maxBody+1-total))
 		var filled int
 		var err error
 		for filled < len(piece) && err == nil {
@@ -98,7 +99,7 @@ type payload struct {
 }
 
 // attach returns a copy of a request that carries the payload.
-func (p payload) attach(r *http.Request, l *loan) *http.Request {
+func (p payload) attach(r *http.Request) *http.Request {
 	r = r.Clone(r.Context())
 	for name, values := range p.draft.Header {
 		r.Header[name] = values
@@ -111,7 +112,7 @@ func (p payload) attach(r *http.Request, l *loan) *http.Request {
 		if r.ContentLength == 0 {
 			return http.NoBody, nil
 		}
-		return &upload{rest: slices.Clone(p.pieces), done: l.use()}, nil
+		return io.NopCloser(new(net.Buffers(slices.Clone(p.pieces)))), nil
 	}
 	r.Body, _ = r.GetBody()
 	return r

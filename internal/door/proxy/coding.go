@@ -77,7 +77,7 @@ func decode(name string, body []byte, g *grant) ([]byte, error) {
 	}
 	defer reader.Close()
 	const usualRatio = 4
-	decoded, err := readBounded(reader, len(body)*usualRatio, g, nil)
+	decoded, err := readBounded(reader, len(body)*usualRatio, g)
 	if errors.Is(err, zstd.ErrWindowSizeExceeded) || errors.Is(err, zstd.ErrDecoderSizeExceeded) {
 		return nil, errTooLarge
 	}

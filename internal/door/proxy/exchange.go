@@ -37,9 +37,7 @@ type exchange struct {
 	// fixed says that the request is only followed, and takes no new change.
 	fixed bool
 
-	grant *grant
-	// loan is nil for a WebSocket's message.
-	loan         *loan
+	grant        *grant
 	raw, decoded []byte
 	request      wire.Request
 	link         editlog.Link
@@ -64,8 +62,6 @@ type exchange struct {
 func (x *exchange) serveModelCall() {
 	x.grant = x.proxy.newGrant(x.in.Context())
 	defer x.grant.shrink(0)
-	x.loan = new(loan)
-	defer x.loan.use()()
 	raw, refused := x.readBody()
 	if refused != nil {
 		x.w.Header().Set("Connection", "close")

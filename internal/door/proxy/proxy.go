@@ -47,7 +47,6 @@ type Proxy struct {
 	options Options
 	memo    *wire.Memo
 	memory  *semaphore.Weighted
-	buffers bufferPool
 	// trails holds a *trail.Trail for each named upstream, and under the empty name that of the providers.
 	trails sync.Map
 	// unreadable holds the hosts that have answered in a coding which the proxy cannot read.
@@ -62,7 +61,11 @@ type Proxy struct {
 func New(r *router.Router, s *store.Store, settings func() *config.Config, options Options) *Proxy {
 	options.Stall = cmp.Or(options.Stall, defaultStall)
 	if options.Transport == nil {
-		options.Transport = newTransport()
+		transport := http.DefaultTransport.(*http.Transport).Clone()
+		// Otherwise it would ask for gzip on the client's behalf.
+		transport.DisableCompression = true
+		transport.MaxIdleConnsPerHost = transport.MaxIdleConns
+		options.Transport = transport
 	}
 	p := &Proxy{router: r, store: s, config: settings, options: options, memo: wire.NewMemo(), memory: semaphore.NewWeighted(largeBodies)}
 	p.closing, p.closeSockets = context.WithCancel(context.Background())
@@ -112,7 +115,6 @@ func (x *exchange) forward(transport http.RoundTripper) {
 		Rewrite:        x.rewrite,
 		Transport:      transport,
 		ModifyResponse: x.anchorRedirect,
-		BufferPool:     &x.proxy.buffers,
 		ErrorHandler:   x.unreachable,
 		ErrorLog:       slog.NewLogLogger(x.proxy.router.Log.Handler(), slog.LevelWarn),
 	}

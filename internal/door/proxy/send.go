@@ -18,7 +18,7 @@ const (
 // RoundTrip sends a model call upstream. If a new edit meets a 400, it sends the call once more without it.
 func (x *exchange) RoundTrip(out *http.Request) (*http.Response, error) {
 	send := func(body payload) (*http.Response, error) {
-		r := body.attach(out, x.loan)
+		r := body.attach(out)
 		if x.decision != nil && x.mustRead() {
 			acceptReadable(r.Header)
 		}

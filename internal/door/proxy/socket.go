@@ -157,7 +157,7 @@ func (s *socket) readClient(connected context.Context) error {
 	defer s.relaying.RUnlock()
 	g := s.handshake.proxy.newGrant(connected)
 	defer g.shrink(0)
-	data, err := readBounded(impatient(r, s.handshake.proxy.options.Stall, s.client), 0, g, nil)
+	data, err := readBounded(impatient(r, s.handshake.proxy.options.Stall, s.client), 0, g)
 	if errors.Is(err, errTooLarge) {
 		_ = s.refuse(tooLarge, "")
 		_ = s.client.Close(websocket.StatusMessageTooBig, "the message is too large")
