@@ -10,7 +10,7 @@ import (
 	"effort/internal/view/report"
 )
 
-func (d *desk) configure(text string) {
+func (d *machine) configure(text string) {
 	d.t.Helper()
 	if err := os.MkdirAll(d.paths.Data, 0o700); err != nil {
 		d.t.Fatal(err)
@@ -21,7 +21,7 @@ func (d *desk) configure(text string) {
 }
 
 func TestConfigSaysWhereEachValueCameFrom(t *testing.T) {
-	d := newDesk(t)
+	d := newMachine(t)
 	d.configure("goal = 'save'\nmode = 'off'\nupstream.openai = 'http://localhost:1'\n[phases.plan]\neffort = 'high'\n")
 	t.Setenv("EFFORT_MODE", "Enforce")
 	output := d.effort("config", "--json", "--shift-budget", "inf", "--ladder", "low, high", "--upstream", "gemini=http://localhost:2").text
@@ -50,7 +50,7 @@ func TestConfigSaysWhereEachValueCameFrom(t *testing.T) {
 }
 
 func TestConfigShowsNoCredential(t *testing.T) {
-	d := newDesk(t)
+	d := newMachine(t)
 	d.configure("systemone_key = 'plainword'\nsystemone_key_file = 'plainword'\ncheck = 'psql postgres://me:hunter2@localhost/db'\n")
 	d.effort("config", "--store", "postgres://me:hunter2@localhost/db?password=hunter2").has("postgres://localhost/db").lacks("hunter2")
 	d.effort("config").has("systemone_key", "psql").lacks("plainword", "hunter2")

@@ -15,8 +15,8 @@ import (
 	"effort/internal/config"
 )
 
-// withClients gives the desk a PATH that holds only these shell scripts, and folders of its own for the clients.
-func (d *desk) withClients(scripts map[string]string) *desk {
+// withClients gives the machine a PATH that holds only these shell scripts, and folders of its own for the clients.
+func (d *machine) withClients(scripts map[string]string) *machine {
 	bin := d.t.TempDir()
 	for name, script := range scripts {
 		if err := os.WriteFile(filepath.Join(bin, name), []byte("#!/bin/sh\n"+script), 0o700); err != nil {
@@ -35,7 +35,7 @@ func (d *desk) withClients(scripts map[string]string) *desk {
 }
 
 func TestDoctorPassesAFreshMachineAndCreatesNothing(t *testing.T) {
-	d := newDesk(t).withClients(nil)
+	d := newMachine(t).withClients(nil)
 	d.effort("doctor").has("no client to start", "the first run creates it", `embedded picks low`, "Problems: 0.")
 	d.effort("doctor", "--json").has(`{"topic":"codex","state":"absent"`, `"problems":0`)
 	if left, _ := os.ReadDir(filepath.Dir(d.paths.Data)); len(left) > 0 {
@@ -44,13 +44,13 @@ func TestDoctorPassesAFreshMachineAndCreatesNothing(t *testing.T) {
 }
 
 func TestDoctorChecksTheClientsDespiteABrokenConfig(t *testing.T) {
-	d := newDesk(t).withClients(map[string]string{"claude": "echo '2.1.99 (Claude Code)'", "codex": "exit 3"})
+	d := newMachine(t).withClients(map[string]string{"claude": "echo '2.1.99 (Claude Code)'", "codex": "exit 3"})
 	d.configure("\ntreshold = 1")
 	d.exits(exitFailure, "doctor").has("config.toml:2", "2.1.99 at", "claude update", "exits with 3", "@openai/codex", "Problems: 2.")
 }
 
 func TestDoctorSaysWhyTheModWouldNotRun(t *testing.T) {
-	d := newDesk(t).withClients(map[string]string{"claude": "echo " + claude.TestedVersion})
+	d := newMachine(t).withClients(map[string]string{"claude": "echo " + claude.TestedVersion})
 	d.effort("doctor").has("no setting or variable turns them off")
 	t.Setenv("CLAUDE_CODE_SAFE_MODE", "1")
 	d.exits(exitFailure, "doctor").has("CLAUDE_CODE_SAFE_MODE turns mods off", "Fix: unset it")
@@ -65,7 +65,7 @@ func TestDoctorSaysWhyTheModWouldNotRun(t *testing.T) {
 }
 
 func TestDoctorNamesTheModelsThatTheCatalogLacks(t *testing.T) {
-	d := newDesk(t).withClients(nil)
+	d := newMachine(t).withClients(nil)
 	d.say(threadA, "low")
 	novel := d.prompt(threadB, "low")
 	novel.Model = "my-deployment"
@@ -76,7 +76,7 @@ func TestDoctorNamesTheModelsThatTheCatalogLacks(t *testing.T) {
 }
 
 func TestDoctorReportsADamagedStore(t *testing.T) {
-	d := newDesk(t).withClients(nil)
+	d := newMachine(t).withClients(nil)
 	d.configure("")
 	if err := os.WriteFile(d.paths.Store(), []byte("these are not the bytes of a database"), 0o600); err != nil {
 		t.Fatal(err)
@@ -85,7 +85,7 @@ func TestDoctorReportsADamagedStore(t *testing.T) {
 }
 
 func TestAGatewaysConfigLeadsToItsUsersStores(t *testing.T) {
-	d := newDesk(t).withClients(nil)
+	d := newMachine(t).withClients(nil)
 	_, hash := config.NewToken()
 	d.configure("[tokens]\nalice = '" + hash + "'")
 	d.effort("report").has("add --user with alice")
@@ -98,7 +98,7 @@ func TestAGatewaysConfigLeadsToItsUsersStores(t *testing.T) {
 }
 
 func TestDoctorCallsTheClassifierOnlyWhenAsked(t *testing.T) {
-	d := newDesk(t).withClients(nil)
+	d := newMachine(t).withClients(nil)
 	var calls atomic.Int32
 	service := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		calls.Add(1)

@@ -30,7 +30,7 @@ func writeTurns(t *testing.T, prompts ...string) string {
 	return dir
 }
 
-func (d *desk) evalSet() eval.Set {
+func (d *machine) evalSet() eval.Set {
 	set, err := eval.Load(filepath.Join(d.paths.Data, "eval.jsonl"))
 	if err != nil {
 		d.t.Fatal(err)
@@ -39,7 +39,7 @@ func (d *desk) evalSet() eval.Set {
 }
 
 func TestEvalSamplesLabelsAndScores(t *testing.T) {
-	d := newDesk(t)
+	d := newMachine(t)
 	d.effort("eval", "score").has("effort eval sample")
 	secret := "ghp_" + strings.Repeat("Zq7", 12)
 	logs := writeTurns(t, "commit this \x1b[2J"+secret, "fix the parser", "why does it deadlock")
@@ -65,7 +65,7 @@ func TestEvalSamplesLabelsAndScores(t *testing.T) {
 }
 
 func TestTunedClassifierIsUsedUntilReset(t *testing.T) {
-	d := newDesk(t)
+	d := newMachine(t)
 	var prompts []string
 	for _, verb := range []string{"update", "change", "adjust", "edit", "extend", "tweak", "patch", "revise"} {
 		for _, subject := range []string{"billing code", "billing page", "billing job", "billing form", "billing text"} {

@@ -27,8 +27,8 @@ const (
 	threadB, shortB = "019b5700-2222-7000-8000-0000bbbb0002", "bbbb0002"
 )
 
-// desk is a user's machine: an empty home, a working directory, and agents that go through the real router.
-type desk struct {
+// machine is a user's: an empty home, a working directory, and agents that go through the real router.
+type machine struct {
 	t     *testing.T
 	paths config.Paths
 	dir   string
@@ -39,14 +39,14 @@ type desk struct {
 	store  *store.Store
 }
 
-func newDesk(t *testing.T) *desk {
+func newMachine(t *testing.T) *machine {
 	for _, entry := range os.Environ() {
 		if name, _, _ := strings.Cut(entry, "="); strings.HasPrefix(name, "EFFORT_") || strings.HasSuffix(name, "_ID") {
 			t.Setenv(name, "")
 		}
 	}
 	home := filepath.Join(t.TempDir(), "home")
-	d := &desk{t: t, paths: config.PathsIn(home), dir: t.TempDir(), mode: policy.Enforce}
+	d := &machine{t: t, paths: config.PathsIn(home), dir: t.TempDir(), mode: policy.Enforce}
 	t.Setenv(config.HomeVariable, home)
 	t.Chdir(d.dir)
 	return d
@@ -60,7 +60,7 @@ func (byFirstWord) Classify(_ context.Context, in classify.Input) (classify.Verd
 	return classify.Verdict{Classifier: "test", Version: "v1", Effort: effort[strings.Fields(in.Prompt)[0]], Threshold: 0.5, Sufficient: 1, Why: "it says so"}, nil
 }
 
-func (d *desk) startAgents() {
+func (d *machine) startAgents() {
 	if d.store != nil {
 		return
 	}
@@ -75,7 +75,7 @@ func (d *desk) startAgents() {
 	}}
 }
 
-func (d *desk) prompt(conversation, text string) step.Step {
+func (d *machine) prompt(conversation, text string) step.Step {
 	return step.Step{Conversation: conversation, Client: "codex", Dir: d.dir, Kind: step.Prompt, Text: text, Model: "gpt-6.1-sol", ClientLevel: level.Medium}
 }
 
@@ -84,7 +84,7 @@ var (
 	uncachedReply = step.Outcome{Status: 200, CacheSeconds: 3600, Usage: step.Usage{Input: 50_100, Output: 300}}
 )
 
-func (d *desk) send(st step.Step, outcome step.Outcome) record.Record {
+func (d *machine) send(st step.Step, outcome step.Outcome) record.Record {
 	d.t.Helper()
 	d.startAgents()
 	rec := d.router.Finish(d.t.Context(), d.router.Decide(d.t.Context(), st).Record, outcome)
@@ -94,7 +94,7 @@ func (d *desk) send(st step.Step, outcome step.Outcome) record.Record {
 	return rec
 }
 
-func (d *desk) say(conversation, text string) record.Record {
+func (d *machine) say(conversation, text string) record.Record {
 	d.t.Helper()
 	return d.send(d.prompt(conversation, text), cachedReply)
 }
@@ -105,7 +105,7 @@ type screen struct {
 	text string
 }
 
-func (d *desk) exits(code int, args ...string) screen {
+func (d *machine) exits(code int, args ...string) screen {
 	d.t.Helper()
 	var out bytes.Buffer
 	if got := Execute(d.t.Context(), args, strings.NewReader(""), &out, &out); got != code {
@@ -115,7 +115,7 @@ func (d *desk) exits(code int, args ...string) screen {
 	return screen{d.t, out.String()}
 }
 
-func (d *desk) effort(args ...string) screen {
+func (d *machine) effort(args ...string) screen {
 	d.t.Helper()
 	return d.exits(0, args...)
 }

@@ -11,7 +11,7 @@ import (
 )
 
 func TestLookingAtAFreshMachineCreatesNothing(t *testing.T) {
-	d := newDesk(t)
+	d := newMachine(t)
 	for _, verb := range []string{"log", "why", "status"} {
 		d.effort(verb).has("effort run claude")
 	}
@@ -31,7 +31,7 @@ func TestLookingAtAFreshMachineCreatesNothing(t *testing.T) {
 }
 
 func TestADamagedStoreIsNamedByEveryVerb(t *testing.T) {
-	d := newDesk(t)
+	d := newMachine(t)
 	d.effort("mode", "off")
 	if err := os.WriteFile(d.paths.Store(), bytes.Repeat([]byte("junk"), 2000), 0o600); err != nil {
 		t.Fatal(err)
@@ -43,7 +43,7 @@ func TestADamagedStoreIsNamedByEveryVerb(t *testing.T) {
 }
 
 func TestStoredTextCannotSteerTheTerminal(t *testing.T) {
-	d := newDesk(t)
+	d := newMachine(t)
 	const steering = "\x1b[2J\u009b\u202e\u2066\x07\x7f\r"
 	st := d.prompt("id"+steering+"x", "low "+steering)
 	st.Client, st.Dir, st.Model, st.Account = "client"+steering, "/dir"+steering, "model"+steering, "account"+steering
@@ -61,7 +61,7 @@ func TestStoredTextCannotSteerTheTerminal(t *testing.T) {
 }
 
 func TestAConversationIsFoundByAnyUniqueEnd(t *testing.T) {
-	d := newDesk(t)
+	d := newMachine(t)
 	d.say(threadA, "low first")
 	d.say(threadB, "high second")
 	for _, id := range []string{threadA, shortA, strings.ToUpper(shortA), "019b5700-1", " " + shortA + "\n"} {
@@ -74,7 +74,7 @@ func TestAConversationIsFoundByAnyUniqueEnd(t *testing.T) {
 }
 
 func TestTheDefaultConversationIsTheNearest(t *testing.T) {
-	d := newDesk(t)
+	d := newMachine(t)
 	for _, name := range []string{".git", "sub"} {
 		if err := os.Mkdir(name, 0o700); err != nil {
 			t.Fatal(err)

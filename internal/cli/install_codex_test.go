@@ -41,7 +41,7 @@ func TestDoctorFindsABrokenCodexInstall(t *testing.T) {
 		},
 	} {
 		t.Run(want, func(t *testing.T) {
-			d := newDesk(t).withClients(nil)
+			d := newMachine(t).withClients(nil)
 			launcher, _ := withExtension(t, "{}")
 			d.effort("doctor").lacks("launcher")
 			d.effort("install", "codex").has("Restart VS Code", "now names effort's launcher").lacks(": set chatgpt")
@@ -56,14 +56,14 @@ func TestDoctorFindsABrokenCodexInstall(t *testing.T) {
 }
 
 func TestDoctorFindsAnExtensionAddedAfterTheInstall(t *testing.T) {
-	d := newDesk(t).withClients(nil)
+	d := newMachine(t).withClients(nil)
 	d.effort("install", "codex", "--shell", "bash")
 	withExtension(t, "{}")
 	d.effort("doctor").has("VS Code has Codex's extension, which is not routed")
 }
 
 func TestCodexIsInstalledAndUninstalledUnderAnyCodexHome(t *testing.T) {
-	d := newDesk(t).withClients(nil)
+	d := newMachine(t).withClients(nil)
 	const before = `{"a": 1}`
 	_, settings := withExtension(t, before)
 	d.effort("install", "codex")
@@ -86,7 +86,7 @@ func TestCodexIsInstalledAndUninstalledUnderAnyCodexHome(t *testing.T) {
 }
 
 func TestAProgramOfTheUsersOwnIsNoLauncherWhateverItsName(t *testing.T) {
-	d := newDesk(t).withClients(nil)
+	d := newMachine(t).withClients(nil)
 	own := filepath.Join(t.TempDir(), "effort", "codex")
 	if err := errors.Join(os.Mkdir(filepath.Dir(own), 0o700), os.WriteFile(own, []byte("#!/bin/sh\n"), 0o700)); err != nil {
 		t.Fatal(err)

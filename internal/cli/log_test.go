@@ -7,7 +7,7 @@ import (
 )
 
 func TestLogShowsTheLatestAndItsJSONShowsAll(t *testing.T) {
-	d := newDesk(t)
+	d := newMachine(t)
 	d.age = 3 * time.Hour
 	d.say(threadB, "high and old")
 	d.age = 0

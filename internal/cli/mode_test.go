@@ -9,7 +9,7 @@ import (
 )
 
 func TestModeSavesTheDefaultAndListsWhoKeepsTheirs(t *testing.T) {
-	d := newDesk(t)
+	d := newMachine(t)
 	d.mode, d.age = policy.Shadow, 2*time.Hour
 	d.say(threadB, "low long ago")
 	d.age = 0
@@ -23,7 +23,7 @@ func TestModeSavesTheDefaultAndListsWhoKeepsTheirs(t *testing.T) {
 }
 
 func TestAConversationsModeActsAtOnceAndThereAlone(t *testing.T) {
-	d := newDesk(t)
+	d := newMachine(t)
 	d.mode = policy.Shadow
 	d.say(threadA, "medium start")
 	d.effort("mode", "enforce", "-c", shortA).has("enforce (set for this conversation)")

@@ -31,7 +31,7 @@ func anthropicSource(listings ...string) string {
 	return `{"anthropic":{"models":{` + strings.Join(listings, ",") + `}}}`
 }
 
-func (d *desk) saveFile(name, text string) string {
+func (d *machine) saveFile(name, text string) string {
 	path := filepath.Join(d.dir, name)
 	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 		d.t.Fatal(err)
@@ -39,7 +39,7 @@ func (d *desk) saveFile(name, text string) string {
 	return path
 }
 
-func (d *desk) model(id string) report.Model {
+func (d *machine) model(id string) report.Model {
 	d.t.Helper()
 	var list report.Models
 	if err := json.Unmarshal([]byte(d.effort("models", "--json", id).text), &list); err != nil {
@@ -48,7 +48,7 @@ func (d *desk) model(id string) report.Model {
 	return list.Models[0]
 }
 
-func (d *desk) expectPrice(id string, source catalog.Source, input float64) {
+func (d *machine) expectPrice(id string, source catalog.Source, input float64) {
 	d.t.Helper()
 	if m := d.model(id); m.Source != source || m.Price.Input != input {
 		d.t.Errorf("%s costs %v by %s, want %v by %s", id, m.Price.Input, m.Source, input, source)
@@ -56,7 +56,7 @@ func (d *desk) expectPrice(id string, source catalog.Source, input float64) {
 }
 
 func TestAnAssumedModelIsShownAsSuch(t *testing.T) {
-	d := newDesk(t)
+	d := newMachine(t)
 	st := d.prompt(threadA, "low chore")
 	st.Model = "gpt-40-sol"
 	from := d.send(st, cachedReply).AssumedFrom
@@ -76,7 +76,7 @@ func TestAnAssumedModelIsShownAsSuch(t *testing.T) {
 }
 
 func TestAnUpdateAddsAndNeverUndoes(t *testing.T) {
-	d := newDesk(t)
+	d := newMachine(t)
 	cfg, err := config.Load(config.Input{Paths: d.paths})
 	if err != nil {
 		t.Fatal(err)
@@ -130,7 +130,7 @@ func TestAnUpdateAddsAndNeverUndoes(t *testing.T) {
 }
 
 func TestABadSourceChangesNothing(t *testing.T) {
-	d := newDesk(t)
+	d := newMachine(t)
 	good := anthropicSource(listing("claude-opus-40", 0, 7, ""))
 	d.effort("models", "update", d.saveFile("good.json", good))
 	before, _ := os.ReadFile(d.paths.ModelUpdate())

@@ -14,7 +14,7 @@ import (
 )
 
 func TestReportSetsThePeriodAgainstTheWeeksBefore(t *testing.T) {
-	d := newDesk(t)
+	d := newMachine(t)
 	d.effort("report").has("effort run claude", "No trial has run", "public turns")
 	d.age = 10 * 24 * time.Hour
 	d.say("earlier", "high old")
@@ -29,7 +29,7 @@ func TestReportSetsThePeriodAgainstTheWeeksBefore(t *testing.T) {
 }
 
 func TestAControlTakesItsSubagentsAndTheComplaintAboutIt(t *testing.T) {
-	d := newDesk(t)
+	d := newMachine(t)
 	d.startAgents()
 	settings, draw := d.router.Settings(), 0.1
 	settings.Policy.Trial = 0.5
@@ -49,7 +49,7 @@ func TestAControlTakesItsSubagentsAndTheComplaintAboutIt(t *testing.T) {
 }
 
 func TestATrialIsAnnouncedOnceForItsShare(t *testing.T) {
-	d := newDesk(t)
+	d := newMachine(t)
 	d.startAgents()
 	for _, c := range []struct{ mode, share, want string }{
 		{"enforce", "0", ""}, {"shadow", "0.5", "only in enforce mode"}, {"enforce", "0.5", "should show after about"},

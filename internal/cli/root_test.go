@@ -8,7 +8,7 @@ import (
 )
 
 func TestTheVersionComesFromTheLinker(t *testing.T) {
-	d := newDesk(t)
+	d := newMachine(t)
 	version = "1.2.3"
 	t.Cleanup(func() { version = "" })
 	d.effort("--version").has("effort 1.2.3\n")
@@ -16,7 +16,7 @@ func TestTheVersionComesFromTheLinker(t *testing.T) {
 }
 
 func TestHelpLeadsWithTheVerbsThatMostPeopleNeed(t *testing.T) {
-	d := newDesk(t)
+	d := newMachine(t)
 	d.effort("--help").has("Start here:\n  run ")
 	d.effort("help", "eval", "ladder").has("effort eval ladder")
 	d.exits(exitUsage, "help", "statsu").has(`did you mean "status"`)
@@ -24,7 +24,7 @@ func TestHelpLeadsWithTheVerbsThatMostPeopleNeed(t *testing.T) {
 }
 
 func TestMistakesAreNamedInPlainWords(t *testing.T) {
-	d := newDesk(t)
+	d := newMachine(t)
 	for typed, want := range map[string]string{
 		"why foo":               "`effort why` takes no argument",
 		"mode enforce now":      "use `effort mode [enforce|shadow|off]`",
@@ -47,7 +47,7 @@ func TestOurFlagsBehindTheClientAreNoticed(t *testing.T) {
 }
 
 func TestCompletions(t *testing.T) {
-	d := newDesk(t)
+	d := newMachine(t)
 	// The last word is cobra's directive: 4 offers no file names, and 0 does.
 	for typed, want := range map[string]string{
 		"run --mode ":            "off shadow enforce :4",

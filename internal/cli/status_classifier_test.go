@@ -11,8 +11,8 @@ import (
 	"effort/internal/testkit/standin/judge"
 )
 
-// useService has the desk's agents and commands use a stand-in as their classifier.
-func (d *desk) useService() *judge.Server {
+// useService has the machine's agents and commands use a stand-in as their classifier.
+func (d *machine) useService() *judge.Server {
 	service := judge.New(d.t, judge.Ollama)
 	environ := []string{"EFFORT_CLASSIFIER=systemone", "EFFORT_MODE=enforce", "EFFORT_SYSTEMONE_URL=" + service.URL, "EFFORT_SYSTEMONE_MODEL=m"}
 	for _, entry := range environ {
@@ -33,7 +33,7 @@ func (d *desk) useService() *judge.Server {
 func constant[T any](value T) func() T { return func() T { return value } }
 
 func TestStatusReportsTheServiceWithoutAskingIt(t *testing.T) {
-	d := newDesk(t)
+	d := newMachine(t)
 	service := d.useService()
 	d.effort("status").has("not asked yet")
 	service.Say(judge.Level("low").With("context", "missing_scope"))
@@ -58,7 +58,7 @@ func TestStatusReportsTheServiceWithoutAskingIt(t *testing.T) {
 }
 
 func TestStatusShowsMissedCheckpoints(t *testing.T) {
-	d := newDesk(t)
+	d := newMachine(t)
 	service := d.useService()
 	settings := d.router.Settings()
 	settings.Policy.Steps = policy.Checkpoint
@@ -77,7 +77,7 @@ func TestStatusShowsMissedCheckpoints(t *testing.T) {
 }
 
 func TestWhyShowsWhatTheServiceWasAskedDuringTheTurn(t *testing.T) {
-	d := newDesk(t)
+	d := newMachine(t)
 	service := d.useService()
 	service.Say(judge.Level("low").With("context", "missing_evidence"))
 	st := d.prompt(threadA, "one\ntwo")
@@ -91,7 +91,7 @@ func TestWhyShowsWhatTheServiceWasAskedDuringTheTurn(t *testing.T) {
 }
 
 func TestTheReportAndDoctorCountAServicesFailures(t *testing.T) {
-	d := newDesk(t).withClients(nil)
+	d := newMachine(t).withClients(nil)
 	service := d.useService()
 	service.Say(judge.Level("low"))
 	d.say(threadA, "tidy up")

@@ -10,7 +10,7 @@ import (
 )
 
 func TestStatusCountsTurnsAndMisses(t *testing.T) {
-	d := newDesk(t)
+	d := newMachine(t)
 	d.age = 8 * 24 * time.Hour
 	d.say("last week", "low old")
 	d.age = 0
@@ -35,7 +35,7 @@ func TestStatusCountsTurnsAndMisses(t *testing.T) {
 
 func TestStatusSaysWhenTheRouterStopsRaising(t *testing.T) {
 	for _, used := range []float64{79, 80} {
-		d := newDesk(t)
+		d := newMachine(t)
 		reply := cachedReply
 		reply.RateLimits = []step.RateLimit{
 			{Window: "five_hour", UsedPercent: used, ResetsAt: time.Now().Add(4 * time.Hour)},

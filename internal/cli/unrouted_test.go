@@ -21,7 +21,7 @@ func TestAConversationThatCannotBeRoutedSaysSoOnce(t *testing.T) {
 		"requests are of a kind that cannot be chan": func(st *step.Step) { st.Wire.Fixed = true },
 	} {
 		t.Run(cause, func(t *testing.T) {
-			d := newDesk(t).withClients(nil)
+			d := newMachine(t).withClients(nil)
 			d.startAgents()
 			notice := func(conversation string) string {
 				st := d.prompt(conversation, "high deadlock")
@@ -52,7 +52,7 @@ func TestAConversationThatCannotBeRoutedSaysSoOnce(t *testing.T) {
 }
 
 func TestARunThatIsTurnedAwayIsCounted(t *testing.T) {
-	d := newDesk(t).withClients(map[string]string{"claude": "exit 0"})
+	d := newMachine(t).withClients(map[string]string{"claude": "exit 0"})
 	d.effort("run", "--upstream", "openai=http://127.0.0.1:1", "claude", "--bare").has("runs unrouted")
 	d.effort("status").lacks("Not routed")
 	d.effort("run", "--upstream", "openai=http://127.0.0.1:1", "--mode", "enforce", "claude", "--bare").has("runs unrouted")
@@ -60,7 +60,7 @@ func TestARunThatIsTurnedAwayIsCounted(t *testing.T) {
 }
 
 func TestOnlyTheCommonestCausesAreListed(t *testing.T) {
-	d := newDesk(t).withClients(nil)
+	d := newMachine(t).withClients(nil)
 	d.startAgents()
 	for i, model := range []string{"house-a", "house-b", "house-c", "house-d", "glm-5.4", "glm-5.4"} {
 		st := d.prompt(fmt.Sprint("thread-", i), "high deadlock")

@@ -14,7 +14,7 @@ import (
 )
 
 // watching runs "effort watch" while work happens, interrupts it, and returns what it showed.
-func (d *desk) watching(work func(), flags ...string) screen {
+func (d *machine) watching(work func(), flags ...string) screen {
 	d.t.Helper()
 	ctx, interrupt := context.WithCancel(d.t.Context())
 	defer interrupt()
@@ -36,7 +36,7 @@ func (d *desk) watching(work func(), flags ...string) screen {
 }
 
 func TestWatchShowsTurnsAndChangesOnce(t *testing.T) {
-	d := newDesk(t)
+	d := newMachine(t)
 	d.say(threadA, "low before")
 	turn := func() {
 		d.say(threadA, "low commit \x1b[2J")
@@ -58,7 +58,7 @@ func TestWatchShowsTurnsAndChangesOnce(t *testing.T) {
 }
 
 func TestWatchEndsOnTheLevelThatWentOut(t *testing.T) {
-	d := newDesk(t)
+	d := newMachine(t)
 	d.startAgents()
 	shown := d.watching(func() {
 		decision := d.router.Decide(t.Context(), d.prompt(threadA, "high deadlock"))

@@ -9,7 +9,7 @@ import (
 )
 
 func TestWhyTellsTheWholeTurn(t *testing.T) {
-	d := newDesk(t)
+	d := newMachine(t)
 	d.say(threadA, "medium earlier")
 	d.say(threadA, "low commit this")
 	failing := d.prompt(threadA, "")
@@ -26,7 +26,7 @@ func TestWhyTellsTheWholeTurn(t *testing.T) {
 }
 
 func TestWhyLeadsWithTheLevelThatWentOut(t *testing.T) {
-	d := newDesk(t)
+	d := newMachine(t)
 	d.mode = policy.Shadow
 	d.say("shadowed", "high deadlock")
 	d.effort("why").has("went out at medium, your usual level. Enforce mode would have wanted high.")

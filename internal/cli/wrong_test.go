@@ -10,7 +10,7 @@ import (
 	"effort/internal/store"
 )
 
-func (d *desk) labels() []store.Label {
+func (d *machine) labels() []store.Label {
 	d.t.Helper()
 	labels, err := d.store.Labels(d.t.Context())
 	if err != nil {
@@ -20,7 +20,7 @@ func (d *desk) labels() []store.Label {
 }
 
 func TestWrongLabelsTheLastTypedTurnAndSetsTheNext(t *testing.T) {
-	d := newDesk(t)
+	d := newMachine(t)
 	typed := d.say(threadA, "low but it was hard")
 	notification := d.prompt(threadA, "medium a job ended")
 	notification.Kind = step.Notification
@@ -40,7 +40,7 @@ func TestWrongLabelsTheLastTypedTurnAndSetsTheNext(t *testing.T) {
 }
 
 func TestWrongInShadowModeOnlyLabels(t *testing.T) {
-	d := newDesk(t)
+	d := newMachine(t)
 	d.mode = policy.Shadow
 	d.say(threadA, "low commit")
 	d.effort("wrong", "high").has("Only the label was kept", "shadow mode")
@@ -51,7 +51,7 @@ func TestWrongInShadowModeOnlyLabels(t *testing.T) {
 }
 
 func TestWrongDoesNotGuess(t *testing.T) {
-	d := newDesk(t)
+	d := newMachine(t)
 	here := d.dir
 	d.age = 2 * time.Hour
 	d.say("idle", "low idle")

@@ -61,8 +61,16 @@ type Server struct {
 // hangs up.
 type handler func(s *Server, r *http.Request) (any, error)
 
-// routes is filled by the init function of the file that holds each handler.
-var routes = map[string]handler{}
+// routes are those of every server. Only a client's private socket also has Commands and the follow-up.
+var routes = map[string]handler{
+	"POST /v1/steps":              (*Server).postStep,
+	"POST /v1/steps/{id}/outcome": (*Server).postOutcome,
+	"GET /v1/conversations/{id}":  (*Server).getConversation,
+	"POST /v1/skills/prompts":     withSkills((*Server).postSkillPrompt),
+	"POST /v1/skills/calls":       withSkills((*Server).postSkillCall),
+	"POST /v1/skills/listings":    withSkills((*Server).postSkillListing),
+	"GET /v1/openapi.json":        (*Server).getOpenAPI,
+}
 
 // Register adds the API's routes to a mux that may have others.
 func (s *Server) Register(mux *http.ServeMux) {

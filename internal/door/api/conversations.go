@@ -8,8 +8,6 @@ import (
 	"effort/internal/router/level"
 )
 
-func init() { routes["GET /v1/conversations/{id}"] = (*Server).getConversation }
-
 // Conversation is what a host needs in order to take a conversation up again.
 type Conversation struct {
 	// InForce is nil until the main loop has made a request that carried an effort.

@@ -11,6 +11,4 @@ import (
 //go:embed openapi.json
 var openAPI []byte
 
-func init() { routes["GET /v1/openapi.json"] = (*Server).getOpenAPI }
-
 func (*Server) getOpenAPI(*http.Request) (any, error) { return json.RawMessage(openAPI), nil }

@@ -11,8 +11,6 @@ import (
 	"effort/internal/router/step"
 )
 
-func init() { routes["POST /v1/steps/{id}/outcome"] = (*Server).postOutcome }
-
 // Receipt is what to show once a request has gone out.
 type Receipt struct {
 	Level level.Level `json:"level"`

@@ -8,12 +8,6 @@ import (
 	"effort/internal/wire/dialog"
 )
 
-func init() {
-	routes["POST /v1/skills/prompts"] = withSkills((*Server).postSkillPrompt)
-	routes["POST /v1/skills/calls"] = withSkills((*Server).postSkillCall)
-	routes["POST /v1/skills/listings"] = withSkills((*Server).postSkillListing)
-}
-
 // SkillText is text for the model: a hint, which may be empty, or a listing.
 type SkillText struct {
 	Text string `json:"text"`

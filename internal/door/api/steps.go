@@ -15,8 +15,6 @@ import (
 	"effort/internal/wire/dialog"
 )
 
-func init() { routes["POST /v1/steps"] = (*Server).postStep }
-
 // Answer is the decision on a step.
 type Answer struct {
 	// ID names the step in the path of its outcome.

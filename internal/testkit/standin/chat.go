@@ -13,8 +13,6 @@ import (
 // Chat is OpenAI's Chat Completions API. It serves the models of Responses.
 const Chat Dialect = "chat"
 
-func init() { register((*Server).routeChat, nil) }
-
 // A chatCall is a parsed request to the Chat Completions API.
 type chatCall struct {
 	Model         string   `json:"model"`

@@ -12,8 +12,6 @@ const (
 	localBase      = "/local/v1" // as llama.cpp and vLLM do, it hands chat_template_kwargs to the template
 )
 
-func init() { register((*Server).routeChatHosts, nil) }
-
 func (s *Server) routeChatHosts(mux *http.ServeMux) {
 	for _, base := range []string{openRouterBase, localBase} {
 		s.route(mux, "POST "+base+"/chat/completions", Chat, s.serveChat)

@@ -14,8 +14,6 @@ import (
 // Gemini is Google's generateContent, on its own API, on Vertex AI and inside Code Assist's envelope.
 const Gemini Dialect = "gemini"
 
-func init() { register((*Server).routeGemini, geminiModels) }
-
 var geminiModels = map[string]Model{
 	"gemini-4-neon":          geminiWith("high", "low", "medium", "high", "xhigh"),
 	"gemini-4-hydrogen":      geminiWith("high", "low", "medium", "high", "xhigh"),

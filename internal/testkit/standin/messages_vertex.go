@@ -7,8 +7,6 @@ import (
 
 const vertexVersion = "vertex-2023-10-16"
 
-func init() { register((*Server).routeVertex, nil) }
-
 func (s *Server) routeVertex(mux *http.ServeMux) {
 	s.route(mux, "POST /v1/projects/{project}/locations/{location}/publishers/anthropic/models/{call}", Messages, s.serveMessages)
 }

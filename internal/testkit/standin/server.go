@@ -58,19 +58,6 @@ func WithLifetime(d time.Duration) Option { return func(s *Server) { s.lifetime 
 // WithTokenScale multiplies prompt sizes by n, so that a short conversation is priced like a long one.
 func WithTokenScale(n int) Option { return func(s *Server) { s.scale = n } }
 
-// An addition is a dialect that brings its own routes and models.
-type addition struct {
-	route  func(*Server, *http.ServeMux)
-	models map[string]Model
-}
-
-var dialects []addition
-
-// register adds a dialect to every server. Call it from init.
-func register(route func(*Server, *http.ServeMux), models map[string]Model) {
-	dialects = append(dialects, addition{route, models})
-}
-
 // New starts a stand-in that stops when the test ends.
 func New(t testing.TB, options ...Option) *Server {
 	t.Helper()
@@ -85,9 +72,7 @@ func New(t testing.TB, options ...Option) *Server {
 	}
 	maps.Copy(s.models, anthropicModels)
 	maps.Copy(s.models, openAIModels)
-	for _, d := range dialects {
-		maps.Copy(s.models, d.models)
-	}
+	maps.Copy(s.models, geminiModels)
 	for _, option := range options {
 		option(s)
 	}
@@ -96,9 +81,10 @@ func New(t testing.TB, options ...Option) *Server {
 	s.routeMessages(mux)
 	s.routeResponses(mux)
 	s.routeChatGPT(mux)
-	for _, d := range dialects {
-		d.route(s, mux)
-	}
+	s.routeVertex(mux)
+	s.routeChat(mux)
+	s.routeChatHosts(mux)
+	s.routeGemini(mux)
 	s.route(mux, "/", "", func(x *exchange) {
 		x.refuse(&refusal{status: http.StatusNotFound, message: "Not found"}, openAIError)
 	})

@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
+	"slices"
 	"strings"
 	"testing"
 
@@ -14,11 +16,14 @@ import (
 	"effort/internal/router/level"
 )
 
-var underRaceDetector bool
+func underRaceDetector() bool {
+	info, ok := debug.ReadBuildInfo()
+	return ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+}
 
 func TestShippedWeights(t *testing.T) {
 	data := os.Getenv("EFFORT_TEST_DATA")
-	if data == "" || underRaceDetector {
+	if data == "" || underRaceDetector() {
 		t.Skip("needs EFFORT_TEST_DATA, and is too slow under the race detector")
 	}
 	turns, err := ReadTurns(filepath.Join(data, "turns.jsonl.xz"))
