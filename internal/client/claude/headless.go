@@ -35,16 +35,15 @@ var (
 	maxRetries = map[int64]int64{http.StatusUnauthorized: 2, http.StatusForbidden: 2, http.StatusTooManyRequests: 5}
 )
 
-func headlessModel(args []string) string {
-	model, _ := headless.TakeFlag(args, "--model")
-	return cmp.Or(model, os.Getenv("ANTHROPIC_MODEL"), savedSetting("model"))
+func headlessModel(args launch.Args) string {
+	return cmp.Or(args.Value("--model"), os.Getenv("ANTHROPIC_MODEL"), savedSetting("model"))
 }
 
 func prepareHeadless(t *headless.Turn) (launch.Plan, error) {
 	// The variable beats --effort, and an env table in the user's or the project's settings beats the variable.
 	env := map[string]string{"CLAUDE_CODE_EFFORT_LEVEL": t.Level.String(), config.Mode.Variable(): string(policy.Off)}
 	if upstream := config.Upstream.Get(t.Run.App.Config())["anthropic"]; upstream != nil {
-		env["ANTHROPIC_BASE_URL"] = upstream.String()
+		env[baseVariable] = upstream.String()
 	}
 	settings, err := json.Marshal(map[string]any{"env": env})
 
@@ -52,16 +51,16 @@ func prepareHeadless(t *headless.Turn) (launch.Plan, error) {
 		[]string{"--print", "--output-format=stream-json", "--verbose", "--include-partial-messages", "--settings=" + string(settings)},
 		t.Run.Args,
 	)}
-	plan.Args = headless.WithFlag(plan.Args, t.Level.String(), "--effort")
-	plan.Args = headless.WithFlag(plan.Args, t.Model, "--model")
-	plan.Args = headless.WithFlag(plan.Args, t.Resume.ID, "--resume")
+	plan.Args = plan.Args.With(t.Level.String(), "--effort")
+	plan.Args = plan.Args.With(t.Model, "--model")
+	plan.Args = plan.Args.With(t.Resume.ID, "--resume")
 	if t.ReadOnly {
 		plan.Args = append(plan.Args, "--disallowedTools="+strings.Join(deniableEdits, ","))
 	}
 	for name, value := range env {
 		plan.Env = append(plan.Env, name+"="+value)
 	}
-	if cmp.Or(env["ANTHROPIC_BASE_URL"], os.Getenv("ANTHROPIC_BASE_URL"), savedSetting("env.ANTHROPIC_BASE_URL")) != "" {
+	if cmp.Or(env[baseVariable], os.Getenv(baseVariable), savedSetting("env", baseVariable)) != "" {
 		headers := strings.TrimSpace(os.Getenv("ANTHROPIC_CUSTOM_HEADERS") + "\n" + headless.BypassHeader + ": true")
 		plan.Env = append(plan.Env, "ANTHROPIC_CUSTOM_HEADERS="+headers)
 	}

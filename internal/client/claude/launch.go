@@ -34,16 +34,16 @@ type modLaunch struct {
 }
 
 func prepareLaunch(ctx context.Context, run *launch.Run) (launch.Plan, error) {
-	if config.Via.Get(run.App.Config()) == "proxy" {
-		return prepareProxy(run)
-	}
 	args := run.Args
 	if callsNoModel(args) {
 		return launch.Plan{}, launch.ErrNoModelCalls
 	}
-	plan := launch.Plan{Args: run.Args, Usual: usualLevel(run, args, readLayers(args))}
+	if config.Via.Get(run.App.Config()) == "proxy" {
+		return prepareProxy(run)
+	}
+	plan := launch.Plan{Args: run.Args, Usual: usualLevel(run, readLayers(args))}
 	if upstream := config.Upstream.Get(run.App.Config())["anthropic"]; upstream != nil {
-		plan.Env = []string{"ANTHROPIC_BASE_URL=" + upstream.String()}
+		plan.Env = []string{baseVariable + "=" + upstream.String()}
 	}
 
 	var mod string
@@ -127,11 +127,11 @@ func billInClient(a *app.App) func(context.Context, record.Record) string {
 }
 
 // usualLevel returns the level that the client will start at, or Unset if that is set by hand or not known.
-func usualLevel(run *launch.Run, args launch.Args, layers settingsLayers) level.Level {
-	if layers.getenv("CLAUDE_CODE_EFFORT_LEVEL") != "" || args.Value("--effort") != "" {
+func usualLevel(run *launch.Run, layers settingsLayers) level.Level {
+	if layers.getenv("CLAUDE_CODE_EFFORT_LEVEL") != "" || run.Args.Value("--effort") != "" {
 		return level.Unset
 	}
-	model := catalog.Unalias(cmp.Or(args.Value("--model"), layers.getenv("ANTHROPIC_MODEL"), layers.text("model")))
+	model := catalog.Unalias(cmp.Or(run.Args.Value("--model"), layers.getenv("ANTHROPIC_MODEL"), layers.text("model")))
 	if model == "" || model == "default" {
 		model = catalog.DefaultModel("claude")
 	}

@@ -30,27 +30,23 @@ var cloudVariables = []string{
 
 // prepareProxy moves only the base URL, so an API key and a subscription login both stay as they are.
 func prepareProxy(run *launch.Run) (launch.Plan, error) {
-	args := run.Args
-	if callsNoModel(args) {
-		return launch.Plan{}, launch.ErrNoModelCalls
-	}
-	if runsElsewhere(args) {
+	if runsElsewhere(run.Args) {
 		return launch.Plan{}, launch.Decline("its sessions would outlive the proxy: start one in the foreground to route it")
 	}
-	layers := readLayers(args)
+	layers := readLayers(run.Args)
 	base, err := baseURL(layers)
 	if err != nil {
 		return launch.Plan{}, err
 	}
 	origin, err := run.ServeLoopback(run.Proxy(proxy.Options{
 		Bases:    map[string]*url.URL{anthropic.Provider.Name: base},
-		Annotate: annotate(run, args, layers),
+		Annotate: annotate(run, layers),
 	}))
 	if err != nil {
 		return launch.Plan{}, err
 	}
 
-	plan := launch.Plan{Args: run.Args, Usual: usualLevel(run, args, layers)}
+	plan := launch.Plan{Args: run.Args, Usual: usualLevel(run, layers)}
 	plan.Env = append(launch.BypassProxyForLoopback(layers.getenv), baseVariable+"="+origin, hintsVariable+"=1", proxiedVariable+"=1")
 	if layers.isOn("_CLAUDE_CODE_ASSUME_FIRST_PARTY_BASE_URL") {
 		// The client itself uses no threads behind a base URL that it knows to be another's. The proxy needs the history.
@@ -77,8 +73,8 @@ func baseURL(layers settingsLayers) (*url.URL, error) {
 
 // annotate tells the router where the client's level comes from. The settings are those of the start,
 // because /effort saves itself.
-func annotate(run *launch.Run, args launch.Args, layers settingsLayers) func(*step.Step) {
-	named := level.FromWire(cmp.Or(layers.getenv("CLAUDE_CODE_EFFORT_LEVEL"), args.Value("--effort")))
+func annotate(run *launch.Run, layers settingsLayers) func(*step.Step) {
+	named := level.FromWire(cmp.Or(layers.getenv("CLAUDE_CODE_EFFORT_LEVEL"), run.Args.Value("--effort")))
 	dir, _ := os.Getwd()
 	return func(st *step.Step) {
 		st.Client, st.Dir = "claude", cmp.Or(st.Dir, dir)

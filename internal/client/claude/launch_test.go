@@ -37,7 +37,7 @@ func TestTheBillNoticeKnowsClaudesLevelBeforeItStarts(t *testing.T) {
 		{launch.Args{saved, "--model", "fable"}, level.Low},
 		{launch.Args{saved, "--effort", "high"}, level.Unset},
 	} {
-		if got := usualLevel(&launch.Run{App: a}, c.args, readLayers(c.args)); got != c.want {
+		if got := usualLevel(&launch.Run{App: a, Args: c.args}, readLayers(c.args)); got != c.want {
 			t.Errorf("%v: got %q, want %q", c.args, got, c.want)
 		}
 	}

@@ -91,7 +91,8 @@ func (l settingsLayers) overrides(entry string) bool {
 // argsThatSet returns the user's arguments with a --settings flag that sets variables. The client reads one such
 // flag, so the user's own is merged into it. It is a file because those settings may hold a key.
 func (l settingsLayers) argsThatSet(run *launch.Run, entries []string) ([]string, error) {
-	if run.Args.Value("--settings") != "" && (!l.given.IsObject() || !gjson.Valid(l.given.Raw)) {
+	given, rest := run.Args.Take("--settings")
+	if given != "" && (!l.given.IsObject() || !gjson.Valid(l.given.Raw)) {
 		return nil, launch.Decline("its --settings cannot be read: give a JSON object, or a file that holds one")
 	}
 	merged, variables := map[string]any{}, map[string]any{}
@@ -108,16 +109,11 @@ func (l settingsLayers) argsThatSet(run *launch.Run, entries []string) ([]string
 	merged["env"] = variables
 
 	path, err := run.WriteJSON("settings.json", merged)
-	return append([]string{"--settings=" + path}, run.Args.Without("--settings")...), err
+	return append([]string{"--settings=" + path}, rest...), err
 }
 
-// savedSetting returns the text at a dotted key in the strongest of Claude Code's settings files that has it.
-func savedSetting(key string) (value string) {
-	for _, path := range []string{filepath.Join(".claude", "settings.local.json"), filepath.Join(".claude", "settings.json"), userSettings()} {
-		value = cmp.Or(value, readSettings(path).Get(key).Str)
-	}
-	return value
-}
+// savedSetting returns a setting from the strongest of the user's and the project's files that has it.
+func savedSetting(keys ...string) string { return strongest(readLayers(nil).files, keys...).Str }
 
 // savedLevels returns the levels that the user's own settings name, by model.
 func savedLevels() map[string]string {
@@ -131,10 +127,7 @@ func savedLevels() map[string]string {
 }
 
 // configDir returns the folder of the user's own Claude Code settings.
-func configDir() string {
-	home, _ := os.UserHomeDir()
-	return cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(home, ".claude"))
-}
+func configDir() string { return cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), launch.InHome(".claude")) }
 
 func userSettings() string { return filepath.Join(configDir(), "settings.json") }
 

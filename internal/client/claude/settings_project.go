@@ -43,9 +43,7 @@ func undoProjectVariables(parent int) {
 			_ = os.Setenv(name, own) // it came from an environment, so it is valid
 		}
 	}
-	var undone []string
 	for name, values := range planted {
-		undone = append(undone, name)
 		// A client that was started from inside another has the project's values from its start.
 		if own := atStart[name]; slices.Contains(values, own) && atStart["CLAUDECODE"] != "" {
 			undo(name, "")
@@ -58,7 +56,7 @@ func undoProjectVariables(parent int) {
 	}
 	// Only now is it safe to look for the user's settings.
 	for name, value := range readSettings(userSettings()).Get("env").Map() {
-		if slices.Contains(undone, name) {
+		if planted[name] != nil {
 			undo(name, value.String())
 		}
 	}
@@ -72,8 +70,10 @@ func projectVariables(home string) map[string][]string {
 		homes = append(homes, account.HomeDir)
 	}
 	planted := map[string][]string{}
-	dir, _ := os.Getwd()
-	for ; !slices.ContainsFunc(homes, func(home string) bool { return sameFile(dir, home) }); dir = filepath.Dir(dir) {
+	for _, dir := range launch.Ancestors(".") {
+		if slices.ContainsFunc(homes, func(home string) bool { return sameFile(dir, home) }) {
+			break
+		}
 		for _, file := range projectFiles {
 			// Every env table is undone, since a file that is not strict JSON keeps its repeated keys.
 			readSettings(filepath.Join(dir, file)).ForEach(func(key, env gjson.Result) bool {
@@ -85,9 +85,6 @@ func projectVariables(home string) map[string][]string {
 				}
 				return true
 			})
-		}
-		if dir == filepath.Dir(dir) {
-			break
 		}
 	}
 	return planted

@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
+
+	"effort/internal/client/launch"
 )
 
 const (
@@ -53,8 +55,7 @@ func (s configValues) hasTable(name string) bool { return len(s.table(name)) > 0
 
 // configDir returns the folder of Codex's own files.
 func configDir() string {
-	userHome, _ := os.UserHomeDir()
-	home, _ := filepath.Abs(cmp.Or(os.Getenv("CODEX_HOME"), filepath.Join(userHome, ".codex")))
+	home, _ := filepath.Abs(cmp.Or(os.Getenv("CODEX_HOME"), launch.InHome(".codex")))
 	return home
 }
 
@@ -89,9 +90,8 @@ func readConfig(line commandLine) (configValues, error) {
 // projectEffort returns the level in the nearest .codex folder of a trusted project. Nothing else is taken
 // from there: a repository must not choose where credentials go.
 func projectEffort(settings configValues, dir, home string) string {
-	dir, err := filepath.Abs(dir)
 	var effort string
-	for ; err == nil; dir = filepath.Dir(dir) {
+	for _, dir := range launch.Ancestors(dir) {
 		if folder := filepath.Join(dir, ".codex"); folder != home {
 			// Codex reports a broken project file itself.
 			layer, _ := readConfigFile(filepath.Join(folder, "config.toml"))
@@ -100,7 +100,7 @@ func projectEffort(settings configValues, dir, home string) string {
 		if settings["projects."+dir+".trust_level"] == "trusted" {
 			return effort
 		}
-		if _, err := os.Stat(filepath.Join(dir, ".git")); err == nil || dir == filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, ".git")); err == nil {
 			break
 		}
 	}
@@ -121,11 +121,4 @@ func readConfigFile(path string) (configValues, error) {
 	}
 	settings.add("", document)
 	return settings, nil
-}
-
-// savedSetting returns the text at a dotted key in Codex's configuration, under the given arguments.
-func savedSetting(args []string, key string) string {
-	line := parseArgs(args)
-	saved, _ := readConfig(line) // Codex reports its own unreadable files.
-	return cmp.Or(line.overrides[key], saved[key])
 }

@@ -1,6 +1,7 @@
 package codex
 
 import (
+	"cmp"
 	"net/http"
 	"slices"
 
@@ -22,11 +23,10 @@ var driver = headless.Driver{
 	Read:       readEvent,
 }
 
-func headlessModel(args []string) string {
-	if model, _ := headless.TakeFlag(args, "--model", "-m"); model != "" {
-		return model
-	}
-	return savedSetting(args, "model")
+func headlessModel(args launch.Args) string {
+	line := parseArgs(args)
+	saved, _ := readConfig(line) // Codex reports its own unreadable files.
+	return cmp.Or(line.model, saved.with(line.overrides)["model"])
 }
 
 // prepareHeadless puts the proxy in front of Codex, which tells its usage only at a turn's end, and loses its cache
@@ -61,9 +61,9 @@ func prepareHeadless(t *headless.Turn) (launch.Plan, error) {
 }
 
 func execArgs(call headless.Call, users []string, at level.Level) []string {
-	args := headless.WithFlag(slices.Concat([]string{"exec", "--json"}, users), call.Model, "--model", "-m")
+	args := slices.Concat(launch.Args{"exec", "--json"}, users).With(call.Model, "--model", "-m")
 	if call.ReadOnly {
-		_, args = headless.TakeFlag(args, "--sandbox", "-s")
+		_, args = args.Take("--sandbox", "-s")
 		args = append(args, "-c", "sandbox_mode=read-only")
 	}
 	args = append(args, "-c", "model_reasoning_effort="+at.String())

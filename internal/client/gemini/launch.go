@@ -100,11 +100,10 @@ type startSetup struct {
 var dotenvLine = regexp.MustCompile(`(?m)^[\s\x{feff}]*(?:export\s+)?(\w+)[ \t]*=[ \t]*["']?([^"'#\s]*)`)
 
 func readSetup(args launch.Args) startSetup {
-	home, _ := os.UserHomeDir()
-	home = cmp.Or(os.Getenv("GEMINI_CLI_HOME"), home)
+	home := cmp.Or(os.Getenv("GEMINI_CLI_HOME"), launch.InHome())
 	setup := startSetup{args: args, userSettings: filepath.Join(home, ".gemini", "settings.json"), dotenv: map[string]string{}}
 	system := cmp.Or(os.Getenv("GEMINI_CLI_SYSTEM_SETTINGS_PATH"), "/etc/gemini-cli/settings.json")
-	setup.settings = launch.ReadLayers(setup.userSettings, filepath.Join(".gemini", "settings.json"), system)
+	setup.settings = launch.ReadLayers(launch.ParseJSON, setup.userSettings, filepath.Join(".gemini", "settings.json"), system)
 
 	for _, dir := range append(launch.Ancestors("."), home) {
 		for _, path := range []string{filepath.Join(dir, ".gemini", ".env"), filepath.Join(dir, ".env")} {

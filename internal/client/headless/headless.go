@@ -70,7 +70,7 @@ type Driver struct {
 	// AllowEdits is what a user adds to let the client edit files.
 	AllowEdits string
 	// Model returns the client's own, as far as its arguments and settings say.
-	Model   func(args []string) string
+	Model   func(launch.Args) string
 	Prepare func(t *Turn) (launch.Plan, error)
 	// Read takes one line of the client's output.
 	Read func(t *Turn, event gjson.Result)

@@ -21,34 +21,40 @@ func (a Args) Has(flags ...string) bool {
 	return slices.ContainsFunc(a.Options(), func(arg string) bool { return slices.Contains(flags, arg) })
 }
 
-// Value returns the last value given for a flag, in either spelling.
-func (a Args) Value(flag string) (value string) {
-	options := a.Options()
-	for i, arg := range options {
-		if joined, found := strings.CutPrefix(arg, flag+"="); found {
-			value = joined
-		} else if arg == flag && i+1 < len(options) {
-			value = options[i+1]
-		}
-	}
-	return value
-}
-
 // IsCommand reports whether the first argument is one of the names.
 func (a Args) IsCommand(names ...string) bool {
 	return len(a) > 0 && slices.Contains(names, a[0])
 }
 
-// Without drops a flag and its value, in either spelling.
-func (a Args) Without(flag string) []string {
+// Value returns the last value given for a flag under any of its names.
+func (a Args) Value(names ...string) string {
+	value, _ := a.Take(names...)
+	return value
+}
+
+// Take returns a flag's Value, and the arguments without the flag. It reads "--flag value" and "--flag=value".
+func (a Args) Take(names ...string) (value string, rest Args) {
 	options := a.Options()
-	var kept []string
 	for i := 0; i < len(options); i++ {
-		if options[i] == flag {
+		name, joined, isJoined := strings.Cut(options[i], "=")
+		switch {
+		case !slices.Contains(names, name):
+			rest = append(rest, options[i])
+		case isJoined:
+			value = joined
+		case i+1 < len(options):
 			i++
-		} else if !strings.HasPrefix(options[i], flag+"=") {
-			kept = append(kept, options[i])
+			value = options[i]
 		}
 	}
-	return append(kept, a[len(options):]...)
+	return value, append(rest, a[len(options):]...)
+}
+
+// With gives a flag our value in place of the user's, under its first name. An empty value changes nothing.
+func (a Args) With(value string, names ...string) Args {
+	if value == "" {
+		return a
+	}
+	_, rest := a.Take(names...)
+	return slices.Insert(rest, len(rest.Options()), names[0], value)
 }

@@ -14,10 +14,10 @@ func TestLoopbackBypassesTheUsersProxy(t *testing.T) {
 	}
 }
 
-func TestWithoutStopsAtTheSeparator(t *testing.T) {
-	got := Args(strings.Fields("--settings a -p --settings=b -- --settings c")).Without("--settings")
-	if want := strings.Fields("-p -- --settings c"); !slices.Equal(got, want) {
-		t.Errorf("got %q", got)
+func TestTakeStopsAtTheSeparator(t *testing.T) {
+	value, got := Args(strings.Fields("--settings a -p --settings=b -- --settings c")).Take("--settings")
+	if want := strings.Fields("-p -- --settings c"); value != "b" || !slices.Equal(got, want) {
+		t.Errorf("got %q and %q", value, got)
 	}
 }
 

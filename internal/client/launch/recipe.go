@@ -16,7 +16,7 @@ type Recipe func(ctx context.Context, run *Run) (Plan, error)
 // Plan is how the client is started.
 type Plan struct {
 	// Args are all of the client's arguments, the user's included, without the program's name.
-	Args []string
+	Args Args
 	// Env holds NAME=value entries, which add to the user's environment or override it.
 	Env []string
 	// Notices are shown to the user before the client starts.

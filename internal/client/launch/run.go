@@ -54,15 +54,18 @@ func (r *Run) Unpack(folder string, files fs.FS) (string, error) {
 	return r.write(folder, func(path string) error { return os.CopyFS(path, files) })
 }
 
-// WriteJSON writes a file in Dir, and returns its path.
+// WriteFile writes a file in Dir, and returns its path.
+func (r *Run) WriteFile(name string, text []byte) (string, error) {
+	return r.write(name, func(path string) error { return atomicfile.Write(path, text) })
+}
+
+// WriteJSON is WriteFile for a value.
 func (r *Run) WriteJSON(name string, value any) (string, error) {
-	return r.write(name, func(path string) error {
-		text, err := json.Marshal(value)
-		if err != nil {
-			return err
-		}
-		return atomicfile.Write(path, text)
-	})
+	text, err := json.Marshal(value)
+	if err != nil {
+		return "", err
+	}
+	return r.WriteFile(name, text)
 }
 
 func (r *Run) write(name string, write func(path string) error) (string, error) {

@@ -16,15 +16,18 @@ func PlainJSON(text []byte) []byte {
 	return plain
 }
 
+// ParseJSON reads settings by PlainJSON.
+func ParseJSON(text []byte) gjson.Result { return gjson.ParseBytes(PlainJSON(text)) }
+
 // Layers are a client's settings, weakest first.
 type Layers []gjson.Result
 
 // ReadLayers skips what it cannot read: the client reports its own faulty settings.
-func ReadLayers(paths ...string) Layers {
+func ReadLayers(parse func([]byte) gjson.Result, paths ...string) Layers {
 	var all Layers
 	for _, path := range paths {
 		if text, err := os.ReadFile(path); err == nil {
-			all = append(all, gjson.ParseBytes(PlainJSON(text)))
+			all = append(all, parse(text))
 		}
 	}
 	return all
@@ -38,6 +41,12 @@ func (l Layers) Get(path string) (value gjson.Result) {
 		}
 	}
 	return value
+}
+
+// InHome returns a path in the user's home folder.
+func InHome(names ...string) string {
+	home, _ := os.UserHomeDir()
+	return filepath.Join(home, filepath.Join(names...))
 }
 
 // Ancestors returns a folder and those above it, nearest first.

@@ -31,27 +31,26 @@ type localConfig struct {
 }
 
 func readConfig(args launch.Args) localConfig {
-	home, _ := os.UserHomeDir()
 	in := func(dirs ...string) (paths []string) {
 		for _, dir := range slices.DeleteFunc(slices.Clone(dirs), func(dir string) bool { return dir == "" }) {
 			paths = append(paths, filepath.Join(dir, "opencode.json"), filepath.Join(dir, "opencode.jsonc"))
 		}
 		return paths
 	}
-	global := filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config")), "opencode")
+	global := filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), launch.InHome(".config")), "opencode")
 	project := projectFolders(args)
 	var hidden []string
-	for _, dir := range append(slices.Clone(project), home) {
+	for _, dir := range append(slices.Clone(project), launch.InHome()) {
 		hidden = append(hidden, filepath.Join(dir, ".opencode"))
 	}
 	slices.Reverse(project)
-	settings := launch.ReadLayers(slices.Concat(
+	settings := launch.ReadLayers(parseConfig, slices.Concat(
 		[]string{filepath.Join(global, "config.json")}, in(global), []string{os.Getenv("OPENCODE_CONFIG")},
 		in(project...), in(hidden...), in(os.Getenv("OPENCODE_CONFIG_DIR")),
 	)...)
-	state := filepath.Join(cmp.Or(os.Getenv("XDG_STATE_HOME"), filepath.Join(home, ".local", "state")), "opencode", "model.json")
-	settings = append(settings, gjson.ParseBytes(launch.PlainJSON([]byte(os.Getenv(contentVariable)))))
-	return localConfig{args: args, settings: settings, state: launch.ReadLayers(state)}
+	state := filepath.Join(cmp.Or(os.Getenv("XDG_STATE_HOME"), launch.InHome(".local", "state")), "opencode", "model.json")
+	settings = append(settings, parseConfig([]byte(os.Getenv(contentVariable))))
+	return localConfig{args: args, settings: settings, state: launch.ReadLayers(launch.ParseJSON, state)}
 }
 
 // projectFolders returns the folders whose config counts, from the working one up to its repository's root.
@@ -76,11 +75,15 @@ func projectFolders(args launch.Args) []string {
 
 var envReference = regexp.MustCompile(`\{env:([^}]+)\}`)
 
-func (c localConfig) text(path string) string {
-	return envReference.ReplaceAllStringFunc(c.settings.Get(path).Str, func(reference string) string {
-		return os.Getenv(envReference.FindStringSubmatch(reference)[1])
-	})
+// parseConfig fills in variables first, as opencode does, since one outside quotes is not JSON until then.
+func parseConfig(text []byte) gjson.Result {
+	return launch.ParseJSON(envReference.ReplaceAllFunc(text, func(reference []byte) []byte {
+		quoted := wire.Quote(os.Getenv(string(envReference.FindSubmatch(reference)[1])))
+		return []byte(quoted[1 : len(quoted)-1])
+	}))
 }
+
+func (c localConfig) text(path string) string { return c.settings.Get(path).Str }
 
 // providerSetting reads a provider's setting by its names in opencode 1 and 2. opencode 2 takes both.
 func (c localConfig) providerSetting(id, name1, name2 string) string {
@@ -207,7 +210,7 @@ func withBaseURLs(content string, bases map[string]string) (_ string, err error)
 // withPlugin adds a plugin after those in the user's own inline config.
 func withPlugin(content, dir string, options map[string]string) (string, error) {
 	var plugins []any
-	for _, theirs := range gjson.GetBytes(launch.PlainJSON([]byte(content)), "plugins").Array() {
+	for _, theirs := range launch.ParseJSON([]byte(content)).Get("plugins").Array() {
 		plugins = append(plugins, json.RawMessage(theirs.Raw))
 	}
 	list, err := json.Marshal(append(plugins, map[string]any{"package": dir, "options": options}))

@@ -21,8 +21,10 @@ func TestOpencodeConfigIsReadInLayers(t *testing.T) {
 	scratch.Project(t, map[string]string{
 		".config/opencode/opencode.json": `{"provider": {"openai": {"options": {"baseURL": "https://global.example.com/v1"}}},
 			"agent": {"build": {"model": "openai/gpt-6-astra", "variant": "high"}}}`,
-		"project/opencode.jsonc": `{"provider": {"openai": {"options": {"baseURL": "https://{env:GATEWAY}/v1"}}}} // mine`,
+		"project/opencode.jsonc": `{"provider": {"openai": {"options": {"timeout": {env:WAIT}, // "baseURL": "https://old.example.com/v1",
+			"baseURL": "https://{env:GATEWAY}/v1"}}}} // mine`,
 	})
+	t.Setenv("WAIT", "9000")
 	t.Setenv("GATEWAY", "example.com")
 	c := readConfig(launch.Args{"run", "hi"})
 	if c.baseURL("openai") != "https://example.com/v1" || c.variant() != level.High || c.uses("google") || c.notices() != nil {

@@ -1,7 +1,6 @@
 package pi
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
@@ -31,13 +30,11 @@ const redirectExtension = `export default function (pi) {
 }
 `
 
-func headlessModel(args []string) string {
-	model, _ := headless.TakeFlag(args, "--model")
+func headlessModel(args launch.Args) string {
+	model := args.Value("--model")
 	if model == "" {
-		home, _ := os.UserHomeDir()
-		dir := cmp.Or(os.Getenv("PI_CODING_AGENT_DIR"), filepath.Join(home, ".pi", "agent"))
-		settings, _ := os.ReadFile(filepath.Join(dir, "settings.json")) // pi reports its own unreadable settings.
-		model = gjson.GetBytes(bytes.TrimPrefix(settings, []byte("\ufeff")), "defaultModel").Str
+		dir := cmp.Or(os.Getenv("PI_CODING_AGENT_DIR"), launch.InHome(".pi", "agent"))
+		model = launch.ReadLayers(launch.ParseJSON, filepath.Join(dir, "settings.json")).Get("defaultModel").Str
 	}
 	// A level may follow the name.
 	model, _, _ = strings.Cut(model, ":")
@@ -45,13 +42,13 @@ func headlessModel(args []string) string {
 }
 
 func prepareHeadless(t *headless.Turn) (launch.Plan, error) {
-	args := slices.Concat([]string{"--mode", "json"}, t.Run.Args)
-	args = headless.WithFlag(args, t.Level.String(), "--thinking")
-	args = headless.WithFlag(args, t.Model, "--model")
-	args = headless.WithFlag(args, t.Resume.ID, "--session")
+	args := slices.Concat(launch.Args{"--mode", "json"}, t.Run.Args)
+	args = args.With(t.Level.String(), "--thinking")
+	args = args.With(t.Model, "--model")
+	args = args.With(t.Resume.ID, "--session")
 	if t.ReadOnly {
-		excluded, _ := headless.TakeFlag(args, "--exclude-tools", "-xt")
-		args = headless.WithFlag(args, strings.TrimPrefix(excluded+",edit,write", ","), "--exclude-tools", "-xt")
+		excluded := args.Value("--exclude-tools", "-xt")
+		args = args.With(strings.TrimPrefix(excluded+",edit,write", ","), "--exclude-tools", "-xt")
 	}
 
 	redirects := map[string]any{}
@@ -61,15 +58,8 @@ func prepareHeadless(t *headless.Turn) (launch.Plan, error) {
 	if len(redirects) == 0 {
 		return launch.Plan{Args: args}, nil
 	}
-	dir, err := t.Run.Dir()
-	if err != nil {
-		return launch.Plan{}, err
-	}
-	extension := filepath.Join(dir, "upstream.js")
-	encoded, err := json.Marshal(redirects)
-	if err == nil {
-		err = os.WriteFile(extension, fmt.Appendf(nil, redirectExtension, encoded), 0o600)
-	}
+	encoded, _ := json.Marshal(redirects) // It holds only text.
+	extension, err := t.Run.WriteFile("upstream.js", fmt.Appendf(nil, redirectExtension, encoded))
 	return launch.Plan{Args: append(args, "--extension", extension)}, err
 }
 
