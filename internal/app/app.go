@@ -10,7 +10,9 @@ import (
 	"effort/internal/classify"
 	"effort/internal/config"
 	"effort/internal/router"
+	"effort/internal/solve/followup"
 	"effort/internal/store"
+	"effort/internal/support/logs"
 	"effort/internal/support/redact"
 )
 
@@ -57,7 +59,7 @@ func OpenFor(user string, pool *store.Pool, cfg *config.Config, log *slog.Logger
 
 func openWith(cfg *config.Config, log *slog.Logger, options store.Options) (*App, error) {
 	if log == nil {
-		log = FileLog(cfg.Paths.Log())
+		log = logs.File(cfg.Paths.Log())
 	}
 	a := &App{Log: log}
 	a.reloaded.Store(reloadAsked(cfg.Paths))
@@ -83,6 +85,11 @@ func (a *App) Reload() error {
 		return err
 	}
 	return a.use(cfg)
+}
+
+// FollowUp is followup.Next under the settings in force.
+func (a *App) FollowUp(ctx context.Context, conversation, dir string) (string, error) {
+	return followup.Next(ctx, a.Config(), a.Store, conversation, dir)
 }
 
 // Close commits the queued records and closes the store.

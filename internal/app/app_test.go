@@ -4,8 +4,6 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"runtime"
-	"strings"
 	"testing"
 
 	"effort/internal/classify"
@@ -71,60 +69,5 @@ func TestAFailedReloadLeavesTheSettingsInForce(t *testing.T) {
 	writeConfig(t, home, "mode = 'of'")
 	if err := a.Reload(); err == nil || a.Router.Settings().Policy.Mode != policy.Enforce {
 		t.Errorf("got %v in mode %s", err, a.Router.Settings().Policy.Mode)
-	}
-}
-
-func TestTheBillIsExplainedOncePerGoal(t *testing.T) {
-	home := t.TempDir()
-	for _, run := range []struct {
-		config string
-		want   bool
-	}{{"", false}, {"mode = 'enforce'", true}, {"mode = 'enforce'", false}, {"mode = 'enforce'\ngoal = 'quality'", true}} {
-		a := open(t, home, run.config)
-		if _, first := a.FirstEnforce(t.Context(), level.Medium); first != run.want {
-			t.Errorf("%q: first = %t", run.config, first)
-		}
-		a.Close()
-	}
-}
-
-func TestTheBillNoticeFitsTheUsersLevel(t *testing.T) {
-	for _, test := range []struct {
-		settings policy.Settings
-		usual    level.Level
-		want     string
-		more     bool
-	}{
-		{policy.Settings{Goal: policy.Balanced}, level.Medium, "low to high: expect a higher bill", true},
-		{policy.Settings{Goal: policy.Balanced}, level.XHigh, "low to xhigh: none goes higher", false},
-		{policy.Settings{Goal: policy.Balanced}, level.Max, "set by hand", false},
-		{policy.Settings{Goal: policy.Balanced}, level.None, "never changed", false},
-		{policy.Settings{Goal: policy.Balanced}, level.Unset, "--goal save", true},
-		{policy.Settings{Goal: policy.Save}, level.Unset, "never goes above", false},
-		{policy.Settings{Goal: policy.Save}, level.Low, "will stay there", false},
-		{policy.Settings{Goal: policy.Save, Floor: level.High}, level.Medium, "run at high: expect a higher bill", true},
-		{policy.Settings{Goal: policy.Quality}, level.High, "high to xhigh: expect a higher bill", true},
-	} {
-		got := ExplainBill(test.settings, test.usual, "config.toml")
-		if !strings.Contains(got.Text, test.want) || !strings.Contains(got.Text, "medium or low") || got.MayCostMore != test.more {
-			t.Errorf("%+v: got %+v", test, got)
-		}
-	}
-}
-
-func TestTheLogIsPrivateBoundedAndRedacted(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "new", "effort.log")
-	log := FileLog(path)
-	log.Error("first")
-	if err := os.Truncate(path, maxLogBytes); err != nil {
-		t.Fatal(err)
-	}
-	log.Error("second", "error", errors.New("dial https://me:hunter2@gateway.example"))
-	text, _ := os.ReadFile(path)
-	if len(text) > 200 || !strings.Contains(string(text), "https://[redacted]@gateway") {
-		t.Errorf("got %.300q", text)
-	}
-	if info, err := os.Stat(path); err != nil || runtime.GOOS != "windows" && info.Mode().Perm() != 0o600 {
-		t.Errorf("got %v, %v", info, err)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"effort/internal/classify/embedded"
 	"effort/internal/classify/systemone"
 	"effort/internal/config"
+	"effort/internal/support/logs"
 )
 
 // NewClassifier returns the classifier that the settings name.
@@ -20,7 +21,7 @@ func NewClassifier(cfg *config.Config) (classify.Classifier, error) {
 func Embedded(cfg *config.Config) *embedded.Classifier {
 	classifier, err := embedded.Open(cfg.Paths.Data)
 	if err != nil {
-		FileLog(cfg.Paths.Log()).Warn("using the shipped classifier", "error", err)
+		logs.File(cfg.Paths.Log()).Warn("using the shipped classifier", "error", err)
 	}
 	return classifier
 }

@@ -1,12 +1,10 @@
 package cli
 
 import (
-	"context"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"effort/internal/app"
 	"effort/internal/view/report"
 )
 
@@ -42,9 +40,4 @@ func newReportCommand() *cobra.Command {
 		return in.print(built, built.Text())
 	}
 	return cmd
-}
-
-// trialNotices says how long a verdict should take, when a trial first starts.
-func trialNotices(ctx context.Context, a *app.App) []string {
-	return report.FirstTrial(ctx, report.Input{Config: a.Config(), Store: a.Store, Now: time.Now()})
 }

@@ -10,7 +10,6 @@ import (
 	"effort/internal/router/level"
 	"effort/internal/router/policy"
 	"effort/internal/router/step"
-	"effort/internal/view/report"
 )
 
 func TestReportSetsThePeriodAgainstTheWeeksBefore(t *testing.T) {
@@ -59,7 +58,7 @@ func TestATrialIsAnnouncedOnceForItsShare(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		got := strings.Join(report.FirstTrial(t.Context(), report.Input{Config: cfg, Store: d.store, Now: time.Now()}), "")
+		got := strings.Join(trialNotices(t.Context(), cfg, d.store), "")
 		if !strings.Contains(got, c.want) || c.want == "" && got != "" {
 			t.Errorf("%+v: got %q", c, got)
 		}

@@ -151,13 +151,13 @@ func (r *clientRun) announce(plan launch.Plan, routed bool) (code int) {
 	if err := r.app.Store.Err(); routed && err != nil {
 		notices = append(notices, report.StoreNotice(err))
 	}
-	var bill app.BillNotice
+	var bill report.BillNotice
 	if routed {
 		var first bool
-		if bill, first = r.app.FirstEnforce(r.cmd.Context(), plan.Usual); first {
+		if bill, first = billNotice(r.cmd.Context(), r.app.Config(), r.app.Store, plan.Usual); first {
 			notices = append(notices, bill.Text)
 		}
-		notices = append(notices, trialNotices(r.cmd.Context(), r.app)...)
+		notices = append(notices, trialNotices(r.cmd.Context(), r.app.Config(), r.app.Store)...)
 	}
 	stderr := r.cmd.ErrOrStderr()
 	notify(stderr, notices...)

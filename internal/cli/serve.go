@@ -19,6 +19,7 @@ import (
 	"effort/internal/door/gateway"
 	"effort/internal/door/listen"
 	"effort/internal/router/level"
+	"effort/internal/support/logs"
 	"effort/internal/view/report"
 )
 
@@ -90,10 +91,10 @@ func serve(cmd *cobra.Command, _ []string) error {
 }
 
 func newServing(cmd *cobra.Command, cfg *config.Config) *serving {
-	s := &serving{cmd: cmd, config: cfg, log: app.NewLog(cmd.ErrOrStderr()), signals: make(chan os.Signal, 2)}
+	s := &serving{cmd: cmd, config: cfg, log: logs.Text(cmd.ErrOrStderr()), signals: make(chan os.Signal, 2)}
 	format := config.LogFormat.Get(cfg)
 	if s.asJSON = format == "json" || format == "auto" && len(config.Tokens.Get(cfg)) > 0; s.asJSON {
-		s.log = app.NewJSONLog(cmd.ErrOrStderr())
+		s.log = logs.JSON(cmd.ErrOrStderr())
 	}
 	return s
 }
@@ -114,10 +115,10 @@ func (s *serving) greet(a *app.App) {
 	if err := a.Store.Err(); err != nil {
 		s.say(report.StoreNotice(err))
 	}
-	if bill, first := a.FirstEnforce(s.cmd.Context(), level.Unset); first {
+	if bill, first := billNotice(s.cmd.Context(), a.Config(), a.Store, level.Unset); first {
 		s.say(bill.Text)
 	}
-	s.say(trialNotices(s.cmd.Context(), a)...)
+	s.say(trialNotices(s.cmd.Context(), a.Config(), a.Store)...)
 }
 
 // tuneCollector suits a small heap that large bodies pass through, which by default is collected every other

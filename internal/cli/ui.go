@@ -11,8 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"effort/internal/app"
 	"effort/internal/door/listen"
+	"effort/internal/support/logs"
 	"effort/internal/view/web"
 )
 
@@ -44,7 +44,7 @@ func serveDashboard(cmd *cobra.Command, port uint16) error {
 	defer stop()
 	dashboard := &web.Dashboard{Config: cfg, Store: inspectStore(cmd, cfg), Token: rand.Text(), Now: time.Now}
 	defer dashboard.Store.Close()
-	server := listen.Start(listener, dashboard.Handler(), app.NewLog(cmd.ErrOrStderr()))
+	server := listen.Start(listener, dashboard.Handler(), logs.Text(cmd.ErrOrStderr()))
 	defer server.Stop(ctx)
 
 	fmt.Fprintf(cmd.OutOrStdout(), "http://%s/%s/\n", listener.Addr(), dashboard.Token)

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"effort/internal/door/slash"
 	"effort/internal/router/level"
-	"effort/internal/view/report"
 )
 
 func newWrongCommand() *cobra.Command {
@@ -37,7 +37,7 @@ func correctLastTurn(in *inspection, args []string) error {
 	if err != nil {
 		return err
 	}
-	correction, err := report.Correct(ctx, in.store, *c, deserved, in.conversations.Now)
+	correction, err := slash.Correct(ctx, in.store, *c, deserved, in.conversations.Now)
 	if err != nil {
 		return err
 	}

@@ -122,7 +122,7 @@ func billInClient(a *app.App) func(context.Context, record.Record) string {
 			return ""
 		}
 		a.Store.SaveNote(ctx, name, rec.Time, time.Time{})
-		return strings.Join(strings.Fields(app.ExplainBill(a.Settings().Policy, rec.Usual, a.Config().Paths.Config).Text), " ")
+		return strings.Join(strings.Fields(report.ExplainBill(a.Settings().Policy, rec.Usual, a.Config().Paths.Config).Text), " ")
 	}
 }
 

@@ -14,8 +14,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"effort/internal/app"
 	"effort/internal/config"
+	"effort/internal/support/logs"
 	"effort/internal/testkit/pgtest"
 	"effort/internal/testkit/standin"
 )
@@ -66,7 +66,7 @@ func start(t *testing.T, provider string, settings ...string) *rig {
 	r := &rig{t: t}
 	cfg, err := load(t, append(settings, fmt.Sprintf("upstream=openai=%[1]s,anthropic=%[1]s,gemini=%[1]s", provider))...)
 	r.must(err)
-	g, err := Open(cfg, app.NewJSONLog(&r.log))
+	g, err := Open(cfg, logs.JSON(&r.log))
 	r.must(err)
 	r.Server = httptest.NewServer(g)
 	t.Cleanup(func() {

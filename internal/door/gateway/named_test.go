@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"effort/internal/app"
+	"effort/internal/support/logs"
 	"effort/internal/testkit/standin"
 )
 
@@ -15,7 +15,7 @@ func TestATeamReachesANamedUpstreamBehindItsToken(t *testing.T) {
 	r := &rig{t: t}
 	cfg, err := load(t, team, fmt.Sprintf("upstream=openai=%s,local=%s", provider.URL, host.URL))
 	r.must(err)
-	g, err := Open(cfg, app.NewJSONLog(&r.log))
+	g, err := Open(cfg, logs.JSON(&r.log))
 	r.must(err)
 	defer g.Close()
 	r.Server = httptest.NewServer(g)

@@ -75,7 +75,7 @@ func (a ahead) nextPrompt() string {
 	if o.Choice.Source != policy.SourceAuto || o.Choice.Level == level.Unset {
 		return sentence(subject, o, "")
 	}
-	return lines(fmt.Sprintf("%s gets the router's pick, %s%s.", subject, band(o.Band), onModel(o)), modelHeld(o))
+	return lines(fmt.Sprintf("%s gets the router's pick, %s%s.", subject, o.Band, onModel(o)), modelHeld(o))
 }
 
 // beforeFirstRequest has only the controls to go by: the client has not yet shown its model or its level.
@@ -171,11 +171,4 @@ func floorSource(floor policy.Floor) string {
 		return fmt.Sprintf("%q", floor.Cue.By)
 	}
 	return "/effort-" + floor.Typed.String()
-}
-
-func band(b policy.Band) string {
-	if b.Floor == b.Ceiling {
-		return b.Floor.String()
-	}
-	return fmt.Sprintf("%s to %s", b.Floor, b.Ceiling)
 }

@@ -2,7 +2,6 @@ package slash
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
@@ -59,37 +58,6 @@ func (r *Runner) why(ctx context.Context, req Request) (string, error) {
 		return noTurnYet, err
 	}
 	return turn.Text(), nil
-}
-
-func (r *Runner) wrong(ctx context.Context, req Request, words []string) (string, error) {
-	if len(words) != 1 {
-		return "", fmt.Errorf("name the one level that the last turn deserved, as in `%s wrong high`", r.Prefix)
-	}
-	deserved, err := level.Parse(words[0])
-	if err != nil {
-		return "", err
-	}
-	_, current, err := r.recorded(ctx, req)
-	if err != nil {
-		return "", err
-	}
-	if current == nil {
-		return "", errors.New("there is no turn to label yet: send a prompt first")
-	}
-	a, err := r.lookAhead(ctx, req)
-	if err != nil {
-		return "", err
-	}
-	current.Mode = a.next.Mode
-	correction, err := report.Correct(ctx, r.Store, *current, deserved, time.Now())
-	if err != nil {
-		return "", err
-	}
-	done := fmt.Sprintf("Labelled the last typed turn %s.", deserved)
-	if !correction.Acts {
-		done += fmt.Sprintf(" Only the label is kept: corrections act after `%s enforce`.", r.Prefix)
-	}
-	return r.after(ctx, req, done), nil
 }
 
 // recorded returns the request's conversation among the others. It is nil until it has made a request.

@@ -124,7 +124,7 @@ func (a ahead) levelAndSource(o router.Outlook) string {
 	case o.Choice.Level == level.Unset:
 		return "no effort setting"
 	case a.turn != Running && o.Choice.Source == policy.SourceAuto:
-		return fmt.Sprintf("next %s (%s)", band(o.Band), source)
+		return fmt.Sprintf("next %s (%s)", o.Band, source)
 	case a.turn != Running:
 		return fmt.Sprintf("next %s (%s)", o.Plan.Level, source)
 	case o.Sent != level.Unset && o.Sent != o.Choice.Level:

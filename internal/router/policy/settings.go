@@ -64,6 +64,13 @@ type Band struct {
 // Clamp returns the level of the band that is nearest to l.
 func (b Band) Clamp(l level.Level) level.Level { return min(max(l, b.Floor), b.Ceiling) }
 
+func (b Band) String() string {
+	if b.Floor == b.Ceiling {
+		return b.Floor.String()
+	}
+	return b.Floor.String() + " to " + b.Ceiling.String()
+}
+
 // Band returns the band for a user whose usual level is the given one.
 func (s Settings) Band(usual level.Level) Band { return s.BandOn(nil, usual) }
 

@@ -1,10 +1,8 @@
 package report
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
-	"slices"
 	"strings"
 	"time"
 
@@ -24,20 +22,19 @@ type Input struct {
 	work Work
 }
 
-// topic is one part of `effort report`. A feature adds its own with addTopic, from the init function of its file.
-type topic struct {
-	// name is its key in the JSON form, and order its place in the text, lowest first.
-	name  string
-	order int
+// topics are the parts of `effort report`, in the order of its text. A name is the key in the JSON form.
+var topics = []struct {
+	name string
 	// build returns no lines when it has nothing to say. It must not read every record: there can be millions.
 	build func(context.Context, Input) (data any, lines []Line, err error)
-}
-
-var topics []topic
-
-func addTopic(t topic) {
-	topics = append(topics, t)
-	slices.SortStableFunc(topics, func(a, b topic) int { return cmp.Compare(a.order, b.order) })
+}{
+	{"period", periodTopic},
+	{"levels", levelsTopic},
+	{"cache", cacheTopic},
+	{"held", heldTopic},
+	{"classifier", classifierTopic},
+	{"ladder", ladderTopic},
+	{"trial", trialTopic},
 }
 
 // Report says what routing has done over a period, and whether it paid.

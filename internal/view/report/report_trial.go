@@ -14,14 +14,11 @@ import (
 	"effort/internal/router/policy"
 )
 
-func init() { addTopic(topic{"trial", 90, trialTopic}) }
-
 const (
 	// suggestedShare reaches a verdict soonest.
 	suggestedShare = 0.5
 	// paceWindow is the recent past from which turns a day are counted.
-	paceWindow       = 28 * day
-	trialNoticeNotes = "trial-notice/"
+	paceWindow = 28 * day
 )
 
 // Trial is the randomised trial's state.
@@ -212,28 +209,15 @@ func trialTopic(ctx context.Context, in Input) (any, []Line, error) {
 	return t, labelled("Trial", append(texts, t.Notes()...)...), nil
 }
 
-// FirstTrial returns the notice for a trial that is about to run at its share for the first time, and remembers
-// that it has. At any other start there is none.
-func FirstTrial(ctx context.Context, in Input) (notices []string) {
-	share := config.Trial.Get(in.Config)
-	switch {
-	case share == 0:
-		return nil
-	case config.Mode.Get(in.Config) != policy.Enforce:
-		return []string{"the trial draws only in enforce mode: add --mode enforce, or run `effort mode enforce`"}
-	}
-	name := fmt.Sprint(trialNoticeNotes, share)
-	if shown, err := in.Store.Note(ctx, name, in.Now, new(time.Time)); shown || err != nil {
-		return nil
-	}
+// ExplainTrial is the notice for a trial that is about to start: what it does, and how long a verdict should take.
+func ExplainTrial(ctx context.Context, in Input) (string, error) {
 	t, err := LoadTrial(ctx, in)
 	if err != nil {
-		return nil
+		return "", err
 	}
-	in.Store.SaveNote(ctx, name, in.Now, time.Time{})
-	lines := []string{fmt.Sprintf("a trial is on: %.3g%% of the work stays at the client's level, at random. `effort report` shows the result.", 100*share)}
+	lines := []string{fmt.Sprintf("a trial is on: %.3g%% of the work stays at the client's level, at random. `effort report` shows the result.", 100*config.Trial.Get(in.Config))}
 	if t.Forecast != nil {
 		lines = append(lines, t.forecastLines()...)
 	}
-	return []string{strings.Join(lines, "\n  ")}
+	return strings.Join(lines, "\n  "), nil
 }

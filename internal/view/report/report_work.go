@@ -11,14 +11,6 @@ import (
 	"effort/internal/store"
 )
 
-func init() {
-	addTopic(topic{"period", 10, periodTopic})
-	addTopic(topic{"levels", 20, levelsTopic})
-	addTopic(topic{"cache", 30, cacheTopic})
-	addTopic(topic{"held", 40, heldTopic})
-	addTopic(topic{"classifier", 50, classifierTopic})
-}
-
 // Money shows dollars to the cent, and smaller sums more closely.
 func Money(amount float64) string {
 	cents := int(amount*100 + 0.5)
@@ -166,4 +158,21 @@ func (w Work) unlessIdle(label string, texts []string) []Line {
 		return nil
 	}
 	return labelled(label, texts...)
+}
+
+// ladderTopic says how often each rung of `effort solve` sufficed.
+func ladderTopic(ctx context.Context, in Input) (any, []Line, error) {
+	totals, err := in.Store.RungTotals(ctx, in.Since)
+	texts := make([]string, len(totals))
+	for i, t := range totals {
+		texts[i] = fmt.Sprintf("rung %d at %s sufficed in %s of %s (%.0f%%)",
+			t.Rung, t.Level, number(t.Passed), count(t.Tried, "attempt"), 100*float64(t.Passed)/float64(t.Tried))
+		if t.Model != "" {
+			texts[i] = t.Model + ": " + texts[i]
+		}
+		if t.MeanCost != nil {
+			texts[i] += ", " + dollars(*t.MeanCost) + " each"
+		}
+	}
+	return totals, labelled("Ladder", texts...), err
 }

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"slices"
@@ -9,6 +8,7 @@ import (
 
 	"effort/internal/classify"
 	"effort/internal/config"
+	"effort/internal/store"
 )
 
 // StatusInput is what the sections of a status are built from.
@@ -27,19 +27,21 @@ type StatusInput struct {
 	Since time.Time
 }
 
-// section is one topic of the status. A feature adds its own with addSection, from the init function of its file.
-type section struct {
-	// name is its key in the JSON form, and order its place in the text, lowest first.
+// sections are the topics of the status, in the order of its text. A name is the key in the JSON form.
+var sections = []struct {
 	name  string
-	order int
 	build func(context.Context, StatusInput) (data any, lines []Line, err error)
-}
-
-var sections []section
-
-func addSection(s section) {
-	sections = append(sections, s)
-	slices.SortStableFunc(sections, func(a, b section) int { return cmp.Compare(a.order, b.order) })
+}{
+	{"settings", settingsSection},
+	{"classifier", classifierSection},
+	{"routes", routesSection},
+	{"store", storeSection},
+	{"conversations", conversationsSection},
+	{"totals", totalsSection},
+	{"unrouted", unroutedSection},
+	{"rate_limits", rateLimitsSection},
+	{"watchdogs", watchdogsSection},
+	{"pauses", pausesSection},
 }
 
 // Status is the router's settings, health and recent work.
@@ -64,6 +66,14 @@ func BuildStatus(ctx context.Context, in StatusInput) Status {
 	}
 	status.data["problems"] = status.Problems
 	return status
+}
+
+// filter selects the records that the status counts.
+func (in StatusInput) filter() store.Filter {
+	if in.OnlyCurrent {
+		return store.Filter{Since: in.Since, Conversation: in.Current.ID}
+	}
+	return store.Filter{Since: in.Since}
 }
 
 // Text returns the status as labelled lines.

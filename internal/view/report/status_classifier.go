@@ -12,10 +12,7 @@ import (
 	"effort/internal/router/level"
 	"effort/internal/router/policy"
 	"effort/internal/router/record"
-	"effort/internal/store"
 )
-
-func init() { addSection(section{"classifier", 11, classifierSection}) }
 
 const (
 	// recordsExamined bounds the work of a status, however much is kept.
@@ -70,10 +67,8 @@ func classifierSection(ctx context.Context, in StatusInput) (any, []Line, error)
 }
 
 func (s *classifierStatus) countTurns(ctx context.Context, in StatusInput) error {
-	filter := store.Filter{Since: in.Since, Last: recordsExamined}
-	if in.OnlyCurrent {
-		filter.Conversation = in.Current.ID
-	}
+	filter := in.filter()
+	filter.Last = recordsExamined
 	var latencies []float64
 	for rec, err := range in.Conversations.Store.Records(ctx, filter) {
 		if err != nil {

@@ -12,12 +12,8 @@ import (
 	"effort/internal/router"
 	"effort/internal/router/step"
 	"effort/internal/store"
+	"effort/internal/wire"
 )
-
-func init() {
-	addSection(section{"rate_limits", 50, rateLimitsSection})
-	addSection(section{"watchdogs", 60, watchdogsSection})
-}
 
 type accountLimit struct {
 	Account string `json:"account"`
@@ -68,4 +64,14 @@ func eachNote[T any](ctx context.Context, s *store.Store, prefix string, now tim
 		visit(strings.TrimPrefix(name, prefix), value)
 	}
 	return nil
+}
+
+func pausesSection(ctx context.Context, in StatusInput) (any, []Line, error) {
+	pauses, texts := []wire.Pause{}, []string{}
+	err := eachNote(ctx, in.Conversations.Store, wire.PausePrefix, in.Conversations.Now, func(_ string, pause wire.Pause) {
+		pauses = append(pauses, pause)
+		texts = append(texts, fmt.Sprintf("the provider refused our %s edit on %s, so the proxy makes none for another %s",
+			pause.Kind, pause.Model, span(pause.Until.Sub(in.Conversations.Now))))
+	})
+	return pauses, labelled("Paused", texts...), err
 }

@@ -9,8 +9,6 @@ import (
 	"effort/internal/router/policy"
 )
 
-func init() { addSection(section{"routes", 11, routesSection}) }
-
 // routesSection tells the two kinds of off apart, and shows a sticky route.
 func routesSection(ctx context.Context, in StatusInput) (any, []Line, error) {
 	data := struct {

@@ -9,8 +9,6 @@ import (
 	"effort/internal/router/policy"
 )
 
-func init() { addSection(section{"settings", 10, settingsSection}) }
-
 // DefaultMode is the mode that new conversations get.
 type DefaultMode struct {
 	Mode   policy.Mode   `json:"mode"`

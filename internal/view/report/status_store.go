@@ -10,8 +10,6 @@ import (
 	"effort/internal/store"
 )
 
-func init() { addSection(section{"store", 20, storeSection}) }
-
 type storeHealth struct {
 	Path     string `json:"path"`
 	Exists   bool   `json:"exists"`

@@ -12,8 +12,6 @@ import (
 	"effort/internal/store"
 )
 
-func init() { addSection(section{"unrouted", 45, unroutedSection}) }
-
 // Unrouted counts the conversations in enforce mode that could not be routed.
 type Unrouted struct {
 	Conversations int `json:"conversations"`
@@ -73,11 +71,7 @@ func CountUnrouted(ctx context.Context, s *store.Store, filter store.Filter, now
 }
 
 func unroutedSection(ctx context.Context, in StatusInput) (any, []Line, error) {
-	filter := store.Filter{Since: in.Since}
-	if in.OnlyCurrent {
-		filter.Conversation = in.Current.ID
-	}
-	unrouted, err := CountUnrouted(ctx, in.Conversations.Store, filter, in.Conversations.Now)
+	unrouted, err := CountUnrouted(ctx, in.Conversations.Store, in.filter(), in.Conversations.Now)
 	var texts []string
 	causes, rest := unrouted.Commonest()
 	for _, cause := range causes {

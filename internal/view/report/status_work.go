@@ -9,11 +9,6 @@ import (
 	"effort/internal/store"
 )
 
-func init() {
-	addSection(section{"conversations", 30, conversationsSection})
-	addSection(section{"totals", 40, totalsSection})
-}
-
 const recentConversations = 5
 
 type listedConversation struct {
@@ -45,11 +40,11 @@ func conversationsSection(ctx context.Context, in StatusInput) (any, []Line, err
 }
 
 func totalsSection(ctx context.Context, in StatusInput) (any, []Line, error) {
-	filter, scope := store.Filter{Since: in.Since}, "in all conversations"
+	scope := "in all conversations"
 	if in.OnlyCurrent {
-		filter.Conversation, scope = in.Current.ID, "in this conversation"
+		scope = "in this conversation"
 	}
-	totals, err := in.Conversations.Store.Totals(ctx, filter)
+	totals, err := in.Conversations.Store.Totals(ctx, in.filter())
 	if err != nil {
 		return nil, nil, err
 	}

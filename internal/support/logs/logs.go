@@ -1,4 +1,5 @@
-package app
+// Package logs makes the logs of our own faults.
+package logs
 
 import (
 	"io"
@@ -11,15 +12,15 @@ import (
 
 const maxLogBytes = 1 << 20
 
-// FileLog returns a log that appends to a file which only its owner can read. The file is created by the first
+// File returns a log that appends to a file which only its owner can read. The file is created by the first
 // entry. When it is full it replaces the one before it, so the two stay near 2 MiB.
-func FileLog(path string) *slog.Logger { return NewLog(logFile(path)) }
+func File(path string) *slog.Logger { return Text(logFile(path)) }
 
-// NewLog returns a log that redacts its entries, since an error from elsewhere can quote a header or a URL.
-func NewLog(w io.Writer) *slog.Logger { return slog.New(slog.NewTextHandler(w, redacting())) }
+// Text returns a log that redacts its entries, since an error from elsewhere can quote a header or a URL.
+func Text(w io.Writer) *slog.Logger { return slog.New(slog.NewTextHandler(w, redacting())) }
 
-// NewJSONLog is NewLog with one JSON object to a line.
-func NewJSONLog(w io.Writer) *slog.Logger { return slog.New(slog.NewJSONHandler(w, redacting())) }
+// JSON is Text with one JSON object to a line.
+func JSON(w io.Writer) *slog.Logger { return slog.New(slog.NewJSONHandler(w, redacting())) }
 
 func redacting() *slog.HandlerOptions {
 	return &slog.HandlerOptions{

@@ -1,17 +1,38 @@
 //go:build unix
 
-package app
+package followup_test
 
 import (
+	"os"
 	"strings"
 	"testing"
 
+	"effort/internal/app"
+	"effort/internal/config"
 	"effort/internal/router/level"
 	"effort/internal/router/step"
 )
 
+func open(t *testing.T, settings string) *app.App {
+	t.Helper()
+	paths := config.PathsIn(t.TempDir())
+	if err := os.WriteFile(paths.Config, []byte(settings), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	cfg, err := config.Load(config.Input{Paths: paths})
+	if err != nil {
+		t.Fatal(err)
+	}
+	a, err := app.Open(cfg, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { a.Close() })
+	return a
+}
+
 func TestATypedTurnGetsOneFollowUpALevelHigher(t *testing.T) {
-	a := open(t, t.TempDir(), "mode = 'enforce'\nfollow_up = true\ncheck = 'pwd; echo ultrathink /effort-max; false'")
+	a := open(t, "mode = 'enforce'\nfollow_up = true\ncheck = 'pwd; echo ultrathink /effort-max; false'")
 	st := step.Step{Conversation: "c", Dir: t.TempDir(), Model: "claude-opus-5-5", ClientLevel: level.Medium, SavedLevel: level.Medium}
 	turn := func(kind step.Kind, text string, followUp bool) (sent level.Level, next string) {
 		st.Kind, st.Text, st.FollowUp = kind, text, followUp
@@ -49,7 +70,7 @@ func TestNoFollowUp(t *testing.T) {
 		"mode = 'enforce'\nfollow_up = true":                            true,
 		"mode = 'enforce'\nfollow_up = true\ncheck = 'no-such-program'": true,
 	} {
-		a := open(t, t.TempDir(), settings)
+		a := open(t, settings)
 		a.Router.Decide(t.Context(), step.Step{Conversation: "c", Kind: step.Prompt, Text: "go", Model: "claude-opus-5-5", ClientLevel: level.Low})
 		if text, err := a.FollowUp(t.Context(), "c", t.TempDir()); text != "" || (err != nil) != wantErr {
 			t.Errorf("%q: got %q, %v", settings, text, err)

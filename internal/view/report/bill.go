@@ -1,38 +1,18 @@
-package app
+package report
 
 import (
-	"context"
 	"fmt"
 	"strings"
-	"time"
 
 	"effort/internal/router/level"
 	"effort/internal/router/policy"
 )
-
-const billNotePrefix = "bill-notice/"
 
 // BillNotice says what enforce mode will do to the bill.
 type BillNotice struct {
 	Text string
 	// MayCostMore says that turns can go above the user's level.
 	MayCostMore bool
-}
-
-// FirstEnforce returns the notice if enforce mode is about to run under its goal for the first time,
-// and remembers that it has. Usual is the user's level, or Unset when it is not known.
-func (a *App) FirstEnforce(ctx context.Context, usual level.Level) (notice BillNotice, first bool) {
-	settings := a.Settings().Policy
-	if settings.Mode != policy.Enforce {
-		return BillNotice{}, false
-	}
-	name, now := billNotePrefix+string(settings.Goal), time.Now()
-	// A store that cannot answer makes the notice repeat, which is the safer mistake.
-	if shown, err := a.Store.Note(ctx, name, now, new(time.Time)); shown && err == nil {
-		return BillNotice{}, false
-	}
-	a.Store.SaveNote(ctx, name, now, time.Time{})
-	return ExplainBill(settings, usual, a.Config().Paths.Config), true
 }
 
 var goalRules = map[policy.Goal]string{
@@ -72,19 +52,15 @@ func ExplainBill(settings policy.Settings, usual level.Level, configPath string)
 }
 
 func atUsualLevel(band policy.Band, usual level.Level) string {
-	levels := fmt.Sprintf("%s to %s", band.Floor, band.Ceiling)
-	if band.Floor == band.Ceiling {
-		levels = band.Floor.String()
-	}
 	switch {
 	case usual == level.Max:
 		return "Your level is max, which counts as set by hand: turns stay there."
 	case usual < level.Low:
 		return fmt.Sprintf("Your level is %s, which is never changed.", usual)
 	case band.Ceiling > usual:
-		return fmt.Sprintf("Your level is %s, so turns will run at %s: expect a higher bill.", usual, levels)
+		return fmt.Sprintf("Your level is %s, so turns will run at %s: expect a higher bill.", usual, band)
 	case band.Floor < usual:
-		return fmt.Sprintf("Your level is %s, so turns will run at %s: none goes higher than today.", usual, levels)
+		return fmt.Sprintf("Your level is %s, so turns will run at %s: none goes higher than today.", usual, band)
 	default:
 		return fmt.Sprintf("Your level is %s, so turns will stay there.", usual)
 	}

@@ -1,0 +1,62 @@
+package slash
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"effort/internal/router/level"
+	"effort/internal/router/policy"
+	"effort/internal/store"
+	"effort/internal/view/report"
+)
+
+// Correct labels the conversation's last typed turn and, in enforce mode, sets that level for the next.
+func Correct(ctx context.Context, s *store.Store, c report.Conversation, deserved level.Level, now time.Time) (report.Correction, error) {
+	start, err := s.LastTypedTurnStart(ctx, c.ID)
+	if err != nil {
+		return report.Correction{}, err
+	}
+	if start == nil {
+		return report.Correction{}, fmt.Errorf("conversation %s has no typed turn to label: send it a prompt first", c.Short)
+	}
+	done := report.Correction{Conversation: c, Label: store.NewLabel(*start, deserved, store.ByUser, now), Acts: c.Mode == policy.Enforce}
+	if err := s.SaveLabel(ctx, done.Label); err != nil || !done.Acts {
+		return done, err
+	}
+	return done, s.UpdateControls(ctx, c.ID, func(controls *policy.Controls) {
+		controls.Correction = policy.Correction{Level: deserved, At: now}
+	})
+}
+
+func (r *Runner) wrong(ctx context.Context, req Request, words []string) (string, error) {
+	if len(words) != 1 {
+		return "", fmt.Errorf("name the one level that the last turn deserved, as in `%s wrong high`", r.Prefix)
+	}
+	deserved, err := level.Parse(words[0])
+	if err != nil {
+		return "", err
+	}
+	_, current, err := r.recorded(ctx, req)
+	if err != nil {
+		return "", err
+	}
+	if current == nil {
+		return "", errors.New("there is no turn to label yet: send a prompt first")
+	}
+	a, err := r.lookAhead(ctx, req)
+	if err != nil {
+		return "", err
+	}
+	current.Mode = a.next.Mode
+	correction, err := Correct(ctx, r.Store, *current, deserved, time.Now())
+	if err != nil {
+		return "", err
+	}
+	done := fmt.Sprintf("Labelled the last typed turn %s.", deserved)
+	if !correction.Acts {
+		done += fmt.Sprintf(" Only the label is kept: corrections act after `%s enforce`.", r.Prefix)
+	}
+	return r.after(ctx, req, done), nil
+}
