@@ -130,7 +130,7 @@ func TestProxiedClaudeRaisesForAMessageTypedMidTurn(t *testing.T) {
 	terminal.Submit(claudeHard)
 	terminal.WaitFor("queued")
 	close(typed)
-	w.Eventually("the second step", func() bool { return len(w.Log()) == 2 })
+	w.Eventually("the second step", func() bool { return len(mainLog(w)) == 2 })
 	w.AssertClean()
 	assertClaudeLog(t, w, "turn kind sent delivery", "1 prompt low in-band", "1 continuation high in-band")
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strings"
 	"syscall"
@@ -11,7 +12,6 @@ import (
 	"time"
 
 	"effort/e2e/harness"
-	"effort/internal/client/claude"
 )
 
 func checkout(t *testing.T) string {
@@ -59,8 +59,8 @@ func TestTheNPMPackage(t *testing.T) {
 	w := harness.New(t)
 	effort := installNPMPackage(t, w)
 	assertRoutesClaude(w, effort)
-	if doctor := w.Run(effort, "doctor").OK(); !strings.Contains(doctor.Stdout, claude.TestedVersion+" at ") {
-		t.Errorf("the pinned Claude Code is not claude.TestedVersion: %s", doctor)
+	if doctor := w.Run(effort, "doctor").OK(); !regexp.MustCompile(`ok +claude +[\d.]+ at `).MatchString(doctor.Stdout) {
+		t.Errorf("doctor does not accept the pinned Claude Code: %s", doctor)
 	}
 
 	w.WriteFile("bin/claude", signalled)
