@@ -73,7 +73,7 @@ func TestAKeyInTheSettingsIsNeverEchoed(t *testing.T) {
 		cfg, err := serviceConfig(t, file, false)
 		shown := fmt.Sprint(err)
 		if err == nil {
-			shown = fmt.Sprintf("%v %#[1]v", cfg.Value(config.ServiceKey.Key))
+			shown = fmt.Sprintf("%v %#[1]v", config.ServiceKey.Get(cfg))
 		}
 		if strings.Contains(shown, "hunter2") {
 			t.Errorf("%s showed %s", file, shown)

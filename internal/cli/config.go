@@ -24,16 +24,11 @@ func newConfigCommand() *cobra.Command {
 		Example:   "  effort config\n  effort config shift_budget",
 		ValidArgs: keys,
 	}
-	asJSON := cmd.Flags().Bool("json", false, "print JSON")
-	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		cfg, err := loadConfig(cmd)
-		if err != nil {
-			return err
-		}
+	return withConfig(cmd, func(in invocation, args []string) error {
 		if len(args) > 1 || len(args) == 1 && strings.Contains(args[0], "=") {
-			return usageErrorf("this command only shows settings: to change one, write a line such as goal = \"save\" in %s", cfg.Paths.Config)
+			return usageErrorf("this command only shows settings: to change one, write a line such as goal = \"save\" in %s", in.config.Paths.Config)
 		}
-		settings := report.Settings{Paths: cfg.Paths, Settings: cfg.List()}
+		settings := report.Settings{Paths: in.config.Paths, Settings: in.config.List()}
 		if len(args) == 1 {
 			key, err := config.Choose(args[0], keys...)
 			if err != nil {
@@ -41,9 +36,8 @@ func newConfigCommand() *cobra.Command {
 			}
 			settings = settings.Only(config.All()[slices.Index(keys, key)])
 		}
-		return printReport(cmd, *asJSON, settings, settings.Text())
-	}
-	return cmd
+		return in.print(settings, settings.Text())
+	})
 }
 
 func nearestSetting(typed string, keys []string) string {

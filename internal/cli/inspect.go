@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"io"
 	"slices"
 	"time"
 
@@ -15,35 +14,27 @@ import (
 	"effort/internal/view/report"
 )
 
-// inspection is what the verbs that look at the store share: their flags, and then the open store.
+// inspection is a run of a command that looks at the conversations in the store.
 type inspection struct {
-	asJSON       bool
-	conversation string
-
-	cmd           *cobra.Command
-	config        *config.Config
+	invocation
+	conversation  string
 	store         *store.Store
 	conversations *report.Conversations
 	// unreadable is why the conversations could not be listed.
 	unreadable error
 }
 
-// inspect gives a verb --json and --conversation, and runs it with the store open. Nothing is created.
-// A store that cannot be read fails the verb only when it asks for a conversation.
-func inspect(cmd *cobra.Command, conversationHelp string, run func(in *inspection, args []string) error) *cobra.Command {
-	in := &inspection{cmd: cmd}
-	cmd.Flags().BoolVar(&in.asJSON, "json", false, "print JSON")
-	cmd.Flags().StringVarP(&in.conversation, "conversation", "c", "", conversationHelp)
-	cmd.RunE = func(_ *cobra.Command, args []string) (err error) {
-		if in.config, err = loadConfig(cmd); err != nil {
-			return err
-		}
-		in.store = inspectStore(cmd, in.config)
+// inspect is withConfig with --conversation, whose help starts with which, and with the store open. Nothing is created.
+// A store that cannot be read fails the command only when it asks for a conversation.
+func inspect(cmd *cobra.Command, which string, run func(in *inspection, args []string) error) *cobra.Command {
+	in := &inspection{}
+	cmd.Flags().StringVarP(&in.conversation, "conversation", "c", "", which+" with this `ID`, or its start or end")
+	return withConfig(cmd, func(base invocation, args []string) error {
+		in.invocation, in.store = base, inspectStore(cmd, base.config)
 		defer in.store.Close()
 		in.conversations, in.unreadable = report.LoadConversations(cmd.Context(), in.store, time.Now())
 		return run(in, args)
-	}
-	return cmd
+	})
 }
 
 // inspectStore opens the store for reading. Under a gateway's config, a missing or mistyped user would pass for an idle one.
@@ -85,28 +76,7 @@ func (in *inspection) meant() (*report.Conversation, error) {
 	return &c, nil
 }
 
-func (in *inspection) since(text string) (time.Time, error) {
-	since, err := report.ParseSince(text, in.conversations.Now)
-	if err != nil {
-		return since, usageErrorf("--since: %w", err)
-	}
-	return since, nil
-}
-
-// print writes a report in the form that was asked for.
-func (in *inspection) print(data any, text string) error {
-	return printReport(in.cmd, in.asJSON, data, text)
-}
-
-func printReport(cmd *cobra.Command, asJSON bool, data any, text string) error {
-	if asJSON {
-		return report.WriteJSON(cmd.OutOrStdout(), data)
-	}
-	_, err := io.WriteString(cmd.OutOrStdout(), text)
-	return err
-}
-
-// certain is meant for a verb that changes a conversation, and so may not guess. Wanted completes "there is no".
+// certain is meant() for a command that changes a conversation, and so may not guess. Wanted completes "there is no".
 func (in *inspection) certain(wanted string) (*report.Conversation, error) {
 	c, err := in.meant()
 	if err == nil && !in.isNamed() {

@@ -21,13 +21,13 @@ func newLogCommand() *cobra.Command {
 		Args: cobra.NoArgs,
 	}
 	limit := cmd.Flags().IntP("limit", "n", 0, "only the latest `N` requests; 0 for all")
-	since := cmd.Flags().String("since", "", "only requests since `WHEN`: an age such as 2h or 7d, or a date")
-	return inspect(cmd, "only the conversation with this `ID`, or its start or end", func(in *inspection, _ []string) (err error) {
+	cmd.Flags().String("since", "", "only requests since `WHEN`: an age such as 2h or 7d, or a date")
+	return inspect(cmd, "only the conversation", func(in *inspection, _ []string) (err error) {
 		if *limit < 0 {
 			return usageErrorf("--limit cannot be negative: use a count, or 0 for all")
 		}
 		filter := store.Filter{Last: *limit}
-		if filter.Since, err = in.since(*since); err != nil {
+		if filter.Since, err = in.since(in.conversations.Now); err != nil {
 			return err
 		}
 		if filter.Conversation, err = in.namedID(); err != nil {

@@ -26,7 +26,7 @@ func newModeCommand() *cobra.Command {
 		ValidArgs: []string{string(policy.Enforce), string(policy.Shadow), string(policy.Off)},
 		Args:      cobra.MaximumNArgs(1),
 	}
-	return inspect(cmd, "only the conversation with this `ID`, or its start or end", func(in *inspection, args []string) (err error) {
+	return inspect(cmd, "only the conversation", func(in *inspection, args []string) (err error) {
 		choices := []policy.Mode{policy.Enforce, policy.Shadow, policy.Off}
 		act := defaultMode
 		if in.isNamed() {

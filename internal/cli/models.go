@@ -23,33 +23,29 @@ func newModelsCommand() *cobra.Command {
 		Example: "  effort models\n  effort models claude-opus-5-9\n  effort models update",
 		Args:    cobra.MaximumNArgs(1),
 	}
-	asJSON := cmd.Flags().Bool("json", false, "print JSON, with every model unless one is named")
 	all := cmd.Flags().Bool("all", false, "list every model")
 	cmd.AddCommand(newModelsUpdateCommand())
-	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		cfg, err := loadConfig(cmd)
-		if err != nil {
-			return err
-		}
+	withConfig(cmd, func(in invocation, args []string) error {
 		// Loading the config has warned of an update that cannot be read.
-		update, _ := config.ReadModelUpdate(cfg.Paths)
-		models, now := cfg.Catalog(), time.Now()
+		update, _ := config.ReadModelUpdate(in.config.Paths)
+		models, now := in.config.Catalog(), time.Now()
 		if len(args) == 1 {
 			if strings.TrimSpace(args[0]) == "" {
 				return usageErrorf("the model's name is empty: give one, or leave it out")
 			}
 			one := report.ModelsOf(models, update, []string{catalog.Unalias(args[0])}, now)
-			return printReport(cmd, *asJSON, one, one.Models[0].Text())
+			return in.print(one, one.Models[0].Text())
 		}
 		ids := models.IDs()
-		if !*all && !*asJSON {
+		if !*all && !in.asJSON {
 			ids = append(slices.DeleteFunc(ids, func(id string) bool { return !isNotable(models, update, id) }), catalog.ClientModels()...)
 		}
-		ids = append(ids, modelsUsed(cmd, cfg, now)...)
+		ids = append(ids, modelsUsed(cmd, in.config, now)...)
 		slices.Sort(ids)
 		list := report.ModelsOf(models, update, slices.Compact(ids), now)
-		return printReport(cmd, *asJSON, list, list.Text(len(models.IDs())))
-	}
+		return in.print(list, list.Text(len(models.IDs())))
+	})
+	cmd.Flag("json").Usage += ", with every model unless one is named"
 	return cmd
 }
 

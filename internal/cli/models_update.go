@@ -15,8 +15,6 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/ulikunitz/xz"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"effort/internal/app"
 	"effort/internal/catalog"
@@ -91,7 +89,7 @@ func readModelSource(ctx context.Context, source string) (catalog.Update, error)
 			return catalog.Update{}, err
 		}
 	}
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(content, unicode.BOMOverride(transform.Nop)), maxModelSource+1))
+	text, err := io.ReadAll(io.LimitReader(asText(content), maxModelSource+1))
 	switch {
 	case err != nil:
 		return catalog.Update{}, err

@@ -10,9 +10,6 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"effort/internal/app"
 	"effort/internal/classify"
@@ -22,12 +19,9 @@ import (
 	"effort/internal/router/step"
 )
 
-// maxPickBytes bounds a prompt on standard input, and a line of a batch.
-const maxPickBytes = 64 << 20
-
 type pickCommand struct {
-	input                 classify.Input
-	asJSON, batch, dryRun bool
+	input         classify.Input
+	batch, dryRun bool
 }
 
 func newPickCommand() *cobra.Command {
@@ -40,46 +34,34 @@ func newPickCommand() *cobra.Command {
 		Example: `  effort pick "commit this"
   effort pick yes --previous-answer "Shall I redesign the lock order?"
   effort pick --batch < prompts.jsonl`,
-		RunE: c.run,
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&c.input.PreviousPrompt, "previous-prompt", "", "the `TEXT` that you typed before this prompt")
 	flags.StringVar(&c.input.PreviousAnswer, "previous-answer", "", "the `TEXT` that the agent answered to that")
-	flags.BoolVar(&c.asJSON, "json", false, "print JSON")
 	flags.BoolVar(&c.batch, "batch", false, "read JSON Lines of {prompt, previous_prompt, previous_answer}, and write one line for each")
 	flags.BoolVar(&c.dryRun, "dry-run", false, "print the requests that a classifier service would get, one a line, and send nothing")
-	return cmd
+	return withConfig(cmd, c.run)
 }
 
-func (c *pickCommand) run(cmd *cobra.Command, args []string) error {
-	cfg, err := loadConfig(cmd)
-	if err != nil {
-		return err
-	}
+func (c *pickCommand) run(in invocation, args []string) error {
+	cmd, cfg := in.cmd, in.config
 	classifier, err := app.NewClassifier(cfg)
 	if err != nil {
 		return err
 	}
 	picker := picker{classifier, config.Threshold.Get(cfg)}
-	fromStdin := len(args) == 0 || len(args) == 1 && args[0] == "-"
 	if c.batch && c.dryRun {
 		return usageErrorf("--dry-run takes one prompt: leave out --batch")
 	}
 	if c.batch {
-		if !fromStdin || c.input.PreviousPrompt+c.input.PreviousAnswer != "" {
+		if !wantsStdin(args) || c.input.PreviousPrompt+c.input.PreviousAnswer != "" {
 			return usageErrorf("--batch takes all of its text from standard input: run `effort pick --batch < FILE`")
 		}
 		return picker.batch(cmd.Context(), asText(cmd.InOrStdin()), cmd.OutOrStdout(), cmd.ErrOrStderr())
 	}
 
-	c.input.Prompt = strings.Join(args, " ")
-	if fromStdin && (len(args) == 1 || !isTerminal(cmd.InOrStdin())) {
-		if c.input.Prompt, err = readPrompt(cmd.InOrStdin()); err != nil {
-			return err
-		}
-	}
-	if strings.TrimSpace(c.input.Prompt) == "" {
-		return usageErrorf("there is no prompt to judge: try `effort pick \"commit this\"`")
+	if c.input.Prompt, err = promptOf(cmd, args, "commit this"); err != nil {
+		return err
 	}
 	// A service is told of the repository, as it is in a conversation.
 	c.input.Background.Dir, _ = os.Getwd()
@@ -90,31 +72,11 @@ func (c *pickCommand) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	if c.asJSON {
+	if in.asJSON {
 		return json.NewEncoder(cmd.OutOrStdout()).Encode(result)
 	}
 	_, err = io.WriteString(cmd.OutOrStdout(), result.String())
 	return err
-}
-
-func readPrompt(stdin io.Reader) (string, error) {
-	text, err := io.ReadAll(io.LimitReader(asText(stdin), maxPickBytes+1))
-	switch {
-	case err != nil:
-		return "", fmt.Errorf("read the prompt: %w: give it as an argument instead", err)
-	case len(text) > maxPickBytes:
-		return "", usageErrorf("the prompt is over %d MiB: shorten it", maxPickBytes>>20)
-	}
-	return string(text), nil
-}
-
-// asText reads UTF-8, or what a byte-order mark announces.
-func asText(r io.Reader) io.Reader { return transform.NewReader(r, unicode.BOMOverride(transform.Nop)) }
-
-// isTerminal reports whether a command's input or output is one.
-func isTerminal(stream any) bool {
-	file, is := stream.(*os.File)
-	return is && term.IsTerminal(int(file.Fd()))
 }
 
 type picker struct {

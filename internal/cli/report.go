@@ -17,19 +17,14 @@ func newReportCommand() *cobra.Command {
 		Example: "  effort report\n  effort report --since 30d --json",
 		Args:    cobra.NoArgs,
 	}
-	in := &inspection{cmd: cmd}
-	cmd.Flags().BoolVar(&in.asJSON, "json", false, "print JSON")
-	since := cmd.Flags().String("since", "7d", "count from `WHEN`: an age such as 2h or 30d, or a date; when given, it cuts the trial too")
-	cmd.RunE = func(*cobra.Command, []string) (err error) {
-		input := report.Input{Now: time.Now()}
-		if input.Since, err = report.ParseSince(*since, input.Now); err != nil {
-			return usageErrorf("--since: %w", err)
+	cmd.Flags().String("since", "7d", sinceHelp+"; when given, it cuts the trial too")
+	return withConfig(cmd, func(in invocation, _ []string) (err error) {
+		input := report.Input{Config: in.config, Now: time.Now()}
+		if input.Since, err = in.since(input.Now); err != nil {
+			return err
 		}
 		if cmd.Flags().Changed("since") {
 			input.TrialSince = input.Since
-		}
-		if input.Config, err = loadConfig(cmd); err != nil {
-			return err
 		}
 		input.Store = inspectStore(cmd, input.Config)
 		defer input.Store.Close()
@@ -38,6 +33,5 @@ func newReportCommand() *cobra.Command {
 			return err
 		}
 		return in.print(built, built.Text())
-	}
-	return cmd
+	})
 }

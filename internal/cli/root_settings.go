@@ -40,18 +40,12 @@ func addSettingFlags(cmd *cobra.Command) {
 	}
 }
 
-// loadConfig returns the settings in force for a command, and tells the user of anything ignored.
-func loadConfig(cmd *cobra.Command, trusted ...string) (*config.Config, error) {
-	in, err := configInput(cmd)
-	if err != nil {
-		return nil, err
-	}
-	in.Trusted = trusted
-	return loadAndWarn(cmd, in)
-}
+// trustedSettings annotates a command that no client starts with the keys for config.Input.Trusted.
+const trustedSettings = "trusted settings"
 
-// loadConfigFor is loadConfig for a client's command line, with the policy that the client's own settings hold.
-func loadConfigFor(cmd *cobra.Command, line []string) (*config.Config, error) {
+// loadConfig returns the settings in force for a command, and tells the user of anything ignored.
+// A client's command line, if given, brings in the policy that the client's own settings hold.
+func loadConfig(cmd *cobra.Command, line ...string) (*config.Config, error) {
 	in, err := configInput(cmd)
 	if err != nil {
 		return nil, err
@@ -61,10 +55,7 @@ func loadConfigFor(cmd *cobra.Command, line []string) (*config.Config, error) {
 			in.Client = c.Variables(line[1:])
 		}
 	}
-	return loadAndWarn(cmd, in)
-}
-
-func loadAndWarn(cmd *cobra.Command, in config.Input) (*config.Config, error) {
+	in.Trusted = strings.Fields(cmd.Annotations[trustedSettings])
 	cfg, err := config.Load(in)
 	if err != nil {
 		return nil, err

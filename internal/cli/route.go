@@ -24,7 +24,7 @@ func newRouteCommand() *cobra.Command {
 			"in this directory or anywhere.\n\n" + slash.Help(routePrefix, policy.Tables{Phases: policy.DefaultPhases()}),
 		Args: cobra.ArbitraryArgs,
 	}
-	return inspect(cmd, "the conversation with this `ID`, or its start or end", route)
+	return inspect(cmd, "the conversation", route)
 }
 
 func route(in *inspection, args []string) error {

@@ -52,7 +52,7 @@ func newRunCommand() *cobra.Command {
 }
 
 func runClient(cmd *cobra.Command, args []string) error {
-	cfg, err := loadConfigFor(cmd, args)
+	cfg, err := loadConfig(cmd, args...)
 	if err != nil {
 		return err
 	}

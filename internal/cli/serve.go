@@ -24,7 +24,7 @@ import (
 )
 
 func newServeCommand() *cobra.Command {
-	cmd := &cobra.Command{
+	return &cobra.Command{
 		Use:   "serve",
 		Short: "Serve the proxy and the decision API, for yourself or a team",
 		Long: "Serve the proxy and the decision API, for clients that you point at it yourself. With access tokens it is a team's gateway.\n" +
@@ -34,9 +34,10 @@ func newServeCommand() *cobra.Command {
   effort serve --upstream ollama=http://127.0.0.1:11434/v1    for clients at /upstream/ollama/v1
   effort serve --listen 0.0.0.0:8419 --store postgres://effort@db/effort    with [tokens] in the config`,
 		Args: cobra.NoArgs,
-		RunE: serve,
+		// A replica that passed over its store would start on a file of its own, and lose the others' edits.
+		Annotations: map[string]string{trustedSettings: config.Store.Key},
+		RunE:        serve,
 	}
-	return cmd
 }
 
 // serving is one run of serve.
@@ -49,8 +50,7 @@ type serving struct {
 }
 
 func serve(cmd *cobra.Command, _ []string) error {
-	// A replica that passed over its store would start on a file of its own, and lose the others' edits.
-	cfg, err := loadConfig(cmd, config.Store.Key)
+	cfg, err := loadConfig(cmd)
 	if err != nil {
 		return err
 	}

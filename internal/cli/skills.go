@@ -28,76 +28,54 @@ func newSkillsCommand() *cobra.Command {
 	return cmd
 }
 
-// skillsVerb is what the skills verbs share.
-type skillsVerb struct {
-	inspection
-	dir, since string
+func addSkillsDir(cmd *cobra.Command) {
+	cmd.Flags().String("skills-dir", "", "take the skills from `DIR`/*/SKILL.md alone")
 }
 
-func newSkillsVerb(cmd *cobra.Command, run func(v *skillsVerb, args []string) error) *skillsVerb {
-	v := &skillsVerb{inspection: inspection{cmd: cmd}}
-	cmd.Flags().BoolVar(&v.asJSON, "json", false, "print JSON")
-	cmd.RunE = func(_ *cobra.Command, args []string) (err error) {
-		if v.config, err = loadConfig(cmd); err != nil {
-			return err
-		}
-		return run(v, args)
-	}
-	return v
-}
-
-func (v *skillsVerb) withDir() *skillsVerb {
-	v.cmd.Flags().StringVar(&v.dir, "skills-dir", "", "take the skills from `DIR`/*/SKILL.md alone")
-	return v
-}
-
-func (v *skillsVerb) withSince() *skillsVerb {
-	v.cmd.Flags().StringVar(&v.since, "since", "30d", "count from `WHEN`: an age such as 2h or 30d, or a date")
-	return v
-}
-
-func (v *skillsVerb) roster() (*roster.Roster, error) {
-	where := app.SkillsWhere(v.config)
+func skillRoster(in invocation) (*roster.Roster, error) {
+	where := app.SkillsWhere(in.config)
 	where.Dir, _ = os.Getwd() // Without one there are no project skills.
-	if v.cmd.Flags().Changed("skills-dir") {
-		if info, err := os.Stat(v.dir); err != nil || !info.IsDir() {
-			return nil, usageErrorf("--skills-dir: %q is not a folder: name the one that holds a folder for each skill", v.dir)
+	if dir := in.cmd.Flag("skills-dir"); dir.Changed {
+		where.Only = dir.Value.String()
+		if info, err := os.Stat(where.Only); err != nil || !info.IsDir() {
+			return nil, usageErrorf("--skills-dir: %q is not a folder: name the one that holds a folder for each skill", where.Only)
 		}
-		where.Only = v.dir
 	}
 	return new(roster.Loader).Load(where), nil
 }
 
-func (v *skillsVerb) history() (skills.History, error) {
+func skillHistory(in invocation) (skills.History, error) {
 	now := time.Now()
-	since, err := report.ParseSince(v.since, now)
+	since, err := in.since(now)
 	if err != nil {
-		return skills.History{}, usageErrorf("--since: %w", err)
+		return skills.History{}, err
 	}
-	s := app.OpenStore(v.config, store.Options{Inspect: true})
+	s := app.OpenStore(in.config, store.Options{Inspect: true})
 	defer s.Close()
-	return s.SkillHistory(v.cmd.Context(), since, now)
+	return s.SkillHistory(in.cmd.Context(), since, now)
 }
 
 func newSkillsListCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "list", Short: "Show the skills that can be suggested here, and what was left out and why", Args: cobra.NoArgs}
-	return newSkillsVerb(cmd, func(v *skillsVerb, _ []string) error {
-		r, err := v.roster()
+	addSkillsDir(cmd)
+	return withConfig(cmd, func(in invocation, _ []string) error {
+		r, err := skillRoster(in)
 		if err != nil {
 			return err
 		}
-		return v.print(r, report.RosterText(r))
-	}).withDir().cmd
+		return in.print(r, report.RosterText(r))
+	})
 }
 
 func newSkillsLogCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "log", Short: "Show each prompt's suggestion, or why it had none", Args: cobra.NoArgs}
-	return newSkillsVerb(cmd, func(v *skillsVerb, _ []string) error {
-		history, err := v.history()
+	cmd.Flags().String("since", "30d", sinceHelp)
+	return withConfig(cmd, func(in invocation, _ []string) error {
+		history, err := skillHistory(in)
 		if err != nil {
 			return err
 		}
-		if !v.asJSON {
+		if !in.asJSON {
 			_, err := fmt.Fprint(cmd.OutOrStdout(), report.SkillLogText(history.Decisions, history.Now))
 			return err
 		}
@@ -107,20 +85,22 @@ func newSkillsLogCommand() *cobra.Command {
 			}
 		}
 		return nil
-	}).withSince().cmd
+	})
 }
 
 func newSkillsReportCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "report", Short: "Show whether hints are taken, and which skills are never used", Args: cobra.NoArgs}
-	return newSkillsVerb(cmd, func(v *skillsVerb, _ []string) error {
-		history, err := v.history()
+	cmd.Flags().String("since", "30d", sinceHelp)
+	addSkillsDir(cmd)
+	return withConfig(cmd, func(in invocation, _ []string) error {
+		history, err := skillHistory(in)
 		if err != nil {
 			return err
 		}
-		if history.Roster, err = v.roster(); err != nil {
+		if history.Roster, err = skillRoster(in); err != nil {
 			return err
 		}
 		summary := skills.Summarise(history)
-		return v.print(summary, report.SkillSummaryText(summary, history.Now))
-	}).withSince().withDir().cmd
+		return in.print(summary, report.SkillSummaryText(summary, history.Now))
+	})
 }

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -30,18 +29,18 @@ func newSkillsSuggestCommand() *cobra.Command {
   effort skills suggest --batch --skills-dir ./skills < prompts.jsonl`,
 	}
 	cmd.Flags().Bool("batch", false, "read JSON Lines of {prompt}, and write {suggestion} for each")
-	return newSkillsVerb(cmd, suggestSkill).withDir().cmd
+	addSkillsDir(cmd)
+	return withConfig(cmd, suggestSkill)
 }
 
-func suggestSkill(v *skillsVerb, args []string) error {
-	cmd := v.cmd
-	suggest, err := v.suggester()
+func suggestSkill(in invocation, args []string) error {
+	cmd := in.cmd
+	suggest, err := newSuggester(in)
 	if err != nil {
 		return err
 	}
-	fromStdin := len(args) == 0 || len(args) == 1 && args[0] == "-"
 	if batch, _ := cmd.Flags().GetBool("batch"); batch {
-		if !fromStdin {
+		if !wantsStdin(args) {
 			return usageErrorf("--batch takes all of its text from standard input: run `effort skills suggest --batch < FILE`")
 		}
 		return answerLines(asText(cmd.InOrStdin()), cmd.OutOrStdout(), cmd.ErrOrStderr(), func(line []byte) (any, error) {
@@ -54,39 +53,34 @@ func suggestSkill(v *skillsVerb, args []string) error {
 		})
 	}
 
-	prompt := strings.Join(args, " ")
-	if fromStdin && (len(args) == 1 || !isTerminal(cmd.InOrStdin())) {
-		if prompt, err = readPrompt(cmd.InOrStdin()); err != nil {
-			return err
-		}
-	}
-	if strings.TrimSpace(prompt) == "" {
-		return usageErrorf("there is no prompt to judge: try `effort skills suggest \"combine these PDFs\"`")
+	prompt, err := promptOf(cmd, args, "combine these PDFs")
+	if err != nil {
+		return err
 	}
 	result, err := suggest(prompt)
 	if err != nil {
 		return err
 	}
-	return v.print(result, report.SkillVerdictText(*result.Verdict))
+	return in.print(result, report.SkillVerdictText(*result.Verdict))
 }
 
-// suggester loads the roster once, and names what it left out of a folder that was asked for.
-func (v *skillsVerb) suggester() (func(prompt string) (suggestResult, error), error) {
-	r, err := v.roster()
+// newSuggester loads the roster once, and names what it left out of a folder that was asked for.
+func newSuggester(in invocation) (func(prompt string) (suggestResult, error), error) {
+	r, err := skillRoster(in)
 	if err != nil {
 		return nil, err
 	}
-	if v.dir != "" {
+	if in.cmd.Flag("skills-dir").Changed {
 		for _, each := range r.LeftOut {
-			notify(v.cmd.ErrOrStderr(), report.Clean(fmt.Sprintf("%s is left out: %s", each.Name, each.Why)))
+			notify(in.cmd.ErrOrStderr(), report.Clean(fmt.Sprintf("%s is left out: %s", each.Name, each.Why)))
 		}
 		if len(r.Skills) == 0 {
-			notify(v.cmd.ErrOrStderr(), "there are no skills: --skills-dir is the folder that holds a folder for each skill")
+			notify(in.cmd.ErrOrStderr(), "there are no skills: --skills-dir is the folder that holds a folder for each skill")
 		}
 	}
-	judge, wait := app.NewSkillJudge(v.config)
+	judge, wait := app.NewSkillJudge(in.config)
 	return func(prompt string) (suggestResult, error) {
-		ctx, cancel := context.WithTimeout(v.cmd.Context(), wait)
+		ctx, cancel := context.WithTimeout(in.cmd.Context(), wait)
 		defer cancel()
 		verdict := skills.Suggest(ctx, judge, prompt, r)
 		result := suggestResult{Verdict: &verdict}

@@ -16,14 +16,14 @@ func newStatusCommand() *cobra.Command {
 			"cache misses and rate limits. The exit code is 1 when it reports a problem.",
 		Args: cobra.NoArgs,
 	}
-	since := cmd.Flags().String("since", "7d", "count from `WHEN`: an age such as 2h or 30d, or a date")
-	return inspect(cmd, "count only the conversation with this `ID`, or its start or end", func(in *inspection, _ []string) (err error) {
+	cmd.Flags().String("since", "7d", sinceHelp)
+	return inspect(cmd, "count only the conversation", func(in *inspection, _ []string) (err error) {
 		input := report.StatusInput{Config: in.config, Classifier: config.Classifier.Get(in.config), Conversations: in.conversations}
 		if input.Judge, err = app.NewClassifier(in.config); err != nil {
 			return err
 		}
 		if input.OnlyCurrent = in.isNamed(); !input.OnlyCurrent || cmd.Flags().Changed("since") {
-			if input.Since, err = in.since(*since); err != nil {
+			if input.Since, err = in.since(in.conversations.Now); err != nil {
 				return err
 			}
 		}

@@ -24,7 +24,7 @@ func newWatchCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 	}
 	all := cmd.Flags().Bool("all", false, "show every request")
-	return inspect(cmd, "only the conversation with this `ID`, or its start or end", func(in *inspection, _ []string) error {
+	return inspect(cmd, "only the conversation", func(in *inspection, _ []string) error {
 		ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 		defer stop()
 		id, err := in.namedID()

@@ -16,7 +16,7 @@ func newWhyCommand() *cobra.Command {
 			"The conversation is the one that this command runs inside, else the latest in this directory, else the latest.",
 		Args: cobra.NoArgs,
 	}
-	return inspect(cmd, "the conversation with this `ID`, or its start or end", explainLastTurn)
+	return inspect(cmd, "the conversation", explainLastTurn)
 }
 
 func explainLastTurn(in *inspection, _ []string) error {

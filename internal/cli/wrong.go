@@ -24,7 +24,7 @@ func newWrongCommand() *cobra.Command {
 			return nil
 		},
 	}
-	return inspect(cmd, "the conversation with this `ID`, or its start or end", correctLastTurn)
+	return inspect(cmd, "the conversation", correctLastTurn)
 }
 
 func correctLastTurn(in *inspection, args []string) error {

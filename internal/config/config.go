@@ -54,9 +54,6 @@ func (c *Config) Reload() (*Config, error) { return Load(c.input) }
 // Origin returns the strongest source that gave the setting a value.
 func (c *Config) Origin(key string) Origin { return c.origins[key] }
 
-// Value returns a setting's value by its key, for a listing. Other callers use Setting.Get.
-func (c *Config) Value(key string) any { return c.values[key] }
-
 // Variable returns the trimmed value of a variable that is no setting of ours, such as another program's key.
 func (c *Config) Variable(name string) string { return lookup(c.input.Environ, name) }
 

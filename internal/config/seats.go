@@ -51,14 +51,13 @@ func readSeats(v Value, _ roster) (roster, error) {
 // Only one that the user has declared takes subagents, by default those of its own name.
 func readSeat(table Value, seat policy.Seat) (policy.Seat, policy.Band, error) {
 	var pin, ceiling level.Level
-	text := Scalar(func(text string) (string, error) { return text, nil })
 	seat.Agents = []string{seat.Name}
 	err := table.ReadFields(Fields{
-		"model":   Field(&seat.Model, text),
+		"model":   Field(&seat.Model, Text()),
 		"pin":     Field(&pin, Level(level.Low, level.XHigh)),
 		"ceiling": Field(&ceiling, Level(level.Low, level.Max)),
 		"judge":   Field(&seat.Judge, Bool()),
-		"agents":  Field(&seat.Agents, List(text)),
+		"agents":  Field(&seat.Agents, List(Text())),
 	})
 	if err == nil && ceiling != level.Unset && pin > ceiling {
 		err = table.Errorf("the pin, %s, is above the ceiling, %s: lower the pin or raise the ceiling", pin, ceiling)

@@ -20,8 +20,8 @@ func TestTheStoreSettingNeverShowsItsPassword(t *testing.T) {
 		cfg, err := Load(Input{Paths: PathsIn(t.TempDir()), Flags: map[string][]string{"store": {text}}})
 		shown := fmt.Sprint(err)
 		if err == nil {
-			encoded, _ := json.Marshal(cfg.Value("store"))
-			shown = fmt.Sprintf("%v %s", cfg.Value("store"), encoded)
+			encoded, _ := json.Marshal(Store.Get(cfg))
+			shown = fmt.Sprintf("%v %s", Store.Get(cfg), encoded)
 		}
 		if (err == nil) != valid || strings.Contains(shown, "hunter2") {
 			t.Errorf("%s was shown as %s", text, shown)

@@ -55,7 +55,7 @@ func readUpstreams(v Value, soFar map[string]*url.URL) (map[string]*url.URL, err
 		names := slices.Clone(providers)
 		for _, entry := range entries {
 			// Anything else is left to ReadFields, which explains a slip or a misplaced setting.
-			isSetting := slices.ContainsFunc(All(), func(info Info) bool { return info.Key == normalKey(entry.Name) })
+			_, isSetting := definitions[normalKey(entry.Name)]
 			if name, err := upstreamName(entry.Name); err == nil && !isSetting {
 				names = append(names, name)
 			}

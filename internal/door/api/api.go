@@ -63,12 +63,12 @@ type handler func(s *Server, r *http.Request) (any, error)
 
 // routes are those of every server. Only a client's private socket also has Commands and the follow-up.
 var routes = map[string]handler{
-	"POST /v1/steps":              (*Server).postStep,
-	"POST /v1/steps/{id}/outcome": (*Server).postOutcome,
+	"POST /v1/steps":              withBody((*Server).postStep),
+	"POST /v1/steps/{id}/outcome": withBody((*Server).postOutcome),
 	"GET /v1/conversations/{id}":  (*Server).getConversation,
-	"POST /v1/skills/prompts":     withSkills((*Server).postSkillPrompt),
-	"POST /v1/skills/calls":       withSkills((*Server).postSkillCall),
-	"POST /v1/skills/listings":    withSkills((*Server).postSkillListing),
+	"POST /v1/skills/prompts":     withSkills(withBody((*Server).postSkillPrompt)),
+	"POST /v1/skills/calls":       withSkills(withBody((*Server).postSkillCall)),
+	"POST /v1/skills/listings":    withSkills(withBody((*Server).postSkillListing)),
 	"GET /v1/openapi.json":        (*Server).getOpenAPI,
 }
 
@@ -132,6 +132,17 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request, handle handler) {
 	default:
 		s.fault(r.Pattern, answer.err)
 		writeError(w, refuse(http.StatusInternalServerError, "internal", "internal error; go on at the level in force"))
+	}
+}
+
+// withBody returns a handler that decodes the request's body first.
+func withBody[T any](handle func(*Server, *http.Request, T) (any, error)) handler {
+	return func(s *Server, r *http.Request) (any, error) {
+		var body T
+		if err := decode(r, &body); err != nil {
+			return nil, err
+		}
+		return handle(s, r, body)
 	}
 }
 

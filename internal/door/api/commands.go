@@ -19,9 +19,9 @@ type Commands struct {
 func (c Commands) Beside(s *Server) http.Handler {
 	mux := http.NewServeMux()
 	for pattern, handle := range map[string]handler{
-		"POST /v1/conversations/{id}/commands": c.postCommand,
-		"POST /v1/conversations/{id}/routes":   c.postRoute,
-		"POST /v1/conversations/{id}/spawns":   c.postSpawn,
+		"POST /v1/conversations/{id}/commands": withBody(c.postCommand),
+		"POST /v1/conversations/{id}/routes":   withBody(c.postRoute),
+		"POST /v1/conversations/{id}/spawns":   withBody(c.postSpawn),
 		"GET /v1/conversations/{id}/view":      c.getView,
 	} {
 		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) { s.serve(w, r, handle) })
@@ -30,29 +30,21 @@ func (c Commands) Beside(s *Server) http.Handler {
 	return mux
 }
 
-func (c Commands) postCommand(_ *Server, r *http.Request) (any, error) {
-	req := slash.Request{Conversation: r.PathValue("id")}
-	if err := decode(r, &req); err != nil {
-		return nil, err
-	}
+func (c Commands) postCommand(_ *Server, r *http.Request, req slash.Request) (any, error) {
+	req.Conversation = r.PathValue("id")
 	return c.Runner.Run(r.Context(), req), nil
 }
 
-func (c Commands) postRoute(_ *Server, r *http.Request) (any, error) {
-	call := slash.Call{Conversation: r.PathValue("id")}
-	if err := decode(r, &call); err != nil {
-		return nil, err
-	}
+func (c Commands) postRoute(_ *Server, r *http.Request, call slash.Call) (any, error) {
+	call.Conversation = r.PathValue("id")
 	return c.Runner.Route(r.Context(), call), nil
 }
 
-func (c Commands) postSpawn(_ *Server, r *http.Request) (any, error) {
-	var spawn struct {
-		AgentType string `json:"agent_type"`
-	}
-	if err := decode(r, &spawn); err != nil {
-		return nil, err
-	}
+type spawnBody struct {
+	AgentType string `json:"agent_type"`
+}
+
+func (c Commands) postSpawn(_ *Server, r *http.Request, spawn spawnBody) (any, error) {
 	model, err := c.Runner.SpawnModel(r.Context(), r.PathValue("id"), spawn.AgentType)
 	return map[string]string{"model": model}, err
 }

@@ -18,11 +18,7 @@ type Receipt struct {
 }
 
 // postOutcome is idempotent: a second outcome for a step changes nothing.
-func (s *Server) postOutcome(r *http.Request) (any, error) {
-	var outcome step.Outcome
-	if err := decode(r, &outcome); err != nil {
-		return nil, err
-	}
+func (s *Server) postOutcome(r *http.Request, outcome step.Outcome) (any, error) {
 	if u := outcome.Usage; min(u.Input, u.CacheWrite, u.CacheWriteLong, u.CacheRead, u.Output, u.Reasoning, outcome.CacheSeconds, outcome.Bytes) < 0 {
 		return nil, invalid("a count is negative; leave out what is not known")
 	}

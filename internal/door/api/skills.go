@@ -22,11 +22,7 @@ func withSkills(handle handler) handler {
 	}
 }
 
-func (s *Server) postSkillPrompt(r *http.Request) (any, error) {
-	var prompt skills.Prompt
-	if err := decode(r, &prompt); err != nil {
-		return nil, err
-	}
+func (s *Server) postSkillPrompt(r *http.Request, prompt skills.Prompt) (any, error) {
 	if err := checkSkillScope(prompt.Conversation, prompt.Dir); err != nil {
 		return nil, err
 	}
@@ -34,11 +30,7 @@ func (s *Server) postSkillPrompt(r *http.Request) (any, error) {
 	return SkillText{s.Skills.Hint(r.Context(), prompt)}, nil
 }
 
-func (s *Server) postSkillCall(r *http.Request) (any, error) {
-	var call skills.Call
-	if err := decode(r, &call); err != nil {
-		return nil, err
-	}
+func (s *Server) postSkillCall(r *http.Request, call skills.Call) (any, error) {
 	if err := checkSkillScope(call.Conversation, call.Dir); err != nil {
 		return nil, err
 	}
@@ -46,11 +38,7 @@ func (s *Server) postSkillCall(r *http.Request) (any, error) {
 	return struct{}{}, nil
 }
 
-func (s *Server) postSkillListing(r *http.Request) (any, error) {
-	var listing skills.ListingRequest
-	if err := decode(r, &listing); err != nil {
-		return nil, err
-	}
+func (s *Server) postSkillListing(r *http.Request, listing skills.ListingRequest) (any, error) {
 	if err := checkSkillScope(listing.Conversation, listing.Dir); err != nil {
 		return nil, err
 	}

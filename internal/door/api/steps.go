@@ -45,11 +45,7 @@ type stepBody struct {
 	SavedDefault bool `json:"saved_default"`
 }
 
-func (s *Server) postStep(r *http.Request) (any, error) {
-	var body stepBody
-	if err := decode(r, &body); err != nil {
-		return nil, err
-	}
+func (s *Server) postStep(r *http.Request, body stepBody) (any, error) {
 	st := body.Step
 	if st.Client == dialog.ClaudeCode {
 		dialog.UnwrapStep(&st)

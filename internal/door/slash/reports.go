@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"effort/internal/config"
 	"effort/internal/router/level"
 	"effort/internal/router/policy"
 	"effort/internal/view/report"
@@ -41,7 +42,7 @@ func (r *Runner) status(ctx context.Context, req Request) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	classifier, _ := r.Config().Value("classifier").(string)
+	classifier := config.Classifier.Get(r.Config())
 	status := report.BuildStatus(ctx, report.StatusInput{
 		Config: r.Config(), Classifier: classifier, Conversations: all, Current: current, OnlyCurrent: current != nil,
 	})
