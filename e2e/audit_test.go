@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"effort/e2e/harness"
+	"effort/internal/client/known"
 	"effort/internal/client/transcript"
 	"effort/internal/router/step"
 	"effort/internal/testkit/standin"
@@ -17,11 +18,11 @@ import (
 func TestTranscriptsOfRealClients(t *testing.T) {
 	const prompt = "run the failing check"
 	for client, ask := range map[string]func(*harness.World){
-		transcript.Claude: func(w *harness.World) { w.Claude().Routed().Ask(prompt) },
-		transcript.Codex:  func(w *harness.World) { w.Codex().Routed().With("model=gpt-5.5").Ask(prompt) },
-		transcript.Pi:     func(w *harness.World) { w.Pi().Routed().Ask(prompt, "--model", "anthropic/claude-opus-5-5") },
-		transcript.Gemini: func(w *harness.World) { w.Gemini().Routed().Ask(prompt, "-m", "flash") },
-		transcript.Opencode: func(w *harness.World) {
+		"claude": func(w *harness.World) { w.Claude().Routed().Ask(prompt) },
+		"codex":  func(w *harness.World) { w.Codex().Routed().With("model=gpt-5.5").Ask(prompt) },
+		"pi":     func(w *harness.World) { w.Pi().Routed().Ask(prompt, "--model", "anthropic/claude-opus-5-5") },
+		"gemini": func(w *harness.World) { w.Gemini().Routed().Ask(prompt, "-m", "flash") },
+		"opencode": func(w *harness.World) {
 			w.Setenv("ANTHROPIC_BASE_URL", w.Provider.URL+"/v1")
 			w.Opencode().Ask(prompt, "-m", "anthropic/claude-opus-5-5", "--title", "t")
 		},
@@ -36,7 +37,7 @@ func TestTranscriptsOfRealClients(t *testing.T) {
 				t.Fatal(err)
 			}
 			var steps []step.Step
-			summary, err := transcript.Read(t.Context(), files, transcript.Options{}, func(r transcript.Request) {
+			summary, err := transcript.Read(t.Context(), files, transcript.Options{Formats: known.Formats()}, func(r transcript.Request) {
 				steps = append(steps, r.Step)
 				used := r.Outcome.Usage
 				if !slices.ContainsFunc(w.Provider.Requests(), func(sent *standin.Request) bool {

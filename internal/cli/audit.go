@@ -13,6 +13,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"effort/internal/classify/embedded"
+	"effort/internal/client"
+	"effort/internal/client/known"
 	"effort/internal/client/transcript"
 	"effort/internal/config"
 	"effort/internal/measure/audit"
@@ -29,10 +31,15 @@ type auditFlags struct {
 
 func newAuditCommand() *cobra.Command {
 	var flags auditFlags
+	var titles []string
+	for _, c := range audited() {
+		titles = append(titles, c.Title)
+	}
+	last := len(titles) - 1
 	cmd := &cobra.Command{
 		Use:   "audit [PATH...]",
 		Short: "Replay your past conversations, and estimate whether routing would pay",
-		Long: "Read the transcripts of Claude Code, Codex, pi, Gemini CLI and opencode, or the given files and folders,\n" +
+		Long: "Read the transcripts of " + strings.Join(titles[:last], ", ") + " and " + titles[last] + ", or the given files and folders,\n" +
 			"and replay them through the router. Nothing is changed, stored or sent.",
 		Example: `  effort audit
   effort audit --since 30d --client codex --project .
@@ -44,10 +51,30 @@ func newAuditCommand() *cobra.Command {
 	return cmd
 }
 
+// audited lists the clients as the audit names them: first those that every command supports.
+func audited() []client.Client {
+	var full, rest []client.Client
+	for _, c := range known.Clients {
+		if c.Headless != nil {
+			full = append(full, c)
+		} else {
+			rest = append(rest, c)
+		}
+	}
+	return append(full, rest...)
+}
+
+func auditedNames() (names []string) {
+	for _, c := range audited() {
+		names = append(names, c.Name)
+	}
+	return names
+}
+
 func (f *auditFlags) addTo(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.since, "since", "", "only requests since `WHEN`: an age such as 2h or 30d, or a date")
 	cmd.Flags().StringVar(&f.project, "project", "", "only work in a folder whose path holds `TEXT`; . is the current one")
-	cmd.Flags().StringSliceVar(&f.clients, "client", nil, "only the client with this `NAME`: "+strings.Join(transcript.Clients, ", "))
+	cmd.Flags().StringSliceVar(&f.clients, "client", nil, "only the client with this `NAME`: "+strings.Join(auditedNames(), ", "))
 	cmd.Flags().BoolVar(&f.asJSON, "json", false, "print JSON")
 }
 
@@ -69,9 +96,13 @@ func runAudit(cmd *cobra.Command, paths []string, flags auditFlags) error {
 	if err != nil {
 		notify(cmd.ErrOrStderr(), "using the shipped classifier: "+err.Error())
 	}
+	startAtLevel := map[string]string{}
+	for _, c := range known.Clients {
+		startAtLevel[c.Name] = c.StartAtLevel
+	}
 	bar := startReadingBar(cmd.ErrOrStderr(), files)
 	result, err := audit.Run(cmd.Context(), audit.Input{
-		Files: files, Filter: filter, BytesRead: &bar.read,
+		Files: files, Formats: known.Formats(), StartAtLevel: startAtLevel, Filter: filter, BytesRead: &bar.read,
 		Settings: router.Settings{Policy: cfg.Policy(), ShiftBudget: config.ShiftBudget.Get(cfg), Catalog: cfg.Catalog(), Classifier: classifier},
 	})
 	bar.stop()
@@ -87,8 +118,8 @@ func (f auditFlags) filter(now time.Time) (filter audit.Filter, err error) {
 	}
 	for _, typed := range f.clients {
 		name := strings.ToLower(strings.TrimSpace(typed))
-		if !slices.Contains(transcript.Clients, name) {
-			return filter, usageErrorf("unknown client %q: %s", typed, spelling.Instead(name, transcript.Clients))
+		if !slices.Contains(auditedNames(), name) {
+			return filter, usageErrorf("unknown client %q: %s", typed, spelling.Instead(name, auditedNames()))
 		}
 		filter.Clients = append(filter.Clients, name)
 	}
@@ -109,13 +140,12 @@ func findTranscripts(paths, clients []string) (files []transcript.File, searched
 		if err != nil {
 			return nil, nil, fmt.Errorf("cannot find the transcripts (%w): name them with `effort audit PATH...`", err)
 		}
-		places := slices.DeleteFunc(transcript.Places(home, os.Getenv), func(place transcript.Place) bool {
-			return len(clients) > 0 && !slices.Contains(clients, place.Client)
-		})
-		for _, place := range places {
-			searched = append(searched, place.Path)
+		for _, c := range audited() {
+			if len(clients) == 0 || slices.Contains(clients, c.Name) {
+				searched = append(searched, c.Transcripts.Locations(transcript.Env{Home: home, Getenv: os.Getenv})...)
+			}
 		}
-		paths = transcript.Existing(places)
+		paths = transcript.Existing(searched)
 	}
 	files, err = transcript.List(paths...)
 	if missing, is := errors.AsType[*fs.PathError](err); is {

@@ -9,6 +9,7 @@ import (
 
 	"effort/internal/app"
 	"effort/internal/classify/eval"
+	"effort/internal/client/known"
 	"effort/internal/client/transcript"
 	"effort/internal/config"
 	"effort/internal/store"
@@ -74,7 +75,7 @@ func sampleTurns(cmd *cobra.Command, paths []string, flags auditFlags, count int
 		return err
 	}
 	grown, summary, err := set.cases.Sample(cmd.Context(), eval.Sampling{
-		Files: files, Count: count, Corrections: set.corrections,
+		Files: files, Formats: known.Formats(), Count: count, Corrections: set.corrections,
 		Admits: func(r transcript.Request) bool {
 			return !r.Time.Before(filter.Since) && filter.Takes(r.Step.Client, r.Step.Dir)
 		},

@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"effort/internal/client/install"
-	"effort/internal/client/transcript"
 	"effort/internal/config"
 	"effort/internal/support/spelling"
 )
@@ -79,7 +78,7 @@ func flagChoices(flag *pflag.Flag) (choices []string) {
 	}
 	switch flag.Name {
 	case "client":
-		return transcript.Clients
+		return auditedNames()
 	case "shell":
 		for _, shell := range install.Shells {
 			choices = append(choices, string(shell))

@@ -7,6 +7,7 @@ import (
 	"effort/internal/client/headless"
 	"effort/internal/client/install"
 	"effort/internal/client/launch"
+	"effort/internal/client/transcript"
 	"effort/internal/config"
 )
 
@@ -14,6 +15,12 @@ import (
 type Client struct {
 	// Name is what the user types, and what records call the client.
 	Name string
+	// Title is its name in a sentence.
+	Title string
+	// Transcripts finds and reads its logs.
+	Transcripts transcript.Format
+	// StartAtLevel, with a level added to its end, is the command that starts it at that level. It is empty if there is none.
+	StartAtLevel string
 	// Headless drives it for `effort solve`. It is nil for a client that cannot be driven.
 	Headless *headless.Driver
 

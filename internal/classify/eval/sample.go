@@ -24,8 +24,9 @@ const (
 
 // Sampling says which turns to add to a set.
 type Sampling struct {
-	Files []transcript.File
-	Count int
+	Files   []transcript.File
+	Formats []transcript.Format
+	Count   int
 	// Admits filters the turns by their first request.
 	Admits func(transcript.Request) bool
 	// Corrections are labels from "effort wrong". Their turns are always taken, beyond Count, for their full text.
@@ -45,7 +46,7 @@ func (s Set) Sample(ctx context.Context, sampling Sampling) (Set, transcript.Sum
 		drawn = drawn[:min(len(drawn), sampling.Count)]
 	}
 	follow := func() func(transcript.Request) *Case { return (&follower{admits: sampling.Admits}).next }
-	summary, err := transcript.Scan(ctx, sampling.Files, transcript.Options{EvidenceOnly: true}, follow, func(c *Case) {
+	summary, err := transcript.Scan(ctx, sampling.Files, transcript.Options{Formats: sampling.Formats, EvidenceOnly: true}, follow, func(c *Case) {
 		switch {
 		case c == nil || have[c.ID]:
 		case slices.ContainsFunc(sampling.Corrections, c.isOf):

@@ -8,8 +8,11 @@ import (
 
 // Client describes Claude Code.
 var Client = client.Client{
-	Name:     "claude",
-	Headless: &driver,
+	Name:         "claude",
+	Title:        "Claude Code",
+	Transcripts:  transcripts,
+	StartAtLevel: "claude --effort ",
+	Headless:     &driver,
 
 	InstallCommand: "npm install -g @anthropic-ai/claude-code",
 	Launch:         prepareLaunch,

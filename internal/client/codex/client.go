@@ -5,8 +5,11 @@ import "effort/internal/client"
 
 // Client describes Codex.
 var Client = client.Client{
-	Name:     "codex",
-	Headless: &driver,
+	Name:         "codex",
+	Title:        "Codex",
+	Transcripts:  transcripts,
+	StartAtLevel: "codex -c model_reasoning_effort=",
+	Headless:     &driver,
 
 	InstallCommand: "npm install -g @openai/codex",
 	Launch:         prepareLaunch,

@@ -5,7 +5,9 @@ import "effort/internal/client"
 
 // Client describes Gemini CLI.
 var Client = client.Client{
-	Name: "gemini",
+	Name:        "gemini",
+	Title:       "Gemini CLI",
+	Transcripts: transcripts,
 
 	InstallCommand: "npm install -g @google/gemini-cli",
 	Launch:         prepareLaunch,

@@ -11,6 +11,7 @@ import (
 	"effort/internal/client/gemini"
 	"effort/internal/client/opencode"
 	"effort/internal/client/pi"
+	"effort/internal/client/transcript"
 	"effort/internal/support/spelling"
 )
 
@@ -33,4 +34,13 @@ func Find(name string) (client.Client, error) {
 		}
 	}
 	return client.Client{}, fmt.Errorf("unknown client %q: %s", name, spelling.Instead(name, Names()))
+}
+
+// Formats returns the clients' transcript formats, each under its client's name.
+func Formats() (formats []transcript.Format) {
+	for _, c := range Clients {
+		c.Transcripts.Client = c.Name
+		formats = append(formats, c.Transcripts)
+	}
+	return formats
 }

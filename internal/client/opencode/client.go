@@ -5,7 +5,9 @@ import "effort/internal/client"
 
 // Client describes opencode.
 var Client = client.Client{
-	Name: "opencode",
+	Name:        "opencode",
+	Title:       "opencode",
+	Transcripts: transcripts,
 
 	Alias:          "opencode2",
 	InstallCommand: "npm install -g @opencode/cli",

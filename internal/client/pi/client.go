@@ -5,8 +5,11 @@ import "effort/internal/client"
 
 // Client describes pi.
 var Client = client.Client{
-	Name:     "pi",
-	Headless: &driver,
+	Name:         "pi",
+	Title:        "pi",
+	Transcripts:  transcripts,
+	StartAtLevel: "pi --thinking ",
+	Headless:     &driver,
 
 	InstallCommand: "npm install -g @earendil-works/pi-coding-agent",
 	Launch:         prepareLaunch,

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"effort/internal/client/known"
 	"effort/internal/client/transcript"
 	"effort/internal/router/step"
 )
@@ -23,7 +24,7 @@ func TestTotalsAgreeWithCcusage(t *testing.T) {
 		t.Fatal(err)
 	}
 	totals := map[string]step.Usage{}
-	summary, err := transcript.Read(t.Context(), files, transcript.Options{EvidenceOnly: true}, func(r transcript.Request) {
+	summary, err := transcript.Read(t.Context(), files, transcript.Options{Formats: known.Formats(), EvidenceOnly: true}, func(r transcript.Request) {
 		totals[r.Step.Client] = totals[r.Step.Client].Add(r.Outcome.Usage)
 	})
 	if err != nil || summary.SkippedLines > 0 {
@@ -31,8 +32,8 @@ func TestTotalsAgreeWithCcusage(t *testing.T) {
 	}
 	t.Logf("%+v\n%+v", totals, summary)
 	for client, want := range map[string][4]int{
-		transcript.Claude: {752_889, 53_279_308, 2_204_967_995, 8_402_323},
-		transcript.Codex:  {54_705_996, 0, 1_357_569_664, 4_035_651},
+		"claude": {752_889, 53_279_308, 2_204_967_995, 8_402_323},
+		"codex":  {54_705_996, 0, 1_357_569_664, 4_035_651},
 	} {
 		total := totals[client]
 		got := [4]int{total.Input, total.CacheWrite, total.CacheRead, total.Output}

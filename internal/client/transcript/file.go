@@ -3,11 +3,16 @@ package transcript
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
+	"database/sql"
 	"errors"
 	"io"
 	"io/fs"
+	"net/url"
 	"os"
+	"path/filepath"
+	"strings"
 	"sync/atomic"
 
 	"github.com/klauspost/compress/gzip"
@@ -15,121 +20,103 @@ import (
 	"github.com/ulikunitz/xz"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+	_ "modernc.org/sqlite" // The driver.
 )
 
 const (
 	bufferBytes = 64 << 10
 	maxLine     = 64 << 20
-	// patience is how many lines may pass before a file counts as something other than a transcript.
-	patience = 1000
+	// maxUnknownLines may pass before a file counts as something other than a transcript.
+	maxUnknownLines = 1000
 
 	sqliteMagic = "SQLite format 3\x00"
 )
-
-// format reads one client's rows. It must keep no part of a row, whose memory is used again.
-type format interface {
-	read(r *row)
-	close()
-}
-
-// sink is where a format sends the requests of one file.
-type sink struct {
-	path         string
-	evidenceOnly bool
-	yield        func(Request)
-}
-
-// recognise returns the format that a row belongs to, or nil if the row does not tell.
-func recognise(r *row, out sink) format {
-	switch kind := r.text("type"); {
-	case r.get("payload").IsObject() && kind != "":
-		return newCodex(out)
-	case r.get("projectHash").Present(), kind == "gemini", kind == "user" && r.get("content").Present():
-		return newGemini(out)
-	case kind == "session" && r.get("cwd").Present(), kind == "message" && r.inner.get("role").Present():
-		return newPi(out)
-	case kind != "" && (r.get("sessionId").Present() || r.inner.get("role").Present() || r.get("leafUuid").Present()),
-		kind == "file-history-snapshot":
-		return newClaude(out)
-	default:
-		return nil
-	}
-}
 
 type fileResult struct {
 	recognised bool
 	problems   []Problem
 }
 
-func (f *fileResult) skip(path, cause string, line int) {
-	for i := range f.problems {
-		if f.problems[i].Cause == cause {
-			f.problems[i].Lines++
-			return
-		}
-	}
-	f.problems = append(f.problems, Problem{Path: path, Cause: cause, Lines: 1, FirstLine: line})
-}
-
-// fileReader keeps its buffers from one file to the next.
 type fileReader struct {
-	options   Options
-	raw, text *bufio.Reader
-	long      []byte
-	row       row
+	formats []Format
+	out     Sink
+	fileResult
 }
 
-func newFileReader(options Options) *fileReader {
-	if options.BytesRead == nil {
-		options.BytesRead = new(atomic.Int64)
-	}
-	return &fileReader{options: options, raw: bufio.NewReaderSize(nil, bufferBytes), text: bufio.NewReaderSize(nil, bufferBytes)}
-}
-
-func (f *fileReader) read(ctx context.Context, file File, yield func(Request)) (result fileResult) {
-	out := sink{file.Path, f.options.EvidenceOnly, yield}
-	source := &meter{ctx: ctx, total: f.options.BytesRead}
-	defer func() { f.options.BytesRead.Add(max(0, file.Size-source.read)) }()
+func readFile(ctx context.Context, file File, options Options, yield func(Request)) fileResult {
+	f := &fileReader{formats: options.Formats}
+	f.out = Sink{Path: file.Path, EvidenceOnly: options.EvidenceOnly, Yield: yield, Skip: f.skip}
+	source := &meter{ctx: ctx, total: cmp.Or(options.BytesRead, new(atomic.Int64))}
+	defer func() { source.total.Add(max(0, file.Size-source.read)) }()
 
 	opened, err := os.Open(file.Path)
 	if err == nil {
 		defer opened.Close()
 		source.from = opened
-		result, err = f.readFrom(ctx, source, out)
+		err = f.read(ctx, bufio.NewReaderSize(source, bufferBytes))
 	}
 	if pathError, is := errors.AsType[*fs.PathError](err); is {
 		err = pathError.Err
 	}
 	switch {
 	case errors.Is(err, io.ErrUnexpectedEOF):
-		result.problems = append(result.problems, Problem{Path: file.Path, Cause: CauseCutOff})
+		f.problems = append(f.problems, Problem{Path: file.Path, Cause: CauseCutOff})
 	case err != nil:
-		result.problems = append(result.problems, Problem{Path: file.Path, Cause: err.Error()})
-	case !result.recognised && source.read > 0:
-		result.problems = []Problem{{Path: file.Path, Cause: CauseUnknown}}
+		f.problems = append(f.problems, Problem{Path: file.Path, Cause: err.Error()})
+	case !f.recognised && source.read > 0:
+		f.problems = []Problem{{Path: file.Path, Cause: CauseUnknown}}
 	}
-	return result
+	return f.fileResult
 }
 
-func (f *fileReader) readFrom(ctx context.Context, source io.Reader, out sink) (fileResult, error) {
-	f.raw.Reset(source)
-	magic, err := f.raw.Peek(len(sqliteMagic))
+func (f *fileReader) skip(cause string, line int) {
+	for i := range f.problems {
+		if f.problems[i].Cause == cause {
+			f.problems[i].Lines++
+			return
+		}
+	}
+	f.problems = append(f.problems, Problem{Path: f.out.Path, Cause: cause, Lines: 1, FirstLine: line})
+}
+
+func (f *fileReader) read(ctx context.Context, raw *bufio.Reader) error {
+	magic, err := raw.Peek(len(sqliteMagic))
 	if err != nil && !errors.Is(err, io.EOF) {
-		return fileResult{}, err
+		return err
 	}
 	if string(magic) == sqliteMagic {
-		return readOpencode(ctx, out)
+		return f.readDatabase(ctx)
 	}
-	content, err := decompress(f.raw, magic)
+	content, err := decompress(raw, magic)
 	if err != nil {
-		return fileResult{}, err
+		return err
 	}
 	defer content.Close()
-	f.text.Reset(transform.NewReader(content, unicode.BOMOverride(transform.Nop)))
-	if magic, _ := f.text.Peek(len(sqliteMagic)); string(magic) == sqliteMagic {
-		return fileResult{}, errors.New("a compressed database, which must be unpacked first")
+	text := bufio.NewReaderSize(transform.NewReader(content, unicode.BOMOverride(transform.Nop)), bufferBytes)
+	if magic, _ := text.Peek(len(sqliteMagic)); string(magic) == sqliteMagic {
+		return errors.New("a compressed database, which must be unpacked first")
 	}
-	return f.readLines(out)
+	return f.readLines(text)
+}
+
+func (f *fileReader) readDatabase(ctx context.Context) error {
+	path, err := filepath.Abs(f.out.Path)
+	if err != nil {
+		return err
+	}
+	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: "mode=ro&_pragma=busy_timeout(2000)"}
+	db, err := sql.Open("sqlite", address.String())
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	for _, format := range f.formats {
+		if format.ReadDatabase != nil && !f.recognised && err == nil {
+			f.out.Client = format.Client
+			f.recognised, err = format.ReadDatabase(ctx, db, f.out)
+		}
+	}
+	return err
 }
 
 func decompress(from io.Reader, magic []byte) (io.ReadCloser, error) {
@@ -150,68 +137,65 @@ func decompress(from io.Reader, magic []byte) (io.ReadCloser, error) {
 	}
 }
 
-func (f *fileReader) readLines(out sink) (result fileResult, err error) {
-	var reader format
-	for number := 1; err == nil && (reader != nil || number <= patience); number++ {
-		var line []byte
-		line, err = f.nextLine()
+func (f *fileReader) readLines(text *bufio.Reader) (err error) {
+	var reader Reader
+	var row Row
+	var line []byte
+	for number := 1; err == nil && (reader != nil || number <= maxUnknownLines); number++ {
+		line, err = appendLine(line[:0], text)
 		if number == 1 && err == nil && string(bytes.TrimSpace(line)) == "{" {
-			// Gemini CLI used to save a conversation as one indented document.
-			line, err = f.restAfter(line)
+			// The file is one indented document.
+			line, err = io.ReadAll(io.MultiReader(bytes.NewReader(line), io.LimitReader(text, maxLine)))
+			err = cmp.Or(err, io.EOF)
 		}
 		switch {
 		case len(line) > maxLine:
-			result.skip(out.path, CauseTooLong, number)
+			f.skip(CauseTooLong, number)
 		case len(bytes.TrimSpace(line)) == 0:
-		case f.row.parse(line):
+		case row.parse(line):
 			if reader == nil {
-				reader = recognise(&f.row, out)
+				reader = f.readerFor(&row)
 			}
 			if reader != nil {
-				reader.read(&f.row)
+				reader.Read(&row)
 			}
 		case err != nil:
-			result.skip(out.path, CauseCutOff, number)
+			f.skip(CauseCutOff, number)
 		default:
-			result.skip(out.path, CauseMalformed, number)
+			f.skip(CauseMalformed, number)
 		}
 	}
-	if result.recognised = reader != nil; result.recognised {
-		reader.close()
+	if f.recognised = reader != nil; f.recognised {
+		reader.Close()
 	}
 	if errors.Is(err, io.EOF) {
-		err = nil
+		return nil
 	}
-	return result, err
+	return err
 }
 
-// nextLine returns a line that is good until the next call. Of one past maxLine it keeps little more than that.
-func (f *fileReader) nextLine() ([]byte, error) {
-	line, err := f.text.ReadSlice('\n')
-	if !errors.Is(err, bufio.ErrBufferFull) {
-		return line, err
-	}
-	f.long = append(f.long[:0], line...)
-	for errors.Is(err, bufio.ErrBufferFull) {
-		if line, err = f.text.ReadSlice('\n'); len(f.long) > maxLine {
-			continue
+// readerFor returns nil if the row does not tell whose it is.
+func (f *fileReader) readerFor(row *Row) Reader {
+	for _, format := range f.formats {
+		if format.Recognises != nil && format.Recognises(row) {
+			f.out.Client = format.Client
+			return format.NewReader(f.out)
 		}
-		if len(f.long)+len(line) > cap(f.long) {
-			// Growing fourfold leaves less garbage behind than append would.
-			f.long = append(make([]byte, 0, min(4*cap(f.long), maxLine+bufferBytes)), f.long...)
-		}
-		f.long = append(f.long, line...)
 	}
-	return f.long, err
+	return nil
 }
 
-// restAfter returns a line together with the rest of the file, and then io.EOF.
-func (f *fileReader) restAfter(line []byte) ([]byte, error) {
-	whole, err := io.ReadAll(io.MultiReader(bytes.NewReader(bytes.Clone(line)), io.LimitReader(f.text, maxLine)))
-	if err == nil {
-		err = io.EOF
+// appendLine reads a whole line. Of one past maxLine it keeps little more than that.
+func appendLine(line []byte, text *bufio.Reader) ([]byte, error) {
+	for {
+		part, err := text.ReadSlice('\n')
+		if len(line) <= maxLine {
+			line = append(line, part...)
+		}
+		if !errors.Is(err, bufio.ErrBufferFull) {
+			return line, err
+		}
 	}
-	return whole, err
 }
 
 // meter counts the bytes read from a file, and stops when its context does.

@@ -14,8 +14,12 @@ import (
 	"github.com/klauspost/compress/zstd"
 	"github.com/ulikunitz/xz"
 
+	"effort/internal/client/known"
 	"effort/internal/client/transcript"
+	"effort/internal/testkit/transcripttest"
 )
+
+var samples = []string{"claude", "codex", "pi", "gemini"}
 
 func pack[W io.WriteCloser](t *testing.T, content []byte, open func(io.Writer) (W, error)) []byte {
 	t.Helper()
@@ -36,8 +40,8 @@ func gzipped(t *testing.T, content []byte) []byte {
 
 func TestUntidyFilesGiveTheCleanResult(t *testing.T) {
 	for _, client := range samples {
-		clean := sample(t, client)
-		requests, _ := read(t, clean)
+		clean := transcripttest.Sample(t, client)
+		requests, _ := transcripttest.Read(t, clean)
 		lines := bytes.SplitAfter(clean, []byte("\n"))
 		insert := func(line string) []byte { return slices.Concat(lines[0], []byte(line+"\n"), clean[len(lines[0]):]) }
 		padding := `{"padding":"` + strings.Repeat("x", 3<<20) + `",`
@@ -57,8 +61,8 @@ func TestUntidyFilesGiveTheCleanResult(t *testing.T) {
 			"copies":          {files: [][]byte{slices.Concat(lines[:5]...), clean, gzipped(t, clean)}},
 		} {
 			t.Run(client+"/"+name, func(t *testing.T) {
-				got, summary := read(t, c.files...)
-				expect(t, got, describe(requests)...)
+				got, summary := transcripttest.Read(t, c.files...)
+				transcripttest.Expect(t, got, transcripttest.Describe(requests)...)
 				var causes []string
 				for _, problem := range summary.Problems {
 					causes = append(causes, problem.Cause)
@@ -72,13 +76,13 @@ func TestUntidyFilesGiveTheCleanResult(t *testing.T) {
 }
 
 func TestWhatCannotBeUsedIsNamed(t *testing.T) {
-	packed := gzipped(t, sample(t, "pi"))
+	packed := gzipped(t, transcripttest.Sample(t, "pi"))
 	for cause, content := range map[string][]byte{
 		transcript.CauseUnknown: []byte("a,b\n1,2\n"),
 		transcript.CauseCutOff:  packed[:len(packed)-4],
-		transcript.CauseTooLong: slices.Concat(bytes.Repeat([]byte("x"), 65<<20), []byte("\n"), sample(t, "pi")),
+		transcript.CauseTooLong: slices.Concat(bytes.Repeat([]byte("x"), 65<<20), []byte("\n"), transcripttest.Sample(t, "pi")),
 	} {
-		requests, summary := read(t, content)
+		requests, summary := transcripttest.Read(t, content)
 		if len(summary.Problems) != 1 || summary.Problems[0].Cause != cause || (len(requests) == 2) == (cause == transcript.CauseUnknown) {
 			t.Errorf("%d requests and %+v, want the cause %q", len(requests), summary, cause)
 		}
@@ -86,38 +90,60 @@ func TestWhatCannotBeUsedIsNamed(t *testing.T) {
 }
 
 func TestReadStopsWithItsContext(t *testing.T) {
-	files, _ := transcript.List("testdata")
+	files, _ := transcript.List(filepath.Join("..", "claude", "testdata"))
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	if _, err := transcript.Read(ctx, slices.Repeat(files, 100), transcript.Options{}, func(transcript.Request) { cancel() }); !errors.Is(err, context.Canceled) {
+	if _, err := transcript.Read(ctx, slices.Repeat(files, 100), transcript.Options{Formats: known.Formats()}, func(transcript.Request) { cancel() }); !errors.Is(err, context.Canceled) {
 		t.Errorf("the error is %v", err)
 	}
 }
 
-func TestPlacesFollowTheEnvironment(t *testing.T) {
+func TestLocationsFollowTheEnvironment(t *testing.T) {
 	env := map[string]string{"CLAUDE_CONFIG_DIR": "/c", "CODEX_HOME": "~/x", "PI_CODING_AGENT_DIR": "/p", "GEMINI_CLI_HOME": "/g", "XDG_DATA_HOME": "/d"}
 	var got []string
-	for _, place := range transcript.Places("/h", func(name string) string { return env[name] }) {
-		got = append(got, filepath.ToSlash(place.Path))
+	for _, format := range known.Formats() {
+		for _, path := range format.Locations(transcript.Env{Home: "/h", Getenv: func(name string) string { return env[name] }}) {
+			got = append(got, filepath.ToSlash(path))
+		}
 	}
-	want := []string{"/c/projects", "/h/x/sessions", "/h/x/archived_sessions", "/p/sessions", "/g/.gemini/tmp", "/d/opencode/opencode.db"}
+	want := []string{"/c/projects", "/h/x/sessions", "/h/x/archived_sessions", "/g/.gemini/tmp", "/d/opencode/opencode.db", "/p/sessions"}
 	if !slices.Equal(got, want) {
-		t.Errorf("the places are %q, want %q", got, want)
+		t.Errorf("the locations are %q, want %q", got, want)
+	}
+}
+
+// A file may start at any row, so whose it is must not hang on the order of the formats.
+func TestNoRowIsRecognisedAsAnotherClients(t *testing.T) {
+	for _, client := range samples {
+		formats := known.Formats()
+		for i, format := range formats {
+			formats[i].Recognises = func(row *transcript.Row) bool {
+				if format.Recognises != nil && format.Recognises(row) && format.Client != client {
+					t.Errorf("%s takes this row of %s: %s", format.Client, client, row.Line)
+				}
+				return false
+			}
+		}
+		files := []transcript.File{{Path: filepath.Join("..", client, "testdata", "transcript.jsonl")}}
+		summary, err := transcript.Read(t.Context(), files, transcript.Options{Formats: formats}, nil)
+		if err != nil || summary.Problems[0].Cause != transcript.CauseUnknown {
+			t.Errorf("the sample of %s gave %+v and %v", client, summary, err)
+		}
 	}
 }
 
 func FuzzRead(f *testing.F) {
 	for _, client := range samples {
-		f.Add(sample(f, client))
+		f.Add(transcripttest.Sample(f, client))
 	}
 	f.Fuzz(func(t *testing.T, content []byte) {
-		once, _ := read(t, content)
+		once, _ := transcripttest.Read(t, content)
 		for _, r := range once {
 			if u := r.Outcome.Usage; min(u.Input, u.CacheRead, u.CacheWrite-u.CacheWriteLong, u.Output-u.Reasoning) < 0 || r.Duration < 0 {
 				t.Errorf("impossible figures in %+v", r)
 			}
 		}
-		twice, _ := read(t, content, content)
-		expect(t, twice, describe(once)...)
+		twice, _ := transcripttest.Read(t, content, content)
+		transcripttest.Expect(t, twice, transcripttest.Describe(once)...)
 	})
 }

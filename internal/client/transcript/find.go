@@ -9,56 +9,27 @@ import (
 	"strings"
 )
 
-// Place is a file or folder where a client keeps its transcripts. It need not exist.
-type Place struct {
-	Client string `json:"client"`
-	Path   string `json:"path"`
+// Env is the user's home folder and environment.
+type Env struct {
+	Home   string
+	Getenv func(string) string
 }
 
-// Places returns where each client would write, given the user's home folder and environment.
-func Places(home string, getenv func(string) string) []Place {
-	var places []Place
-	add := func(client string, path ...string) { places = append(places, Place{client, filepath.Join(path...)}) }
-	folder := func(variable string, fallback ...string) string {
-		value := strings.TrimSpace(getenv(variable))
-		if rest, found := strings.CutPrefix(value, "~"); found && (rest == "" || os.IsPathSeparator(rest[0])) {
-			return filepath.Join(home, rest)
-		}
-		return cmp.Or(value, filepath.Join(fallback...))
+// Path returns the path in a variable, where ~ is the home folder, or else the joined fallback.
+func (e Env) Path(variable string, fallback ...string) string {
+	value := strings.TrimSpace(e.Getenv(variable))
+	if rest, found := strings.CutPrefix(value, "~"); found && (rest == "" || os.IsPathSeparator(rest[0])) {
+		return filepath.Join(e.Home, rest)
 	}
-
-	add(Claude, folder("CLAUDE_CONFIG_DIR", home, ".claude"), "projects")
-	if getenv("CLAUDE_CONFIG_DIR") == "" {
-		add(Claude, folder("XDG_CONFIG_HOME", home, ".config"), "claude", "projects")
-	}
-	add(Codex, folder("CODEX_HOME", home, ".codex"), "sessions")
-	add(Codex, folder("CODEX_HOME", home, ".codex"), "archived_sessions")
-	add(Pi, folder("PI_CODING_AGENT_SESSION_DIR", folder("PI_CODING_AGENT_DIR", home, ".pi", "agent"), "sessions"))
-	add(Gemini, folder("GEMINI_CLI_HOME", home), ".gemini", "tmp")
-	data := filepath.Join(folder("XDG_DATA_HOME", home, ".local", "share"), "opencode")
-	if database := folder("OPENCODE_DB", "opencode.db"); filepath.IsAbs(database) {
-		add(Opencode, database)
-	} else {
-		add(Opencode, data, database)
-	}
-	// A build from outside the release channels names its database for its own.
-	entries, _ := os.ReadDir(data)
-	for _, entry := range entries {
-		if forChannel, _ := filepath.Match("opencode-*.db", entry.Name()); forChannel && getenv("OPENCODE_DB") == "" {
-			add(Opencode, data, entry.Name())
-		}
-	}
-	return places
+	return filepath.Clean(cmp.Or(value, filepath.Join(fallback...)))
 }
 
-// Existing returns the paths of the places that exist.
-func Existing(places []Place) (paths []string) {
-	for _, place := range places {
-		if _, err := os.Stat(place.Path); !os.IsNotExist(err) {
-			paths = append(paths, place.Path)
-		}
-	}
-	return paths
+// Existing returns the paths that exist.
+func Existing(paths []string) []string {
+	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
+		_, err := os.Stat(path)
+		return os.IsNotExist(err)
+	})
 }
 
 // File is a file that may hold a transcript.

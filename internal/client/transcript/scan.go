@@ -8,14 +8,15 @@ import (
 )
 
 const (
-	maxWorkers = 4
-	// A worker runs ahead of the consumer by at most batchesAhead batches.
-	batchSize    = 128
-	batchesAhead = 16
+	maxParallelFiles = 4
+	// readAhead is how many of a file's results may wait for the caller.
+	readAhead = 2048
 )
 
-// Options adjust a read. The zero value is ready.
+// Options adjust a read.
 type Options struct {
+	// Formats are the ones to recognise.
+	Formats []Format
 	// EvidenceOnly keeps a tool's Output only where it has a Source, which is much quicker.
 	EvidenceOnly bool
 	// BytesRead, if not nil, grows towards the sum of the files' sizes.
@@ -38,44 +39,33 @@ func Scan[T any](ctx context.Context, files []File, options Options, start func(
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 
-	workers := min(runtime.GOMAXPROCS(0), maxWorkers)
-	inOrder, toDo := make(chan *job[T], 2*workers), make(chan *job[T])
+	inOrder := make(chan *job[T], min(runtime.GOMAXPROCS(0), maxParallelFiles))
 	running.Go(func() {
 		defer close(inOrder)
-		defer close(toDo)
 		for _, file := range files {
-			next := &job[T]{file: file, batches: make(chan []keyed[T], batchesAhead)}
-			if !send(ctx, toDo, next) || !send(ctx, inOrder, next) {
+			next := &job[T]{results: make(chan keyed[T], readAhead)}
+			if !send(ctx, inOrder, next) {
 				return
 			}
+			running.Go(func() { next.run(ctx, file, options, start()) })
 		}
 	})
-	for range workers {
-		running.Go(func() {
-			reader := newFileReader(options)
-			for next := range toDo {
-				next.run(ctx, reader, start())
-			}
-		})
-	}
 
 	summary := Summary{Problems: []Problem{}}
-	seen, echoed := map[key]bool{}, map[key]bool{}
+	seen, echoed := map[Key]bool{}, map[Key]bool{}
 	for next := range inOrder {
-		for batch := range next.batches {
-			for _, item := range batch {
-				switch {
-				case item.echo:
-					echoed[item.key] = true
-				case seen[item.key]:
-					summary.Repeats++
-				default:
-					seen[item.key] = true
-					yield(item.value)
-				}
+		for item := range next.results {
+			switch {
+			case item.echo:
+				echoed[item.key] = true
+			case seen[item.key]:
+				summary.Repeats++
+			default:
+				seen[item.key] = true
+				yield(item.value)
 			}
 		}
-		summary.add(next.result)
+		summary.add(next.file)
 	}
 	for echo := range echoed {
 		if !seen[echo] {
@@ -86,32 +76,26 @@ func Scan[T any](ctx context.Context, files []File, options Options, start func(
 }
 
 type keyed[T any] struct {
-	key   key
+	key   Key
 	echo  bool
 	value T
 }
 
 type job[T any] struct {
-	file    File
-	batches chan []keyed[T]
-	// result is set before batches is closed.
-	result fileResult
+	results chan keyed[T]
+	// file is set before results is closed.
+	file fileResult
 }
 
-func (j *job[T]) run(ctx context.Context, reader *fileReader, convert func(Request) T) {
-	defer close(j.batches)
-	var batch []keyed[T]
-	j.result = reader.read(ctx, j.file, func(r Request) {
-		item := keyed[T]{key: r.key, echo: r.echo}
-		if !r.echo {
+func (j *job[T]) run(ctx context.Context, file File, options Options, convert func(Request) T) {
+	defer close(j.results)
+	j.file = readFile(ctx, file, options, func(r Request) {
+		item := keyed[T]{key: r.Key, echo: r.Echo}
+		if !r.Echo {
 			item.value = convert(r)
 		}
-		if batch = append(batch, item); len(batch) == batchSize {
-			send(ctx, j.batches, batch)
-			batch = make([]keyed[T], 0, batchSize)
-		}
+		send(ctx, j.results, item)
 	})
-	send(ctx, j.batches, batch)
 }
 
 func send[T any](ctx context.Context, to chan<- T, value T) bool {

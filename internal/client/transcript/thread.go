@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 	"time"
@@ -17,38 +18,42 @@ const (
 	longestReply = time.Hour
 )
 
-// thread turns one loop's events, in order, into requests. Every format feeds one.
-type thread struct {
-	out sink
-	// base holds what each of the thread's steps starts from.
-	base step.Step
+// Thread turns one loop's events, in order, into requests. Every reader feeds one.
+type Thread struct {
+	Out Sink
+	// Base holds what each of the thread's steps starts from.
+	Base step.Step
+	// Open is the latest request. It is yielded when the next begins, as its reply may span many rows.
+	Open *Request
+	// Replied says that some reply has begun.
+	Replied   bool
+	LastEvent time.Time
 
-	// news is what has come in since the last reply began.
-	news
-	// open is the latest request. It is yielded when the next begins, as its reply may span many rows.
-	open *Request
+	pending
 	// said is the open request's public text. prompt and answer are the turn's, so far.
 	said, prompt, answer string
-	windows              int
-	replied              bool
-	lastEvent            time.Time
-	yielded              map[key]bool
+	compactions          int
+	yielded              map[Key]bool
 }
 
-type news struct {
+// pending is what has come in since the last reply began.
+type pending struct {
+	// Skill and Approved go to the step of the next prompt.
+	Skill          string
+	Approved       bool
 	typed, notices []string
 	tools          []step.Tool
-	skill          string
-	approved       bool
 	interrupted    bool
 }
 
-func newThread(out sink, client string) *thread {
-	base := step.Step{Client: client, Conversation: out.path, Loop: step.Main}
-	return &thread{out: out, base: base, yielded: map[key]bool{}}
+// NewThread starts a main loop, whose conversation is named for its file until the reader knows better.
+func NewThread(out Sink) *Thread {
+	base := step.Step{Client: out.Client, Conversation: out.Path, Loop: step.Main}
+	return &Thread{Out: out, Base: base, yielded: map[Key]bool{}}
 }
 
-func bounded[T any](list []T, item T) []T {
+// Bounded appends an item, and drops the oldest from a full list.
+func Bounded[T any](list []T, item T) []T {
 	if len(list) == maxPending {
 		list = list[1:]
 	}
@@ -63,37 +68,49 @@ func cut(text string, limit int) string {
 	return redact.Cut(text, limit)
 }
 
-func (t *thread) touch(at time.Time) {
+// Touch notes the time of an event, if the log gives one.
+func (t *Thread) Touch(at time.Time) {
 	if !at.IsZero() {
-		t.lastEvent = at
+		t.LastEvent = at
 	}
 }
 
-// addTyped notes the user's own words. Behind tool results they join the running turn.
-func (t *thread) addTyped(text string, at time.Time) {
-	t.typed = bounded(t.typed, cut(text, maxText))
-	t.touch(at)
+// AddTyped notes the user's own words. Behind tool results they join the running turn.
+func (t *Thread) AddTyped(text string, at time.Time) {
+	t.typed = Bounded(t.typed, cut(text, maxText))
+	t.Touch(at)
 }
 
-func (t *thread) addNotice(text string, at time.Time) {
-	t.notices = bounded(t.notices, cut(text, maxText))
-	t.touch(at)
+// AddNotice notes a message that the client wrote under the user's name.
+func (t *Thread) AddNotice(text string, at time.Time) {
+	t.notices = Bounded(t.notices, cut(text, maxText))
+	t.Touch(at)
 }
 
-func (t *thread) addTool(tool step.Tool, at time.Time) {
-	t.tools = bounded(t.tools, tool)
-	t.touch(at)
+// AddTool notes a tool's result.
+func (t *Thread) AddTool(tool step.Tool, at time.Time) {
+	t.tools = Bounded(t.tools, tool)
+	t.Touch(at)
 }
 
-// endTurn says that whatever comes next starts a turn.
-func (t *thread) endTurn() { t.tools = nil }
+// DropCommand forgets a slash command that the client answered by itself.
+func (t *Thread) DropCommand() {
+	if last := len(t.typed) - 1; last >= 0 && t.Skill != "" && strings.HasPrefix(t.typed[last], "/"+t.Skill) {
+		t.typed, t.Skill = t.typed[:last], ""
+	}
+}
 
-func (t *thread) interrupt() { t.news = news{interrupted: true} }
+// EndTurn says that whatever comes next starts a turn.
+func (t *Thread) EndTurn() { t.tools = nil }
 
-func (t *thread) compact() { t.windows++ }
+// Interrupt notes that the user stopped the turn, which drops the pending input.
+func (t *Thread) Interrupt() { t.pending = pending{interrupted: true} }
 
-// say notes public text of the open request's reply.
-func (t *thread) say(text string) {
+// Compact notes that the history was replaced by a summary.
+func (t *Thread) Compact() { t.compactions++ }
+
+// Say notes public text of the open request's reply.
+func (t *Thread) Say(text string) {
 	if strings.TrimSpace(text) == "" {
 		return
 	}
@@ -104,19 +121,19 @@ func (t *thread) say(text string) {
 	t.answer = t.said
 }
 
-// begin opens the request that the news led to. The format fills in its key and its outcome.
-func (t *thread) begin(replyAt time.Time) *Request {
-	st := t.base
-	st.Interrupted, st.Wire.Fresh = t.interrupted, !t.replied
-	if t.windows > 0 {
-		st.Wire.Window = strconv.Itoa(t.windows)
+// Begin opens the request that the pending input led to. The reader fills in its key and its outcome.
+func (t *Thread) Begin(replyAt time.Time) *Request {
+	st := t.Base
+	st.Interrupted, st.Wire.Fresh = t.interrupted, !t.Replied
+	if t.compactions > 0 {
+		st.Wire.Window = strconv.Itoa(t.compactions)
 	}
 	switch {
 	case len(t.tools) > 0:
 		st.Kind, st.Tools, st.Messages, st.Reply = step.Continuation, t.tools, t.typed, t.said
 	case len(t.typed) > 0:
 		st.Kind, st.Text = step.Prompt, strings.Join(t.typed, "\n\n")
-		st.Skill, st.Approved = t.skill, t.approved
+		st.Skill, st.Approved = t.Skill, t.Approved
 		if len(t.typed) > 1 {
 			st.Queued = t.typed
 		}
@@ -131,43 +148,54 @@ func (t *thread) begin(replyAt time.Time) *Request {
 	if st.Kind == step.Prompt {
 		t.prompt, t.answer = st.Text, ""
 	}
-	t.news, t.said, t.replied = news{}, "", true
+	t.pending, t.said, t.Replied = pending{}, "", true
 	return t.start(st, replyAt)
 }
 
-// beginSide opens a request that the client made for itself. The news waits for the next one.
-func (t *thread) beginSide(replyAt time.Time) {
-	st := t.base
+// BeginSide opens a request that the client made for itself. The pending input waits for the next one.
+func (t *Thread) BeginSide(replyAt time.Time) {
+	st := t.Base
 	st.Loop, st.Kind = step.Side, step.Unknown
 	t.start(st, replyAt)
 }
 
-func (t *thread) start(st step.Step, replyAt time.Time) *Request {
-	t.close()
-	t.open = &Request{Step: st, Time: t.lastEvent}
-	if t.lastEvent.IsZero() || !replyAt.IsZero() && (replyAt.Before(t.lastEvent) || replyAt.Sub(t.lastEvent) > longestReply) {
-		t.open.Time = replyAt
+func (t *Thread) start(st step.Step, replyAt time.Time) *Request {
+	t.Close()
+	t.Open = &Request{Step: st, Time: t.LastEvent}
+	if t.LastEvent.IsZero() || !replyAt.IsZero() && (replyAt.Before(t.LastEvent) || replyAt.Sub(t.LastEvent) > longestReply) {
+		t.Open.Time = replyAt
 	}
-	t.repliedAt(replyAt)
-	return t.open
+	t.RepliedAt(replyAt)
+	return t.Open
 }
 
-// repliedAt notes that the open request's reply went on until a time.
-func (t *thread) repliedAt(at time.Time) {
-	if took := at.Sub(t.open.Time); took <= longestReply {
-		t.open.Duration = max(t.open.Duration, took)
+// RepliedAt notes that the open request's reply went on until a time.
+func (t *Thread) RepliedAt(at time.Time) {
+	if took := at.Sub(t.Open.Time); took <= longestReply {
+		t.Open.Duration = max(t.Open.Duration, took)
 	}
-	t.touch(at)
+	t.Touch(at)
 }
 
-// close yields the open request, unless it reported no usage or the log has merely written it again.
-func (t *thread) close() {
-	request := t.open
-	t.open = nil
-	if request == nil || request.Outcome.Usage == (step.Usage{}) || t.yielded[request.key] {
-		return
+// YieldNested yields, as a side request, the nth call that the open reply was billed for outside its totals.
+func (t *Thread) YieldNested(n int, model string, usage step.Usage) {
+	st := t.Base
+	st.Loop, st.Kind, st.Model = step.Side, step.Unknown, cmp.Or(model, st.Model)
+	t.yieldOnce(Request{Step: st, Outcome: step.Outcome{Usage: usage}, Time: t.Open.Time, Key: KeyOf(t.Open.Key.String(), strconv.Itoa(n))})
+}
+
+// Close yields the open request, unless it reported no usage.
+func (t *Thread) Close() {
+	if t.Open != nil && t.Open.Outcome.Usage != (step.Usage{}) {
+		t.yieldOnce(*t.Open)
 	}
-	t.yielded[request.key] = true
-	request.Step.ID = strconv.FormatUint(uint64(request.key), 16)
-	t.out.yield(*request)
+	t.Open = nil
+}
+
+// yieldOnce leaves out a request that the log has merely written again.
+func (t *Thread) yieldOnce(request Request) {
+	if !t.yielded[request.Key] {
+		t.yielded[request.Key], request.Step.ID = true, request.Key.String()
+		t.Out.Yield(request)
+	}
 }

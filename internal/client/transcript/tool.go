@@ -6,34 +6,36 @@ import (
 	"effort/internal/wire"
 )
 
-// finish describes a call by its result, a string or an array of text parts.
-func finish(out sink, c toolcall.Call, result wire.Value) step.Tool {
-	if out.evidenceOnly && c.Source == "" && c.HasPassed() {
+// Tool describes a call by its result, a string or an array of text parts.
+func (out Sink) Tool(c toolcall.Call, result wire.Value) step.Tool {
+	if out.EvidenceOnly && c.Source == "" && c.HasPassed() {
 		return c.Tool()
 	}
 	output := result.Ends(step.MaxOutput / 2)
 	if !result.IsString() {
-		output = textOf(result)
+		output = TextOf(result)
 	}
 	c.Output = cut(output, step.MaxOutput)
 	tool := c.Tool()
-	if out.evidenceOnly && tool.Source == "" {
+	if out.EvidenceOnly && tool.Source == "" {
 		tool.Output = ""
 	}
 	return tool
 }
 
-// waiting holds calls by their ids until their results come.
-type waiting[T any] map[string]T
+// Waiting holds calls by their ids until their results come.
+type Waiting[T any] map[string]T
 
-func (w waiting[T]) put(id string, value T) {
+// Put keeps a call.
+func (w Waiting[T]) Put(id string, value T) {
 	if len(w) >= maxPending {
 		clear(w)
 	}
 	w[id] = value
 }
 
-func (w waiting[T]) take(id string) T {
+// Take removes a call and returns it.
+func (w Waiting[T]) Take(id string) T {
 	value := w[id]
 	delete(w, id)
 	return value

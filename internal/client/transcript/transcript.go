@@ -2,6 +2,8 @@
 package transcript
 
 import (
+	"context"
+	"database/sql"
 	"strconv"
 	"time"
 
@@ -10,17 +12,34 @@ import (
 	"effort/internal/router/step"
 )
 
-// The clients whose transcripts can be read, as they appear in step.Step.Client.
-const (
-	Claude   = "claude"
-	Codex    = "codex"
-	Pi       = "pi"
-	Gemini   = "gemini"
-	Opencode = "opencode"
-)
+// Format says where one client keeps its transcripts, and how they are read.
+type Format struct {
+	// Client is the name that its steps get.
+	Client string
+	// Locations returns the files and folders that the client would write. They need not exist.
+	Locations func(Env) []string
+	// Recognises and NewReader are for JSON Lines. No row may be recognised by two formats.
+	Recognises func(*Row) bool
+	NewReader  func(Sink) Reader
+	// ReadDatabase is for SQLite. The database is open read-only, and may be another program's.
+	ReadDatabase func(context.Context, *sql.DB, Sink) (recognised bool, err error)
+}
 
-// Clients lists them all.
-var Clients = []string{Claude, Codex, Pi, Gemini, Opencode}
+// Reader takes one file's rows. It must keep no part of a row, whose memory is used again.
+type Reader interface {
+	Read(*Row)
+	Close()
+}
+
+// Sink is where a reader sends what it finds in one file.
+type Sink struct {
+	Client, Path string
+	// EvidenceOnly is as in Options.
+	EvidenceOnly bool
+	Yield        func(Request)
+	// Skip counts a line that could not be used.
+	Skip func(cause string, line int)
+}
 
 // Request is one model request that reported usage. Its text is untrusted, and is not redacted.
 type Request struct {
@@ -31,29 +50,32 @@ type Request struct {
 	Time     time.Time
 	Duration time.Duration
 	// VisibleBytes sizes the reply's text and the JSON of its tool inputs, and Thought says that it had a thinking
-	// block. Only Claude Code's requests have them, since its older logs do not count reasoning.
+	// block. They are set only for a client whose logs may not count reasoning.
 	VisibleBytes int
 	Thought      bool
 
-	key key
-	// echo marks a subagent's request as its parent's log repeats it, with only a key.
-	echo bool
+	Key Key
+	// Echo marks a subagent's request as its parent's log repeats it, with only a key.
+	Echo bool
 }
 
-// key identifies a request across files.
-type key uint64
+// Key identifies a request across files.
+type Key uint64
 
-func keyOf(parts ...string) key {
+func (k Key) String() string { return strconv.FormatUint(uint64(k), 16) }
+
+// KeyOf hashes the parts that identify a request.
+func KeyOf(parts ...string) Key {
 	var hash uint64
 	for _, part := range parts {
 		hash = xxh3.HashStringSeed(part, hash)
 	}
-	return key(hash)
+	return Key(hash)
 }
 
-// keyOfReply is for clients whose forks give copied replies new ids.
-func keyOfReply(client string, at time.Time, u step.Usage) key {
-	return keyOf(client, strconv.FormatInt(at.UnixMilli(), 10), strconv.Itoa(u.Prompt()), strconv.Itoa(u.Output))
+// KeyOfReply is for clients whose forks give copied replies new ids.
+func KeyOfReply(client string, at time.Time, u step.Usage) Key {
+	return KeyOf(client, strconv.FormatInt(at.UnixMilli(), 10), strconv.Itoa(u.Prompt()), strconv.Itoa(u.Output))
 }
 
 // Summary says what was read and what was not.

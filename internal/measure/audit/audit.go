@@ -17,8 +17,11 @@ import (
 
 // Input says what to audit.
 type Input struct {
-	Files  []transcript.File
-	Filter Filter
+	Files   []transcript.File
+	Formats []transcript.Format
+	Filter  Filter
+	// StartAtLevel holds, by client, the command that starts it at the level added to its end.
+	StartAtLevel map[string]string
 	// Settings are the user's, with a classifier that sends nothing. Every replay enforces.
 	Settings router.Settings
 	// BytesRead, if not nil, grows towards the sum of the files' sizes.
@@ -148,7 +151,7 @@ func Run(ctx context.Context, in Input) (Audit, error) {
 		}
 	}
 	sums := newTally(settings.Policy.Goal)
-	options := transcript.Options{EvidenceOnly: true, BytesRead: in.BytesRead}
+	options := transcript.Options{Formats: in.Formats, EvidenceOnly: true, BytesRead: in.BytesRead}
 	read, err := transcript.Scan(ctx, in.Files, options, start, func(e *entry) {
 		if e == nil || e.at.Before(in.Filter.Since) {
 			sums.Filtered++
@@ -157,5 +160,5 @@ func Run(ctx context.Context, in Input) (Audit, error) {
 		}
 	})
 	sums.Read = read
-	return sums.finish(), err
+	return sums.finish(in.StartAtLevel), err
 }

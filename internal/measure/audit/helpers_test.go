@@ -12,6 +12,8 @@ import (
 
 	"effort/internal/catalog"
 	"effort/internal/classify/embedded"
+	"effort/internal/client/claude"
+	"effort/internal/client/known"
 	"effort/internal/client/transcript"
 	"effort/internal/measure/audit"
 	"effort/internal/router"
@@ -26,7 +28,7 @@ const (
 var morning = time.Date(2026, 12, 1, 9, 0, 0, 0, time.UTC)
 
 func input(files []transcript.File) audit.Input {
-	return audit.Input{Files: files, Settings: router.Settings{
+	return audit.Input{Files: files, Formats: known.Formats(), StartAtLevel: map[string]string{"claude": claude.Client.StartAtLevel}, Settings: router.Settings{
 		Policy: policy.Settings{Goal: policy.Balanced, Steps: policy.Raise}, ShiftBudget: 0.02, Catalog: catalog.Builtin(), Classifier: embedded.New(),
 	}}
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"effort/internal/catalog"
-	"effort/internal/client/transcript"
 	"effort/internal/router/level"
 	"effort/internal/router/policy"
 )
@@ -32,7 +31,13 @@ type Recommendation struct {
 }
 
 // recommend prefers the simplest thing that would do. usual is the level that most of the client's judged work had.
-func recommend(a Audit, client string, usual level.Level) Recommendation {
+func recommend(a Audit, client string, usual level.Level, startAtLevel string) Recommendation {
+	fixCommand := func(l level.Level) string {
+		if startAtLevel != "" {
+			return startAtLevel + l.String()
+		}
+		return fmt.Sprintf("effort run --mode enforce --floor %s --ceiling %s %s", l, l, client)
+	}
 	hard := a.Picks.Hard
 	save, balanced := a.estimate("goal save"), a.estimate("goal balanced")
 	switch {
@@ -43,7 +48,7 @@ func recommend(a Audit, client string, usual level.Level) Recommendation {
 	case hard <= littleHardWork && usual > level.Medium:
 		reason := fmt.Sprintf("A fixed medium would do, with no router: only %.0f%% of your work was judged to need more.%s",
 			hard, a.estimate("fixed medium").price())
-		return Recommendation{"fixed medium", reason, fixCommand(client, level.Medium)}
+		return Recommendation{"fixed medium", reason, fixCommand(level.Medium)}
 	case hard >= muchHardWork && usual <= level.Medium && balanced.Success.middle() > 0:
 		reason := fmt.Sprintf("Route with goal balanced if you will pay for more thought: you mostly run at %s, "+
 			"and %.0f%% of your work was judged to need high or above.%s", usual, hard, balanced.price())
@@ -57,7 +62,7 @@ func recommend(a Audit, client string, usual level.Level) Recommendation {
 		return Recommendation{"gather", reason, "effort audit"}
 	default:
 		reason := fmt.Sprintf("Stay at a fixed %s: goal save would likely save under %d%% on this work.", usual, worthwhileSaving)
-		return Recommendation{"keep", reason + a.withNewerModel(save), fixCommand(client, usual)}
+		return Recommendation{"keep", reason + a.withNewerModel(save), fixCommand(usual)}
 	}
 }
 
@@ -117,18 +122,4 @@ func (r Range) Format(decimals int, unit string) string {
 
 func routeCommand(client string, goal policy.Goal) string {
 	return fmt.Sprintf("effort run --mode enforce --goal %s %s", goal, client)
-}
-
-// fixCommand uses the client's own option where its interactive form has one.
-func fixCommand(client string, l level.Level) string {
-	switch client {
-	case transcript.Claude:
-		return "claude --effort " + l.String()
-	case transcript.Codex:
-		return "codex -c model_reasoning_effort=" + l.String()
-	case transcript.Pi:
-		return "pi --thinking " + l.String()
-	default:
-		return fmt.Sprintf("effort run --mode enforce --floor %s --ceiling %s %s", l, l, client)
-	}
 }

@@ -131,7 +131,7 @@ func (t *tally) addPick(e *entry) {
 	}
 }
 
-func (t *tally) finish() Audit {
+func (t *tally) finish(startAtLevel map[string]string) Audit {
 	a, used := t.Audit, t.Totals.Usage
 	a.Conversations = len(t.conversations)
 	a.Tokens = []TokenKind{
@@ -160,7 +160,7 @@ func (t *tally) finish() Audit {
 		a.Estimates = append(a.Estimates, t.moves[i].estimate(scenarioName(i), a.Totals, a.Picks.Turns))
 	}
 	client, usual := t.habit(a.Clients)
-	a.Recommendation = new(recommend(a, client, usual))
+	a.Recommendation = new(recommend(a, client, usual, startAtLevel[client]))
 	return a
 }
 

@@ -14,6 +14,7 @@ import (
 	"effort/internal/catalog"
 	"effort/internal/classify"
 	"effort/internal/classify/embedded/stepmodel"
+	"effort/internal/client/known"
 	"effort/internal/client/transcript"
 	"effort/internal/router"
 	"effort/internal/router/level"
@@ -51,12 +52,12 @@ func ReadSteps(ctx context.Context, dir string) ([]Sample, error) {
 			return nil, fmt.Errorf("read the manifest: %w", err)
 		}
 		// These pi logs record no reasoning.
-		if !entry.Reliable || entry.Client == transcript.Pi {
+		if !entry.Reliable || entry.Client == "pi" {
 			continue
 		}
 		owner, _, _ := strings.Cut(entry.Repo, "/")
 		replay := newReplay()
-		_, err := transcript.Read(ctx, []transcript.File{{Path: filepath.Join(dir, entry.File)}}, transcript.Options{}, func(request transcript.Request) {
+		_, err := transcript.Read(ctx, []transcript.File{{Path: filepath.Join(dir, entry.File)}}, transcript.Options{Formats: known.Formats()}, func(request transcript.Request) {
 			request.Outcome.Usage.Reasoning = reasoning(request)
 			if features := replay.features(ctx, request); features != nil && !seen[request.Step.ID] {
 				seen[request.Step.ID] = true
