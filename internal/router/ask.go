@@ -33,24 +33,19 @@ func (r *Router) ask(ctx context.Context, settings Settings, st step.Step, histo
 	queued, messages := st.Queued[:min(len(st.Queued), maxJudged)], st.Messages[:min(len(st.Messages), maxJudged)]
 	texts := slices.Concat([]string{st.Text}, queued, messages)
 	verdicts, failures := make([]classify.Verdict, len(texts)), make([]*classify.Failure, len(texts))
-	asked, classifier := false, settings.Classifier
+	asked := false
 	var group errgroup.Group
 	group.SetLimit(asksAtOnce)
 	for i, text := range texts {
 		in := history
-		if _, in.Prompt = policy.CutFloorCommand(text); strings.TrimSpace(in.Prompt) == "" || i == 0 && !st.StartsTurn() {
+		if _, in.Prompt = policy.CutLevelCommand(text); strings.TrimSpace(in.Prompt) == "" || i == 0 && !st.StartsTurn() {
 			continue
 		}
 		asked = asked || i == 0
-		judge := func() error {
-			verdicts[i], failures[i] = r.classify(ctx, classifier, in)
+		group.Go(func() error {
+			verdicts[i], failures[i] = r.classify(ctx, settings.Classifier, in)
 			return nil
-		}
-		if len(texts) == 1 {
-			_ = judge() // A lone text is not worth a goroutine.
-		} else {
-			group.Go(judge)
-		}
+		})
 	}
 	_ = group.Wait() // failures holds the errors
 
@@ -73,7 +68,7 @@ func (r *Router) fallback(ctx context.Context, settings Settings, st step.Step) 
 		return nil
 	}
 	in := previousExchange(st)
-	_, in.Prompt = policy.CutFloorCommand(st.Text)
+	_, in.Prompt = policy.CutLevelCommand(st.Text)
 	verdict, failure := r.classify(context.WithoutCancel(ctx), settings.Fallback, in)
 	if failure != nil {
 		return nil

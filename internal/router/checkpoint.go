@@ -10,7 +10,6 @@ import (
 	"effort/internal/router/policy"
 	"effort/internal/router/record"
 	"effort/internal/router/shift"
-	"effort/internal/router/step"
 )
 
 const (
@@ -20,11 +19,11 @@ const (
 )
 
 // checkpoint takes a reading before the request, if one is due.
-func (r *Router) checkpoint(ctx context.Context, req *request, seen desk) {
+func (r *Router) checkpoint(ctx context.Context, req *request, seen turnText) {
 	reader, reads := req.settings.Classifier.(classify.Checkpointer)
 	service, remote := req.settings.Classifier.(classify.Service)
 	// With one reading at a time, a slow one cannot overwrite a newer.
-	if !reads || remote && (req.record.Judging.Failure != nil || r.late.pending(keyOf(req.record), generation) || r.paused(ctx, service) != nil) {
+	if !reads || remote && (req.record.Judging.Failure != nil || r.late.pending(keyOf(req.record), checkpointReading) || r.paused(ctx, service) != nil) {
 		return
 	}
 	offered := req.offered()
@@ -38,7 +37,7 @@ func (r *Router) checkpoint(ctx context.Context, req *request, seen desk) {
 		in, _ := r.turnInput(ctx, req, seen)
 		view.Prompt = in.Prompt
 	}
-	r.run(ctx, req, job{about: generation, waits: !remote || req.waits(), ask: func(asking context.Context) func(*request) {
+	r.run(ctx, req, job{about: checkpointReading, waits: !remote || req.waits(), ask: func(asking context.Context) func(*request) {
 		reading, failure := r.read(asking, reader, view, wait)
 		return func(req *request) {
 			req.state.Policy = req.state.Policy.Read(req.facts, reading)
@@ -93,7 +92,7 @@ func (r *Router) canDeliver(ctx context.Context, req *request, levels []level.Le
 	})
 }
 
-func (req *request) view(seen desk, offered []level.Level) classify.View {
+func (req *request) view(seen turnText, offered []level.Level) classify.View {
 	st, state := req.facts.Step, req.state.Policy
 	view := classify.View{
 		Kind: st.Kind, Prompt: seen.prompt, Input: st.Messages, Replies: seen.replies, Calls: seen.calls,
@@ -105,10 +104,6 @@ func (req *request) view(seen desk, offered []level.Level) classify.View {
 		return view
 	}
 	view.NewCalls = min(len(st.Tools), len(seen.calls))
-	for _, tool := range st.Tools {
-		if tool.Result == step.Failed {
-			view.NewFailures++
-		}
-	}
+	view.NewFailures = st.FailedTools()
 	return view
 }

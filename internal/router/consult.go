@@ -13,7 +13,7 @@ import (
 
 // consult moves the state on with a classifier that is a service. Only a request that can use the answer waits for
 // it, and all of that request's questions share one timeout.
-func (r *Router) consult(ctx context.Context, req *request, service classify.Service, seen desk) {
+func (r *Router) consult(ctx context.Context, req *request, service classify.Service, seen turnText) {
 	st, key, deadline := req.facts.Step, keyOf(req.record), time.Now().Add(service.Timeout())
 	if st.HasNewInput() {
 		r.judgeInput(ctx, req, service, r.recall(ctx, req, service, seen), deadline)
@@ -80,7 +80,7 @@ func (r *Router) judgeInput(ctx context.Context, req *request, service classify.
 			if answers.Prompt != nil {
 				r.tell(ctx, req, answers.Prompt.Call.Doubt)
 			}
-			if !req.overtaken {
+			if !req.stale {
 				r.noteTask(ctx, req)
 			}
 		}
@@ -91,7 +91,7 @@ func (r *Router) judgeInput(ctx context.Context, req *request, service classify.
 }
 
 func (r *Router) askService(ctx context.Context, settings Settings, service classify.Service, st step.Step, history classify.Input) (policy.Answers, *classify.Failure) {
-	if _, prompt := policy.CutFloorCommand(st.Text); strings.TrimSpace(prompt) == "" && len(st.Messages) == 0 {
+	if _, prompt := policy.CutLevelCommand(st.Text); strings.TrimSpace(prompt) == "" && len(st.Messages) == 0 {
 		return policy.Answers{}, nil
 	}
 	if paused := r.paused(ctx, service); paused != nil {
@@ -106,12 +106,12 @@ func (r *Router) askService(ctx context.Context, settings Settings, service clas
 }
 
 // turnInput rebuilds the question that the running turn began with, and adds what the turn has read.
-func (r *Router) turnInput(ctx context.Context, req *request, seen desk) (in classify.Input, known bool) {
+func (r *Router) turnInput(ctx context.Context, req *request, seen turnText) (in classify.Input, known bool) {
 	memory, _ := r.loadMemory(ctx, keyOf(req.record), req.record.Time) // without it the service just sees less
 	earlier, own := memory.split(req.state.Policy.Turn.Number)
-	// The desk is empty when another process saw the turn start.
+	// Seen is empty when another process saw the turn start.
 	in = withPrevious(seen.history, earlier)
-	_, in.Prompt = policy.CutFloorCommand(cmp.Or(seen.prompt, own))
+	_, in.Prompt = policy.CutLevelCommand(cmp.Or(seen.prompt, own))
 	in.Background = memory.background(req, seen, earlier, req.state.Policy.Turn.Task)
 	return in, in.Prompt != ""
 }

@@ -62,7 +62,7 @@ func TestLaterTurnsInheritFromTheTask(t *testing.T) {
 	s.want(s.ask(judge.Level("low"), typed("Yes, go ahead.")), xhigh, "")
 	rec := s.ask(judge.Level("low").With("relation", "continuation"), typed("and the other half"))
 	s.want(rec, xhigh, "")
-	if rec.Judging.TaskFloor != xhigh || rec.Call.Relation != "continuation" {
+	if rec.Judging.TaskLevel != xhigh || rec.Call.Relation != "continuation" {
 		t.Errorf("the record has %+v and %+v", rec.Judging, rec.Call)
 	}
 	s.want(s.ask(down, typed("more")), medium, policy.RouterNote("http 503"))

@@ -3,7 +3,6 @@ package router
 import (
 	"context"
 	"math/rand/v2"
-	"slices"
 	"time"
 
 	"effort/internal/catalog"
@@ -25,8 +24,8 @@ type request struct {
 	levels []level.Level
 	state  State
 	record record.Record
-	// overtaken says that a late answer came after a newer one, or after its turn.
-	overtaken bool
+	// stale says that a late answer came after a newer one, or after its turn.
+	stale bool
 }
 
 // resolution is what a request should do, and why.
@@ -55,7 +54,7 @@ func (r *Router) decide(ctx context.Context, st step.Step, rec record.Record) (D
 		decision.Notice, req.state.Notice = req.state.Notice, ""
 		req.remember(resolved)
 		r.Store.SaveState(ctx, keyOf(rec), req.state)
-		decision.Urgent = !req.record.Retry && (st.HasNewInput() || hasFailure(st)) || resolved.plan.Changes() || !req.record.Expected.Warm
+		decision.Urgent = !req.record.Retry && (st.HasNewInput() || st.FailedTools() > 0) || resolved.plan.Changes() || !req.record.Expected.Warm
 	}
 	return decision, nil
 }
@@ -78,11 +77,11 @@ func (r *Router) open(ctx context.Context, st step.Step, rec record.Record) (*re
 	}
 	req.settings, req.record = r.Settings(), rec
 	req.facts.Settings = req.settings.Policy
-	r.take(ctx, req, st)
+	r.setStep(ctx, req, st)
 	return req, nil
 }
 
-func (r *Router) take(ctx context.Context, req *request, st step.Step) {
+func (r *Router) setStep(ctx context.Context, req *request, st step.Step) {
 	req.model = req.settings.Catalog.Lookup(st.Model, req.record.Time)
 	// A client that is saved at a level which the model lacks sends the nearest one.
 	if st.SavedLevel != level.Unset {
@@ -103,15 +102,15 @@ func (r *Router) advance(ctx context.Context, req *request) {
 		return
 	}
 	checkpoints := req.settings.Policy.Steps == policy.Checkpoint
-	if st.HasNewInput() || hasFailure(st) || checkpoints {
+	if st.HasNewInput() || st.FailedTools() > 0 || checkpoints {
 		req.facts.QuotaNear = r.quotaNear(ctx, req.record)
 	}
 
 	started := time.Now()
 	service, remote := req.settings.Classifier.(classify.Service)
-	var seen desk
+	var seen turnText
 	if remote || checkpoints {
-		seen = r.desks.add(keyOf(req.record), st)
+		seen = r.texts.add(keyOf(req.record), st)
 	}
 	if remote {
 		r.consult(ctx, req, service, seen)
@@ -147,14 +146,10 @@ func (req *request) remember(resolved resolution) {
 		state.InBand = nil
 	}
 	state.Policy = state.Policy.Delivered(resolved.acting, resolved.plan.Level)
-	state.Terms = req.settings.terms()
+	state.Settings = req.settings.saved()
 	state.Last = Attempt{Step: st.ID, Record: req.record.ID, Shape: st.Shape(), Plan: resolved.plan, Before: state.Ledger}
 	state.Last.Shape.Wire.Unstated = st.Wire.Unstated && resolved.plan.Level == level.Unset
 	state.Ledger = state.Ledger.Open(req.model, st.Wire, resolved.plan.Level, req.record.Time)
-}
-
-func hasFailure(st step.Step) bool {
-	return slices.ContainsFunc(st.Tools, func(tool step.Tool) bool { return tool.Result == step.Failed })
 }
 
 func (r *Router) draw() float64 {

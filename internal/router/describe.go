@@ -26,7 +26,7 @@ func (req *request) describe(resolved resolution) {
 		rec.Wanted = plan.Level
 		return
 	}
-	rec.Trial, rec.Floor, rec.Failures = turn.Draw, turn.Floor.Level(), len(turn.Failures)
+	rec.Trial, rec.Minimum, rec.Failures = turn.Draw, turn.Minimum.Level(), len(turn.Failures)
 	rec.ParentTurn = turn.Parent
 	req.describeTrouble()
 	if st.HasNewInput() && rec.Mode != policy.Off && (st.Loop == step.Main || rec.Seat != "") {
@@ -54,7 +54,7 @@ func (req *request) describePick(rec *record.Record, resolved resolution) {
 		}
 	}
 	rec.Judging.ContextHeld = enforced.Note == policy.NoteNeedsContext
-	rec.Judging.TaskFloor, rec.Judging.MemoryDoubt = req.state.Policy.Turn.Task, req.facts.MemoryDoubt
+	rec.Judging.TaskLevel, rec.Judging.MemoryDoubt = req.state.Policy.Turn.Task, req.facts.MemoryDoubt
 	rec.Judging.Queued, rec.Judging.Messages = req.judged(st.Queued, answers.Queued), req.judged(st.Messages, answers.Messages)
 }
 

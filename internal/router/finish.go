@@ -52,7 +52,7 @@ func (r *Router) complete(rec record.Record, outcome step.Outcome) record.Record
 		return rec
 	}
 
-	// The wire is the truth: a client can cap a level, and a door can withdraw a change.
+	// The record follows what really went out: a client can cap a level, and a door can withdraw a change.
 	untouched := rec.Sent == rec.ClientLevel && !rec.Changed
 	rec.Sent = outcome.Sent
 	switch {
@@ -78,7 +78,7 @@ func (r *Router) settle(ctx context.Context, rec record.Record, outcome step.Out
 	case rec.Loop == step.Side && !outcome.Rejected() && state.Last.Record != "":
 		state.Ledger = state.Ledger.Renew(rec.Model, outcome.Usage, rec.Time)
 	case state.Last.Record != rec.ID:
-		// A later request has taken the loop on.
+		// The state is already that of a later request.
 		return nil
 	case outcome.Rejected():
 		state.Ledger, state.Last.Plan = state.Last.Before, shift.Plan{}

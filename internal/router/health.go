@@ -27,11 +27,7 @@ type Health struct {
 }
 
 func (r *Router) health(ctx context.Context, service classify.Service) Health {
-	var health Health
-	if _, err := r.Store.Note(ctx, HealthPrefix+service.Name(), r.now(), &health); err != nil {
-		r.fault("read the classifier's health", err)
-	}
-	return health
+	return readNote[Health](ctx, r, HealthPrefix+service.Name(), r.now())
 }
 
 // paused returns the failure to report while the service is being left alone, or nil.

@@ -19,7 +19,7 @@ type subject int
 const (
 	newInput subject = iota
 	secondLook
-	generation
+	checkpointReading
 )
 
 // job is a question to a classifier service.
@@ -75,8 +75,8 @@ func (r *Router) applyLate(ctx context.Context, req *request, j job, apply func(
 	if err != nil {
 		return err
 	}
-	req.overtaken = current.Policy.Turn.Number != req.state.Policy.Turn.Number || j.setsPick(req) && current.Judged > req.record.ID
-	if req.overtaken {
+	req.stale = current.Policy.Turn.Number != req.state.Policy.Turn.Number || j.setsPick(req) && current.Judged > req.record.ID
+	if req.stale {
 		// The answer still belongs in its own record.
 		req.state.Notice = current.Notice
 		apply(req)
@@ -109,7 +109,7 @@ func (req *request) amendment(about subject) func(*record.Record) {
 	return func(rec *record.Record) {
 		// A prompt's verdict and a reading can be outstanding for one record, and come in either order.
 		failure := cmp.Or(answered.Judging.Failure, rec.Judging.Failure)
-		if about == generation {
+		if about == checkpointReading {
 			rec.Checkpoint = answered.Checkpoint
 		} else {
 			rec.Verdict, rec.Judging = answered.Verdict, answered.Judging

@@ -27,14 +27,7 @@ func (r *Router) levelsFor(ctx context.Context, st step.Step, model catalog.Mode
 	if !hasNoLevels(model) || st.ClientLevel == level.Unset {
 		return model.Levels
 	}
-	return append(r.sentLevels(ctx, sentLevelsNote(st.Model, st.Account), now), st.ClientLevel)
-}
-
-func (r *Router) sentLevels(ctx context.Context, note string, now time.Time) (levels []level.Level) {
-	if _, err := r.Store.Note(ctx, note, now, &levels); err != nil {
-		r.fault("read sent levels", err)
-	}
-	return slices.Clip(levels)
+	return append(slices.Clip(readNote[[]level.Level](ctx, r, sentLevelsNote(st.Model, st.Account), now)), st.ClientLevel)
 }
 
 // learnLevel notes a level of the client's own that went through to a model for which the catalog has none.
@@ -44,8 +37,8 @@ func (r *Router) learnLevel(ctx context.Context, rec record.Record) {
 		return
 	}
 	note := sentLevelsNote(rec.Model, rec.Account)
-	if levels := r.sentLevels(ctx, note, rec.Time); !slices.Contains(levels, rec.Sent) {
-		r.Store.SaveNote(ctx, note, append(levels, rec.Sent), rec.Time.Add(sentLevelsLast))
+	if levels := readNote[[]level.Level](ctx, r, note, rec.Time); !slices.Contains(levels, rec.Sent) {
+		r.Store.SaveNote(ctx, note, append(slices.Clip(levels), rec.Sent), rec.Time.Add(sentLevelsLast))
 	}
 }
 

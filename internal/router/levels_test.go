@@ -76,7 +76,7 @@ func TestNoModelIsSentALevelThatItMayLack(t *testing.T) {
 			if rec.Sent == level.Max && !askedForMax && !slices.Contains(clientSent, level.Max) {
 				rt.Fatalf("max went out unasked: %s", rec.Reason)
 			}
-			if model == "no-line" && rec.Source == policy.SourceAuto && rec.Changed && rec.Floor == level.Unset {
+			if model == "no-line" && rec.Source == policy.SourceAuto && rec.Changed && rec.Minimum == level.Unset {
 				if rec.Sent > max(rec.Usual, rec.ClientLevel) || rec.Expected.Warm && rec.Sent < last {
 					rt.Fatalf("a model with no line moved from %s to %s, %s: %s", last, rec.Sent, rec.Delivery, rec.Reason)
 				}

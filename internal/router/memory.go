@@ -13,9 +13,8 @@ import (
 // Memory is a Store that lasts as long as the process and keeps no records. The zero value is ready.
 // It serves replay, where the caller uses each record as it is returned.
 type Memory struct {
-	mu sync.Mutex
-	// states are overwritten in place, as they are large and saved twice for each request.
-	states   map[Key]*State
+	mu       sync.Mutex
+	states   map[Key]State
 	controls map[string]policy.Controls
 	notes    map[string]memoryNote
 }
@@ -26,12 +25,9 @@ type memoryNote struct {
 }
 
 // Load implements Store.
-func (m *Memory) Load(_ context.Context, key Key) (state State, _ policy.Controls, _ error) {
+func (m *Memory) Load(_ context.Context, key Key) (State, policy.Controls, error) {
 	defer m.lock().Unlock()
-	if saved := m.states[key]; saved != nil {
-		state = *saved
-	}
-	return state, m.controls[key.Conversation], nil
+	return m.states[key], m.controls[key.Conversation], nil
 }
 
 // State implements Store.
@@ -43,12 +39,7 @@ func (m *Memory) State(ctx context.Context, key Key) (State, error) {
 // SaveState implements Store.
 func (m *Memory) SaveState(_ context.Context, key Key, state State) {
 	defer m.lock().Unlock()
-	saved := m.states[key]
-	if saved == nil {
-		saved = new(State)
-		m.states[key] = saved
-	}
-	*saved = state
+	m.states[key] = state
 }
 
 // SaveRecord implements Store.
@@ -85,7 +76,7 @@ func (m *Memory) SaveNote(_ context.Context, name string, value any, expires tim
 func (m *Memory) lock() sync.Locker {
 	m.mu.Lock()
 	if m.states == nil {
-		m.states, m.controls, m.notes = map[Key]*State{}, map[string]policy.Controls{}, map[string]memoryNote{}
+		m.states, m.controls, m.notes = map[Key]State{}, map[string]policy.Controls{}, map[string]memoryNote{}
 	}
 	return &m.mu
 }

@@ -25,7 +25,7 @@ type Outlook struct {
 	Note             policy.Note
 	// Model is the one that the request will go to, and ModelReason why that is not the one in Choice.
 	Model, ModelReason string
-	Floor              policy.Floor
+	Minimum            policy.Minimum
 	// Route is the turn's, whether or not it wins.
 	Route policy.Route
 	Band  policy.Band
@@ -59,7 +59,7 @@ func (r *Router) outlook(ctx context.Context, st step.Step, route *policy.Route)
 		r.Store.SaveState(ctx, keyOf(rec), req.state)
 	}
 
-	r.take(ctx, req, req.state.next(st, req.facts.Controls))
+	r.setStep(ctx, req, req.state.next(st, req.facts.Controls))
 	req.record = newRecord(req.facts.Step, rec.Time)
 	outlook := Outlook{Mode: req.facts.Mode(), Controls: req.facts.Controls, Sent: req.state.Policy.Turn.Sent}
 	if req.facts.Step.Model == "" {
@@ -70,7 +70,7 @@ func (r *Router) outlook(ctx context.Context, st step.Step, route *policy.Route)
 	resolved := r.resolve(ctx, req)
 
 	turn := req.state.Policy.Turn
-	outlook.Known, outlook.Floor, outlook.Route, outlook.Band = true, turn.Floor, turn.Route, req.state.Policy.Band(req.facts)
+	outlook.Known, outlook.Minimum, outlook.Route, outlook.Band = true, turn.Minimum, turn.Route, req.state.Policy.Band(req.facts)
 	outlook.Choice, outlook.Enforced, outlook.Plan, outlook.Note = resolved.acting, resolved.enforced, resolved.plan, req.note(resolved)
 	outlook.Model, outlook.ModelReason = req.model.ID, resolved.modelReason
 	return outlook, nil
@@ -81,7 +81,7 @@ func (s State) next(st step.Step, controls policy.Controls) step.Step {
 	if st.Model == "" {
 		last := s.Last.Shape
 		last.Conversation, last.Agent, last.Kind, last.Wire.NewInput = st.Conversation, st.Agent, st.Kind, st.Wire.NewInput
-		st = s.Policy.Foresee(last, controls)
+		st = s.Policy.NextPrompt(last, controls)
 	}
 	st.Loop = cmp.Or(st.Loop, step.Main)
 	st.Wire.InBandInHistory = st.Wire.InBandInHistory || s.Last.Plan.InHistory || s.InBand != nil && *s.InBand

@@ -29,7 +29,7 @@ func TestOutlookChangesNothing(t *testing.T) {
 		t.Errorf("before any request: %+v", outlook)
 	}
 	r.prompt("low, but ultrathink")
-	if outlook, _ := r.router.Outlook(t.Context(), next); outlook.Floor.Level() != 0 {
+	if outlook, _ := r.router.Outlook(t.Context(), next); outlook.Minimum.Level() != 0 {
 		t.Errorf("the floor outlasts its turn: %+v", outlook)
 	}
 	if got := r.tools(step.OK); got.Sent != xhigh || got.Turn != 1 {

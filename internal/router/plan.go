@@ -25,10 +25,10 @@ func (r *Router) plan(ctx context.Context, req *request, acting policy.Choice) s
 	}
 	change := r.change(ctx, req, acting)
 	plan := shift.Decide(change)
-	if floor := req.snap(req.state.Policy.Turn.Floor.Level()); !acting.ByUser && plan.Level < floor {
-		// The user's floor is worth the lost cache, and a route above it then costs nothing more.
+	if minimum := req.snap(req.state.Policy.Turn.Minimum.Level()); !acting.ByUser && plan.Level < minimum {
+		// The user's minimum is worth the lost cache, and a route above it then costs nothing more.
 		if change.ByUser = true; !req.model.Known {
-			change.Wanted = floor
+			change.Wanted = minimum
 		}
 		plan = shift.Decide(change)
 	}
@@ -75,8 +75,8 @@ func (req *request) inForce(wanted level.Level) level.Level {
 	}
 }
 
-// inBand returns how the request can carry a change inside its history. The door knows best, then what
-// the client was seen to do, then the catalog.
+// inBand returns how the request can carry a change inside its history. It goes by the door, else by what
+// the client was seen to do, else by the catalog.
 func (req *request) inBand() catalog.InBand {
 	known := req.facts.Step.Wire.InBand
 	if known == nil && req.state.Ledger.Model == req.model.ID {

@@ -37,10 +37,7 @@ func (r *Router) saveQuota(ctx context.Context, rec record.Record) {
 }
 
 func (r *Router) quotaNear(ctx context.Context, rec record.Record) bool {
-	var limits []step.RateLimit
-	if _, err := r.Store.Note(ctx, quotaNote(rec), rec.Time, &limits); err != nil {
-		r.fault("read quota", err)
-	}
+	limits := readNote[[]step.RateLimit](ctx, r, quotaNote(rec), rec.Time)
 	return slices.ContainsFunc(limits, func(limit step.RateLimit) bool {
 		return limit.UsedPercent >= QuotaNearPercent && limit.ResetsAt.After(rec.Time)
 	})

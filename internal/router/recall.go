@@ -36,7 +36,8 @@ type taskMemory struct {
 	// Task is the prompt that the task in hand began with, and the last answer to a typed turn of it.
 	Task     classify.Exchange `json:"task"`
 	TaskTurn int               `json:"task_turn"`
-	// Doubt says why the memory cannot be trusted. It ends when the typed turn that has Retaken it completes.
+	// Doubt says why the memory cannot be trusted. Retaken says that a typed turn has started it afresh,
+	// so the doubt ends when that turn completes.
 	Doubt   string `json:"doubt,omitempty"`
 	Retaken bool   `json:"retaken,omitempty"`
 	// Typed has a fingerprint of each text typed in the latest turn. A client whose previous prompt is none of
@@ -61,7 +62,7 @@ func (r *Router) saveMemory(ctx context.Context, req *request, memory taskMemory
 }
 
 // recall returns the history to judge the step's new text against, and stores that text for later turns.
-func (r *Router) recall(ctx context.Context, req *request, service classify.Service, seen desk) classify.Input {
+func (r *Router) recall(ctx context.Context, req *request, service classify.Service, seen turnText) classify.Input {
 	st, state, key := req.facts.Step, &req.state.Policy, keyOf(req.record)
 	memory, found := r.loadMemory(ctx, key, req.record.Time)
 	if !found && st.Parent != "" {
@@ -79,9 +80,9 @@ func (r *Router) recall(ctx context.Context, req *request, service classify.Serv
 
 	project, lastTurn := service.Project(st.Dir), state.Turn
 	if memory.Project != "" && project != "" && project != memory.Project {
-		memory, history, seen, lastTurn = taskMemory{}, classify.Input{}, desk{}, policy.Turn{}
+		memory, history, seen, lastTurn = taskMemory{}, classify.Input{}, turnText{}, policy.Turn{}
 		state.Task, state.Inherited = level.Unset, level.Unset
-		r.desks.change(key, func(d *desk) { d.history, d.earlier = classify.Input{}, nil })
+		r.texts.change(key, func(t *turnText) { t.history, t.earlier = classify.Input{}, nil })
 	}
 	memory.check(st)
 	memory.Project, req.facts.MemoryDoubt = cmp.Or(project, memory.Project), memory.Doubt
@@ -167,7 +168,7 @@ func withPrevious(in classify.Input, earlier []classify.Exchange) classify.Input
 }
 
 // background describes what came before the last of the earlier exchanges.
-func (m *taskMemory) background(req *request, seen desk, earlier []classify.Exchange, taskLevel level.Level) classify.Background {
+func (m *taskMemory) background(req *request, seen turnText, earlier []classify.Exchange, taskLevel level.Level) classify.Background {
 	st := req.facts.Step
 	background := classify.Background{Dir: st.Dir, Evidence: seen.evidence, Older: slices.Clone(earlier[:max(0, len(earlier)-1)])}
 	// A turn that began the task has no previous one to continue.
@@ -187,14 +188,14 @@ func (r *Router) noteTask(ctx context.Context, req *request) {
 	if _, own := memory.split(req.state.Policy.Turn.Number); own != "" && (!req.facts.Continues() || memory.Task.Prompt == "") {
 		memory.Task, memory.TaskTurn = classify.Exchange{Prompt: own}, memory.Turn
 		r.saveMemory(ctx, req, memory)
-		r.desks.change(key, func(d *desk) { d.earlier = nil })
+		r.texts.change(key, func(t *turnText) { t.earlier = nil })
 	}
 }
 
 // fingerprint reads only a text's last words, which are the same however a client joins or wraps prompts.
 func fingerprint(text string) uint64 {
 	const tailBytes, tailWords = 400, 8
-	_, text = policy.CutFloorCommand(text)
+	_, text = policy.CutLevelCommand(text)
 	words := strings.Fields(text[max(0, len(text)-tailBytes):])
 	return xxh3.HashString(strings.Join(lastOf(words, tailWords), " "))
 }

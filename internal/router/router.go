@@ -57,7 +57,7 @@ type Router struct {
 	Remote bool
 
 	locks      keyedLocks
-	desks      desks
+	texts      turnTexts
 	late       lateAnswers
 	healthLock sync.Mutex
 }
@@ -152,6 +152,14 @@ func (r *Router) fault(during string, err error) {
 	if r.Log != nil {
 		r.Log.Error("router fault", "during", during, "error", err)
 	}
+}
+
+// readNote returns a note's value, which is zero if there is none. A store that cannot answer is logged.
+func readNote[T any](ctx context.Context, r *Router, name string, now time.Time) (value T) {
+	if _, err := r.Store.Note(ctx, name, now, &value); err != nil {
+		r.fault("read a note", err)
+	}
+	return value
 }
 
 func milliseconds(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }

@@ -39,8 +39,8 @@ type State struct {
 	// InBand is whether the client was last seen to send its effort inside the history, on Ledger.Model.
 	InBand *bool   `json:"in_band,omitempty"`
 	Last   Attempt `json:"last,omitzero"`
-	// Terms let another process look ahead with the settings of the one that serves the loop.
-	Terms Terms `json:"terms,omitzero"`
+	// Settings let another process look ahead with the settings of the one that serves the loop.
+	Settings SavedSettings `json:"terms,omitzero"`
 	// Recent is the usage of the last few replies, oldest first. Only checkpoints keep it.
 	Recent []step.Usage `json:"recent,omitempty"`
 	// Judged is the record whose answer from a service the turn's pick rests on. An older answer is too late.

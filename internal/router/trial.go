@@ -32,9 +32,5 @@ func (req *request) describeTrouble() {
 		return
 	}
 	rec.Corrects = st.Loop == step.Main && st.Kind == step.Prompt && !st.Approved && trial.IsCorrection(st.Text)
-	for _, tool := range st.Tools {
-		if tool.Result == step.Failed {
-			rec.FailedTools++
-		}
-	}
+	rec.FailedTools = st.FailedTools()
 }

@@ -28,16 +28,8 @@ func (w Watchdog) Tripped() bool { return w.Misses >= watchdogMisses }
 
 func watchdogNote(rec record.Record) string { return WatchdogPrefix + rec.Model + "/" + rec.Account }
 
-func (r *Router) watchdog(ctx context.Context, rec record.Record) Watchdog {
-	var dog Watchdog
-	if _, err := r.Store.Note(ctx, watchdogNote(rec), rec.Time, &dog); err != nil {
-		r.fault("read watchdog", err)
-	}
-	return dog
-}
-
 func (r *Router) inBandLosesCache(ctx context.Context, rec record.Record) bool {
-	return r.watchdog(ctx, rec).Tripped()
+	return readNote[Watchdog](ctx, r, watchdogNote(rec), rec.Time).Tripped()
 }
 
 // watch counts a miss behind an in-band change, and lets a hit behind one clear the count.
@@ -45,7 +37,7 @@ func (r *Router) watch(ctx context.Context, rec record.Record) {
 	if rec.Delivery != shift.InBand || rec.Cache != shift.CacheHit && rec.Cache != shift.CacheMiss {
 		return
 	}
-	misses := r.watchdog(ctx, rec).Misses
+	misses := readNote[Watchdog](ctx, r, watchdogNote(rec), rec.Time).Misses
 	switch {
 	case rec.Cache == shift.CacheMiss:
 		misses++

@@ -2,7 +2,7 @@ package wire
 
 import "effort/internal/router/level"
 
-// budgets are the thinking tokens that stand for each level above low, which is the model's floor.
+// budgets are the thinking tokens that stand for each level above low, which is the model's smallest budget.
 var budgets = map[level.Level]int{level.Medium: 4096, level.High: 16384, level.XHigh: 32768, level.Max: 65536}
 
 // BudgetLevel returns the level that a client's thinking budget stands for. It is never max, which counts

@@ -10,7 +10,7 @@ import (
 	"effort/internal/router/step"
 )
 
-// Call is something that the model did to its own loop's route. It never reaches the sticky route or the floor.
+// Call is something that the model did to its own loop's route. It never reaches the sticky route or the minimum.
 type Call struct {
 	Conversation string `json:"-"`
 	// Agent is empty for the main loop.

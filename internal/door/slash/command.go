@@ -72,7 +72,7 @@ func failure(err error) Reply {
 	return Reply{Text: clean(fmt.Sprintf("Nothing was changed: %v", err)), Failed: true}
 }
 
-// clean keeps quoted text from steering the terminal.
+// clean keeps quoted text from controlling the terminal.
 func clean(text string) string {
 	lines := strings.Split(strings.TrimSpace(text), "\n")
 	for i, line := range lines {
@@ -83,8 +83,8 @@ func clean(text string) string {
 
 func (r *Runner) run(ctx context.Context, req Request) (string, error) {
 	name := strings.ToLower(req.Name)
-	if floor, _ := policy.CutFloorCommand("/" + name); floor != level.Unset {
-		return r.setFloor(ctx, req, floor)
+	if minimum, _ := policy.CutLevelCommand("/" + name); minimum != level.Unset {
+		return r.setMinimum(ctx, req, minimum)
 	}
 	if name == "client" {
 		told := policy.Correction{Level: level.FromWire(req.Args), At: time.Now()}
@@ -105,7 +105,7 @@ func (r *Runner) run(ctx context.Context, req Request) (string, error) {
 	act, isVerb := r.verbs(ctx, req)[words[0]]
 	switch {
 	case !isVerb:
-		return r.stick(ctx, req, words)
+		return r.setSticky(ctx, req, words)
 	case len(words) > 1:
 		return "", fmt.Errorf("%s takes nothing after it: type `%s %[1]s` alone", words[0], r.Prefix)
 	default:
@@ -146,21 +146,21 @@ func (r *Runner) turnOn(c *policy.Controls) {
 	}
 }
 
-// setFloor keeps the higher of two floors that no request has come between.
-func (r *Runner) setFloor(ctx context.Context, req Request, floor level.Level) (string, error) {
-	a, err := r.lookAhead(ctx, req)
+// setMinimum keeps the higher of two minimums that no request has come between.
+func (r *Runner) setMinimum(ctx context.Context, req Request, minimum level.Level) (string, error) {
+	f, err := r.forecast(ctx, req)
 	if err != nil {
 		return "", err
 	}
-	done := fmt.Sprintf("Floor set: %s.", floor)
-	if waiting := floorInForce(a.next).Typed; waiting > floor {
+	done := fmt.Sprintf("Floor set: %s.", minimum)
+	if waiting := minimumInForce(f.next).Typed; waiting > minimum {
 		done = fmt.Sprintf("The floor stays at %s, the higher of the two. `%s clear` drops it.", waiting, r.Prefix)
-		floor = waiting
+		minimum = waiting
 	}
-	return r.change(ctx, req, done, func(c *policy.Controls) { c.Floor = policy.Correction{Level: floor, At: time.Now()} })
+	return r.change(ctx, req, done, func(c *policy.Controls) { c.Minimum = policy.Correction{Level: minimum, At: time.Now()} })
 }
 
-func (r *Runner) stick(ctx context.Context, req Request, words []string) (string, error) {
+func (r *Runner) setSticky(ctx context.Context, req Request, words []string) (string, error) {
 	settings := r.Router.Settings()
 	o, err := r.Router.Outlook(ctx, step.Step{Conversation: req.Conversation, Kind: step.Prompt})
 	if err != nil {
@@ -185,16 +185,16 @@ func (r *Runner) change(ctx context.Context, req Request, done string, change fu
 	return r.after(ctx, req, done), nil
 }
 
-// after is the reply to a change that has been made, which a failure to look ahead must not deny.
+// after is the reply to a change that has been made, and says so even if the forecast fails.
 func (r *Runner) after(ctx context.Context, req Request, done string) string {
-	ahead, err := r.lookAhead(ctx, req)
+	f, err := r.forecast(ctx, req)
 	if err != nil {
 		return lines(done, fmt.Sprintf("That is saved, but what comes next is not known: %v", err))
 	}
-	if done == "" || ahead.next.Mode == policy.Off {
-		done = lines(done, ahead.mode())
+	if done == "" || f.next.Mode == policy.Off {
+		done = lines(done, f.mode())
 	}
-	return lines(done, ahead.forecast())
+	return lines(done, f.describe())
 }
 
 func (r *Runner) reload(ctx context.Context, req Request) (string, error) {

@@ -19,18 +19,18 @@ func (r *Runner) show(ctx context.Context, req Request) (string, error) {
 }
 
 func (r *Runner) state(ctx context.Context, req Request) (string, error) {
-	a, err := r.lookAhead(ctx, req)
+	f, err := r.forecast(ctx, req)
 	if err != nil {
 		return "", err
 	}
-	var sticky, floor string
-	if route := a.next.Controls.Sticky; route != (policy.Route{}) {
+	var sticky, minimum string
+	if route := f.next.Controls.Sticky; route != (policy.Route{}) {
 		sticky = fmt.Sprintf("Route: %s, until `%s clear`.", route, r.Prefix)
 	}
-	if f := floorInForce(a.current()); f.Level() != level.Unset {
-		floor = fmt.Sprintf("Floor: %s, from %s.", f.Level(), floorSource(f))
+	if f := minimumInForce(f.current()); f.Level() != level.Unset {
+		minimum = fmt.Sprintf("Floor: %s, from %s.", f.Level(), minimumSource(f))
 	}
-	return lines(a.mode(), sticky, floor, a.forecast()), nil
+	return lines(f.mode(), sticky, minimum, f.describe()), nil
 }
 
 func (r *Runner) status(ctx context.Context, req Request) (string, error) {

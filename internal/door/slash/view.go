@@ -13,7 +13,7 @@ import (
 
 // View is what a host inside a client shows and offers in a conversation.
 type View struct {
-	// Status is one line with the level, its source and any floor. It is empty when the user wants none.
+	// Status is one line with the level, its source and any minimum. It is empty when the user wants none.
 	Status string `json:"status"`
 	// RoutedAgents lists the types of subagent whose steps are worth waiting for.
 	RoutedAgents []string `json:"routed_agents"`
@@ -31,18 +31,18 @@ type Tool struct {
 
 // View changes nothing.
 func (r *Runner) View(ctx context.Context, conversation string, turn Turn) (View, error) {
-	a, err := r.lookAhead(ctx, Request{Conversation: conversation, Turn: turn})
+	f, err := r.forecast(ctx, Request{Conversation: conversation, Turn: turn})
 	if err != nil {
 		return View{}, err
 	}
-	cfg, settings, enforced := r.Config(), r.Router.Settings(), a.next.Mode == policy.Enforce
+	cfg, settings, enforced := r.Config(), r.Router.Settings(), f.next.Mode == policy.Enforce
 	view := View{
 		RoutedAgents: settings.Policy.RoutedAgents(),
 		ModelSwitch:  settings.ModelSwitch,
 		SkillBridge:  enforced && config.SkillBridge.Get(cfg),
 	}
 	if config.StatusLine.Get(cfg) {
-		view.Status = clean(a.statusLine())
+		view.Status = clean(f.statusLine())
 	}
 	if enforced && config.RouteTool.Get(cfg) {
 		view.RouteTool = routeTool(settings.Policy.Tables)
@@ -65,16 +65,16 @@ func routeTool(tables policy.Tables) *Tool {
 }
 
 // current returns the outlook of the request that comes first.
-func (a ahead) current() router.Outlook {
-	if a.turn == Running {
-		return a.now
+func (f forecast) current() router.Outlook {
+	if f.turn == Running {
+		return f.now
 	}
-	return a.next
+	return f.next
 }
 
 var sourceNames = map[policy.Source]string{
 	policy.SourceSticky:     "your /route",
-	policy.SourceFloor:      "your floor",
+	policy.SourceMinimum:    "your floor",
 	policy.SourceCorrection: "your correction",
 	policy.SourceHand:       "set by hand",
 	policy.SourceLadder:     "after a failed check",
@@ -82,20 +82,20 @@ var sourceNames = map[policy.Source]string{
 	policy.SourceClient:     "client's level",
 }
 
-func (a ahead) statusLine() string {
-	o := a.current()
+func (f forecast) statusLine() string {
+	o := f.current()
 	switch {
 	case o.Controls.Mode == policy.Off:
 		return "off for this conversation"
 	case o.Mode == policy.Off:
 		return "off in the settings"
 	}
-	parts := []string{a.levelAndSource(o)}
+	parts := []string{f.levelAndSource(o)}
 	if o.Known && o.Choice.Model == o.Model {
 		parts = append(parts, o.Model)
 	}
-	if floor := floorInForce(o); floor.Level() != level.Unset {
-		parts = append(parts, fmt.Sprintf("floor %s from %s", floor.Level(), floorSource(floor)))
+	if minimum := minimumInForce(o); minimum.Level() != level.Unset {
+		parts = append(parts, fmt.Sprintf("floor %s from %s", minimum.Level(), minimumSource(minimum)))
 	}
 	if o.Mode == policy.Shadow {
 		parts = append(parts, "shadow mode")
@@ -104,15 +104,15 @@ func (a ahead) statusLine() string {
 }
 
 // levelAndSource gives the level that went out while a turn runs, and between turns the one that comes next.
-func (a ahead) levelAndSource(o router.Outlook) string {
+func (f forecast) levelAndSource(o router.Outlook) string {
 	source := sourceNames[o.Choice.Source]
 	if o.Choice.Source == policy.SourceRoute {
 		source = o.Route.By
 	}
-	sticky, floor := o.Controls.Sticky.Level, o.Controls.Floor.Level
+	sticky, minimum := o.Controls.Sticky.Level, o.Controls.Minimum.Level
 	switch {
-	case !o.Known && floor > sticky:
-		return fmt.Sprintf("next %s (%s)", floor, sourceNames[policy.SourceFloor])
+	case !o.Known && minimum > sticky:
+		return fmt.Sprintf("next %s (%s)", minimum, sourceNames[policy.SourceMinimum])
 	case !o.Known && sticky != level.Unset:
 		return fmt.Sprintf("next %s (%s)", sticky, sourceNames[policy.SourceSticky])
 	case !o.Known && o.Mode == policy.Shadow:
@@ -123,9 +123,9 @@ func (a ahead) levelAndSource(o router.Outlook) string {
 		return "next: " + sourceNames[policy.SourceAuto]
 	case o.Choice.Level == level.Unset:
 		return "no effort setting"
-	case a.turn != Running && o.Choice.Source == policy.SourceAuto:
+	case f.turn != Running && o.Choice.Source == policy.SourceAuto:
 		return fmt.Sprintf("next %s (%s)", o.Band, source)
-	case a.turn != Running:
+	case f.turn != Running:
 		return fmt.Sprintf("next %s (%s)", o.Plan.Level, source)
 	case o.Sent != level.Unset && o.Sent != o.Choice.Level:
 		return fmt.Sprintf("%s, wanted %s (%s)", o.Sent, o.Choice.Level, source)

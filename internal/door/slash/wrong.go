@@ -45,11 +45,11 @@ func (r *Runner) wrong(ctx context.Context, req Request, words []string) (string
 	if current == nil {
 		return "", errors.New("there is no turn to label yet: send a prompt first")
 	}
-	a, err := r.lookAhead(ctx, req)
+	f, err := r.forecast(ctx, req)
 	if err != nil {
 		return "", err
 	}
-	current.Mode = a.next.Mode
+	current.Mode = f.next.Mode
 	correction, err := Correct(ctx, r.Store, *current, deserved, time.Now())
 	if err != nil {
 		return "", err

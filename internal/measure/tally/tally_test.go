@@ -34,7 +34,7 @@ func TestTheExitLineAndTheStoreCountATurnAlike(t *testing.T) {
 			Turns{Shadow: 1, WantedLower: 1},
 		},
 		"/effort-high in shadow mode": {
-			records{{Mode: policy.Shadow, Source: policy.SourceFloor, Wanted: high, Sent: high, Changed: true}},
+			records{{Mode: policy.Shadow, Source: policy.SourceMinimum, Wanted: high, Sent: high, Changed: true}},
 			Turns{Raised: 1, Shadow: 1},
 		},
 		"withdrawn by the door": {

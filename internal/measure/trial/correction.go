@@ -2,7 +2,6 @@ package trial
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 )
@@ -25,12 +24,6 @@ var objection = sync.OnceValue(func() *regexp.Regexp {
 	}, "|"))
 })
 
-// objectionHints spare most prompts the pattern. Every objection starts with "no" or holds one of them.
-var objectionHints = []string{
-	"wrong", "correct", "undo", "revert", "not right", "not what", "told you", "asked you", "you broke", "you forgot",
-	"you mis", "you ignored", "you shouldnt", "still ", "didnt", "did not", "doesnt", "does not", "same ",
-}
-
 var apostrophes = strings.NewReplacer("'", "", "’", "")
 
 // IsCorrection reports whether a prompt opens by objecting to the work before it. It knows English phrases only.
@@ -38,7 +31,5 @@ var apostrophes = strings.NewReplacer("'", "", "’", "")
 func IsCorrection(prompt string) bool {
 	prompt = strings.TrimLeft(prompt, "\ufeff \t\r\n")
 	opening := apostrophes.Replace(strings.ToLower(prompt[:min(len(prompt), correctionReach)]))
-	opening = strings.Join(strings.Fields(opening), " ")
-	hinted := func(hint string) bool { return strings.Contains(opening, hint) }
-	return (strings.HasPrefix(opening, "no") && !strings.HasPrefix(opening, "now") || slices.ContainsFunc(objectionHints, hinted)) && objection().MatchString(opening)
+	return objection().MatchString(strings.Join(strings.Fields(opening), " "))
 }

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -18,7 +19,11 @@ import (
 	"effort/internal/router/policy"
 )
 
-var underRaceDetector = true
+// underRaceDetector spares the simulations, which are pure arithmetic, a run that it would only slow.
+var underRaceDetector = func() bool {
+	info, _ := debug.ReadBuildInfo()
+	return info != nil && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+}()
 
 const turnsPerDay = 100
 

@@ -47,15 +47,15 @@ func (s State) startTurn(f *Facts) State {
 	s.Turn = Turn{Number: last.Number + 1, Notification: !f.startsTypedTurn(), Task: s.Task}
 	if st.Approved || st.FollowUp {
 		// The user has typed nothing since, so what they asked of the turn before still stands.
-		s.Turn.Floor = last.Floor
+		s.Turn.Minimum = last.Minimum
 	}
 	if st.Approved {
 		s.Turn.Corrected = last.Corrected
 	}
 	if f.isMain() {
-		s = s.withFloors(f)
+		s = s.withMinimums(f)
 	}
-	s = s.withUsual(st).withOwn(f)
+	s = s.withUsual(st).withResting(f)
 	if f.Routable() {
 		s.Turn.Least = s.least(f, last).Level
 		s.Turn.Pick = s.pick(f, last)
@@ -65,7 +65,7 @@ func (s State) startTurn(f *Facts) State {
 		s.Turn.Climb = max(last.Sent, min(last.Sent.Up(f.Levels), level.XHigh))
 	}
 	if !s.Turn.Notification {
-		s = s.withTypedPrompt(f).passOn(f)
+		s = s.withTypedPrompt(f).withInheritance(f)
 		if last.RouteOwed && s.Turn.Route == (Route{}) && st.Skill == "" && f.Continues() {
 			s.Turn.Route = last.Route
 		}
@@ -73,7 +73,7 @@ func (s State) startTurn(f *Facts) State {
 	return s.withDraw(f)
 }
 
-// withTypedPrompt applies what only the user's own prompt can set off.
+// withTypedPrompt applies the correction and the routes, which only a typed prompt triggers.
 func (s State) withTypedPrompt(f *Facts) State {
 	st, tables := f.Step, f.Settings.Tables
 	s.Turn.Explains = asksForUnderstanding(st.Text[:min(len(st.Text), promptRuleReach)])
@@ -94,19 +94,15 @@ func (s State) withTypedPrompt(f *Facts) State {
 
 func (s State) continueTurn(f *Facts) State {
 	if f.isMain() {
-		s = s.withFloors(f)
+		s = s.withMinimums(f)
 	}
 	s.Turn.Failures = countFailures(s.Turn.Failures, f.Step.Tools)
-	for _, tool := range f.Step.Tools {
-		if tool.Result == step.Failed {
-			s.Turn.FailedTools++
-		}
-	}
+	s.Turn.FailedTools += f.Step.FailedTools()
 	return s.withUsual(f.Step).withInspection(f)
 }
 
-// passOn remembers what later turns may inherit from a typed one.
-func (s State) passOn(f *Facts) State {
+// withInheritance remembers what later turns may inherit from a typed one.
+func (s State) withInheritance(f *Facts) State {
 	usual, pick := s.Usual[f.Step.Model], s.Turn.Pick
 	switch {
 	case !f.Routable() || s.setByHand(f.Step):
@@ -145,6 +141,6 @@ func fingerprint(tool step.Tool) uint64 {
 
 // isEmpty reports whether typed text holds no prompt.
 func isEmpty(text string) bool {
-	_, prompt := CutFloorCommand(text)
+	_, prompt := CutLevelCommand(text)
 	return strings.TrimSpace(prompt) == ""
 }

@@ -12,9 +12,9 @@ import (
 // Source says who decided a level.
 type Source string
 
-// The sources, strongest first. The floor lifts whichever of the others won.
+// The sources, strongest first. The minimum lifts whichever of the others won.
 const (
-	SourceFloor      Source = "floor"
+	SourceMinimum    Source = "floor"
 	SourceSticky     Source = "sticky"
 	SourceRoute      Source = "route"
 	SourceCorrection Source = "correction"
@@ -125,8 +125,8 @@ func (s *State) strongest(f *Facts, within scope) Choice {
 		return Choice{Level: sticky.Level, Source: SourceSticky, Reason: sticky.describe("your /route"), Note: NoteSticky, Phase: sticky.Phase, ByUser: true}
 	case within == everything && route.Level != level.Unset && !byHand:
 		return Choice{Level: route.Level, Source: SourceRoute, Reason: route.describe(route.By), Phase: route.Phase, Note: Note(cmp.Or(route.Phase, "set by "+route.By))}
-	case turn.Floor.Typed != level.Unset:
-		return typedFloor(turn.Floor.Typed)
+	case turn.Minimum.Typed != level.Unset:
+		return typedMinimum(turn.Minimum.Typed)
 	case within >= userWords && turn.Corrected != level.Unset:
 		return Choice{Level: turn.Corrected, Source: SourceCorrection, Reason: "you said that the last turn deserved it", Note: NoteCorrection, ByUser: true}
 	case !f.Routable():
@@ -146,19 +146,19 @@ func (s *State) strongest(f *Facts, within scope) Choice {
 	}
 }
 
-func typedFloor(l level.Level) Choice {
+func typedMinimum(l level.Level) Choice {
 	command := "/effort-" + l.String()
-	return Choice{Level: l, Source: SourceFloor, Reason: "you typed " + command, Note: Note(command), ByUser: true}
+	return Choice{Level: l, Source: SourceMinimum, Reason: "you typed " + command, Note: Note(command), ByUser: true}
 }
 
-// lift raises a choice to the turn's floor. At the same level the floor is the better explanation.
+// lift raises a choice to the turn's minimum. At the same level the minimum is the better explanation.
 func (s *State) lift(choice Choice, within scope) Choice {
-	floor := s.Turn.Floor
-	if floor.Typed >= choice.Level {
-		choice = typedFloor(floor.Typed)
+	minimum := s.Turn.Minimum
+	if minimum.Typed >= choice.Level {
+		choice = typedMinimum(minimum.Typed)
 	}
-	if within >= userWords && floor.Cue.Level >= choice.Level {
-		choice = Choice{Level: floor.Cue.Level, Source: SourceFloor, Reason: fmt.Sprintf("you typed %q", floor.Cue.By), Note: NoteCue, ByUser: true}
+	if within >= userWords && minimum.Cue.Level >= choice.Level {
+		choice = Choice{Level: minimum.Cue.Level, Source: SourceMinimum, Reason: fmt.Sprintf("you typed %q", minimum.Cue.By), Note: NoteCue, ByUser: true}
 	}
 	return choice
 }
@@ -170,8 +170,8 @@ func (s *State) model(f *Facts, within scope) (model string, byUser bool) {
 		return f.Controls.Sticky.Model, true
 	case within == everything && s.Turn.Route.Model != "":
 		return s.Turn.Route.Model, false
-	case within >= userWords && s.Turn.Floor.Cue.Model != "":
-		return s.Turn.Floor.Cue.Model, true
+	case within >= userWords && s.Turn.Minimum.Cue.Model != "":
+		return s.Turn.Minimum.Cue.Model, true
 	case within == everything:
 		seat, _ := f.Settings.SeatOf(f.Step)
 		return seat.Model, false

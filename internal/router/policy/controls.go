@@ -19,8 +19,8 @@ type Controls struct {
 	Sticky Route `json:"sticky,omitzero"`
 	// Correction is the level that the user said the last turn deserved. It sets the next typed turn's.
 	Correction Correction `json:"correction,omitzero"`
-	// Floor is an /effort-<level> that came with no prompt. It counts as typed with the next request.
-	Floor   Correction `json:"floor,omitzero"`
+	// Minimum is an /effort-<level> that came with no prompt. It counts as typed with the next request.
+	Minimum Correction `json:"floor,omitzero"`
 	Cleared time.Time  `json:"cleared,omitzero"`
 	// Client is the level that the user last gave the client itself. It is Unset after a change to an unknown level
 	// or to another model. Only forecasts use it: a request shows the real one.
@@ -33,9 +33,9 @@ type Correction struct {
 	At    time.Time   `json:"at"`
 }
 
-// Clear drops the sticky route, and with the next request the turn's route and its floor.
+// Clear drops the sticky route, and with the next request the turn's route and its minimum.
 func (c *Controls) Clear(now time.Time) {
-	c.Sticky, c.Floor, c.Cleared = Route{}, Correction{}, now
+	c.Sticky, c.Minimum, c.Cleared = Route{}, Correction{}, now
 }
 
 // SetMode sets the conversation's mode. The empty one follows the settings.
@@ -58,11 +58,11 @@ func (c Controls) ModeUnder(settings Settings) Mode {
 	}
 }
 
-// WithClear returns the state less what a clear that it has not yet seen drops.
+// WithClear applies the user's latest clear, once: it drops the turn's route and its minimums.
 func (s State) WithClear(controls Controls) State {
 	if controls.Cleared.After(s.Cleared) {
 		s.Cleared = controls.Cleared
-		s.Turn.Route, s.Turn.Floor, s.NextFloor = Route{}, Floor{}, Floor{}
+		s.Turn.Route, s.Turn.Minimum, s.NextMinimum = Route{}, Minimum{}, Minimum{}
 	}
 	return s
 }

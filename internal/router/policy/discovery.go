@@ -26,38 +26,14 @@ const (
 	Unchecked Discovery = "unanswered"
 )
 
+// Both patterns take text in lower case.
 var (
-	asksToUnderstand   = regexp.MustCompile(`^\W(explain|review|audit|analy[sz]e|walk (me )?through|understand|(how|why|what) (does|do|is|are))\b`)
-	orderedMemory      = regexp.MustCompile(`memory_order|memory (ordering|barrier)|ordering::(relaxed|acquire|release|acqrel|seqcst)|compare[_ -]?(and[_ -]?(swap|set)|exchange)|cmpxchg|smp_[rw]?mb|atomic_thread_fence`)
-	orderedMemoryHints = []string{"memory", "ordering::", "compare", "cmpxchg", "smp_", "atomic_thread_fence"}
+	asksToUnderstand = regexp.MustCompile(`\b(explain|review|audit|analy[sz]e|walk (me )?through|understand|(how|why|what) (does|do|is|are))\b`)
+	orderedMemory    = regexp.MustCompile(`memory_order|memory (ordering|barrier)|ordering::(relaxed|acquire|release|acqrel|seqcst)|compare[_ -]?(and[_ -]?(swap|set)|exchange)|cmpxchg|smp_[rw]?mb|atomic_thread_fence`)
 )
 
-// understandingHints are the words that asksToUnderstand can start with, behind the character before them.
-var understandingHints = []string{"explain", "review", "audit", "analy", "walk ", "understand", "how ", "why ", "what "}
-
 func asksForUnderstanding(prompt string) bool {
-	return matchesAtHint(asksToUnderstand, understandingHints, prompt)
-}
-
-func ordersMemory(code string) bool { return matchesAtHint(orderedMemory, orderedMemoryHints, code) }
-
-// matchesAtHint tries a pattern in lower case only where a hint starts, from the character before it.
-// Over a whole prompt or a tool's output it would take about a millisecond.
-func matchesAtHint(pattern *regexp.Regexp, hints []string, text string) bool {
-	const longestMatch = 32
-	text = " " + strings.ToLower(text)
-	for _, hint := range hints {
-		for rest := text; ; rest = rest[1:] {
-			at := strings.Index(rest[1:], hint)
-			if at < 0 {
-				break
-			}
-			if rest = rest[at:]; pattern.MatchString(rest[:min(len(rest), longestMatch)]) {
-				return true
-			}
-		}
-	}
-	return false
+	return asksToUnderstand.MatchString(strings.ToLower(prompt))
 }
 
 // withInspection notes what the step's tools read and did.
@@ -71,7 +47,7 @@ func (s State) withInspection(f *Facts) State {
 		if turn.Discoveries >= maxDiscoveries && turn.Pick.Level < turn.Started {
 			turn.Pick = Pick{Level: turn.Started, Reason: "more source came in after the last check"}
 		}
-		if turn.Explains && !turn.Concurrent && ordersMemory(tool.Output) {
+		if turn.Explains && !turn.Concurrent && orderedMemory.MatchString(strings.ToLower(tool.Output)) {
 			turn.Concurrent = true
 			s = s.joinTask(level.High)
 		}
@@ -161,13 +137,13 @@ func (s State) Retried(f Facts, verdict classify.Verdict) State {
 	return s.joinTask(found)
 }
 
-// Answered returns the state with the verdicts that a step did not wait for. With is the state that the step
-// would have led to, had it waited.
-func (s State) Answered(with State, f Facts) State {
+// Answered returns the state with the verdicts that a step did not wait for. Waited is the state that the step
+// would have led to otherwise.
+func (s State) Answered(waited State, f Facts) State {
 	if f.Step.StartsTurn() {
-		s.Turn.Pick, s.Turn.Started = with.Turn.Pick, with.Turn.Started
-		s.Turn.Route = cmp.Or(s.Turn.Route, with.Turn.Route)
-		s.Task, s.Inherited = with.Task, with.Inherited
+		s.Turn.Pick, s.Turn.Started = waited.Turn.Pick, waited.Turn.Started
+		s.Turn.Route = cmp.Or(s.Turn.Route, waited.Turn.Route)
+		s.Task, s.Inherited = waited.Task, waited.Inherited
 	}
 	if highest(f.Answers.Messages, 0) != level.Unset {
 		// The service is back, so an unanswered turn need not wait for its next attempt.
@@ -176,7 +152,7 @@ func (s State) Answered(with State, f Facts) State {
 	if s.Turn.Concurrent {
 		s = s.joinTask(level.High)
 	}
-	s.Turn.Message = max(s.Turn.Message, with.Turn.Message)
+	s.Turn.Message = max(s.Turn.Message, waited.Turn.Message)
 	return s.joinTask(s.Turn.Message)
 }
 

@@ -7,13 +7,13 @@ import (
 	"effort/internal/router/step"
 )
 
-// Own is the level that the client goes back to after a turn in which a cue or a skill moved it.
-type Own struct {
+// RestingLevel is the level that the client goes back to after a turn in which a cue or a skill moved it.
+type RestingLevel struct {
 	Model string      `json:"model"`
 	Level level.Level `json:"level"`
 }
 
-// withUsual fixes the usual level for the step's model, unless the step shows only a passing choice.
+// withUsual fixes the usual level for the step's model, unless the client's level is a temporary one.
 func (s State) withUsual(st step.Step) State {
 	if s.Usual[st.Model] != level.Unset {
 		return s
@@ -35,34 +35,34 @@ func (s *State) liftedForCue(st step.Step) bool { return s.Turn.Cued && st.Clien
 
 func (s *State) setByHand(st step.Step) bool {
 	if s.liftedForCue(st) && !st.SetByHand {
-		own := s.ownOn(st.Model)
-		return own != level.Unset && own != s.Usual[st.Model]
+		resting := s.restingOn(st.Model)
+		return resting != level.Unset && resting != s.Usual[st.Model]
 	}
 	return st.SetByHand || st.ClientLevel == level.Max || st.ClientLevel != s.Usual[st.Model] && !st.SetByMode
 }
 
-func (s *State) ownOn(model string) level.Level {
-	if s.Own.Model == model {
-		return s.Own.Level
+func (s *State) restingOn(model string) level.Level {
+	if s.Resting.Model == model {
+		return s.Resting.Level
 	}
 	return s.Usual[model]
 }
 
-// withOwn takes in a turn's first step, and any change that the client reported before it.
-func (s State) withOwn(f *Facts) State {
+// withResting takes in a turn's first step, and any change that the client reported before it.
+func (s State) withResting(f *Facts) State {
 	st := f.Step
 	if told := f.Controls.Client; told.At.After(s.Told) && f.isMain() {
-		s.Told, s.Own = told.At, Own{st.Model, told.Level}
+		s.Told, s.Resting = told.At, RestingLevel{st.Model, told.Level}
 	}
 	if !s.liftedForCue(st) && st.Skill == "" {
-		s.Own = Own{st.Model, st.ClientLevel}
+		s.Resting = RestingLevel{st.Model, st.ClientLevel}
 	}
 	return s
 }
 
-// Foresee gives a prompt that is modelled on the main loop's last step the level that the client will bring to it.
-// It leaves the prompt with no model when that cannot be known.
-func (s State) Foresee(st step.Step, controls Controls) step.Step {
+// NextPrompt takes a copy of the main loop's last step, and sets the level that the client will send with its next
+// prompt. When that cannot be known, it clears the step's model.
+func (s State) NextPrompt(st step.Step, controls Controls) step.Step {
 	last := st.ClientLevel
 	switch told := controls.Client; {
 	case st.Loop != step.Main || !st.StartsTurn():
@@ -71,10 +71,10 @@ func (s State) Foresee(st step.Step, controls Controls) step.Step {
 	case last == level.Unset:
 	case told.At.After(s.Told):
 		st.ClientLevel = told.Level
-	case s.liftedForCue(st) && s.ownOn(st.Model) == level.Unset:
+	case s.liftedForCue(st) && s.restingOn(st.Model) == level.Unset:
 		st.Model = ""
 	default:
-		st.ClientLevel = s.ownOn(st.Model).Or(last)
+		st.ClientLevel = s.restingOn(st.Model).Or(last)
 	}
 	st.SetByHand = st.SetByHand && st.ClientLevel == last
 	return st

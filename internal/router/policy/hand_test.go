@@ -25,7 +25,7 @@ func TestTheNextPromptIsForeseenAtTheClientsOwnLevel(t *testing.T) {
 	c.base.Step.Loop = step.Main
 	foresee := func(last, want level.Level) {
 		t.Helper()
-		next := c.state.Foresee(step.Step{Loop: step.Main, Kind: step.Prompt, Model: "m", ClientLevel: last}, c.base.Controls)
+		next := c.state.NextPrompt(step.Step{Loop: step.Main, Kind: step.Prompt, Model: "m", ClientLevel: last}, c.base.Controls)
 		if (next.Model == "") != (want == level.Unset) || next.Model != "" && next.ClientLevel != want {
 			t.Errorf("got %q at %v, want %v", next.Model, next.ClientLevel, want)
 		}

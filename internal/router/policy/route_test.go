@@ -37,13 +37,13 @@ func TestPrecedence(t *testing.T) {
 	}{
 		"sticky beats the turn's route":  {[]option{sticky, text("plan it")}, high, SourceSticky},
 		"sticky beats a level by hand":   {[]option{sticky, clientAt(low)}, high, SourceSticky},
-		"a cue lifts a sticky route":     {[]option{sticky, text("ultrathink")}, xhigh, SourceFloor},
+		"a cue lifts a sticky route":     {[]option{sticky, text("ultrathink")}, xhigh, SourceMinimum},
 		"a route leaves the band":        {[]option{text("plan it")}, xhigh, SourceRoute},
 		"a level by hand skips a route":  {[]option{text("plan it"), clientAt(low)}, low, SourceHand},
 		"a typed skill sets its route":   {[]option{func(f *Facts) { f.Step.Skill = "Deploy" }}, low, SourceRoute},
-		"/effort-low lowers the pick":    {[]option{text("/effort-low go")}, low, SourceFloor},
-		"/effort-low beats by hand":      {[]option{text(" /Effort-LOW\r\ngo"), clientAt(xhigh)}, low, SourceFloor},
-		"the higher of two floors holds": {[]option{text("/effort-low think hard")}, xhigh, SourceFloor},
+		"/effort-low lowers the pick":    {[]option{text("/effort-low go")}, low, SourceMinimum},
+		"/effort-low beats by hand":      {[]option{text(" /Effort-LOW\r\ngo"), clientAt(xhigh)}, low, SourceMinimum},
+		"the higher of two floors holds": {[]option{text("/effort-low think hard")}, xhigh, SourceMinimum},
 		"a command must lead":            {[]option{text("what is /effort-low for?")}, medium, SourceAuto},
 		"a plan is not the user's words": {[]option{text("plan: ultrathink"), func(f *Facts) { f.Step.Approved = true }}, medium, SourceAuto},
 		"a listed subagent":              {[]option{asSubagent("Plan"), sticky}, xhigh, SourceRoute},
@@ -85,11 +85,11 @@ func TestCueCanStandForAPhase(t *testing.T) {
 
 func TestFloorWithNoPromptCountsAsTypedWithTheNextRequest(t *testing.T) {
 	c := newRoutedChat(t)
-	c.base.Controls.Floor = Correction{high, time.Unix(1, 0)}
+	c.base.Controls.Minimum = Correction{high, time.Unix(1, 0)}
 	c.expect(c.send(step.Notification, text("done"), picks(low)), low, "")
 	c.expect(c.prompt(low), high, "/effort-high")
 	c.expect(c.prompt(low), low, "")
-	c.base.Controls.Floor = Correction{xhigh, time.Unix(2, 0)}
+	c.base.Controls.Minimum = Correction{xhigh, time.Unix(2, 0)}
 	c.expect(c.tools(), xhigh, "/effort-xhigh")
 	c.expect(c.prompt(low), xhigh, "/effort-xhigh")
 	c.expect(c.prompt(low), low, "")

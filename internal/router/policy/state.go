@@ -10,20 +10,20 @@ import (
 type State struct {
 	// Usual is the user's level for each model. It is fixed when first seen, because some clients
 	// save a level that was set by hand.
-	Usual map[string]level.Level `json:"usual,omitempty"`
-	Own   Own                    `json:"own,omitzero"`
-	Turn  Turn                   `json:"turn,omitzero"`
+	Usual   map[string]level.Level `json:"usual,omitempty"`
+	Resting RestingLevel           `json:"own,omitzero"`
+	Turn    Turn                   `json:"turn,omitzero"`
 	// Task is the classifier's own estimate for the task in hand, and the least that a continuation gets.
 	Task level.Level `json:"task,omitzero"`
 	// Inherited is the last level that the router chose, which an empty prompt takes.
 	Inherited level.Level `json:"inherited,omitzero"`
-	// NextFloor is a floor typed mid-turn, which holds for the next turn too.
-	NextFloor Floor `json:"next_floor,omitzero"`
-	// Corrected, Floored, Cleared and Told are the times of the last Controls of each kind that were used.
-	Corrected time.Time `json:"corrected,omitzero"`
-	Floored   time.Time `json:"floored,omitzero"`
-	Cleared   time.Time `json:"cleared,omitzero"`
-	Told      time.Time `json:"told,omitzero"`
+	// NextMinimum is a minimum typed mid-turn, which holds for the next turn too.
+	NextMinimum Minimum `json:"next_floor,omitzero"`
+	// Corrected, MinimumSet, Cleared and Told are the times of the last Controls of each kind that were used.
+	Corrected  time.Time `json:"corrected,omitzero"`
+	MinimumSet time.Time `json:"floored,omitzero"`
+	Cleared    time.Time `json:"cleared,omitzero"`
+	Told       time.Time `json:"told,omitzero"`
 	// Draw is the trial's draw for the whole conversation, where there is one.
 	Draw    Draw    `json:"draw,omitzero"`
 	Backoff Backoff `json:"backoff,omitzero"`
@@ -43,13 +43,13 @@ type Turn struct {
 	// Pick is the automatic level, before the band. Started is its level when the turn began.
 	Pick    Pick        `json:"pick,omitzero"`
 	Started level.Level `json:"started,omitzero"`
-	// Least is the level that no later look at the turn may go below, and Task the task's floor as it began.
-	Least level.Level `json:"least,omitzero"`
-	Task  level.Level `json:"task,omitzero"`
-	Floor Floor       `json:"floor,omitzero"`
-	Route Route       `json:"route,omitzero"`
-	Draw  Draw        `json:"draw,omitzero"`
-	// Cued says that the turn has had a cue, even if its floor was cleared since.
+	// Least is the level that no later look at the turn may go below, and Task is State.Task as the turn began.
+	Least   level.Level `json:"least,omitzero"`
+	Task    level.Level `json:"task,omitzero"`
+	Minimum Minimum     `json:"floor,omitzero"`
+	Route   Route       `json:"route,omitzero"`
+	Draw    Draw        `json:"draw,omitzero"`
+	// Cued says that the turn has had a cue, even if its minimum was cleared since.
 	Cued bool `json:"cued,omitempty"`
 	// Parent is the number of the main loop's turn that started a subagent's, while a trial runs.
 	Parent int `json:"parent,omitempty"`

@@ -34,7 +34,7 @@ func (s State) withDraw(f *Facts) State {
 		return s
 	}
 	share := f.Settings.Trial
-	setByUser := s.setByHand(f.Step) || f.Controls.Sticky != Route{} || s.Turn.Floor != Floor{} || s.Turn.Corrected != 0
+	setByUser := s.setByHand(f.Step) || f.Controls.Sticky != Route{} || s.Turn.Minimum != Minimum{} || s.Turn.Corrected != 0
 	if share == 0 || !f.Routable() || f.Mode() != Enforce || setByUser {
 		return s
 	}

@@ -1,6 +1,9 @@
 package policy
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 func TestAskingForUnderstandingTakesWholeWordsAnywhere(t *testing.T) {
 	for prompt, want := range map[string]bool{
@@ -14,12 +17,12 @@ func TestAskingForUnderstandingTakesWholeWordsAnywhere(t *testing.T) {
 	}
 }
 
-func TestOrderedMemoryIsFoundBehindAFalseHint(t *testing.T) {
+func TestOrderedMemoryIsToldFromLikeWords(t *testing.T) {
 	for code, want := range map[string]bool{
 		"compare(a, b); x.CompareAndSwap(0, 1)": true, "load(Ordering::SeqCst)": true, "std::atomic_thread_fence": true,
 		"compare the memory in use": false, "Ordering::Less": false,
 	} {
-		if got := ordersMemory(code); got != want {
+		if got := orderedMemory.MatchString(strings.ToLower(code)); got != want {
 			t.Errorf("%q gives %v", code, got)
 		}
 	}

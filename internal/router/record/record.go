@@ -49,9 +49,9 @@ type Record struct {
 	CacheAtDraw *shift.Cache `json:"cache_at_draw,omitempty"`
 	// ParentTurn is the main loop's turn that started a subagent. It is set only while a trial runs.
 	ParentTurn int `json:"parent_turn,omitempty"`
-	// Floor is the user's minimum for the turn, and Phase the name of the route that set Wanted.
-	Floor level.Level `json:"floor,omitzero"`
-	Phase string      `json:"phase,omitempty"`
+	// Minimum is the least that the user asked of the turn, and Phase the name of the route that set Wanted.
+	Minimum level.Level `json:"floor,omitzero"`
+	Phase   string      `json:"phase,omitempty"`
 	// FollowUp marks the turn that reports a failed check.
 	FollowUp bool `json:"follow_up,omitempty"`
 
@@ -97,8 +97,8 @@ type Record struct {
 type Judging struct {
 	// ContextHeld says that missing context changed the level.
 	ContextHeld bool `json:"context_held,omitempty"`
-	// TaskFloor is the least that a continuation of the task gets.
-	TaskFloor level.Level      `json:"task_floor,omitzero"`
+	// TaskLevel is the least that a continuation of the task gets.
+	TaskLevel level.Level      `json:"task_floor,omitzero"`
 	Discovery policy.Discovery `json:"discovery,omitempty"`
 	Queued    []Judged         `json:"queued,omitempty"`
 	Messages  []Judged         `json:"messages,omitempty"`

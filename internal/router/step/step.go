@@ -171,3 +171,13 @@ const MaxOutput = 4000
 
 // IsEvidence reports whether the call brought source text that a classifier may be shown.
 func (t Tool) IsEvidence() bool { return t.Result == OK && t.Source != "" && t.Output != "" }
+
+// FailedTools counts the step's tool calls that failed.
+func (s Step) FailedTools() (failed int) {
+	for _, tool := range s.Tools {
+		if tool.Result == Failed {
+			failed++
+		}
+	}
+	return failed
+}

@@ -121,8 +121,8 @@ func (cs *Conversations) Find(ctx context.Context, id string) (Conversation, err
 
 // Default returns the conversation that a command means when it names none: the one that it runs inside,
 // else the latest in its directory, else the latest. It is nil when there is none.
-func (cs *Conversations) Default(ctx context.Context, place Place) (*Conversation, error) {
-	for _, fits := range []func(store.Conversation) bool{place.isInside, place.isHere, anywhere} {
+func (cs *Conversations) Default(ctx context.Context, shell Shell) (*Conversation, error) {
+	for _, fits := range []func(store.Conversation) bool{shell.isInside, shell.isHere, anywhere} {
 		if found, err := cs.mainLoops(ctx, cs.where(fits), 1); err != nil {
 			return nil, err
 		} else if len(found) > 0 {
@@ -133,15 +133,15 @@ func (cs *Conversations) Default(ctx context.Context, place Place) (*Conversatio
 }
 
 // Certain is Default for a command that changes something. It refuses to choose between active conversations.
-func (cs *Conversations) Certain(ctx context.Context, place Place) (*Conversation, error) {
-	chosen, err := cs.Default(ctx, place)
-	if err != nil || chosen == nil || place.isInside(chosen.Conversation) {
+func (cs *Conversations) Certain(ctx context.Context, shell Shell) (*Conversation, error) {
+	chosen, err := cs.Default(ctx, shell)
+	if err != nil || chosen == nil || shell.isInside(chosen.Conversation) {
 		return chosen, err
 	}
-	// Only being active in this directory puts one ahead of those in others. An unknown directory may be this one.
-	ahead := place.isHere(chosen.Conversation) && cs.isActive(chosen.Conversation)
+	// One that is active here rules out those in other directories, but not those whose directory is unknown.
+	activeHere := shell.isHere(chosen.Conversation) && cs.isActive(chosen.Conversation)
 	candidates, err := cs.mainLoops(ctx, cs.where(func(c store.Conversation) bool {
-		return c.ID == chosen.ID || cs.isActive(c) && (!ahead || c.Dir == "" || place.isHere(c))
+		return c.ID == chosen.ID || cs.isActive(c) && (!activeHere || c.Dir == "" || shell.isHere(c))
 	}), maxListed)
 	if err != nil || len(candidates) < 2 {
 		return chosen, err

@@ -2,7 +2,7 @@ package report
 
 import "effort/internal/router/record"
 
-// Phrases lends the reports' wording to a template, so that the dashboard says things as the terminal does.
+// Phrases gives the reports' wording to a template, so that the dashboard says things as the terminal does.
 func Phrases() map[string]any {
 	return map[string]any{
 		"number": number, "count": count, "money": Money, "percent": Percent, "clean": Clean,

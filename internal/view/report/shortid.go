@@ -7,7 +7,7 @@ import (
 
 const shortLength = 8
 
-// A random UUID is known by its start, as its client shows it. Most other ids, such as Codex's UUIDv7,
+// Clients shorten a random UUID to its start. Most other ids, such as Codex's UUIDv7,
 // start with the time or a fixed tag, and differ at the end.
 var randomUUID = regexp.MustCompile(`^[0-9a-f]{8}-[0-9a-f]{4}-4`)
 
@@ -18,7 +18,7 @@ type shortIDs struct {
 	uses map[string]int
 }
 
-// idEnds holds the two ends of an id, the more telling first.
+// idEnds holds the two ends of an id, the one likelier to be unique first.
 type idEnds [2]string
 
 func newShortIDs() shortIDs { return shortIDs{byID: map[string]idEnds{}, uses: map[string]int{}} }

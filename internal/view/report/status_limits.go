@@ -40,11 +40,11 @@ func rateLimitsSection(ctx context.Context, in StatusInput) (any, []Line, error)
 
 func watchdogsSection(ctx context.Context, in StatusInput) (any, []Line, error) {
 	tripped, texts := []router.Watchdog{}, []string{}
-	err := eachNote(ctx, in.Conversations.Store, router.WatchdogPrefix, in.Conversations.Now, func(_ string, dog router.Watchdog) {
-		if dog.Tripped() {
-			tripped = append(tripped, dog)
+	err := eachNote(ctx, in.Conversations.Store, router.WatchdogPrefix, in.Conversations.Now, func(_ string, watchdog router.Watchdog) {
+		if watchdog.Tripped() {
+			tripped = append(tripped, watchdog)
 			texts = append(texts, fmt.Sprintf("%s missed the cache after %d in-band changes in a row, so its changes are priced as rewrites for another %s",
-				dog.Model, dog.Misses, span(dog.Until.Sub(in.Conversations.Now))))
+				watchdog.Model, watchdog.Misses, span(watchdog.Until.Sub(in.Conversations.Now))))
 		}
 	})
 	return tripped, labelled("Watchdog", texts...), err

@@ -15,8 +15,8 @@ import (
 	"unicode/utf8"
 )
 
-// steers reports whether a character can give a terminal orders, break a line, or reorder the text around it.
-func steers(r rune) bool {
+// unsafeToShow reports whether a character can give a terminal orders, break a line, or reorder the text around it.
+func unsafeToShow(r rune) bool {
 	return unicode.IsControl(r) || r > unicode.MaxLatin1 && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 }
 
@@ -24,7 +24,7 @@ func steers(r rune) bool {
 func Clean(text string) string {
 	return strings.Map(func(r rune) rune {
 		switch {
-		case !steers(r):
+		case !unsafeToShow(r):
 			return r
 		case unicode.IsSpace(r):
 			return ' '
@@ -41,7 +41,7 @@ func WriteJSON(w io.Writer, value any) error {
 		return err
 	}
 	line := make([]byte, 0, len(encoded)+1)
-	for at := bytes.IndexFunc(encoded, steers); at >= 0; at = bytes.IndexFunc(encoded, steers) {
+	for at := bytes.IndexFunc(encoded, unsafeToShow); at >= 0; at = bytes.IndexFunc(encoded, unsafeToShow) {
 		r, size := utf8.DecodeRune(encoded[at:])
 		line = fmt.Appendf(append(line, encoded[:at]...), `\u%04x`, r)
 		encoded = encoded[at+size:]

@@ -84,7 +84,7 @@ func modePhrase(rec record.Record) string {
 }
 
 var deciders = map[policy.Source]string{
-	policy.SourceFloor:      "decided by you",
+	policy.SourceMinimum:    "decided by you",
 	policy.SourceCorrection: "decided by you",
 	policy.SourceHand:       "decided by you",
 	policy.SourceAuto:       "picked by the router",

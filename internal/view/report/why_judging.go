@@ -22,8 +22,8 @@ func (t *Turn) judgingLines() []Line {
 	if first.Judging.ContextHeld {
 		task = append(task, "missing context kept the turn from going lower")
 	}
-	if first.Judging.TaskFloor != level.Unset {
-		task = append(task, "a continuation of the task before gets at least "+first.Judging.TaskFloor.String())
+	if first.Judging.TaskLevel != level.Unset {
+		task = append(task, "a continuation of the task before gets at least "+first.Judging.TaskLevel.String())
 	}
 	if first.Judging.MemoryDoubt != "" {
 		task = append(task, "the task memory "+first.Judging.MemoryDoubt)

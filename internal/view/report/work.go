@@ -25,8 +25,8 @@ func (m Mix) Total() (total int) {
 	return total
 }
 
-// Stretch sums the requests from Start until the next stretch.
-type Stretch struct {
+// Period sums the requests from Start until the next period.
+type Period struct {
 	Start time.Time
 	store.Sums
 	// Sent and Wanted count turns, and Spend has the dollars of requests by the level sent.
@@ -34,13 +34,13 @@ type Stretch struct {
 	Spend        map[level.Level]float64
 }
 
-// NewStretch returns one with no requests.
-func NewStretch(start time.Time) *Stretch {
-	return &Stretch{Start: start, Sent: Mix{}, Wanted: Mix{}, Spend: map[level.Level]float64{}}
+// NewPeriod returns one with no requests.
+func NewPeriod(start time.Time) *Period {
+	return &Period{Start: start, Sent: Mix{}, Wanted: Mix{}, Spend: map[level.Level]float64{}}
 }
 
 // Include adds an hour's requests.
-func (s *Stretch) Include(hour store.Hour) {
+func (s *Period) Include(hour store.Hour) {
 	s.Add(hour.Sums)
 	s.Spend[hour.Sent] += hour.Cost
 	if hour.Turns > 0 {
@@ -59,10 +59,10 @@ type Hold struct {
 
 // Work is what happened in a period.
 type Work struct {
-	Period *Stretch
+	Period *Period
 	Hours  []store.Hour
 	// Before has the earlier weeks, the nearest first.
-	Before []*Stretch
+	Before []*Period
 	Totals store.Totals
 	// Holds has the commonest first. Paid is the estimated dollars of the changes that rewrote a cache.
 	Holds []Hold
@@ -74,7 +74,7 @@ func LoadWork(ctx context.Context, in Input) (w Work, err error) {
 	if w.Hours, err = in.Store.Hours(ctx, in.Since); err != nil {
 		return w, err
 	}
-	w.Period = NewStretch(in.Since)
+	w.Period = NewPeriod(in.Since)
 	held := map[string]store.Sums{}
 	for _, hour := range w.Hours {
 		w.Period.Include(hour)
@@ -96,14 +96,14 @@ func LoadWork(ctx context.Context, in Input) (w Work, err error) {
 }
 
 // loadWeeksBefore ends at the last whole hour before the period, so that no request counts in both.
-func loadWeeksBefore(ctx context.Context, in Input) (weeks []*Stretch, err error) {
+func loadWeeksBefore(ctx context.Context, in Input) (weeks []*Period, err error) {
 	if in.Since.IsZero() {
 		return nil, nil
 	}
 	const week = 7 * day
 	end := in.Since.Truncate(time.Hour)
 	for i := range weeksBefore {
-		weeks = append(weeks, NewStretch(end.Add(-time.Duration(i+1)*week)))
+		weeks = append(weeks, NewPeriod(end.Add(-time.Duration(i+1)*week)))
 	}
 	hours, err := in.Store.Hours(ctx, weeks[weeksBefore-1].Start)
 	for _, hour := range hours {
@@ -111,5 +111,5 @@ func loadWeeksBefore(ctx context.Context, in Input) (weeks []*Stretch, err error
 			weeks[(end.Sub(hour.Start)-1)/week].Include(hour)
 		}
 	}
-	return slices.DeleteFunc(weeks, func(s *Stretch) bool { return s.Turns == 0 }), err
+	return slices.DeleteFunc(weeks, func(s *Period) bool { return s.Turns == 0 }), err
 }

@@ -19,10 +19,10 @@ const (
 	barFill   = 0.72
 )
 
-// calendar is a period in equal stretches of days.
+// calendar is a period in equal parts of whole days.
 type calendar struct {
-	Stretches []*report.Stretch
-	// Each names the length of a stretch.
+	Periods []*report.Period
+	// Each names the length of a part.
 	Each string
 	// Levels are those that were sent, lowest first.
 	Levels       []level.Level
@@ -38,7 +38,7 @@ type bars struct {
 }
 
 type block struct {
-	X, Y, Width, Height place
+	X, Y, Width, Height coordinate
 	Level               level.Level
 	Title               string
 }
@@ -64,30 +64,30 @@ func newCalendar(hours []store.Hour, since, now time.Time) calendar {
 		c.Each = fmt.Sprintf("%d days", length)
 	}
 	for back := (days - 1) / length; back >= 0; back-- {
-		c.Stretches = append(c.Stretches, report.NewStretch(now.AddDate(0, 0, 1-(back+1)*length)))
+		c.Periods = append(c.Periods, report.NewPeriod(now.AddDate(0, 0, 1-(back+1)*length)))
 	}
 	sent := map[level.Level]bool{}
 	for _, hour := range hours {
-		c.Stretches[len(c.Stretches)-1-age(hour)/length].Include(hour)
+		c.Periods[len(c.Periods)-1-age(hour)/length].Include(hour)
 		sent[hour.Sent] = true
 	}
 	c.Levels = slices.Sorted(maps.Keys(sent))
-	c.Spend = c.stack("Spend", 0.04, func(s *report.Stretch, l level.Level) float64 { return s.Spend[l] }, func(amount float64) string {
+	c.Spend = c.stack("Spend", 0.04, func(s *report.Period, l level.Level) float64 { return s.Spend[l] }, func(amount float64) string {
 		if amount == math.Trunc(amount) {
 			return fmt.Sprintf("$%.0f", amount)
 		}
 		return fmt.Sprintf("$%.2f", amount)
 	})
-	c.Turns = c.stack("Turns", 4, func(s *report.Stretch, l level.Level) float64 { return float64(s.Sent[l]) }, func(turns float64) string {
+	c.Turns = c.stack("Turns", 4, func(s *report.Period, l level.Level) float64 { return float64(s.Sent[l]) }, func(turns float64) string {
 		return fmt.Sprintf("%.0f", turns)
 	})
 	return c
 }
 
 // stack draws a value, on an axis that reaches at least to top.
-func (c calendar) stack(name string, top float64, value func(*report.Stretch, level.Level) float64, format func(float64) string) bars {
+func (c calendar) stack(name string, top float64, value func(*report.Period, level.Level) float64, format func(float64) string) bars {
 	const gridLines, dateLabels, dateLayout = 4, 4, "Jan 2"
-	for _, s := range c.Stretches {
+	for _, s := range c.Periods {
 		var total float64
 		for _, l := range c.Levels {
 			total += value(s, l)
@@ -99,19 +99,19 @@ func (c calendar) stack(name string, top float64, value func(*report.Stretch, le
 	lines := int(math.Ceil(top / step))
 	top = float64(lines) * step
 	for line := range lines + 1 {
-		chart.Rows = append(chart.Rows, tick{1 - place(line)/place(lines), format(float64(line) * step)})
+		chart.Rows = append(chart.Rows, tick{1 - coordinate(line)/coordinate(lines), format(float64(line) * step)})
 	}
-	slot, every := 1/place(len(c.Stretches)), (len(c.Stretches)+dateLabels-1)/dateLabels
-	for i, s := range c.Stretches {
-		date, y := s.Start.Format(dateLayout), place(1)
+	slot, every := 1/coordinate(len(c.Periods)), (len(c.Periods)+dateLabels-1)/dateLabels
+	for i, s := range c.Periods {
+		date, y := s.Start.Format(dateLayout), coordinate(1)
 		if i%every == every/2 {
-			chart.Days = append(chart.Days, tick{(place(i) + 0.5) * slot, date})
+			chart.Days = append(chart.Days, tick{(coordinate(i) + 0.5) * slot, date})
 		}
 		for _, l := range c.Levels {
 			if amount := value(s, l); amount > 1e-9 {
-				height := place(amount / top)
+				height := coordinate(amount / top)
 				y -= height
-				chart.Blocks = append(chart.Blocks, block{(place(i) + (1-barFill)/2) * slot, y, barFill * slot, height, l, date + ": " + format(amount)})
+				chart.Blocks = append(chart.Blocks, block{(coordinate(i) + (1-barFill)/2) * slot, y, barFill * slot, height, l, date + ": " + format(amount)})
 			}
 		}
 	}

@@ -18,7 +18,7 @@ type mark struct {
 	record.Checkpoint
 	Time time.Time
 	// The bar runs from Left to Right, at BarY.
-	Left, X, Right, Y, BarY place
+	Left, X, Right, Y, BarY coordinate
 	Met                     bool
 }
 
@@ -35,9 +35,9 @@ func plotCheckpoints(records []record.Record, now time.Time) checkpoints {
 	}
 	slices.SortStableFunc(chart.Marks, func(a, b mark) int { return a.Time.Compare(b.Time) })
 	for i := range chart.Marks {
-		m, slot := &chart.Marks[i], 1/place(len(chart.Marks))
-		m.Left, m.X, m.Right = place(i)*slot, (place(i)+0.5)*slot, place(i+1)*slot
-		m.Y, m.BarY = place(1-m.LevelConfidence), place(1-m.Bar)
+		m, slot := &chart.Marks[i], 1/coordinate(len(chart.Marks))
+		m.Left, m.X, m.Right = coordinate(i)*slot, (coordinate(i)+0.5)*slot, coordinate(i+1)*slot
+		m.Y, m.BarY = coordinate(1-m.LevelConfidence), coordinate(1-m.Bar)
 		switch {
 		case m.Missed:
 			chart.Missed++

@@ -43,9 +43,9 @@ type timeline struct {
 }
 
 type timelineStep struct {
-	Left, X, Right, Sent, Wanted place
+	Left, X, Right, Sent, Wanted coordinate
 	// From is the level of the step before.
-	From             place
+	From             coordinate
 	StartsTurn, Miss bool
 }
 
@@ -96,14 +96,16 @@ func plotTimeline(records []record.Record) (chart timeline) {
 	}
 	slices.Sort(levels)
 	levels = slices.Compact(levels)
-	height := func(l level.Level) place { return 1 - (place(slices.Index(levels, l))+0.5)/place(len(levels)) }
+	height := func(l level.Level) coordinate {
+		return 1 - (coordinate(slices.Index(levels, l))+0.5)/coordinate(len(levels))
+	}
 	for _, l := range levels {
 		chart.Rows = append(chart.Rows, tick{height(l), cmp.Or(l.String(), "no level")})
 	}
 	for i, rec := range records {
-		slot := 1 / place(len(records))
+		slot := 1 / coordinate(len(records))
 		chart.Steps = append(chart.Steps, timelineStep{
-			Left: place(i) * slot, X: (place(i) + 0.5) * slot, Right: place(i+1) * slot,
+			Left: coordinate(i) * slot, X: (coordinate(i) + 0.5) * slot, Right: coordinate(i+1) * slot,
 			Sent: height(rec.Sent), Wanted: height(rec.Wanted), From: height(records[max(0, i-1)].Sent),
 			StartsTurn: rec.StartsTurn(), Miss: rec.Cache == shift.CacheMiss,
 		})

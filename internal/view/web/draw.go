@@ -11,14 +11,14 @@ import (
 	"effort/internal/view/report"
 )
 
-// place is a coordinate as a share of the plot. Charts stretch with the page that way, and their text does not.
-type place float64
+// coordinate is a share of the plot. Charts stretch with the page that way, and their text does not.
+type coordinate float64
 
-func (p place) String() string { return fmt.Sprintf("%.2f%%", 100*float64(p)) }
+func (p coordinate) String() string { return fmt.Sprintf("%.2f%%", 100*float64(p)) }
 
 // tick is a label on an axis.
 type tick struct {
-	At    place
+	At    coordinate
 	Label string
 }
 

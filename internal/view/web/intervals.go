@@ -10,18 +10,18 @@ import (
 // doubling look alike.
 type interval struct {
 	report.EffectText
-	Low, High, Estimate place
+	Low, High, Estimate coordinate
 	HasEstimate         bool
 }
 
-func placeOfChange(change float64) place {
+func coordinateOfChange(change float64) coordinate {
 	const widest = 3
-	return place(min(1, max(0, 0.5+math.Log(1+change)/math.Log(widest)/2)))
+	return coordinate(min(1, max(0, 0.5+math.Log(1+change)/math.Log(widest)/2)))
 }
 
 // Axis labels the intervals.
 func (overview) Axis() []tick {
-	return []tick{{placeOfChange(-0.5), "−50%"}, {placeOfChange(0), "0"}, {placeOfChange(1), "+100%"}}
+	return []tick{{coordinateOfChange(-0.5), "−50%"}, {coordinateOfChange(0), "0"}, {coordinateOfChange(1), "+100%"}}
 }
 
 func plotIntervals(t report.Trial) (rows []interval) {
@@ -31,13 +31,13 @@ func plotIntervals(t report.Trial) (rows []interval) {
 	for _, effect := range t.Effects {
 		row := interval{EffectText: report.DescribeEffect(effect), High: 1}
 		if effect.Change != nil {
-			row.Estimate, row.HasEstimate = placeOfChange(*effect.Change), true
+			row.Estimate, row.HasEstimate = coordinateOfChange(*effect.Change), true
 		}
 		if effect.Low != nil {
-			row.Low = placeOfChange(*effect.Low)
+			row.Low = coordinateOfChange(*effect.Low)
 		}
 		if effect.High != nil {
-			row.High = placeOfChange(*effect.High)
+			row.High = coordinateOfChange(*effect.High)
 		}
 		rows = append(rows, row)
 	}

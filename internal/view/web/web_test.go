@@ -58,12 +58,12 @@ func TestBarsAreTheReadersDaysAndLoseNothing(t *testing.T) {
 			hours[i].Sent, hours[i].Turns = level.Low, 1
 		}
 		c, total := newCalendar(hours, time.Time{}, local), 0
-		for _, s := range c.Stretches {
+		for _, s := range c.Periods {
 			total += s.Turns
 		}
 		// Eleven hours ago is today in UTC, and yesterday in the west.
-		if total != 3 || len(c.Stretches) > mostBars || days == 30 && c.Stretches[len(c.Stretches)-2].Turns != 1 {
-			t.Errorf("%d days: %d turns in %d bars", days, total, len(c.Stretches))
+		if total != 3 || len(c.Periods) > mostBars || days == 30 && c.Periods[len(c.Periods)-2].Turns != 1 {
+			t.Errorf("%d days: %d turns in %d bars", days, total, len(c.Periods))
 		}
 	}
 }

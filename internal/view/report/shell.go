@@ -13,31 +13,31 @@ import (
 // its own within its parent's session.
 var sessionVariables = []string{"CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID", "CODEX_SESSION_ID", "PI_SESSION_ID"}
 
-// Place is where a command runs.
-type Place struct {
-	// Inside holds the ids of the conversations whose shell it runs in.
+// Shell is what a command can tell from the shell that runs it.
+type Shell struct {
+	// Inside holds the ids of the conversations whose client started the shell.
 	Inside []string
 	// Dirs holds every path that counts as its directory.
 	Dirs []string
 }
 
-// Here returns this process's place. Inside a repository, the folders up to its root count as its directory.
-func Here() Place {
-	var place Place
+// Here returns this process's shell. Inside a repository, the folders up to its root count as its directory.
+func Here() Shell {
+	var shell Shell
 	for _, name := range sessionVariables {
 		if id := os.Getenv(name); id != "" {
-			place.Inside = append(place.Inside, id)
+			shell.Inside = append(shell.Inside, id)
 		}
 	}
 	dir, err := os.Getwd()
 	if err != nil {
-		return place
+		return shell
 	}
-	place.Dirs = upToRepository(dir)
+	shell.Dirs = upToRepository(dir)
 	if resolved, err := filepath.EvalSymlinks(dir); err == nil && resolved != dir {
-		place.Dirs = append(place.Dirs, upToRepository(resolved)...)
+		shell.Dirs = append(shell.Dirs, upToRepository(resolved)...)
 	}
-	return place
+	return shell
 }
 
 func upToRepository(start string) []string {
@@ -51,10 +51,10 @@ func upToRepository(start string) []string {
 	return []string{start}
 }
 
-func (p Place) isInside(c store.Conversation) bool { return slices.Contains(p.Inside, c.ID) }
+func (s Shell) isInside(c store.Conversation) bool { return slices.Contains(s.Inside, c.ID) }
 
-func (p Place) isHere(c store.Conversation) bool {
-	return c.Dir != "" && slices.Contains(p.Dirs, filepath.Clean(c.Dir))
+func (s Shell) isHere(c store.Conversation) bool {
+	return c.Dir != "" && slices.Contains(s.Dirs, filepath.Clean(c.Dir))
 }
 
 // shortDir writes the home folder as a tilde.

@@ -8,19 +8,19 @@ import (
 	"effort/internal/router/level"
 )
 
-// Floor is the user's minimum for one main turn.
-type Floor struct {
+// Minimum is the least level that the user asked of one main turn. Replies and JSON call it the turn's floor.
+type Minimum struct {
 	// Typed comes from /effort-<level>. It also stands in for the automatic pick, and acts in shadow mode.
 	Typed level.Level `json:"typed,omitzero"`
 	// Cue comes from a phrase such as "think hard", which its By names. It only ever lifts.
 	Cue Route `json:"cue,omitzero"`
 }
 
-// Level returns the floor's height, which is Unset when there is none.
-func (f Floor) Level() level.Level { return max(f.Typed, f.Cue.Level) }
+// Level returns the higher of the two parts, which is Unset when there is none.
+func (f Minimum) Level() level.Level { return max(f.Typed, f.Cue.Level) }
 
 // join keeps the higher of each part.
-func (f Floor) join(other Floor) Floor {
+func (f Minimum) join(other Minimum) Minimum {
 	f.Typed = max(f.Typed, other.Typed)
 	if other.Cue.Level > f.Cue.Level {
 		f.Cue = other.Cue
@@ -37,58 +37,58 @@ var (
 	// An unclosed fence runs to the end of the text.
 	codeFence = regexp.MustCompile("(?s)```.*?(```|$)|~~~.*?(~~~|$)")
 	// A client may put the plugin's name before the command's.
-	floorCommand = regexp.MustCompile(`(?i)^\s*/(?:effort:)?effort-(low|medium|high|xhigh|max)(?:\s+|$)`)
+	levelCommand = regexp.MustCompile(`(?i)^\s*/(?:effort:)?effort-(low|medium|high|xhigh|max)(?:\s+|$)`)
 )
 
-// CutFloorCommand splits a leading /effort-<level> from the prompt that it runs.
-func CutFloorCommand(typed string) (floor level.Level, prompt string) {
-	match := floorCommand.FindStringSubmatch(typed)
+// CutLevelCommand splits a leading /effort-<level> from the prompt that it runs.
+func CutLevelCommand(typed string) (minimum level.Level, prompt string) {
+	match := levelCommand.FindStringSubmatch(typed)
 	if match == nil {
 		return level.Unset, typed
 	}
 	return level.FromWire(match[1]), typed[len(match[0]):]
 }
 
-// floorOf returns the floor that typed text asks for. Code fences are quoted, not said.
-func (t Tables) floorOf(typed string) Floor {
-	var floor Floor
-	floor.Typed, _ = CutFloorCommand(typed)
+// minimumOf returns the minimum that typed text asks for. A cue inside a code fence does not count.
+func (t Tables) minimumOf(typed string) Minimum {
+	var minimum Minimum
+	minimum.Typed, _ = CutLevelCommand(typed)
 	typed = strings.ToLower(typed)
 	// The patterns are slow on a long paste, and nearly every prompt lacks these words.
 	if !strings.Contains(typed, "think") && (!strings.Contains(typed, "your") || !strings.Contains(typed, "take")) {
-		return floor
+		return minimum
 	}
 	for _, match := range cue.FindAllStringSubmatch(codeFence.ReplaceAllString(typed, "\x00"), -1) {
 		for i, name := range CueNames {
 			if match[i+1] != "" {
 				route := t.Phase(t.Cues[name], name)
 				route.Level, route.By = cmp.Or(route.Level, level.XHigh), name
-				floor = floor.join(Floor{Cue: route})
+				minimum = minimum.join(Minimum{Cue: route})
 			}
 		}
 	}
-	return floor
+	return minimum
 }
 
-// withFloors takes in the floors that the user typed with, or before, the step.
-func (s State) withFloors(f *Facts) State {
+// withMinimums takes in the minimums that the user typed with, or before, the step.
+func (s State) withMinimums(f *Facts) State {
 	st, tables := f.Step, f.Settings.Tables
-	var loose Floor
-	if typed := f.Controls.Floor; typed.At.After(s.Floored) && (f.startsTypedTurn() || !st.StartsTurn()) {
-		s.Floored, loose.Typed = typed.At, typed.Level
+	var midTurn Minimum
+	if typed := f.Controls.Minimum; typed.At.After(s.MinimumSet) && (f.startsTypedTurn() || !st.StartsTurn()) {
+		s.MinimumSet, midTurn.Typed = typed.At, typed.Level
 	}
 	// To the user, approving a plan is part of the running turn.
 	if f.startsTypedTurn() && !st.Approved {
-		s.Turn.Floor = s.Turn.Floor.join(s.NextFloor).join(loose)
-		s.NextFloor, loose = Floor{}, Floor{}
+		s.Turn.Minimum = s.Turn.Minimum.join(s.NextMinimum).join(midTurn)
+		s.NextMinimum, midTurn = Minimum{}, Minimum{}
 		for _, typed := range append([]string{st.Text}, st.Queued...) {
-			s.Turn.Floor = s.Turn.Floor.join(tables.floorOf(typed))
+			s.Turn.Minimum = s.Turn.Minimum.join(tables.minimumOf(typed))
 		}
 	}
 	for _, message := range st.Messages {
-		loose = loose.join(tables.floorOf(message))
+		midTurn = midTurn.join(tables.minimumOf(message))
 	}
-	s.Turn.Floor, s.NextFloor = s.Turn.Floor.join(loose), s.NextFloor.join(loose)
-	s.Turn.Cued = s.Turn.Cued || s.Turn.Floor.Cue.Level != level.Unset
+	s.Turn.Minimum, s.NextMinimum = s.Turn.Minimum.join(midTurn), s.NextMinimum.join(midTurn)
+	s.Turn.Cued = s.Turn.Cued || s.Turn.Minimum.Cue.Level != level.Unset
 	return s
 }

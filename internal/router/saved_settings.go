@@ -8,8 +8,8 @@ import (
 	"effort/internal/router/policy"
 )
 
-// Terms are the settings under which a request was decided, as far as an outlook depends on them.
-type Terms struct {
+// SavedSettings are the settings under which a request was decided, as far as an outlook depends on them.
+type SavedSettings struct {
 	Mode        policy.Mode `json:"mode"`
 	Disabled    bool        `json:"disabled,omitempty"`
 	Goal        policy.Goal `json:"goal"`
@@ -20,16 +20,16 @@ type Terms struct {
 	ShiftBudget float64 `json:"shift_budget"`
 }
 
-func (s Settings) terms() Terms {
+func (s Settings) saved() SavedSettings {
 	p := s.Policy
-	return Terms{p.Mode, p.Disabled, p.Goal, p.Floor, p.Ceiling, s.ModelSwitch, min(s.ShiftBudget, math.MaxFloat64)}
+	return SavedSettings{p.Mode, p.Disabled, p.Goal, p.Floor, p.Ceiling, s.ModelSwitch, min(s.ShiftBudget, math.MaxFloat64)}
 }
 
 // AsLastDecided returns the settings with those of a conversation's last request in their place, so that one
 // process can tell what another will do.
 func AsLastDecided(ctx context.Context, store Store, conversation string, s Settings) (Settings, error) {
 	state, _, err := store.Load(ctx, Key{Conversation: conversation})
-	t, p := state.Terms, &s.Policy
+	t, p := state.Settings, &s.Policy
 	if err != nil || t.Mode == "" {
 		return s, err
 	}

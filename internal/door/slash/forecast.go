@@ -13,65 +13,65 @@ import (
 	"effort/internal/view/report"
 )
 
-// ahead is what a conversation's main loop will do, in the running turn and with the next prompt.
-type ahead struct {
+// forecast is what a conversation's main loop will do, in the running turn and with the next prompt.
+type forecast struct {
 	*Runner
 	turn      Turn
 	now, next router.Outlook
 }
 
-func (r *Runner) lookAhead(ctx context.Context, req Request) (a ahead, err error) {
-	a = ahead{Runner: r, turn: req.Turn}
-	a.next, err = r.Router.Outlook(ctx, step.Step{Conversation: req.Conversation, Kind: step.Prompt})
+func (r *Runner) forecast(ctx context.Context, req Request) (f forecast, err error) {
+	f = forecast{Runner: r, turn: req.Turn}
+	f.next, err = r.Router.Outlook(ctx, step.Step{Conversation: req.Conversation, Kind: step.Prompt})
 	if err == nil && req.Turn != Idle {
-		a.now, err = r.Router.Outlook(ctx, step.Step{Conversation: req.Conversation, Kind: step.Continuation})
+		f.now, err = r.Router.Outlook(ctx, step.Step{Conversation: req.Conversation, Kind: step.Continuation})
 	}
-	return a, err
+	return f, err
 }
 
 // mode says which mode holds, and tells the kinds of off apart.
-func (a ahead) mode() string {
-	o := a.next
+func (f forecast) mode() string {
+	o := f.next
 	switch {
 	case o.Controls.Mode == policy.Off:
-		return fmt.Sprintf("The router is off for this conversation, so no route or floor acts. `%s on` resumes.", a.Prefix)
-	case o.Mode == policy.Off && a.Router.Settings().Policy.Disabled:
+		return fmt.Sprintf("The router is off for this conversation, so no route or floor acts. `%s on` resumes.", f.Prefix)
+	case o.Mode == policy.Off && f.Router.Settings().Policy.Disabled:
 		return fmt.Sprintf("The router is off in the config (enabled = false, from %s), so no route or floor acts. `%s on` turns it on for this conversation.",
-			a.Config().Origin(config.Enabled.Key), a.Prefix)
+			f.Config().Origin(config.Enabled.Key), f.Prefix)
 	case o.Mode == policy.Off:
-		return fmt.Sprintf("The mode is off, so no route or floor acts. `%s on` turns the router on for this conversation.", a.Prefix)
+		return fmt.Sprintf("The mode is off, so no route or floor acts. `%s on` turns the router on for this conversation.", f.Prefix)
 	case o.Mode == policy.Shadow:
-		return fmt.Sprintf("Shadow mode: picks are only logged, and your own commands act. `%s enforce` sends the picks too.", a.Prefix)
+		return fmt.Sprintf("Shadow mode: picks are only logged, and your own commands act. `%s enforce` sends the picks too.", f.Prefix)
 	default:
 		return fmt.Sprintf("Enforce mode: %s.", report.ModeMeaning(o.Mode))
 	}
 }
 
-// forecast says what will run.
-func (a ahead) forecast() string {
-	if !a.next.Known {
-		return a.beforeFirstRequest()
+// describe says what will run.
+func (f forecast) describe() string {
+	if !f.next.Known {
+		return f.beforeFirstRequest()
 	}
 	var now, override string
 	switch {
-	case a.turn == Running:
-		now, override = sentence("This turn's next request", a.now, "with your next message"), overridden(a.now, a.Prefix)
-	case a.turn != Idle && a.now.Plan.Waits:
-		now = sentence("A turn that is still running", a.now, "with your next message")
+	case f.turn == Running:
+		now, override = sentence("This turn's next request", f.now, "with your next message"), overridden(f.now, f.Prefix)
+	case f.turn != Idle && f.now.Plan.Waits:
+		now = sentence("A turn that is still running", f.now, "with your next message")
 	}
-	if a.turn == Running && a.now.Plan.Delivery == shift.Paid && a.now.Plan.Level == a.next.Plan.Level {
+	if f.turn == Running && f.now.Plan.Delivery == shift.Paid && f.now.Plan.Level == f.next.Plan.Level {
 		// The running turn will have paid for the change.
-		a.next.Plan.Delivery = shift.None
+		f.next.Plan.Delivery = shift.None
 	}
 	if override == "" {
-		override = overridden(a.next, a.Prefix)
+		override = overridden(f.next, f.Prefix)
 	}
-	return lines(now, a.nextPrompt(), override)
+	return lines(now, f.nextPrompt(), override)
 }
 
-func (a ahead) nextPrompt() string {
+func (f forecast) nextPrompt() string {
 	const subject = "Your next prompt"
-	o := a.next
+	o := f.next
 	if o.Choice.Source != policy.SourceAuto || o.Choice.Level == level.Unset {
 		return sentence(subject, o, "")
 	}
@@ -79,18 +79,18 @@ func (a ahead) nextPrompt() string {
 }
 
 // beforeFirstRequest has only the controls to go by: the client has not yet shown its model or its level.
-func (a ahead) beforeFirstRequest() string {
-	o := a.next
+func (f forecast) beforeFirstRequest() string {
+	o := f.next
 	sticky, model := o.Controls.Sticky, ""
 	switch {
 	case o.Mode == policy.Off:
 		return ""
-	case sticky.Model != "" && a.Router.Settings().ModelSwitch:
+	case sticky.Model != "" && f.Router.Settings().ModelSwitch:
 		model = fmt.Sprintf("It goes to %s if the context fits.", sticky.Model)
 	case sticky.Model != "":
 		model = fmt.Sprintf("The model stays as it is: moving to %s needs model_switch = true.", sticky.Model)
 	}
-	switch named := max(sticky.Level, o.Controls.Floor.Level); {
+	switch named := max(sticky.Level, o.Controls.Minimum.Level); {
 	case named != level.Unset:
 		return lines(fmt.Sprintf("Your next prompt runs at %s, or the nearest level that its model takes.", named), model)
 	case o.Mode == policy.Shadow:
@@ -133,7 +133,7 @@ func modelHeld(o router.Outlook) string {
 	return fmt.Sprintf("The model stays %s: %s.", o.Model, o.ModelReason)
 }
 
-// overridden names what beats a route or a floor, and how the user can drop it.
+// overridden names what beats a route or a minimum, and how the user can drop it.
 func overridden(o router.Outlook, prefix string) string {
 	if o.Mode == policy.Off {
 		return ""
@@ -143,9 +143,9 @@ func overridden(o router.Outlook, prefix string) string {
 	if sticky.Level != level.Unset && o.Route.Level != level.Unset && o.Route.Level != sticky.Level {
 		parts = append(parts, fmt.Sprintf("The sticky %s (%s) overrides %s until `%[1]s clear`.", prefix, sticky, o.Route.By))
 	}
-	switch floor := floorInForce(o); {
-	case o.Choice.Source == policy.SourceFloor && asked != level.Unset && asked < floor.Level():
-		parts = append(parts, fmt.Sprintf("The floor of %s, from %s, lifts %s. It ends with its turn, or with `%s clear`.", floor.Level(), floorSource(floor), asked, prefix))
+	switch minimum := minimumInForce(o); {
+	case o.Choice.Source == policy.SourceMinimum && asked != level.Unset && asked < minimum.Level():
+		parts = append(parts, fmt.Sprintf("The floor of %s, from %s, lifts %s. It ends with its turn, or with `%s clear`.", minimum.Level(), minimumSource(minimum), asked, prefix))
 	case o.Choice.Source == policy.SourceHand && o.Route.Level != level.Unset:
 		parts = append(parts, fmt.Sprintf("A level set by hand overrides %s until the client is back at %s.", o.Route.By, o.Choice.Usual))
 	case o.Choice.Source == policy.SourceSticky && o.Choice.Level != level.Unset && o.Choice.Level != sticky.Level:
@@ -154,21 +154,21 @@ func overridden(o router.Outlook, prefix string) string {
 	return lines(parts...)
 }
 
-// floorInForce leaves out a cue in shadow mode, where it does not act.
-func floorInForce(o router.Outlook) policy.Floor {
+// minimumInForce leaves out a cue in shadow mode, where it does not act.
+func minimumInForce(o router.Outlook) policy.Minimum {
 	switch {
 	case !o.Known:
-		return policy.Floor{Typed: o.Controls.Floor.Level}
+		return policy.Minimum{Typed: o.Controls.Minimum.Level}
 	case o.Mode == policy.Shadow:
-		return policy.Floor{Typed: o.Floor.Typed}
+		return policy.Minimum{Typed: o.Minimum.Typed}
 	default:
-		return o.Floor
+		return o.Minimum
 	}
 }
 
-func floorSource(floor policy.Floor) string {
-	if floor.Cue.Level > floor.Typed {
-		return fmt.Sprintf("%q", floor.Cue.By)
+func minimumSource(minimum policy.Minimum) string {
+	if minimum.Cue.Level > minimum.Typed {
+		return fmt.Sprintf("%q", minimum.Cue.By)
 	}
-	return "/effort-" + floor.Typed.String()
+	return "/effort-" + minimum.Typed.String()
 }

@@ -20,7 +20,7 @@ func TestCues(t *testing.T) {
 		"what does this do?\n```\nultrathink":   false,
 		"see\n~~~\ntake your time\n~~~\nthanks": false,
 	} {
-		if got := (Tables{}).floorOf(typed).Cue.Level == xhigh; got != want {
+		if got := (Tables{}).minimumOf(typed).Cue.Level == xhigh; got != want {
 			t.Errorf("%q: cue = %v", typed, got)
 		}
 	}
