@@ -1,6 +1,16 @@
-import { request } from 'node:http'
+import { type Address, request } from 'node:http'
 import { json } from 'node:stream/consumers'
-import type { Answer, Launch, Outcome, Receipt } from './protocol'
+import type { Answer, Outcome, Receipt } from '../claude/hooks/protocol'
+
+/** What `effort run` tells the extension about its run. */
+export type Launch = {
+  address: Address
+  deadline_ms: number
+  /** The level named on pi's command line. */
+  level_flag?: string
+  /** Base URLs by pi's provider names, from the upstream setting. */
+  bases: Record<string, string>
+}
 
 /**
  * The decision API. Calls are made one at a time, in order. Each one ends by the deadline, counted from when it

@@ -2,11 +2,11 @@
 
 import { readFileSync } from 'node:fs'
 import type { ExtensionAPI } from '@earendil-works/pi-coding-agent'
+import type { Launch } from './client'
 import { Loop } from './loop'
-import type { Launch } from './protocol'
 
 export default function register(pi: ExtensionAPI): void {
-  // A file, because variables would reach a nested pi too.
+  // The launcher writes a file, because a nested pi would inherit variables.
   const launch = JSON.parse(readFileSync(`${__dirname}/launch.json`, 'utf8')) as Launch
   for (const [provider, baseUrl] of Object.entries(launch.bases)) pi.registerProvider(provider, { baseUrl })
 

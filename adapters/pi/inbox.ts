@@ -1,6 +1,6 @@
 import type { AssistantMessage, Input, Message, SessionEntry } from '@earendil-works/pi-coding-agent'
 import { textOf } from '../claude/hooks/json'
-import type { News, Tool } from './protocol'
+import type { Input as StepInput, Tool } from '../claude/hooks/protocol'
 import { describeTool } from './tools'
 
 /** What pi puts in a prompt for an @file argument or a skill. */
@@ -37,7 +37,7 @@ export class Inbox {
   }
 
   /** Empties the inbox. The branch must not hold the new prompt yet. */
-  take(branch: SessionEntry[]): News {
+  take(branch: SessionEntry[]): StepInput {
     const { tools, typed, notices, skill } = this
     this.clear()
     if (tools.length > 0) return { kind: 'continuation', tools, messages: typed, reply: textOf(this.reply?.content) }
@@ -73,7 +73,7 @@ function ownWords(text: string): string {
   return text.replace(ATTACHED, '').trim()
 }
 
-function lastExchange(branch: SessionEntry[]): Partial<News> {
+function lastExchange(branch: SessionEntry[]): Partial<StepInput> {
   const messages = branch.map((entry) => entry.message)
   const end = messages.findLastIndex((message) => message?.role === 'assistant')
   const answer = messages[end]

@@ -1,9 +1,10 @@
 import type { ExtensionAPI, ExtensionContext, Input, Message, Model, Usage } from '@earendil-works/pi-coding-agent'
-import { Client } from './client'
-import { Dial } from './dial'
+import { cacheSeconds, field, list } from '../claude/hooks/json'
+import type { Answer, Level, Outcome, Input as StepInput } from '../claude/hooks/protocol'
+import { Client, type Launch } from './client'
 import { Inbox } from './inbox'
-import { cacheSecondsOf, levelOf, usageOf } from './payload'
-import { type Answer, asLevel, type Launch, type Level, type News, type Outcome } from './protocol'
+import { LevelOverride } from './override'
+import { asLevel, levelOf, usageOf } from './payload'
 
 const STATUS_KEY = 'effort'
 /** A session's file is named TIME_ID.jsonl. */
@@ -15,7 +16,7 @@ const ID_IN_PATH = /_([\w-]+)\.jsonl$/
  */
 export class Loop {
   private readonly client: Client
-  private readonly dial: Dial
+  private readonly override: LevelOverride
   private readonly inbox = new Inbox()
   /** True from turn_start until pi has read its level. An extension can add a message at other times too. */
   private preparing = false
@@ -29,7 +30,7 @@ export class Loop {
     private readonly launch: Launch,
   ) {
     this.client = new Client(launch)
-    this.dial = new Dial(pi)
+    this.override = new LevelOverride(pi)
   }
 
   input(input: Input): void {
@@ -39,9 +40,9 @@ export class Loop {
   async startRequest(ctx: ExtensionContext): Promise<void> {
     this.preparing = true
     this.request = undefined
-    // This stands if there is no answer, or nothing new to ask about.
+    // The last answer's level is used if effort does not answer, or there is nothing new to ask about.
     const level = this.inForce(ctx)?.level
-    if (level) this.dial.turn(level)
+    if (level) this.override.set(level)
     const steeringFollows = this.inbox.expectsSteering && ctx.hasPendingMessages()
     if (this.inbox.hasTools && !steeringFollows) await this.decide(ctx)
   }
@@ -55,13 +56,14 @@ export class Loop {
 
   levelWasRead(ctx: ExtensionContext): void {
     this.preparing = false
-    this.dial.release()
+    this.override.restore()
     if (!this.request) this.post(ctx, this.inbox.take(ctx.sessionManager.getBranch()), { fixed: true })
   }
 
   sending(payload: unknown): void {
-    if (this.request)
-      Object.assign(this.request.outcome, { sent: levelOf(payload), cache_seconds: cacheSecondsOf(payload) })
+    if (!this.request) return
+    this.request.outcome.sent = levelOf(payload)
+    this.request.outcome.cache_seconds = cacheSeconds(list(field(payload, 'system')))
   }
 
   responded(status: number): void {
@@ -76,13 +78,13 @@ export class Loop {
 
   async settle(): Promise<void> {
     this.preparing = false
-    this.dial.release()
+    this.override.restore()
     this.inbox.reset()
     await this.client.drain()
   }
 
   private selection(ctx: ExtensionContext): string {
-    return `${ctx.model?.provider}/${ctx.model?.id}:${this.dial.own}`
+    return `${ctx.model?.provider}/${ctx.model?.id}:${this.override.userLevel}`
   }
 
   private inForce(ctx: ExtensionContext): Answer | undefined {
@@ -90,28 +92,28 @@ export class Loop {
   }
 
   private async decide(ctx: ExtensionContext): Promise<void> {
-    const news = this.inbox.take(ctx.sessionManager.getBranch())
-    const onlyResults = news.kind === 'continuation' && !news.messages?.length
+    const input = this.inbox.take(ctx.sessionManager.getBranch())
+    const onlyResults = input.kind === 'continuation' && !input.messages?.length
     if (onlyResults && this.inForce(ctx)?.wait_mid_turn === false) {
-      this.post(ctx, news, { fixed: true })
+      this.post(ctx, input, { fixed: true })
       return
     }
     const selection = this.selection(ctx)
-    const answer = await this.post(ctx, news, { fixed: false })
+    const answer = await this.post(ctx, input, { fixed: false })
     // The user may have chosen a level or a model meanwhile.
     if (!answer || selection !== this.selection(ctx)) return
     this.last = { answer, selection }
-    if (answer.level) this.dial.turn(answer.level)
+    if (answer.level) this.override.set(answer.level)
     if (answer.notice) ctx.ui.notify(answer.notice, 'info')
   }
 
-  private post(ctx: ExtensionContext, news: News, { fixed }: { fixed: boolean }): Promise<Answer | undefined> {
+  private post(ctx: ExtensionContext, input: StepInput, { fixed }: { fixed: boolean }): Promise<Answer | undefined> {
     const branch = ctx.sessionManager.getBranch()
     const fresh = !branch.some((entry) => entry.message?.role === 'assistant')
     const inBand = ctx.model !== undefined && sendsInBand(ctx, ctx.model)
     const window = branch.findLast((entry) => entry.type === 'compaction')?.id
     const wire = { fixed, fresh, window, in_band: inBand, in_band_in_history: inBand && !fresh }
-    const answer = this.client.decide({ ...this.identify(ctx), ...news, loop: 'main', wire })
+    const answer = this.client.decide({ ...this.identify(ctx), ...input, loop: 'main', wire })
     this.request = { answer, outcome: {} }
     return answer
   }
@@ -124,9 +126,9 @@ export class Loop {
       parent: ID_IN_PATH.exec(ctx.sessionManager.getHeader()?.parentSession ?? '')?.[1],
       dir: ctx.cwd,
       model: ctx.model?.id,
-      client_level: asLevel(this.dial.own),
+      client_level: asLevel(this.override.userLevel),
       saved_level: asLevel(modelThinkingLevels?.[`${ctx.model?.provider}/${ctx.model?.id}`] ?? defaultThinkingLevel),
-      set_by_hand: this.dial.own === this.launch.level_flag,
+      set_by_hand: this.override.userLevel === this.launch.level_flag,
     }
   }
 

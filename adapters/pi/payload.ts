@@ -1,6 +1,12 @@
 import type { Usage } from '@earendil-works/pi-coding-agent'
 import { field, list } from '../claude/hooks/json'
-import { asLevel, type Level, type Outcome } from './protocol'
+import type { Level, Outcome } from '../claude/hooks/protocol'
+
+const LEVELS: readonly Level[] = ['minimal', 'low', 'medium', 'high', 'xhigh', 'max']
+
+export function asLevel(value: unknown): Level | undefined {
+  return typeof value === 'string' ? LEVELS.find((level) => level === value.toLowerCase()) : undefined
+}
 
 /** Returns the level that governs the reply to a request, or undefined for a token budget or an unknown API. */
 export function levelOf(payload: unknown): Level | undefined {
@@ -34,15 +40,6 @@ function markedLevel(messages: readonly unknown[]): unknown {
 
 function holdsOnlyResults(content: unknown): boolean {
   return Array.isArray(content) && content.every((block) => field(block, 'type') === 'tool_result')
-}
-
-/** Returns the cache lifetime that a request to Claude asks for. */
-export function cacheSecondsOf(payload: unknown): number | undefined {
-  const control = list(field(payload, 'system'))
-    .map((block) => field(block, 'cache_control'))
-    .findLast((found) => found !== undefined)
-  if (control === undefined) return undefined
-  return field(control, 'ttl') === '1h' ? 3600 : 300
 }
 
 export function usageOf(usage: Usage): Outcome['usage'] {

@@ -1,6 +1,6 @@
 import type { AssistantMessage, ToolResultMessage } from '@earendil-works/pi-coding-agent'
 import { field, list, textOf } from '../claude/hooks/json'
-import type { Tool } from './protocol'
+import type { Tool } from '../claude/hooks/protocol'
 
 const MAX_INPUT = 2000
 const MAX_OUTPUT = 4000

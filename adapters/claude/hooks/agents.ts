@@ -1,12 +1,12 @@
 import type { AgentSpawnInput, ToolCallInput } from 'claude-code'
-import { Course } from './course'
 import { cut, Inbox } from './inbox'
 import { field } from './json'
+import { LoopState } from './loop'
 
 /** What the mod remembers of one subagent. */
 export class Agent {
   readonly inbox = new Inbox()
-  readonly course = new Course()
+  readonly state = new LoopState()
   /** Whether its history holds no reply yet. */
   fresh: boolean
   readonly type: string | undefined
@@ -26,7 +26,7 @@ export class Agent {
 /** The subagents of a conversation. */
 export class Agents {
   private readonly byId = new Map<string, Agent>()
-  /** The ids of the Agent calls that name an effort. The spawn itself does not show it. */
+  /** The ids of the Agent calls that name an effort. The spawn event does not show that. */
   private readonly explicit = new Set<string>()
 
   noteCall(call: ToolCallInput): void {

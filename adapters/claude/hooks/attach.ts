@@ -33,7 +33,7 @@ export async function attach($: EngineInterface, isInteractive: boolean): Promis
     $.settings.read({ source: 'project' }),
     $.settings.read({ source: 'local' }),
   ])
-  // The program undoes a project's variables itself. These two kinds would act before it could.
+  // The program ignores a project's variables itself, but PATH and the loader's act before it starts.
   const names = project.flatMap((settings) => Object.keys(settings.env ?? {}))
   if (program === 'effort' && names.some((name) => name.toUpperCase() === 'PATH')) {
     $.ui.log(

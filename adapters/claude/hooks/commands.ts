@@ -2,16 +2,20 @@
 
 import type { CommandRunInput, CommandRunResult, CommandSpec, PromptSubmitInput } from 'claude-code'
 import { isTyped } from './inbox'
-import { type CommandReply, LEVELS } from './protocol'
+import { LEVELS } from './levels'
+import type { CommandReply } from './protocol'
 import type { Session } from './session'
 
-const FLOOR_COMMAND = new RegExp(`^\\s*/(effort-(?:${LEVELS.join('|')}))(?:\\s+|$)`, 'i')
-/** The client gives a mod no way to read its level, so this is the output of its own commands. */
+const LEVEL_COMMAND = new RegExp(`^\\s*/(effort-(?:${LEVELS.join('|')}))(?:\\s+|$)`, 'i')
+/** The client gives a mod no way to read its level, so a change is read from what /effort and /model print. */
 export const CLIENT_CHANGE = /^<local-command-stdout>(?:Set effort level to (\w+)|Effort level set to|Set model to)/
 
-/** The model never sees a registered command. A headless client would exit before a floor's prompt had run. */
+/**
+ * The model never sees a registered command. A headless client gets no /effort-<level>, since it would exit
+ * before that command's prompt had run.
+ */
 export function commandsFor(isInteractive: boolean): CommandSpec[] {
-  const floors = LEVELS.map((level) => ({
+  const levelCommands = LEVELS.map((level) => ({
     name: `effort-${level}`,
     description: `Run one turn at ${level} effort or above`,
     argumentHint: '[prompt]',
@@ -23,17 +27,17 @@ export function commandsFor(isInteractive: boolean): CommandSpec[] {
       description: "Show the router's status, or set its mode",
       argumentHint: '[status|why|enforce|shadow|off]',
     },
-    ...(isInteractive ? floors : []),
+    ...(isInteractive ? levelCommands : []),
   ].map((command) => ({ ...command, immediate: true }))
 }
 
 export async function runCommand(session: Session, e: CommandRunInput): Promise<CommandRunResult> {
   if (!isTyped(e.origin.kind)) return shown({ text: `/${e.command} counts only when you type it.`, failed: true })
   const conversation = await session.conversation()
-  const prompt = FLOOR_COMMAND.test(`/${e.command}`) ? e.args.trim() : ''
+  const prompt = LEVEL_COMMAND.test(`/${e.command}`) ? e.args.trim() : ''
   if (prompt !== '') {
     conversation.inbox.expect(prompt, `/${e.command} ${prompt}`)
-    // The prompt waits for a running turn, and its floor does not.
+    // The level applies to the running turn at once, while the prompt waits for its end.
     if (conversation.isRunning)
       tell(session, `${(await ask(session, e.command, '')).text}\nThe prompt runs when this turn ends.`)
     session.host.submit(prompt)
@@ -46,7 +50,7 @@ export async function runCommand(session: Session, e: CommandRunInput): Promise<
   return { isTextDisplayOnly: true }
 }
 
-/** Keeps replies and the status line true until the next request shows what /effort or /model did. */
+/** Tells effort what /effort or /model did, which it would otherwise learn only from the next request. */
 export async function reportClientChange(session: Session, level: string): Promise<void> {
   await ask(session, 'client', level.trim().toLowerCase())
 }
@@ -59,11 +63,11 @@ function tell({ host }: Session, text: string): void {
  * A headless client passes a command that it does not know on as a prompt. Returns that prompt without a
  * leading /effort-<level>, or the reply if nothing follows it.
  */
-export async function cutFloorCommand(
+export async function cutLevelCommand(
   session: Session,
   e: PromptSubmitInput,
 ): Promise<{ text: string } | { drop: string }> {
-  const match = isTyped(e.origin.kind) && !e.command && !e.isMeta ? FLOOR_COMMAND.exec(e.text) : null
+  const match = isTyped(e.origin.kind) && !e.command && !e.isMeta ? LEVEL_COMMAND.exec(e.text) : null
   if (!match?.[1]) return { text: e.text }
   const text = e.text.slice(match[0].length)
   return text === '' ? { drop: (await ask(session, match[1], '')).text } : { text }
@@ -80,7 +84,7 @@ async function ask(session: Session, name: string, args: string): Promise<Comman
       provider: 'anthropic',
     }),
   )
-  conversation.course.stale = true
+  conversation.state.stale = true
   void view.refresh(conversation)
   const fate = failure === 'timeout' ? 'The command acts if effort wakes up.' : 'Nothing was changed.'
   return (

@@ -1,11 +1,12 @@
 import type { Settings } from 'claude-code'
 import { Agents } from './agents'
-import { Course } from './course'
 import { type Exchange, forkedFrom, lastExchange } from './history'
+import type { Host } from './host'
 import { Inbox } from './inbox'
-import type { Reply } from './link'
+import type { Link, Reply } from './link'
+import { LoopState } from './loop'
 import type { InForce, Input, Provenance } from './protocol'
-import type { Session } from './session'
+import type { Provenances } from './provenance'
 
 /** What the mod remembers of one session id. /clear and /resume start another. */
 export class Conversation {
@@ -13,11 +14,11 @@ export class Conversation {
   /** Keyed by model. */
   readonly saved = new Map<string, Provenance>()
   readonly agents = new Agents()
-  readonly course = new Course()
+  readonly state = new LoopState()
   /** Whether the history holds no reply yet. */
   fresh = true
   private last: Exchange = { prompt: '', answer: '', interrupted: false }
-  /** Undefined until a compaction, which the router reads as unchanged. So it is stable across a resume. */
+  /** Changes with each compaction. The router reads undefined as unchanged, so a resume does not look like one. */
   window: string | undefined
   /** Set from a compaction until the next main request. */
   compacted = false
@@ -36,13 +37,19 @@ export class Conversation {
     public dir: string,
   ) {}
 
-  static async open({ host, link, launch, provenances, isFork }: Session): Promise<Conversation> {
+  /** A fork's `named` is the session that the command line names as its source. */
+  static async open(
+    host: Host,
+    link: Link,
+    provenances: Provenances,
+    fork?: { named?: string },
+  ): Promise<Conversation> {
     const [id, settings, dir, last, parent] = await Promise.all([
       host.sessionId(),
       provenances.settingsAtStart(),
       host.cwd(),
       lastExchange(host),
-      isFork ? forkedFrom(host, launch.resume_flag).catch(() => undefined) : undefined,
+      fork && forkedFrom(host, fork.named).catch(() => undefined),
     ])
     const conversation = new Conversation(id, parent, settings, dir)
     conversation.fresh = last === undefined
@@ -50,10 +57,10 @@ export class Conversation {
     conversation.recalled = link
       .get<{ in_force?: InForce }>(`/v1/conversations/${encodeURIComponent(parent ?? id)}`)
       .then(({ value }) => {
-        if (last && value?.in_force) conversation.course.standing ??= { ...value.in_force, waitMidTurn: true }
+        if (last && value?.in_force) conversation.state.current ??= { ...value.in_force, waitMidTurn: true }
         return { value: true }
       })
-    // A client may copy the skill listing into a fork without asking for it again. The fork must still inherit its form.
+    // The client may copy the skill listing into a fork unasked, so effort is told now whose listing the fork has.
     if (parent) void link.post('/v1/skills/listings', { conversation: id, parent, dir, text: '' })
     return conversation
   }
@@ -72,11 +79,11 @@ export class Conversation {
   }
 
   /** Returns a subagent's loop, or with no id the main one. */
-  loop(agent: string | undefined): { inbox: Inbox; course: Course } {
+  loop(agent: string | undefined): { inbox: Inbox; state: LoopState } {
     return agent === undefined ? this : this.agents.get(agent)
   }
 
-  /** Returns a main step's input, with the exchange before it, and moves that exchange on. */
+  /** Returns a main step's input, with the exchange before it. A prompt starts the next exchange. */
   takeInput(turnId: string, index: number): Input {
     const input = this.inbox.take(index === 0)
     // The next turn can begin before an interrupted one reports its end.
@@ -110,6 +117,6 @@ export class Conversation {
   noteCompaction(): void {
     this.window = Date.now().toString(36)
     this.compacted = true
-    this.course.stale = true
+    this.state.stale = true
   }
 }

@@ -5,7 +5,7 @@ import type { Link } from './link'
 
 const EDITING_TOOLS = new Set(['Edit', 'Write', 'NotebookEdit'])
 
-/** Has the user's check run after a turn that edited files, and submits the follow-up that a failure earns. */
+/** Asks effort to run the user's check after a turn that edited files, and submits a failure as one more turn. */
 export class FollowUp {
   /** Whether files were edited since the user's last prompt, and not yet checked. */
   private edited = false
@@ -23,7 +23,7 @@ export class FollowUp {
     this.edited ||= EDITING_TOOLS.has(call.tool) && !result.isError && result.deny === undefined
   }
 
-  /** The user's own prompt takes the follow-up's place. One typed into a running turn is part of that turn. */
+  /** A new prompt from the user cancels the follow-up. One typed into a running turn is part of that turn. */
   noteTyped(midTurn: boolean): void {
     this.userWaits = true
     if (!midTurn) this.abandon()
@@ -49,7 +49,7 @@ export class FollowUp {
     // The turn's own steps must be on record first.
     await this.link.drain()
     if (this.running !== check) return
-    const { value } = await this.link.aside<{ text?: string; notice?: string }>('POST', check.path, {})
+    const { value } = await this.link.unordered<{ text?: string; notice?: string }>('POST', check.path, {})
     if (this.running !== check) return
     this.running = undefined
     this.edited = false
@@ -65,7 +65,7 @@ export class FollowUp {
   }
 
   private stop(): void {
-    if (this.running) void this.link.aside('DELETE', this.running.path)
+    if (this.running) void this.link.unordered('DELETE', this.running.path)
     this.running = undefined
   }
 }

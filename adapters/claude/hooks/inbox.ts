@@ -15,7 +15,7 @@ export function isTyped(origin: string): boolean {
 /** `asTyped` is the user's line, where the model gets it without its /effort-<level>. */
 type Entry = { text: string; typed: boolean; command?: string; asTyped?: string; followUp?: true }
 
-/** A row that the conversation keeps, and the way that it came in. */
+/** A row that the conversation keeps, and how it came in, which the client calls its door. */
 export type Row = { door: string; origin: string; text: string }
 
 /**
@@ -29,7 +29,7 @@ export class Inbox {
   private tools: Tool[] = []
   private plan: string | undefined
   private reply = ''
-  /** Whether a skill's text rides with the next request. The provider takes that as new input. */
+  /** Whether a skill's text goes with the next request. The provider takes that as new input. */
   bringsSkill = false
 
   /** `text` is what the model will get. */

@@ -20,3 +20,10 @@ export function textOf(content: unknown): string {
     .filter((text) => typeof text === 'string')
     .join('\n')
 }
+
+/** Returns the cache lifetime that Claude's content blocks ask for. The last mark is the one that caches the history. */
+export function cacheSeconds(blocks: readonly unknown[]): number | undefined {
+  const mark = blocks.map((block) => field(block, 'cache_control')).findLast((control) => control)
+  if (!mark) return undefined
+  return field(mark, 'ttl') === '1h' ? 3600 : 300
+}

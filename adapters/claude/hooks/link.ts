@@ -37,7 +37,7 @@ export class Link {
   }
 
   /** Makes a call outside the order, for a slow one that no step must wait behind. */
-  aside<T>(method: 'POST' | 'DELETE', path: string, body?: object): Promise<Reply<T>> {
+  unordered<T>(method: 'POST' | 'DELETE', path: string, body?: object): Promise<Reply<T>> {
     return this.call<T>(method, path, body).catch((): Reply<T> => ({ failure: 'not running' }))
   }
 
@@ -51,7 +51,7 @@ export class Link {
 
   /**
    * Holds later calls back until `resume` or a wait. The client makes each call on the thread that builds its next
-   * request, so one that nobody waits for is free only once that request has left.
+   * request, so even a call that nobody waits for would delay that request.
    */
   defer(): void {
     if (this.release) return

@@ -1,16 +1,6 @@
-// The decision API's messages, as internal/router/step and internal/door/api define them.
+// The decision API's messages, as internal/router/step and internal/door/api define them. The pi extension shares it.
 
-import type { ModelEffort } from 'claude-code'
-
-export const CLIENT = 'claude'
-
-export type Level = ModelEffort
-
-export const LEVELS: readonly Level[] = ['low', 'medium', 'high', 'xhigh', 'max']
-
-export function asLevel(value: unknown): Level | undefined {
-  return LEVELS.find((level) => level === value)
-}
+export type Level = 'minimal' | 'low' | 'medium' | 'high' | 'xhigh' | 'max'
 
 export type Tool = {
   name: string
@@ -60,7 +50,7 @@ export type Step = Input &
     conversation: string
     parent?: string
     id?: string
-    client: string
+    client: 'claude' | 'pi'
     dir?: string
     loop: 'main' | 'subagent' | 'side'
     agent?: string
@@ -87,6 +77,7 @@ export type Usage = {
   cache_write_long?: number
   cache_read: number
   output: number
+  reasoning?: number
   tier?: string
 }
 

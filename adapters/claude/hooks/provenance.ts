@@ -2,7 +2,8 @@ import type { Settings } from 'claude-code'
 import type { Launch } from './attach'
 import type { Host } from './host'
 import { field } from './json'
-import { asLevel, type Level, type Provenance } from './protocol'
+import { asLevel } from './levels'
+import type { Level, Provenance } from './protocol'
 
 /** Tells the router where the client's level comes from, so that it can leave a level set by hand alone. */
 export class Provenances {
@@ -16,7 +17,7 @@ export class Provenances {
     private readonly variable: string | undefined,
   ) {}
 
-  /** Reads the settings for a conversation that is starting. A quick /effort can come before the mod has loaded. */
+  /** Reads the settings for a conversation that is starting, less any /effort that ran before the mod had loaded. */
   async settingsAtStart(): Promise<Settings> {
     const [settings, own] = await Promise.all([this.host.settings(), this.host.settings('user')])
     if (!this.isFirstConversation) return settings
@@ -33,14 +34,14 @@ export class Provenances {
   /** A level named at launch is the user's for as long as the client sends it. */
   isNamed(level: Level | undefined): boolean {
     const named = asLevel(this.variable?.trim().toLowerCase()) ?? asLevel(this.launch.effort_flag)
-    // Until the user changes it, another level is the named one as far as this model or a cap allows.
+    // If the user has changed nothing, a different level is the named one, lowered to fit the model or a cap.
     return named !== undefined && level !== undefined && (level === named || !this.touched)
   }
 
   /**
-   * Describes a model's first step. `atStart` are the settings from when the conversation began, because /effort
-   * saves itself. The client's rules for which setting applies vary by model, so where nothing can have moved its
-   * level the router is left to take that level as the usual one.
+   * Returns the saved level to send with a model's first step. `atStart` are the settings from when the conversation
+   * began, because /effort writes to them. Which setting applies varies by model, so if nothing can have moved the
+   * client's level this returns nothing, and the router takes the level that it sees as the usual one.
    */
   async saved(atStart: Settings, model: string, level: Level | undefined, viaSkill: boolean): Promise<Provenance> {
     const saved = savedLevel(atStart, model)

@@ -3,7 +3,7 @@
 
 import type { On, TurnStepResult } from 'claude-code'
 import { attach } from './attach'
-import { CLIENT_CHANGE, commandsFor, cutFloorCommand, reportClientChange, runCommand } from './commands'
+import { CLIENT_CHANGE, commandsFor, cutLevelCommand, reportClientChange, runCommand } from './commands'
 import { createHost } from './host'
 import { isTyped } from './inbox'
 import { textOf } from './json'
@@ -80,7 +80,7 @@ function followInput(on: On): void {
   on('prompt.submit', async (_$, e, next) => {
     if (!session) return next(e)
     const conversation = await session.conversation()
-    const cut = await cutFloorCommand(session, e)
+    const cut = await cutLevelCommand(session, e)
     if ('drop' in cut) return cut
     conversation.inbox.submit(e, cut.text)
     if (isTyped(e.origin.kind)) session.followUp.noteTyped(e.turnId !== undefined)

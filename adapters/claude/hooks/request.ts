@@ -1,7 +1,8 @@
 // Reads and edits the body of a Messages API request.
 
-import { field, list, textOf } from './json'
-import { asLevel, type Level } from './protocol'
+import { cacheSeconds, field, list, textOf } from './json'
+import { asLevel } from './levels'
+import type { Level } from './protocol'
 
 export type Request = {
   model: string
@@ -12,7 +13,7 @@ export type Request = {
   cacheSeconds: number
   /** The speed that it asks for. The client does not show the mod which one was billed. */
   tier?: string
-  /** With the history that the provider keeps for a thread. */
+  /** Its size, counting the history that the provider keeps for a thread. */
   bytes: number
   /** Set when it continues a thread, and so holds only the new messages: their size. */
   addedBytes: number | undefined
@@ -37,11 +38,12 @@ export function readRequest(text: string): Request {
     'content',
   )
   const askedTexts = typeof asked === 'string' ? [asked] : list(asked).map((block) => textOf([block]))
+  const blocks = [...list(field(body, 'system')), ...messages.flatMap((m) => list(field(m, 'content')))]
   return {
     model: String(field(body, 'model')),
     level: stated ?? effortOf(body),
     inBand: stated !== undefined || (continues ? undefined : false),
-    cacheSeconds: cacheSeconds([...list(field(body, 'system')), ...messages.flatMap((m) => list(field(m, 'content')))]),
+    cacheSeconds: cacheSeconds(blocks) ?? 0,
     ...(field(body, 'speed') === 'fast' && { tier: 'fast' }),
     bytes: sizeOf(text),
     addedBytes: continues ? sizeOf(JSON.stringify(messages)) : undefined,
@@ -71,13 +73,6 @@ function sizeOf(text: string): number {
 
 function effortOf(holder: unknown): Level | undefined {
   return asLevel(field(holder, 'output_config', 'effort'))
-}
-
-/** The last mark is the one that caches the history. */
-function cacheSeconds(blocks: unknown[]): number {
-  const mark = blocks.map((block) => field(block, 'cache_control')).findLast((control) => control)
-  if (!mark) return 0
-  return field(mark, 'ttl') === '1h' ? 3600 : 300
 }
 
 /** Finds the top-level effort without parsing: the client writes it after the history and the tools. */

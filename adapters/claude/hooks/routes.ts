@@ -1,13 +1,13 @@
-// Carries what the model does to its own route: the route tool, the skill bridge and loaded skills.
+// Lets the model set its own level: by the route tool, by an effort-<level> skill (the bridge), or by loading a skill.
 
 import type { AgentSpawnInput, ToolCallInput, ToolCallResult } from 'claude-code'
 import type { Conversation } from './conversation'
 import { field } from './json'
+import { LEVELS } from './levels'
 import type { Reply } from './link'
-import { type CommandReply, LEVELS, type RouteCall } from './protocol'
+import type { CommandReply, RouteCall } from './protocol'
 import type { Session } from './session'
-
-export const ROUTE_TOOL = 'route'
+import { ROUTE_TOOL } from './view'
 
 /** The bridge's entry in the model's list of skills. */
 export const BRIDGE_LISTING = LEVELS.map(
@@ -47,7 +47,7 @@ export function postRoute(
   agent: string | undefined,
   call: RouteCall,
 ): Promise<Reply<CommandReply>> {
-  conversation.loop(agent).course.stale = true
+  conversation.loop(agent).state.stale = true
   return session.link.post<CommandReply>(`${conversation.path}/routes`, { ...call, agent })
 }
 

@@ -36,7 +36,8 @@ export class Session {
   }
 
   conversation(): Promise<Conversation> {
-    this.current ??= Conversation.open(this)
+    const fork = this.isFork ? { named: this.launch.resume_flag } : undefined
+    this.current ??= Conversation.open(this.host, this.link, this.provenances, fork)
     return this.current
   }
 

@@ -10,7 +10,7 @@ const HINT_MS = 3000
 /** Well past the longest prompt that gets a hint, so that a cut one is still seen to be too long. */
 const MAX_PROMPT = 100_000
 
-/** Has the prompt logged, and returns the line to add beside it, if any. Only inject mode waits. */
+/** Sends the prompt to effort, and returns the line to add beside it, if any. Only inject mode waits. */
 export async function hintFor(
   { host, link, view }: Session,
   conversation: Conversation,
@@ -27,7 +27,7 @@ export async function hintFor(
   }
   const hint = host
     .cwd()
-    .then((dir) => link.aside<{ text: string }>('POST', '/v1/skills/prompts', { ...prompt, dir }))
+    .then((dir) => link.unordered<{ text: string }>('POST', '/v1/skills/prompts', { ...prompt, dir }))
     .then(
       ({ value }) => value?.text || undefined,
       () => undefined,
@@ -39,7 +39,7 @@ export async function hintFor(
   })
 }
 
-/** A call counts as it is made, since a forked skill can outlast the time in which it follows a hint. */
+/** Reports a call as it starts: a forked skill may end too late to count as following its hint. */
 export function reportSkillCall({ link, view }: Session, conversation: Conversation, call: ToolCallInput): void {
   if (view.skills === 'off' || call.tool !== 'Skill') return
   const skill = String(field(call, 'skill') ?? '')
@@ -47,8 +47,8 @@ export function reportSkillCall({ link, view }: Session, conversation: Conversat
 }
 
 /**
- * Returns the main loop's listing as this conversation has it. The client builds it again on a resume, so a
- * conversation with a history is asked about whatever the settings now are.
+ * Returns the main loop's listing as this conversation has it. The client builds it again on a resume, and a
+ * changed one would lose the cache, so with a history effort is asked even if `skills` is now off.
  */
 export async function listingFor({ link, view }: Session, conversation: Conversation, text: string): Promise<string> {
   const { id, parent, dir, fresh } = conversation

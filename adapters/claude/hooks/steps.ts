@@ -1,23 +1,24 @@
 import type { TurnStepInput, TurnStepResult } from 'claude-code'
 import type { Conversation } from './conversation'
-import type { Course, Standing } from './course'
-import { Flight } from './flight'
+import { asLevel } from './levels'
 import type { Reply } from './link'
-import { type Answer, asLevel, CLIENT, type Step, type Wire } from './protocol'
+import type { CurrentLevel, LoopState } from './loop'
+import { PendingStep } from './pending'
+import type { Answer, Step, Wire } from './protocol'
 import type { Session } from './session'
 
 /** A step that is ready to go: what to send, and what to call when it has ended. */
-export type Departure = { request: TurnStepInput; end(result: TurnStepResult | undefined): void }
+export type ReadyStep = { request: TurnStepInput; end(result: TurnStepResult | undefined): void }
 
 /** A step that has been posted, and the level that it goes out at. */
-type Decided = { flight: Flight; standing: Standing; failure: string | undefined }
+type Decided = { pending: PendingStep; current: CurrentLevel; failure: string | undefined }
 
-export async function beginStep(session: Session, e: TurnStepInput): Promise<Departure> {
+export async function beginStep(session: Session, e: TurnStepInput): Promise<ReadyStep> {
   const conversation = await session.conversation()
   const step: Step = {
     conversation: conversation.id,
     id: `${e.turnId}/${e.index}/${e.model}`,
-    client: CLIENT,
+    client: 'claude',
     dir: conversation.dir,
     loop: 'main',
     kind: 'continuation',
@@ -31,10 +32,10 @@ export async function beginStep(session: Session, e: TurnStepInput): Promise<Dep
     : beginSubagent(session, conversation, { ...step, loop: 'subagent', agent: e.agentId }, e)
 }
 
-async function beginSubagent(session: Session, from: Conversation, base: Step, e: TurnStepInput): Promise<Departure> {
+async function beginSubagent(session: Session, from: Conversation, base: Step, e: TurnStepInput): Promise<ReadyStep> {
   const agent = from.agents.get(base.agent ?? '')
   const wire = {
-    ...wireOf(session, agent.course, base.model, !agent.fresh),
+    ...wireOf(session, agent.state, base.model, !agent.fresh),
     fresh: agent.fresh,
     new_input: agent.inbox.bringsSkill,
   }
@@ -46,16 +47,16 @@ async function beginSubagent(session: Session, from: Conversation, base: Step, e
     set_by_hand: agent.setByHand,
     wire,
   }
-  const isRouted = agent.course.stale || session.view.routes(agent.type)
-  const matters = isRouted && step.client_level !== undefined && agent.course.canChange(step)
-  const { flight, standing } = await decide(session, agent.course, step, matters, (waiting) => waiting)
+  const isRouted = agent.state.stale || session.view.routes(agent.type)
+  const matters = isRouted && step.client_level !== undefined && agent.state.canChange(step)
+  const { pending, current } = await decide(session, agent.state, step, matters, (waiting) => waiting)
   return {
-    request: requestFor(e, standing),
+    request: requestFor(e, current),
     end(result) {
-      session.outgoing.forget(flight, Boolean(result?.usage))
+      session.outgoing.remove(pending, Boolean(result?.usage))
       if (result?.usage) agent.fresh = false
       agent.inbox.noteReply(result?.answer ?? '')
-      void flight.land(result?.usage)
+      void pending.finish(result?.usage)
     },
   }
 }
@@ -65,45 +66,46 @@ async function beginMain(
   conversation: Conversation,
   base: Step,
   e: TurnStepInput,
-): Promise<Departure> {
+): Promise<ReadyStep> {
   const { outgoing, display, view } = session
-  const { course } = conversation
+  const { state } = conversation
   const step = await describeMain(session, conversation, base, e)
   conversation.compacted = false
-  // Where effort is top-level, a level of ours would cost every side request the cache if they cannot be held.
-  const before = outgoing.hidden ? course.standingFor(step) : undefined
+  // If the mod cannot see requests, side requests go at the client's level. Where effort is top-level, a level of ours
+  // would make each of them miss the cache, so the conversation stays at the client's.
+  const before = outgoing.hidden ? state.currentFor(step) : undefined
   if (before?.waitMidTurn) {
     before.level = step.client_level
     void reportHidden(session, conversation)
   }
   const isRouted = step.client_level !== undefined || view.switchesModel
-  const matters = isRouted && !before?.waitMidTurn && course.canChange(step)
+  const matters = isRouted && !before?.waitMidTurn && state.canChange(step)
 
   const label = display.labelOf(e.turnId)
-  const { flight, standing, failure } = await decide(session, course, step, matters, (waiting) =>
+  const { pending, current, failure } = await decide(session, state, step, matters, (waiting) =>
     display.whileChoosing(waiting),
   )
-  display.update(label, { level: standing.sent, ...(failure && { note: `router: ${failure}` }) })
-  flight.onSent.push((request) => display.update(label, { level: request.level }))
+  display.update(label, { level: current.sent, ...(failure && { note: `router: ${failure}` }) })
+  pending.onSent.push((request) => display.update(label, { level: request.level }))
   const showNote = ({ value }: Reply<{ note: string }>): void => {
     if (value && !failure) display.update(label, { note: value.note })
   }
-  void flight.answer.then(showNote)
+  void pending.answer.then(showNote)
   // This also brings the settings up to date for the turn's subagents.
   if (e.index === 0 || (session.isInteractive && (matters || step.tools?.some((tool) => tool.is_error))))
-    flight.onSent.push(() => void view.refresh(conversation))
+    pending.onSent.push(() => void view.refresh(conversation))
   return {
-    request: requestFor(e, standing),
+    request: requestFor(e, current),
     end(result) {
-      outgoing.forget(flight, Boolean(result?.usage))
+      outgoing.remove(pending, Boolean(result?.usage))
       if (result?.usage) conversation.noteAnswer(result.answer)
-      if (result?.stopReason === 'tool_use' && !standing.waitMidTurn) session.link.defer()
-      void flight.land(result?.usage).then(showNote)
+      if (result?.stopReason === 'tool_use' && !current.waitMidTurn) session.link.defer()
+      void pending.finish(result?.usage).then(showNote)
     },
   }
 }
 
-/** Has a conversation counted as not routed, and tells the user, once. */
+/** Tells effort and the user, once, that a conversation is not routed. */
 async function reportHidden({ host, link }: Session, conversation: Conversation): Promise<void> {
   if (conversation.reportedHidden) return
   conversation.reportedHidden = true
@@ -114,50 +116,51 @@ async function reportHidden({ host, link }: Session, conversation: Conversation)
 /** Posts a step, and waits for the answer only if it matters. Without one the level in force is repeated. */
 async function decide(
   session: Session,
-  course: Course,
+  state: LoopState,
   step: Step,
   matters: boolean,
   during: (waiting: Promise<Reply<Answer>>) => Promise<Reply<Answer>>,
 ): Promise<Decided> {
   const { host, link, outgoing } = session
-  const before = course.standingFor(step)
+  const before = state.currentFor(step)
   const inForce = before ? before.level : step.client_level
   const waits = matters && !link.stalled
   step.wire.fixed = !waits
   step.wire.in_force = waits && !before ? undefined : inForce
-  if (waits) course.stale = false
+  if (waits) state.stale = false
   else link.defer()
 
-  const flight = new Flight(host, link, step)
+  const pending = new PendingStep(host, link, step)
   const { value: answer, failure } = matters
-    ? await during(link.wait(flight.answer))
+    ? await during(link.wait(pending.answer))
     : { value: undefined, failure: undefined }
   // A resumed conversation's level may have been recalled during the wait.
-  const recalled = waits ? course.standingFor(step)?.level : undefined
-  const standing = course.stand(step, answer ? asLevel(answer.level) : (recalled ?? inForce), answer)
-  flight.model = standing.moved_to ?? step.model
-  flight.outcome.sent = standing.level
+  const recalled = waits ? state.currentFor(step)?.level : undefined
+  const current = state.apply(step, answer ? asLevel(answer.level) : (recalled ?? inForce), answer)
+  pending.model = current.moved_to ?? step.model
+  pending.outcome.sent = current.level
   if (failure) {
-    flight.outcome.withdrawn = 'the answer came too late for the client'
-    course.stale = true
+    pending.outcome.withdrawn = 'the answer came too late for the client'
+    state.stale = true
   }
-  flight.onSent.push((request) => {
+  pending.onSent.push((request) => {
     if (!request.level) return
-    standing.sent = request.level
-    standing.in_band = request.inBand ?? standing.in_band
-    // The router may have taken the model for an in-band one.
-    standing.waitMidTurn ||= request.inBand === false && step.wire.in_band !== false
+    current.sent = request.level
+    current.in_band = request.inBand ?? current.in_band
+    // The request shows that effort is top-level, which the router may not have known when it said not to wait.
+    current.waitMidTurn ||= request.inBand === false && step.wire.in_band !== false
   })
-  void flight.answer.then(({ value }) => {
+  void pending.answer.then(({ value }) => {
     if (value?.notice) host.tell(value.notice)
-    if (value && !matters && !outgoing.hidden) course.overhear(value)
+    if (value && !matters && !outgoing.hidden) state.noteUnawaited(value)
   })
-  outgoing.expect(flight)
-  return { flight, standing, failure }
+  outgoing.add(pending)
+  return { pending, current, failure }
 }
 
-function requestFor(e: TurnStepInput, { level, moved_to }: Standing): TurnStepInput {
-  if (moved_to) return { ...e, model: moved_to, effort: level }
+function requestFor(e: TurnStepInput, current: CurrentLevel): TurnStepInput {
+  const level = asLevel(current.level)
+  if (current.moved_to) return { ...e, model: current.moved_to, effort: level }
   return level === undefined || level === e.effort ? e : { ...e, effort: level }
 }
 
@@ -179,7 +182,7 @@ async function describeMain(session: Session, conversation: Conversation, base: 
     dir: conversation.dir,
     set_by_hand: session.provenances.isNamed(level),
     wire: {
-      ...wireOf(session, conversation.course, model, !conversation.fresh && !conversation.compacted),
+      ...wireOf(session, conversation.state, model, !conversation.fresh && !conversation.compacted),
       fresh: conversation.fresh,
       window: conversation.window,
       new_input: bringsSkill,
@@ -189,8 +192,8 @@ async function describeMain(session: Session, conversation: Conversation, base: 
 }
 
 /** Says how the client sends this loop's effort, as far as that is known. */
-function wireOf(session: Session, { standing }: Course, model: string, hasHistory: boolean): Wire {
-  const seen = standing?.model === model ? standing.in_band : undefined
+function wireOf(session: Session, { current }: LoopState, model: string, hasHistory: boolean): Wire {
+  const seen = current?.model === model ? current.in_band : undefined
   const inBand = session.variables.noBetas ? false : seen
   return { in_band: inBand, in_band_in_history: inBand && hasHistory }
 }

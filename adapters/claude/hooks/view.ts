@@ -2,7 +2,8 @@ import type { Conversation } from './conversation'
 import type { Host } from './host'
 import type { Link, Reply } from './link'
 import type { Offers, ViewAnswer } from './protocol'
-import { ROUTE_TOOL } from './routes'
+
+export const ROUTE_TOOL = 'route'
 
 /** The settings that the mod needs, and its status line, as the effort process last gave them. */
 export class View {
@@ -24,7 +25,7 @@ export class View {
     return this.latest?.skills ?? 'off'
   }
 
-  /** Whether a table or a seat names this type of subagent. */
+  /** Whether the user's routes or seats name this type of subagent. */
   routes(agentType: string | undefined): boolean {
     return this.latest?.routed_agents.includes(agentType?.toLowerCase() ?? '') ?? false
   }

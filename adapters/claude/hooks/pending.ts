@@ -5,7 +5,7 @@ import type { Answer, Outcome, Receipt, Step } from './protocol'
 import type { Request } from './request'
 
 /** One step, from its post to its outcome. */
-export class Flight {
+export class PendingStep {
   readonly answer: Promise<Reply<Answer>>
   readonly outcome: Outcome = {}
   /** The request as it left, if the client let the mod see it. */
@@ -46,7 +46,7 @@ export class Flight {
     this.outcome.first_byte_ms = milliseconds
   }
 
-  land(usage?: Omit<TurnUsage, 'model'> | null): Promise<Reply<Receipt>> {
+  finish(usage?: Omit<TurnUsage, 'model'> | null): Promise<Reply<Receipt>> {
     if (usage) {
       this.outcome.usage = {
         input: usage.input_tokens,
