@@ -10,9 +10,9 @@ var (
 	//go:embed claude/.claude-plugin/plugin.json claude/.claude-plugin/icon.png claude/README.md claude/hooks
 	claude embed.FS
 	// What pi shares with the mod is kept in the mod's folder, because a marketplace copies that folder alone.
-	//go:embed pi claude/hooks/json.ts claude/hooks/protocol.ts
+	//go:embed pi node claude/hooks/json.ts claude/hooks/protocol.ts
 	pi embed.FS
-	//go:embed opencode
+	//go:embed opencode node
 	opencode embed.FS
 )
 

@@ -1,7 +1,7 @@
 // The plugin for opencode 2. Before each model request it asks effort which base URL to use, and holds no policy.
 
-import { type Address, request } from 'node:http'
-import { json } from 'node:stream/consumers'
+import type { Address } from 'node:http'
+import { post } from '../node/post'
 
 interface ModelRequest {
   readonly sessionID: string
@@ -15,28 +15,16 @@ interface Context {
   readonly session: { hook(name: 'model.request', handle: (event: ModelRequest) => Promise<void>): Promise<unknown> }
 }
 
-const patienceMs = 5000
-
-/** Returns the base URL of effort's proxy for a request, or an empty text where the request should go as it is. */
-function ask(address: Address, event: ModelRequest): Promise<unknown> {
-  const question = { session: event.sessionID, provider: event.model.providerID, base: event.baseURL }
-  const headers = { 'content-type': 'application/json' }
-  const signal = AbortSignal.timeout(patienceMs)
-  return new Promise((resolve, reject) => {
-    request({ ...address, path: '/', method: 'POST', headers, agent: false, signal }, (response) => {
-      json(response).then(resolve, reject)
-    })
-      .on('error', reject)
-      .end(JSON.stringify(question))
-  })
-}
+const DEADLINE_MS = 5000
 
 export default {
   id: 'effort',
   async setup({ options, session }: Context): Promise<void> {
     // No answer is kept, so a service that inherits this plugin and outlives the run goes back to its providers.
     await session.hook('model.request', async (event) => {
-      const base = await ask(options, event).catch(() => '')
+      const question = { session: event.sessionID, provider: event.model.providerID, base: event.baseURL }
+      // The answer is the base URL of effort's proxy, or empty where the request should go as it is.
+      const base = await post(options, '/', question, AbortSignal.timeout(DEADLINE_MS)).catch(() => '')
       if (typeof base === 'string' && base !== '') event.baseURL = base
     })
   },

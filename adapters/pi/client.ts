@@ -1,6 +1,6 @@
-import { type Address, request } from 'node:http'
-import { json } from 'node:stream/consumers'
+import type { Address } from 'node:http'
 import type { Answer, Outcome, Receipt } from '../claude/hooks/protocol'
+import { post } from '../node/post'
 
 /** What `effort run` tells the extension about its run. */
 export type Launch = {
@@ -22,13 +22,13 @@ export class Client {
   constructor(private readonly launch: Launch) {}
 
   decide(step: object): Promise<Answer | undefined> {
-    return this.enqueue((signal) => this.post<Answer>('/v1/steps', step, signal))
+    return this.enqueue((signal) => post(this.launch.address, '/v1/steps', step, signal))
   }
 
   finish(decided: Promise<Answer | undefined>, outcome: Outcome): Promise<Receipt | undefined> {
     return this.enqueue(async (signal) => {
       const answer = await decided
-      return answer && this.post<Receipt>(`/v1/steps/${answer.id}/outcome`, outcome, signal)
+      return answer && post(this.launch.address, `/v1/steps/${answer.id}/outcome`, outcome, signal)
     })
   }
 
@@ -37,21 +37,10 @@ export class Client {
     await this.tail
   }
 
-  private enqueue<T>(call: (signal: unknown) => Promise<T | undefined>): Promise<T | undefined> {
+  private enqueue<T>(call: (signal: unknown) => Promise<unknown>): Promise<T | undefined> {
     const signal = AbortSignal.timeout(this.launch.deadline_ms)
     const reply = this.tail.then(() => call(signal)).catch((): undefined => undefined)
     this.tail = reply
-    return reply
-  }
-
-  private post<T>(path: string, body: object, signal: unknown): Promise<T | undefined> {
-    const headers = { 'content-type': 'application/json' }
-    return new Promise((resolve, reject) => {
-      request({ ...this.launch.address, path, method: 'POST', headers, agent: false, signal }, (response) => {
-        json(response).then((value) => resolve(response.statusCode === 200 ? (value as T) : undefined), reject)
-      })
-        .on('error', reject)
-        .end(JSON.stringify(body))
-    })
+    return reply as Promise<T | undefined>
   }
 }
