@@ -46,7 +46,7 @@ test('a tool is described by what happened, with no verdict', () => {
   const tool = describeTool({ tool: 'Bash', command: 'cat nope.txt' }, { isError: true, text: 'Exit code 1' })
   assert.deepEqual(
     [tool.input, tool.is_error, tool.output, tool.result],
-    ['cat nope.txt', true, 'Exit code 1', undefined],
+    ['cat nope.txt', true, 'Exit code 1', 'unknown'],
   )
 })
 
