@@ -22,7 +22,7 @@ const (
 	hintsVariable   = "CLAUDE_CODE_GATEWAY_HINT_HEADERS"
 )
 
-// cloudVariables are the variables that send Claude Code's requests elsewhere than to its base URL.
+// cloudVariables send Claude Code's requests elsewhere than to its base URL.
 var cloudVariables = []string{
 	"CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY", "CLAUDE_CODE_USE_ANTHROPIC_AWS", "CLAUDE_CODE_USE_MANTLE",
 	"CLAUDE_CODE_USE_ANTHROPIC_GOOGLE_CLOUD", "CLAUDE_CODE_USE_GATEWAY",
