@@ -16,13 +16,20 @@ import (
 	"strings"
 	"testing"
 
+	_ "github.com/jackc/pgx/v5/stdlib"
 	"github.com/tidwall/gjson"
 	_ "modernc.org/sqlite"
+
+	"effort/internal/testkit/pgtest"
 )
 
-var releaseBinary = flag.String("release", "", "a released `binary` for TestRecordRelease to record; needs sqlite3")
+var releaseBinary = flag.String("release", "", "a released `binary` for TestRecordRelease to record; needs sqlite3 and pg_dump")
 
-const releaseFile = "testdata/d420ff9/release.json.gz"
+// What the release recorded on each kind of store.
+const (
+	onSQLite   = "testdata/d420ff9/release.json.gz"
+	onPostgres = "testdata/d420ff9/postgres.json.gz"
+)
 
 // A release is what a released binary stored and printed in the scenario.
 type release struct {
@@ -50,7 +57,32 @@ func TestRecordRelease(t *testing.T) {
 	if *releaseBinary == "" {
 		t.Skip("-release is not set")
 	}
-	w := newWorld(t, *releaseBinary)
+	t.Run("sqlite", func(t *testing.T) {
+		w := newWorld(t, *releaseBinary)
+		sqlite := func(command string) string {
+			return string(must(exec.Command("sqlite3", w.path("effort/effort.db"), command).Output()))
+		}
+		w.record(onSQLite, func() string {
+			dump := sqlite(".dump")
+			for _, pragma := range []string{"user_version", "application_id", "journal_mode"} {
+				dump += fmt.Sprintf("PRAGMA %s = %s;\n", pragma, strings.TrimSpace(sqlite("PRAGMA "+pragma)))
+			}
+			return dump
+		})
+	})
+	t.Run("postgres", func(t *testing.T) {
+		w := newWorld(t, *releaseBinary)
+		w.store = pgtest.New(t).URL()
+		w.record(onPostgres, func() string {
+			dump := must(exec.Command("pg_dump", "--inserts", "--no-owner", w.store).Output())
+			return string(psqlCommand.ReplaceAll(dump, nil))
+		})
+	})
+}
+
+var psqlCommand = regexp.MustCompile(`(?m)^\\(un)?restrict .*$`)
+
+func (w *world) record(path string, dump func() string) {
 	out, history := w.fill()
 	requests := w.provider.Requests()
 	portable := strings.NewReplacer(w.root, "/scratch").Replace
@@ -58,27 +90,21 @@ func TestRecordRelease(t *testing.T) {
 	for command := range storedValues {
 		r.Stored[command] = portable(w.run(strings.Fields(command)...))
 	}
-	sqlite := func(command string) string {
-		return string(must(exec.Command("sqlite3", w.path("effort/effort.db"), command).Output()))
-	}
-	r.Store = portable(sqlite(".dump"))
-	for _, pragma := range []string{"user_version", "application_id", "journal_mode"} {
-		r.Store += fmt.Sprintf("PRAGMA %s = %s;\n", pragma, strings.TrimSpace(sqlite("PRAGMA "+pragma)))
-	}
+	r.Store = portable(dump())
 	w.inspect(out)
 	r.Token = gjson.Get(out["token"], "token").Str
 	r.Tokens = fmt.Sprintf("[tokens]\nalice = %q\n", gjson.Get(out["token"], "hash").Str)
 	r.Scenario = w.normalised(out)
 
-	file := must(os.Create(releaseFile))
+	file := must(os.Create(path))
 	packed := gzip.NewWriter(file)
 	check(json.NewEncoder(packed).Encode(r))
 	check(packed.Close())
 	check(file.Close())
 }
 
-func loadRelease() (r release) {
-	file := must(os.Open(releaseFile))
+func loadRelease(path string) (r release) {
+	file := must(os.Open(path))
 	defer file.Close()
 	check(json.NewDecoder(must(gzip.NewReader(file))).Decode(&r))
 	return r
@@ -98,7 +124,7 @@ var listedFlag = regexp.MustCompile(`(?m)^ +(?:(-\w), )?(--[a-z-]+) `)
 
 func TestTheReleasesInterfaceIsKept(t *testing.T) {
 	now := todaysOutputs(t)
-	for name, old := range loadRelease().Scenario {
+	for name, old := range loadRelease(onSQLite).Scenario {
 		var lost []string
 		switch {
 		case name == "metrics":
@@ -163,8 +189,24 @@ func fieldsOf(text string) map[string]bool {
 
 func TestTheReleasesStoreOpensWhole(t *testing.T) {
 	t.Parallel()
-	r := loadRelease()
-	w := upgraded(t, r)
+	r := loadRelease(onSQLite)
+	wantStoredValues(t, upgraded(t, r), r)
+}
+
+func TestTheReleasesPostgresStoreOpensWholeAndResumes(t *testing.T) {
+	t.Parallel()
+	server := pgtest.New(t)
+	r, w := loadRelease(onPostgres), newWorld(t, must(build()))
+	w.store = server.URL()
+	w.write("effort/config.toml", r.Config)
+	db := must(sql.Open("pgx", w.store))
+	must(db.Exec(r.Store))
+	check(db.Close())
+	wantStoredValues(t, w, r)
+	wantResumed(t, w, r)
+}
+
+func wantStoredValues(t *testing.T, w *world, r release) {
 	for command, parts := range storedValues {
 		pick := func(text string) (picked []any) {
 			gjson.ForEachLine(text, func(line gjson.Result) bool {
@@ -206,8 +248,11 @@ func wantWithin(t *testing.T, path string, old, now any) {
 
 func TestTheReleasesConversationResumesWithItsEdits(t *testing.T) {
 	t.Parallel()
-	r := loadRelease()
-	w := upgraded(t, r)
+	r := loadRelease(onSQLite)
+	wantResumed(t, upgraded(t, r), r)
+}
+
+func wantResumed(t *testing.T, w *world, r release) {
 	server := w.serve()
 	defer server.stop()
 	server.say(r.History, chore)
@@ -221,7 +266,7 @@ func TestTheReleasesConversationResumesWithItsEdits(t *testing.T) {
 
 func TestTheReleasesTokenLetsItsUserIn(t *testing.T) {
 	t.Parallel()
-	r := loadRelease()
+	r := loadRelease(onSQLite)
 	w := upgraded(t, r)
 	w.write("effort/config.toml", r.Config+r.Tokens)
 	server := w.serve("--drain-delay", "0s")

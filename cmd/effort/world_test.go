@@ -40,6 +40,8 @@ type world struct {
 	t            *testing.T
 	binary, root string
 	provider     *standin.Server
+	// store is a PostgreSQL URL, or empty for the file in the scratch home.
+	store string
 }
 
 type object = map[string]any
@@ -59,7 +61,7 @@ func newWorld(t *testing.T, binary string) *world {
 	// A socket's path has to be short.
 	root := must(filepath.EvalSymlinks(must(os.MkdirTemp("", "w"))))
 	t.Cleanup(func() { os.RemoveAll(root) })
-	w := &world{t, binary, root, standin.New(t)}
+	w := &world{t: t, binary: binary, root: root, provider: standin.New(t)}
 	for _, dir := range []string{"bin", "project", "tmp"} {
 		check(os.Mkdir(w.path(dir), 0o700))
 	}
@@ -81,6 +83,9 @@ func (w *world) command(args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, w.binary, args...)
 	cmd.Dir = w.path("project")
 	cmd.Env = []string{"HOME=" + w.path("home"), "EFFORT_HOME=" + w.path("effort"), "PATH=" + w.path("bin"), "TMPDIR=" + w.path("tmp"), "TZ=UTC"}
+	if w.store != "" {
+		cmd.Env = append(cmd.Env, "EFFORT_STORE="+w.store)
+	}
 	return cmd
 }
 
