@@ -10,6 +10,7 @@ import (
 	"effort/internal/app"
 	"effort/internal/skills"
 	"effort/internal/skills/roster"
+	"effort/internal/skills/skilllog"
 	"effort/internal/store"
 	"effort/internal/view/report"
 )
@@ -44,11 +45,11 @@ func skillRoster(in invocation) (*roster.Roster, error) {
 	return new(roster.Loader).Load(where), nil
 }
 
-func skillHistory(in invocation) (skills.History, error) {
+func skillHistory(in invocation) (skilllog.History, error) {
 	now := time.Now()
 	since, err := in.since(now)
 	if err != nil {
-		return skills.History{}, err
+		return skilllog.History{}, err
 	}
 	s := app.OpenStore(in.config, store.Options{Inspect: true})
 	defer s.Close()
@@ -97,10 +98,11 @@ func newSkillsReportCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if history.Roster, err = skillRoster(in); err != nil {
+		r, err := skillRoster(in)
+		if err != nil {
 			return err
 		}
-		summary := skills.Summarise(history)
+		summary := skills.Summarise(history, r)
 		return in.print(summary, report.SkillSummaryText(summary, history.Now))
 	})
 }

@@ -10,6 +10,7 @@ import (
 
 	"effort/internal/app"
 	"effort/internal/skills"
+	"effort/internal/skills/skilllog"
 	"effort/internal/view/report"
 )
 
@@ -17,7 +18,7 @@ import (
 type suggestResult struct {
 	// Suggestion is null for none.
 	Suggestion *string `json:"suggestion"`
-	*skills.Verdict
+	*skilllog.Verdict
 }
 
 func newSkillsSuggestCommand() *cobra.Command {

@@ -12,6 +12,7 @@ import (
 	"effort/internal/router/record"
 	"effort/internal/router/shift"
 	"effort/internal/router/step"
+	"effort/internal/store/row"
 )
 
 // request is one step on its way through the router.
@@ -65,11 +66,11 @@ func (r *Router) open(ctx context.Context, st step.Step, rec record.Record) (*re
 	state := &req.state
 	var err error
 	if !st.Wire.NewName {
-		*state, req.facts.Controls, err = r.Store.Load(ctx, Key{st.Conversation, st.Agent})
+		*state, req.facts.Controls, err = r.Store.Load(ctx, Key{Conversation: st.Conversation, Agent: st.Agent})
 	}
 	if err == nil && state.Last.Record == "" && st.Parent != "" {
 		*state, err = r.Store.State(ctx, Key{Conversation: st.Parent})
-		state.Last = Attempt{Shape: state.Last.Shape}
+		state.Last = row.Attempt{Shape: state.Last.Shape}
 		state.Ledger = state.Ledger.Fork(st.Model, st.Wire)
 	}
 	if err != nil {
@@ -147,7 +148,7 @@ func (req *request) remember(resolved resolution) {
 	}
 	state.Policy = state.Policy.Delivered(resolved.acting, resolved.plan.Level)
 	state.Settings = req.settings.saved()
-	state.Last = Attempt{Step: st.ID, Record: req.record.ID, Shape: st.Shape(), Plan: resolved.plan, Before: state.Ledger}
+	state.Last = row.Attempt{Step: st.ID, Record: req.record.ID, Shape: st.Shape(), Plan: resolved.plan, Before: state.Ledger}
 	state.Last.Shape.Wire.Unstated = st.Wire.Unstated && resolved.plan.Level == level.Unset
 	state.Ledger = state.Ledger.Open(req.model, st.Wire, resolved.plan.Level, req.record.Time)
 }

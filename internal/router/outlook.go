@@ -59,7 +59,7 @@ func (r *Router) outlook(ctx context.Context, st step.Step, route *policy.Route)
 		r.Store.SaveState(ctx, keyOf(rec), req.state)
 	}
 
-	r.setStep(ctx, req, req.state.next(st, req.facts.Controls))
+	r.setStep(ctx, req, nextStep(req.state, st, req.facts.Controls))
 	req.record = newRecord(req.facts.Step, rec.Time)
 	outlook := Outlook{Mode: req.facts.Mode(), Controls: req.facts.Controls, Sent: req.state.Policy.Turn.Sent}
 	if req.facts.Step.Model == "" {
@@ -76,8 +76,8 @@ func (r *Router) outlook(ctx context.Context, st step.Step, route *policy.Route)
 	return outlook, nil
 }
 
-// next completes a step that has not happened yet from the loop's last.
-func (s State) next(st step.Step, controls policy.Controls) step.Step {
+// nextStep completes a step that has not happened yet from the loop's last.
+func nextStep(s State, st step.Step, controls policy.Controls) step.Step {
 	if st.Model == "" {
 		last := s.Last.Shape
 		last.Conversation, last.Agent, last.Kind, last.Wire.NewInput = st.Conversation, st.Agent, st.Kind, st.Wire.NewInput

@@ -138,7 +138,7 @@ func newRecord(st step.Step, now time.Time) record.Record {
 	}
 }
 
-func keyOf(rec record.Record) Key { return Key{rec.Conversation, rec.Agent} }
+func keyOf(rec record.Record) Key { return Key{Conversation: rec.Conversation, Agent: rec.Agent} }
 
 // now has no monotonic reading. That clock stands still while a laptop sleeps, and a provider's cache expires.
 func (r *Router) now() time.Time {

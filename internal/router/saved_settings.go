@@ -4,25 +4,15 @@ import (
 	"context"
 	"math"
 
-	"effort/internal/router/level"
-	"effort/internal/router/policy"
+	"effort/internal/store/row"
 )
 
-// SavedSettings are the settings under which a request was decided, as far as an outlook depends on them.
-type SavedSettings struct {
-	Mode        policy.Mode `json:"mode"`
-	Disabled    bool        `json:"disabled,omitempty"`
-	Goal        policy.Goal `json:"goal"`
-	Floor       level.Level `json:"floor,omitzero"`
-	Ceiling     level.Level `json:"ceiling,omitzero"`
-	ModelSwitch bool        `json:"model_switch,omitempty"`
-	// ShiftBudget is the largest number in place of infinity, which JSON lacks.
-	ShiftBudget float64 `json:"shift_budget"`
-}
-
-func (s Settings) saved() SavedSettings {
+func (s Settings) saved() row.Settings {
 	p := s.Policy
-	return SavedSettings{p.Mode, p.Disabled, p.Goal, p.Floor, p.Ceiling, s.ModelSwitch, min(s.ShiftBudget, math.MaxFloat64)}
+	return row.Settings{
+		Mode: p.Mode, Disabled: p.Disabled, Goal: p.Goal, Floor: p.Floor, Ceiling: p.Ceiling,
+		ModelSwitch: s.ModelSwitch, ShiftBudget: min(s.ShiftBudget, math.MaxFloat64),
+	}
 }
 
 // AsLastDecided returns the settings with those of a conversation's last request in their place, so that one

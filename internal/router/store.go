@@ -6,8 +6,7 @@ import (
 
 	"effort/internal/router/policy"
 	"effort/internal/router/record"
-	"effort/internal/router/shift"
-	"effort/internal/router/step"
+	"effort/internal/store/row"
 )
 
 // Store is where the router keeps everything, so that any process can serve any request.
@@ -27,34 +26,8 @@ type Store interface {
 	SaveNote(ctx context.Context, name string, value any, expires time.Time)
 }
 
-// Key names one loop of a conversation. Agent is empty for the main loop.
-type Key struct {
-	Conversation, Agent string
-}
-
-// State is what the router remembers of one loop. It is stored as JSON.
-type State struct {
-	Policy policy.State `json:"policy,omitzero"`
-	Ledger shift.Ledger `json:"ledger,omitzero"`
-	// InBand is whether the client was last seen to send its effort inside the history, on Ledger.Model.
-	InBand *bool   `json:"in_band,omitempty"`
-	Last   Attempt `json:"last,omitzero"`
-	// Settings let another process look ahead with the settings of the one that serves the loop.
-	Settings SavedSettings `json:"terms,omitzero"`
-	// Recent is the usage of the last few replies, oldest first. Only checkpoints keep it.
-	Recent []step.Usage `json:"recent,omitempty"`
-	// Judged is the record whose answer from a service the turn's pick rests on. An older answer is too late.
-	Judged string `json:"judged,omitempty"`
-	// Notice is something that the user has yet to be told.
-	Notice string `json:"notice,omitempty"`
-}
-
-// Attempt is a loop's latest request, kept to recognise its retry and its outcome.
-type Attempt struct {
-	Step   string     `json:"step,omitempty"`
-	Record string     `json:"record"`
-	Shape  step.Step  `json:"shape,omitzero"`
-	Plan   shift.Plan `json:"plan,omitzero"`
-	// Before is the ledger to go back to if the provider refuses the request.
-	Before shift.Ledger `json:"before,omitzero"`
-}
+// Key and State are rows of the store.
+type (
+	Key   = row.Key
+	State = row.State
+)

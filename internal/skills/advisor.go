@@ -12,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"effort/internal/skills/roster"
+	"effort/internal/skills/skilllog"
 )
 
 const (
@@ -62,8 +63,8 @@ func (a *Advisor) Hint(ctx context.Context, p Prompt) string {
 	if settings.Mode == Off {
 		return ""
 	}
-	d := Decision{
-		ID: cryptorand.Text(), Time: a.now(), Conversation: p.Conversation, Dir: p.Dir, Mode: settings.Mode,
+	d := skilllog.Decision{
+		ID: cryptorand.Text(), Time: a.now(), Conversation: p.Conversation, Dir: p.Dir, Mode: string(settings.Mode),
 		PromptChars: utf8.RuneCountInString(p.Text),
 	}
 	hint := ""
@@ -72,7 +73,7 @@ func (a *Advisor) Hint(ctx context.Context, p Prompt) string {
 		d.Reason = "nobody typed it"
 	case p.Command != "":
 		d.Reason = reasonCommand
-		a.Called(ctx, Call{Conversation: p.Conversation, Dir: p.Dir, Skill: p.Command, Typed: true})
+		a.Called(ctx, skilllog.Call{Conversation: p.Conversation, Dir: p.Dir, Skill: p.Command, Typed: true})
 	case p.MidTurn:
 		d.Reason = "it was typed during a turn"
 	default:
@@ -83,7 +84,7 @@ func (a *Advisor) Hint(ctx context.Context, p Prompt) string {
 	return hint
 }
 
-func (a *Advisor) decide(ctx context.Context, settings Settings, p Prompt, d *Decision) (hint string) {
+func (a *Advisor) decide(ctx context.Context, settings Settings, p Prompt, d *skilllog.Decision) (hint string) {
 	wait := shadowWait
 	if settings.Mode == Inject {
 		wait = injectWait
@@ -96,8 +97,8 @@ func (a *Advisor) decide(ctx context.Context, settings Settings, p Prompt, d *De
 	}
 
 	arm, err := a.arm(ctx, settings, *d)
-	var listing Listing
-	if err == nil && arm == Hinted {
+	var listing skilllog.Listing
+	if err == nil && arm == skilllog.Hinted {
 		listing, _, err = a.listing(ctx, p.Conversation)
 	}
 	// A hint that the client has stopped waiting for must not count as ignored.
@@ -109,7 +110,7 @@ func (a *Advisor) decide(ctx context.Context, settings Settings, p Prompt, d *De
 	default:
 		d.Arm = arm
 	}
-	if d.Arm != Hinted {
+	if d.Arm != skilllog.Hinted {
 		return ""
 	}
 	hint = fmt.Sprintf("The skill `%s` may suit this request. Ignore this note if it does not.", d.Suggestion)
@@ -120,28 +121,28 @@ func (a *Advisor) decide(ctx context.Context, settings Settings, p Prompt, d *De
 	return hint
 }
 
-func (a *Advisor) arm(ctx context.Context, settings Settings, d Decision) (Arm, error) {
+func (a *Advisor) arm(ctx context.Context, settings Settings, d skilllog.Decision) (skilllog.Arm, error) {
 	// One call would otherwise follow several suggestions, in both arms.
-	if seen, err := a.Store.SkillSeen(ctx, d.Conversation, d.Suggestion, d.Time.Add(-FollowWindow)); seen || err != nil {
-		return Repeated, err
+	if seen, err := a.Store.SkillSeen(ctx, d.Conversation, d.Suggestion, d.Time.Add(-skilllog.FollowWindow)); seen || err != nil {
+		return skilllog.Repeated, err
 	}
 	if settings.Mode == Shadow {
-		return Shadowed, nil
+		return skilllog.Shadowed, nil
 	}
 	if ignored, err := a.Store.SkillIgnored(ctx, d.Suggestion, d.Time); ignored >= MuteAfter || err != nil {
-		return Muted, err
+		return skilllog.Muted, err
 	}
 	if rand.Float64() < settings.HoldBack {
-		return HeldBack, nil
+		return skilllog.HeldBack, nil
 	}
-	return Hinted, nil
+	return skilllog.Hinted, nil
 }
 
 // calledName keeps out of the log whatever else a model may put in a call.
 var calledName = regexp.MustCompile(`^[\w.:-]{1,129}$`)
 
 // Called logs a use of a skill.
-func (a *Advisor) Called(ctx context.Context, c Call) {
+func (a *Advisor) Called(ctx context.Context, c skilllog.Call) {
 	c.ID, c.Time, c.Skill = cryptorand.Text(), a.now(), strings.TrimPrefix(strings.TrimSpace(c.Skill), "/")
 	if settings := a.Settings(ctx); settings.Mode != Off && calledName.MatchString(c.Skill) {
 		c.Skill = a.roster(settings, c.Dir).NameOf(c.Skill)

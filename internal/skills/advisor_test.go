@@ -14,6 +14,7 @@ import (
 
 	"effort/internal/skills"
 	"effort/internal/skills/roster"
+	"effort/internal/skills/skilllog"
 	"effort/internal/store"
 )
 
@@ -56,17 +57,18 @@ func (f *fixture) ask(conversation string) string {
 
 func (f *fixture) call(conversation, skill string, after time.Duration) {
 	f.now = f.now.Add(after)
-	f.Called(f.Context(), skills.Call{Conversation: conversation, Skill: skill})
+	f.Called(f.Context(), skilllog.Call{Conversation: conversation, Skill: skill})
 }
 
-func (f *fixture) history() skills.History {
+func (f *fixture) history() skilllog.History {
 	history, err := f.store.SkillHistory(f.Context(), time.Time{}, f.now)
 	if err != nil {
 		f.Fatal(err)
 	}
-	history.Roster = new(roster.Loader).Load(f.settings.Where)
 	return history
 }
+
+func (f *fixture) roster() *roster.Roster { return new(roster.Loader).Load(f.settings.Where) }
 
 func TestEverySkipIsLoggedWithItsReasonAndNoPromptText(t *testing.T) {
 	f := newFixture(t)
@@ -99,13 +101,13 @@ func TestOnlyInjectHintsAndOffLogsNothing(t *testing.T) {
 	if hint := f.ask("inject"); hint != "" {
 		t.Errorf("the hint was repeated: %q", hint)
 	}
-	var arms []skills.Arm
+	var arms []skilllog.Arm
 	for _, d := range f.history().Decisions {
 		if arms = append(arms, d.Arm); d.Choice != "pdf" || *d.Gate != 1 || d.RosterHash == "" || d.Shortlist[0].Fit < 0.5 {
 			t.Errorf("logged %+v", d)
 		}
 	}
-	if want := []skills.Arm{skills.Shadowed, skills.Hinted, skills.Repeated}; !slices.Equal(arms, want) {
+	if want := []skilllog.Arm{skilllog.Shadowed, skilllog.Hinted, skilllog.Repeated}; !slices.Equal(arms, want) {
 		t.Errorf("got %v, want %v", arms, want)
 	}
 }
@@ -126,7 +128,7 @@ func TestAboutAFifthIsHeldBack(t *testing.T) {
 		hints += min(1, len(f.ask(fmt.Sprint(i))))
 	}
 	// Six standard deviations either way.
-	if arms := skills.Summarise(f.history()).Arms; arms[skills.Hinted].Suggestions != hints || arms[skills.HeldBack].Suggestions != 200-hints || hints < 126 || hints > 194 {
+	if arms := skills.Summarise(f.history(), f.roster()).Arms; arms[skilllog.Hinted].Suggestions != hints || arms[skilllog.HeldBack].Suggestions != 200-hints || hints < 126 || hints > 194 {
 		t.Errorf("%d hints, logged as %v", hints, arms)
 	}
 }
@@ -139,14 +141,14 @@ func TestASkillIsMutedAfterTwentyIgnoredInARowUntilItIsWanted(t *testing.T) {
 			if f.ask(f.now.String()) == "" {
 				t.Fatal("muted too early")
 			}
-			f.now = f.now.Add(skills.FollowWindow)
+			f.now = f.now.Add(skilllog.FollowWindow)
 		}
 	}
 	ignore(skills.MuteAfter - 1)
 	f.ask("followed")
 	f.call("followed", "pdf", time.Minute)
 	ignore(skills.MuteAfter)
-	if hint, muted := f.ask("muted"), skills.Summarise(f.history()).Muted; hint != "" || !slices.Equal(muted, []string{"pdf"}) {
+	if hint, muted := f.ask("muted"), skills.Summarise(f.history(), f.roster()).Muted; hint != "" || !slices.Equal(muted, []string{"pdf"}) {
 		t.Fatalf("got %q, with %v muted", hint, muted)
 	}
 	f.call("muted", "pdf", time.Minute)
@@ -156,14 +158,14 @@ func TestASkillIsMutedAfterTwentyIgnoredInARowUntilItIsWanted(t *testing.T) {
 func TestACallFollowsOnlyInItsConversationAndWindow(t *testing.T) {
 	f := newFixture(t)
 	f.ask("in time")
-	f.call("in time", "/acrobat", skills.FollowWindow)
+	f.call("in time", "/acrobat", skilllog.FollowWindow)
 	f.ask("late")
 	f.call("elsewhere", "pdf", time.Second)
 	f.Hint(t.Context(), skills.Prompt{Conversation: "late", Text: "/pdf", Command: "pdf", Typed: true})
-	f.call("late", "pdf", skills.FollowWindow)
+	f.call("late", "pdf", skilllog.FollowWindow)
 	f.ask("open")
 
-	s := skills.Summarise(f.history())
+	s := skills.Summarise(f.history(), f.roster())
 	if s.Total != (skills.Tally{Suggestions: 3, Followed: 1, Open: 1}) || s.Calls != 3 || s.Unsuggested["pdf"] != 2 || s.Effect != nil ||
 		!slices.Equal(s.NeverUsed, []skills.Unused{{Name: "deploy", Tokens: 8}}) {
 		t.Errorf("got %+v", s)
@@ -172,17 +174,17 @@ func TestACallFollowsOnlyInItsConversationAndWindow(t *testing.T) {
 
 // By the score method, 56 of 70 against 48 of 80 gives 0.0524 to 0.3339.
 func TestTheEffectHasNewcombesInterval(t *testing.T) {
-	history := skills.History{Now: time.Time{}.Add(time.Hour), Roster: roster.New(nil, nil)}
-	for arm, counts := range map[skills.Arm][2]int{skills.Hinted: {56, 70}, skills.HeldBack: {48, 80}} {
+	history := skilllog.History{Now: time.Time{}.Add(time.Hour)}
+	for arm, counts := range map[skilllog.Arm][2]int{skilllog.Hinted: {56, 70}, skilllog.HeldBack: {48, 80}} {
 		for i := range counts[1] {
 			conversation := fmt.Sprint(arm, i)
-			history.Decisions = append(history.Decisions, skills.Decision{Conversation: conversation, Arm: arm, Verdict: skills.Verdict{Suggestion: "pdf"}})
+			history.Decisions = append(history.Decisions, skilllog.Decision{Conversation: conversation, Arm: arm, Verdict: skilllog.Verdict{Suggestion: "pdf"}})
 			if i < counts[0] {
-				history.Calls = append(history.Calls, skills.Call{Conversation: conversation, Skill: "pdf"})
+				history.Calls = append(history.Calls, skilllog.Call{Conversation: conversation, Skill: "pdf"})
 			}
 		}
 	}
-	if e := skills.Summarise(history).Effect; math.Abs(e.Difference-0.2)+math.Abs(e.Low-0.0524)+math.Abs(e.High-0.3339) > 2e-4 {
+	if e := skills.Summarise(history, roster.New(nil, nil)).Effect; math.Abs(e.Difference-0.2)+math.Abs(e.Low-0.0524)+math.Abs(e.High-0.3339) > 2e-4 {
 		t.Errorf("got %+v", e)
 	}
 }
@@ -213,7 +215,7 @@ func TestTheShortListingIsFixedForAConversation(t *testing.T) {
 
 	history := f.history()
 	history.Requests["new"] = 3
-	if got := skills.Summarise(history).ShortListing; got != (skills.ListingSaved{Conversations: 1, Requests: 3, Tokens: 3 * ((len(full) - len(short)) / 4)}) {
+	if got := skills.Summarise(history, f.roster()).ShortListing; got != (skills.ListingSaved{Conversations: 1, Requests: 3, Tokens: 3 * ((len(full) - len(short)) / 4)}) {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -6,22 +6,12 @@ import (
 	"slices"
 	"strings"
 	"time"
-)
 
-// ListingPrefix starts the names of the notes that hold a Listing. The rest is the conversation.
-const ListingPrefix = "skill-listing/"
+	"effort/internal/skills/skilllog"
+)
 
 // bytesPerToken is a rule of thumb for English, so every count of tokens here is an estimate.
 const bytesPerToken = 4
-
-// Listing is how a conversation's skill listing is shortened. The client builds the listing again on a resume, and
-// any other text would lose the cache, so this outlasts the settings and the roster that it came from.
-type Listing struct {
-	// Shortened names the skills that are listed without a description.
-	Shortened []string `json:"shortened"`
-	// SavedTokens is what each request saves.
-	SavedTokens int `json:"saved_tokens"`
-}
 
 // ListingRequest is the client's own listing, on its way to the main loop.
 type ListingRequest struct {
@@ -56,13 +46,13 @@ func (a *Advisor) List(ctx context.Context, req ListingRequest) (string, error) 
 		if req.Text != "" {
 			listing.SavedTokens = (len(req.Text) - len(short)) / bytesPerToken
 		}
-		a.Store.SaveNote(ctx, ListingPrefix+req.Conversation, listing, time.Time{})
+		a.Store.SaveNote(ctx, skilllog.ListingPrefix+req.Conversation, listing, time.Time{})
 	}
 	return short, nil
 }
 
-func (a *Advisor) listing(ctx context.Context, conversation string) (listing Listing, found bool, err error) {
-	found, err = a.Store.Note(ctx, ListingPrefix+conversation, a.now(), &listing)
+func (a *Advisor) listing(ctx context.Context, conversation string) (listing skilllog.Listing, found bool, err error) {
+	found, err = a.Store.Note(ctx, skilllog.ListingPrefix+conversation, a.now(), &listing)
 	return listing, found, err
 }
 

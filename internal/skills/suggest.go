@@ -12,6 +12,7 @@ import (
 	"effort/internal/classify"
 	"effort/internal/skills/lexical"
 	"effort/internal/skills/roster"
+	"effort/internal/skills/skilllog"
 )
 
 const (
@@ -31,13 +32,13 @@ const (
 // Judge makes the wide and the narrow pass over a roster that is not empty. With an error, the verdict holds what
 // was learned before it.
 type Judge interface {
-	Judge(ctx context.Context, prompt string, r *roster.Roster) (Verdict, error)
+	Judge(ctx context.Context, prompt string, r *roster.Roster) (skilllog.Verdict, error)
 }
 
 // Suggest returns the judge's verdict, or the reason for not asking it.
-func Suggest(ctx context.Context, judge Judge, prompt string, r *roster.Roster) Verdict {
+func Suggest(ctx context.Context, judge Judge, prompt string, r *roster.Roster) skilllog.Verdict {
 	started := time.Now()
-	verdict := Verdict{Reason: skipReason(prompt)}
+	verdict := skilllog.Verdict{Reason: skipReason(prompt)}
 	if verdict.Reason == "" && len(r.Skills) == 0 {
 		verdict.Reason = "there are no skills"
 	}
@@ -81,21 +82,21 @@ type Keyless struct {
 }
 
 // Judge implements Judge, and never fails.
-func (k *Keyless) Judge(_ context.Context, prompt string, r *roster.Roster) (Verdict, error) {
+func (k *Keyless) Judge(_ context.Context, prompt string, r *roster.Roster) (skilllog.Verdict, error) {
 	gate := lexical.Gate(prompt)
-	verdict := Verdict{Judge: "lexical", Version: lexical.Version, Gate: &gate, Reason: reasonGate}
+	verdict := skilllog.Verdict{Judge: "lexical", Version: lexical.Version, Gate: &gate, Reason: reasonGate}
 	if gate < gateBar {
 		return verdict, nil
 	}
 	for _, match := range k.indexOf(r).Rank(prompt) {
-		verdict.Shortlist = append(verdict.Shortlist, Candidate{match.Name, match.Score, match.Fit})
+		verdict.Shortlist = append(verdict.Shortlist, skilllog.Candidate{Name: match.Name, Score: match.Score, Fit: match.Fit})
 	}
 	if len(verdict.Shortlist) == 0 {
 		verdict.Reason = reasonNoneNear
 		return verdict, nil
 	}
 	first := verdict.Shortlist[0]
-	verdict.choose(first.Name, first.Fit >= lexical.Bar)
+	choose(&verdict, first.Name, first.Fit >= lexical.Bar)
 	return verdict, nil
 }
 
@@ -108,7 +109,7 @@ func (k *Keyless) indexOf(r *roster.Roster) *lexical.Index {
 	return k.index
 }
 
-func (v *Verdict) bestFit() (best Candidate) {
+func bestFit(v *skilllog.Verdict) (best skilllog.Candidate) {
 	for _, candidate := range v.Shortlist {
 		if candidate.Fit > best.Fit {
 			best = candidate
@@ -118,9 +119,9 @@ func (v *Verdict) bestFit() (best Candidate) {
 }
 
 // choose ends the narrow pass. An empty choice is none of the shortlist.
-func (v *Verdict) choose(choice string, fits bool) {
+func choose(v *skilllog.Verdict, choice string, fits bool) {
 	v.Choice, v.Reason = choice, reasonNoFit
-	if best := v.bestFit().Name; best != choice {
+	if best := bestFit(v).Name; best != choice {
 		v.BestFit = best
 	}
 	if fits && choice != "" {

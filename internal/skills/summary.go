@@ -7,20 +7,8 @@ import (
 	"time"
 
 	"effort/internal/skills/roster"
+	"effort/internal/skills/skilllog"
 )
-
-// History is the log of a period, oldest first, and what a summary of it needs besides.
-type History struct {
-	Since, Now time.Time
-	Decisions  []Decision
-	Calls      []Call
-	// Ignored is Store.SkillIgnored for each skill that has had a hint.
-	Ignored map[string]int
-	// Listings holds the shortened listings, and Requests the period's main requests, both by conversation.
-	Listings map[string]Listing
-	Requests map[string]int
-	Roster   *roster.Roster
-}
 
 // Summary says whether suggestions help.
 type Summary struct {
@@ -29,8 +17,8 @@ type Summary struct {
 	// Silent counts, by reason, the prompts that got no suggestion.
 	Silent map[string]int `json:"silent"`
 	// Total leaves out Repeated suggestions.
-	Total Tally         `json:"total"`
-	Arms  map[Arm]Tally `json:"arms"`
+	Total Tally                  `json:"total"`
+	Arms  map[skilllog.Arm]Tally `json:"arms"`
 	// Effect is nil until both arms have a suggestion whose window has closed.
 	Effect *Effect `json:"effect"`
 	// Calls are the model's, and Unsuggested counts by skill those that followed no suggestion.
@@ -78,25 +66,25 @@ type ListingSaved struct {
 type conversationSkill struct{ conversation, skill string }
 
 // Summarise joins the suggestions with the calls.
-func Summarise(h History) Summary {
+func Summarise(h skilllog.History, r *roster.Roster) Summary {
 	s := Summary{
-		Since: h.Since, Prompts: len(h.Decisions), Silent: map[string]int{}, Arms: map[Arm]Tally{}, Unsuggested: map[string]int{},
-		Muted: []string{}, NeverUsed: neverUsed(h),
+		Since: h.Since, Prompts: len(h.Decisions), Silent: map[string]int{}, Arms: map[skilllog.Arm]Tally{}, Unsuggested: map[string]int{},
+		Muted: []string{}, NeverUsed: neverUsed(h, r),
 	}
-	calls := map[conversationSkill][]Call{}
+	calls := map[conversationSkill][]skilllog.Call{}
 	for _, c := range h.Calls {
 		if key := (conversationSkill{c.Conversation, c.Skill}); !c.Typed {
 			calls[key] = append(calls[key], c)
 		}
 	}
-	suggested, closed := map[string]bool{}, map[Arm]Tally{}
+	suggested, closed := map[string]bool{}, map[skilllog.Arm]Tally{}
 	for _, d := range h.Decisions {
 		s.InputTokens, s.Cost = s.InputTokens+d.InputTokens, s.Cost+d.Cost
 		if d.Suggestion == "" {
 			s.Silent[d.Reason]++
 			continue
 		}
-		followed, end := false, d.Time.Add(FollowWindow)
+		followed, end := false, d.Time.Add(skilllog.FollowWindow)
 		for _, c := range calls[conversationSkill{d.Conversation, d.Suggestion}] {
 			if !c.Time.Before(d.Time) && !c.Time.After(end) {
 				followed, suggested[c.ID] = true, true
@@ -104,14 +92,14 @@ func Summarise(h History) Summary {
 		}
 		open := end.After(h.Now)
 		s.Arms[d.Arm] = s.Arms[d.Arm].with(followed, open)
-		if d.Arm != Repeated {
+		if d.Arm != skilllog.Repeated {
 			s.Total = s.Total.with(followed, open)
 		}
 		if !open {
 			closed[d.Arm] = closed[d.Arm].with(followed, false)
 		}
 	}
-	s.Effect = effectOf(closed[Hinted], closed[HeldBack])
+	s.Effect = effectOf(closed[skilllog.Hinted], closed[skilllog.HeldBack])
 
 	for _, c := range h.Calls {
 		if c.Typed {
@@ -147,12 +135,12 @@ func (t Tally) with(followed, open bool) Tally {
 	return t
 }
 
-func neverUsed(h History) []Unused {
+func neverUsed(h skilllog.History, r *roster.Roster) []Unused {
 	used, unused := map[string]bool{}, []Unused{}
 	for _, c := range h.Calls {
 		used[c.Skill] = true
 	}
-	for _, skill := range h.Roster.Skills {
+	for _, skill := range r.Skills {
 		if !used[skill.Name] {
 			unused = append(unused, Unused{skill.Name, len("- "+skill.Name+": "+skill.Description+"\n") / bytesPerToken})
 		}

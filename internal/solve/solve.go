@@ -155,7 +155,7 @@ func (s *solver) climb(ctx context.Context) (ladder.Stop, error) {
 func (s *solver) save(run string, attempt Attempt) {
 	row := store.Attempt{
 		Run: run, Rung: len(s.outcome.Attempts), Time: time.Now(), Client: s.Client.Name, Model: attempt.Model,
-		Level: attempt.Level, Result: attempt.Result, Seconds: attempt.Seconds,
+		Level: attempt.Level, Result: string(attempt.Result), Seconds: attempt.Seconds,
 	}
 	if !attempt.Unpriced {
 		row.Cost = &attempt.Cost

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"effort/internal/router/level"
-	"effort/internal/solve/ladder"
 )
 
 // Attempt is one rung of a run of the ladder. It holds no text of the user's.
@@ -17,8 +16,9 @@ type Attempt struct {
 	Time          time.Time
 	Client, Model string
 	Level         level.Level
-	Result        ladder.Result
-	Seconds       float64
+	// Result is passed, failed, rejected or stopped.
+	Result  string
+	Seconds float64
 	// Cost is nil when it is not known.
 	Cost *float64
 }
@@ -47,8 +47,8 @@ type RungTotal struct {
 // RungTotals sums up the attempts since a time, in the order of model, rung and level.
 func (s *Store) RungTotals(ctx context.Context, since time.Time) ([]RungTotal, error) {
 	totals := []RungTotal{}
-	st := bind(`SELECT model, rung, level, COUNT(*), SUM(CASE WHEN result = $1 THEN 1 ELSE 0 END), AVG(cost) FROM attempts
-		WHERE time >= $2 AND result <> $3 GROUP BY model, rung, level ORDER BY model, rung, level`, ladder.Passed, nanos(since), ladder.Stopped)
+	st := bind(`SELECT model, rung, level, COUNT(*), SUM(CASE WHEN result = 'passed' THEN 1 ELSE 0 END), AVG(cost) FROM attempts
+		WHERE time >= $1 AND result <> 'stopped' GROUP BY model, rung, level ORDER BY model, rung, level`, nanos(since))
 	err := s.query(ctx, st, func(rows *sql.Rows) error {
 		var t RungTotal
 		err := rows.Scan(&t.Model, &t.Rung, &t.Level, &t.Tried, &t.Passed, &t.MeanCost)

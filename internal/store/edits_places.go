@@ -1,26 +1,28 @@
 package store
 
 import (
-	"bytes"
+	"encoding/hex"
 	"errors"
 	"io/fs"
 	"os"
 	"slices"
+	"strings"
 	"syscall"
 
-	"effort/internal/door/proxy/editlog"
-	"effort/internal/wire"
+	"effort/internal/store/row"
 )
 
 // A file beside the database lists the places at which edits were made, one hash a line. It is read only when
 // the database cannot be, so that a conversation which never had an edit goes on.
 const placesSuffix = ".places"
 
-func (s *Store) notePlaces(nodes []editlog.Node) error {
+const hashBytes = 16
+
+func (s *Store) notePlaces(edits []row.Edit) error {
 	var lines []byte
-	for _, node := range nodes {
-		if node.Edit.At != (wire.Hash{}) {
-			lines = append(lines, node.Edit.At.String()+"\n"...)
+	for _, edit := range edits {
+		if edit.At != "" {
+			lines = append(lines, edit.At+"\n"...)
 		}
 	}
 	if len(lines) == 0 || s.Shared() {
@@ -35,7 +37,7 @@ func (s *Store) notePlaces(nodes []editlog.Node) error {
 }
 
 // MayHaveEdited implements editlog.Store. A list that is damaged rules nothing out.
-func (s *Store) MayHaveEdited(places []wire.Hash) bool {
+func (s *Store) MayHaveEdited(places []string) bool {
 	if s.Shared() {
 		// Any other machine may have made one.
 		return true
@@ -47,13 +49,12 @@ func (s *Store) MayHaveEdited(places []wire.Hash) bool {
 	if err != nil || len(list) == 0 {
 		return true
 	}
-	edited := map[wire.Hash]bool{}
-	for line := range bytes.FieldsSeq(list) {
-		var place wire.Hash
-		if len(line) != 2*len(place) || place.UnmarshalText(line) != nil {
+	edited := map[string]bool{}
+	for line := range strings.FieldsSeq(string(list)) {
+		if hash, err := hex.DecodeString(line); err != nil || len(hash) != hashBytes {
 			return true
 		}
-		edited[place] = true
+		edited[line] = true
 	}
-	return slices.ContainsFunc(places, func(place wire.Hash) bool { return edited[place] })
+	return slices.ContainsFunc(places, func(place string) bool { return edited[place] })
 }

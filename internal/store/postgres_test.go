@@ -10,12 +10,11 @@ import (
 	"testing"
 	"time"
 
-	"effort/internal/door/proxy/editlog"
 	"effort/internal/router"
 	"effort/internal/router/record"
-	"effort/internal/skills"
+	"effort/internal/skills/skilllog"
+	"effort/internal/store/row"
 	"effort/internal/testkit/pgtest"
-	"effort/internal/wire"
 )
 
 func TestUsersWithTheSameKeysShareNothing(t *testing.T) {
@@ -127,10 +126,10 @@ func TestACheckFindsARoleThatCannotCreateTheTables(t *testing.T) {
 func TestTheSkillLogIsReadBack(t *testing.T) {
 	contract(t, func(t *testing.T, open opener) {
 		s := open(Options{Now: func() time.Time { return epoch }})
-		decision := skills.Decision{ID: "d", Time: epoch, Conversation: "c", Arm: skills.Hinted}
+		decision := skilllog.Decision{ID: "d", Time: epoch, Conversation: "c", Arm: skilllog.Hinted}
 		decision.Suggestion = "review"
 		s.SaveSkillDecision(decision)
-		s.SaveSkillCall(skills.Call{ID: "k", Time: epoch, Conversation: "other", Skill: "review"})
+		s.SaveSkillCall(skilllog.Call{ID: "k", Time: epoch, Conversation: "other", Skill: "review"})
 		seen, err := s.SkillSeen(t.Context(), "c", "review", time.Time{})
 		succeed(t, err)
 		history, err := s.SkillHistory(t.Context(), time.Time{}, epoch.AddDate(0, 0, 1))
@@ -145,7 +144,7 @@ func TestATieWaitsForAServerThatRestarts(t *testing.T) {
 	server, key := pgtest.New(t), replyKey("c", 1)
 	s, tied := openerAt(t, server.URL())(Options{Restart: time.Minute}), make(chan error)
 	server.Stop()
-	go func() { tied <- s.CommitAnchors(t.Context(), []wire.Hash{key}, editlog.Anchor{Conversation: "c"}) }()
+	go func() { tied <- s.CommitAnchors(t.Context(), []string{key}, row.Anchor{Conversation: "c"}) }()
 	eventually(t, "the outage being noticed", func() bool { return !s.Reachable() })
 	same(t, s.MayHaveEdited(nil), true)
 	succeed(t, server.Start())

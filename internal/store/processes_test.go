@@ -10,9 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"effort/internal/door/proxy/editlog"
 	"effort/internal/router"
-	"effort/internal/wire"
+	"effort/internal/store/row"
 )
 
 const (
@@ -31,12 +30,12 @@ func TestChildProcess(t *testing.T) {
 	succeed(t, err)
 	s := openerAt(t, path)(Options{})
 	succeed(t, s.Err())
-	var newest wire.Hash
+	var newest string
 	for n := 1; ; n++ {
-		node := editlog.Node{ID: replyKey(name, n), Parent: newest, Edit: wire.Edit{Kind: wire.InHistory, Text: fmt.Sprint(n)}}
+		node := row.Edit{ID: replyKey(name, n), Parent: newest, Body: fmt.Append(nil, n)}
 		newest = node.ID
-		succeed(t, s.CommitNodes(t.Context(), []editlog.Node{node}))
-		succeed(t, s.CommitAnchors(t.Context(), []wire.Hash{newest}, editlog.Anchor{Conversation: name, Newest: newest}))
+		succeed(t, s.CommitEdits(t.Context(), []row.Edit{node}))
+		succeed(t, s.CommitAnchors(t.Context(), []string{newest}, row.Anchor{Conversation: name, Edit: newest}))
 		s.SaveRecord(t.Context(), request(name, n))
 		s.SaveState(t.Context(), router.Key{Conversation: name}, stateAt(n))
 		succeed(t, s.UpdateControls(t.Context(), "shared", tick))
@@ -46,8 +45,8 @@ func TestChildProcess(t *testing.T) {
 	}
 }
 
-func replyKey(name string, round int) wire.Hash {
-	return wire.Sum(fmt.Appendf(nil, "%s/%d", name, round))
+func replyKey(name string, round int) string {
+	return fmt.Sprintf("%s/%d", name, round)
 }
 
 // checkEdits wants a round's anchor to lead to the edit of every round up to it, once and in order.
@@ -56,11 +55,11 @@ func checkEdits(t *testing.T, s *Store, name string, round int) {
 	anchor, found, err := s.Anchor(t.Context(), replyKey(name, round))
 	succeed(t, err)
 	same(t, found, true)
-	nodes, err := s.Nodes(t.Context(), anchor.Newest)
+	nodes, err := s.Edits(t.Context(), anchor.Edit)
 	succeed(t, err)
 	same(t, len(nodes), round)
 	for i, node := range nodes {
-		same(t, node.Edit.Text, fmt.Sprint(i+1))
+		same(t, string(node.Body), fmt.Sprint(i+1))
 	}
 }
 

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"strings"
 
-	"effort/internal/measure/trial"
 	"effort/internal/router/record"
 	"effort/internal/router/step"
+	"effort/internal/store/row"
 )
 
 // The columns that the tables hours and turns add up. The views hour_parts and turn_parts give one record's part.
@@ -58,5 +58,5 @@ func withRollups(r record.Record, upsert statement) []statement {
 	}
 	cache := cmp.Or(r.CacheAtDraw, &r.Expected)
 	return append(statements, bind(openTurn, r.Conversation, r.Turn, r.ID, r.Sent, r.Kind == step.Prompt, r.Interrupted, r.Corrects,
-		r.Trial.Arm, r.Trial.Unit, r.Trial.Share, cmp.Or(r.ClientModel, r.Model), r.Wanted, trial.Difficulty(r.Verdict), cache.Tokens, !cache.Warm))
+		r.Trial.Arm, r.Trial.Unit, r.Trial.Share, cmp.Or(r.ClientModel, r.Model), r.Wanted, row.Difficulty(r.Verdict), cache.Tokens, !cache.Warm))
 }

@@ -5,12 +5,12 @@ import (
 	"time"
 
 	"effort/internal/classify"
-	"effort/internal/measure/trial"
 	"effort/internal/router/level"
 	"effort/internal/router/policy"
 	"effort/internal/router/record"
 	"effort/internal/router/shift"
 	"effort/internal/router/step"
+	"effort/internal/store/row"
 )
 
 // drawnWork is a routed turn with a checkpoint, a subagent and a side request, and the turn after it.
@@ -36,12 +36,12 @@ func checkDrawnWork(t *testing.T, s *Store) {
 	succeed(t, s.SaveLabel(t.Context(), NewLabel(drawnWork()[0], level.High, ByUser, epoch)))
 	turns, err := s.TrialTurns(t.Context(), time.Time{})
 	succeed(t, err)
-	same(t, turns, []trial.Turn{{
+	same(t, turns, []row.Turn{{
 		Conversation: "c", Number: 1, Started: epoch, Draw: drawnWork()[0].Trial, Typed: true, MarkedTooLow: true,
-		Known: trial.Known{Model: "model", Pick: level.Low, Difficulty: 2, Context: 900}, Dollars: 15.75, Seconds: 2, Steps: 3,
+		Known: row.Known{Model: "model", Pick: level.Low, Difficulty: 2, Context: 900}, Dollars: 15.75, Seconds: 2, Steps: 3,
 	}, {
 		Conversation: "c", Number: 2, Started: epoch.Add(4000 * time.Second), Typed: true, Interrupts: true,
-		Known: trial.Known{Model: "model", Pick: level.Medium, Cold: true}, Seconds: 0.5, Steps: 1, Unpriced: 1,
+		Known: row.Known{Model: "model", Pick: level.Medium, Cold: true}, Seconds: 0.5, Steps: 1, Unpriced: 1,
 	}})
 	same(t, sumSince(t, s, time.Time{}), Sums{Requests: 5, Turns: 2, Cost: 15, Unpriced: 1, ShiftPrice: 0.5, ClassifierCalls: 2, ClassifierCost: 0.75, ClassifyMS: 10})
 	totals, err := s.Totals(t.Context(), Filter{})

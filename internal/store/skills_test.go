@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"effort/internal/skills"
+	"effort/internal/skills/skilllog"
 )
 
 func TestSkillHintsAreJoinedWithCallsAndPruned(t *testing.T) {
@@ -14,13 +14,13 @@ func TestSkillHintsAreJoinedWithCallsAndPruned(t *testing.T) {
 		s := open(Options{KeepDays: 1, Now: func() time.Time { return now }})
 		for _, hour := range []int{-48, 1, 2, 3, 10} {
 			id := fmt.Sprint(hour)
-			s.SaveSkillDecision(skills.Decision{
-				ID: id, Conversation: id, Time: epoch.Add(time.Duration(hour) * time.Hour), Arm: skills.Hinted, Verdict: skills.Verdict{Suggestion: "pdf"},
+			s.SaveSkillDecision(skilllog.Decision{
+				ID: id, Conversation: id, Time: epoch.Add(time.Duration(hour) * time.Hour), Arm: skilllog.Hinted, Verdict: skilllog.Verdict{Suggestion: "pdf"},
 			})
 		}
-		s.SaveSkillCall(skills.Call{ID: "model", Conversation: "1", Skill: "pdf", Time: epoch.Add(time.Hour + skills.FollowWindow)})
-		s.SaveSkillCall(skills.Call{ID: "user", Conversation: "2", Skill: "pdf", Time: epoch.Add(2 * time.Hour), Typed: true})
-		s.SaveNote(t.Context(), skills.ListingPrefix+"1", skills.Listing{SavedTokens: 7}, time.Time{})
+		s.SaveSkillCall(skilllog.Call{ID: "model", Conversation: "1", Skill: "pdf", Time: epoch.Add(time.Hour + skilllog.FollowWindow)})
+		s.SaveSkillCall(skilllog.Call{ID: "user", Conversation: "2", Skill: "pdf", Time: epoch.Add(2 * time.Hour), Typed: true})
+		s.SaveNote(t.Context(), skilllog.ListingPrefix+"1", skilllog.Listing{SavedTokens: 7}, time.Time{})
 
 		for conversation, want := range map[string]bool{"1": true, "3": true, "-48": false, "other": false} {
 			if seen, err := s.SkillSeen(t.Context(), conversation, "pdf", epoch); seen != want || err != nil {

@@ -7,48 +7,46 @@ import (
 	"errors"
 	"fmt"
 
-	"effort/internal/router"
 	"effort/internal/router/policy"
+	"effort/internal/store/row"
 )
 
-var _ router.Store = (*Store)(nil)
-
 // Load implements router.Store.
-func (s *Store) Load(ctx context.Context, key router.Key) (router.State, policy.Controls, error) {
+func (s *Store) Load(ctx context.Context, key row.Key) (row.State, policy.Controls, error) {
 	queued, isQueued := s.queued(key)
 	const both = `SELECT
 		(SELECT body FROM states WHERE conversation = $1 AND agent = $2),
 		(SELECT body FROM controls WHERE conversation = $1)`
 	var stateBody, controlsBody []byte
 	// The query is bounded already, and one that can be cancelled costs two goroutines.
-	err := s.query(context.WithoutCancel(ctx), bind(both, key.Conversation, key.Agent), func(row *sql.Rows) error {
-		return row.Scan(&stateBody, &controlsBody)
+	err := s.query(context.WithoutCancel(ctx), bind(both, key.Conversation, key.Agent), func(r *sql.Rows) error {
+		return r.Scan(&stateBody, &controlsBody)
 	})
 	if err != nil {
-		return router.State{}, policy.Controls{}, err
+		return row.State{}, policy.Controls{}, err
 	}
-	var state router.State
+	var state row.State
 	var controls policy.Controls
 	if isQueued {
-		state, stateBody = *queued.(*router.State), nil
+		state, stateBody = *queued.(*row.State), nil
 	}
 	if err := errors.Join(decode(stateBody, &state), decode(controlsBody, &controls)); err != nil {
-		return router.State{}, policy.Controls{}, s.explain(err)
+		return row.State{}, policy.Controls{}, s.explain(err)
 	}
 	return state, controls, nil
 }
 
 // State implements router.Store.
-func (s *Store) State(ctx context.Context, key router.Key) (router.State, error) {
+func (s *Store) State(ctx context.Context, key row.Key) (row.State, error) {
 	if queued, ok := s.queued(key); ok {
-		return *queued.(*router.State), nil
+		return *queued.(*row.State), nil
 	}
 	state, _, err := s.Load(ctx, key)
 	return state, err
 }
 
 // SaveState implements router.Store.
-func (s *Store) SaveState(_ context.Context, key router.Key, state router.State) {
+func (s *Store) SaveState(_ context.Context, key row.Key, state row.State) {
 	const upsert = `INSERT INTO states (conversation, agent, updated, body) VALUES ($1, $2, $3, $4)
 		ON CONFLICT (conversation, agent) DO UPDATE SET updated = excluded.updated, body = excluded.body`
 	now := s.options.Now().UnixNano()

@@ -5,10 +5,10 @@ import (
 	"database/sql"
 	"time"
 
-	"effort/internal/measure/trial"
 	"effort/internal/router/level"
 	"effort/internal/router/policy"
 	"effort/internal/router/record"
+	"effort/internal/store/row"
 )
 
 const selectTurns = `SELECT conversation, turn, started, arm, unit, share, model, pick, difficulty, context, cold, typed, interrupts, corrects,
@@ -17,18 +17,18 @@ const selectTurns = `SELECT conversation, turn, started, arm, unit, share, model
 	FROM turns WHERE starts > 0 AND started >= $1 `
 
 // Turns returns the turns that began since a time, by conversation and then by number. Pruning leaves them.
-func (s *Store) Turns(ctx context.Context, since time.Time) ([]trial.Turn, error) {
+func (s *Store) Turns(ctx context.Context, since time.Time) ([]row.Turn, error) {
 	return s.turns(ctx, bind(selectTurns+`ORDER BY conversation, turn`, nanos(since)))
 }
 
 // TrialTurns is Turns for the conversations that the trial drew from.
-func (s *Store) TrialTurns(ctx context.Context, since time.Time) ([]trial.Turn, error) {
+func (s *Store) TrialTurns(ctx context.Context, since time.Time) ([]row.Turn, error) {
 	const drawn = `AND conversation IN (SELECT conversation FROM turns WHERE share > 0) ORDER BY conversation, turn`
 	return s.turns(ctx, bind(selectTurns+drawn, nanos(since)))
 }
 
-func (s *Store) turns(ctx context.Context, st statement) (turns []trial.Turn, err error) {
-	var t trial.Turn
+func (s *Store) turns(ctx context.Context, st statement) (turns []row.Turn, err error) {
+	var t row.Turn
 	var started, pick int64
 	// Scanning into a named type would go through reflection.
 	var arm, unit string
@@ -37,8 +37,8 @@ func (s *Store) turns(ctx context.Context, st statement) (turns []trial.Turn, er
 		&t.Known.Model, &pick, &t.Known.Difficulty, &t.Known.Context, &t.Known.Cold, &t.Typed, &t.Interrupts, &t.Corrects,
 		&t.MarkedTooLow, &t.Dollars, &t.Seconds, &t.Steps, &t.FailedTools, &t.Unpriced,
 	}
-	err = s.flushAndQuery(ctx, st, func(row *sql.Rows) error {
-		err := row.Scan(targets...)
+	err = s.flushAndQuery(ctx, st, func(r *sql.Rows) error {
+		err := r.Scan(targets...)
 		t.Started, t.Known.Pick, t.Draw.Arm, t.Draw.Unit = time.Unix(0, started), level.Level(pick), policy.Arm(arm), policy.Unit(unit)
 		turns = append(turns, t)
 		return err

@@ -20,6 +20,7 @@ import (
 	"effort/internal/router/policy"
 	"effort/internal/router/step"
 	"effort/internal/skills"
+	"effort/internal/skills/skilllog"
 )
 
 var update = flag.Bool("update", false, "write openapi.json from the Go types")
@@ -37,7 +38,7 @@ var operations = map[string]operation{
 	"GET /v1/conversations/{id}":  {id: "getConversation", summary: "Read a conversation's level in force", answer: Conversation{}},
 	"GET /v1/openapi.json":        {id: "getOpenAPI", summary: "Read this document", answer: object{}},
 	"POST /v1/skills/prompts":     {id: "hintSkill", summary: "Get the skill hint for a prompt, on a client's private socket only", body: skills.Prompt{}, answer: SkillText{}},
-	"POST /v1/skills/calls":       {id: "reportSkillCall", summary: "Report that a skill was called, on a client's private socket only", body: skills.Call{}, answer: object{}},
+	"POST /v1/skills/calls":       {id: "reportSkillCall", summary: "Report that a skill was called, on a client's private socket only", body: skilllog.Call{}, answer: object{}},
 	"POST /v1/skills/listings":    {id: "listSkills", summary: "Get the skill listing to show the model, on a client's private socket only", body: skills.ListingRequest{}, answer: SkillText{}},
 }
 
@@ -46,7 +47,7 @@ var required = map[reflect.Type][]string{
 	reflect.TypeFor[stepBody]():              {"conversation", "kind", "model"},
 	reflect.TypeFor[step.Tool]():             {"result"},
 	reflect.TypeFor[skills.Prompt]():         {"conversation"},
-	reflect.TypeFor[skills.Call]():           {"conversation"},
+	reflect.TypeFor[skilllog.Call]():         {"conversation"},
 	reflect.TypeFor[skills.ListingRequest](): {"conversation"},
 }
 

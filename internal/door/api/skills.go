@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 
 	"effort/internal/skills"
+	"effort/internal/skills/skilllog"
 	"effort/internal/wire/dialog"
 )
 
@@ -30,7 +31,7 @@ func (s *Server) postSkillPrompt(r *http.Request, prompt skills.Prompt) (any, er
 	return SkillText{s.Skills.Hint(r.Context(), prompt)}, nil
 }
 
-func (s *Server) postSkillCall(r *http.Request, call skills.Call) (any, error) {
+func (s *Server) postSkillCall(r *http.Request, call skilllog.Call) (any, error) {
 	if err := checkSkillScope(call.Conversation, call.Dir); err != nil {
 		return nil, err
 	}

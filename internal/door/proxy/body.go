@@ -33,7 +33,7 @@ func (x *exchange) readBody() ([]byte, *refusal) {
 		return nil, tooLarge
 	}
 	if x.in.ContentLength >= 0 && codingName(x.in.Header) == "" {
-		x.grant.most = x.in.ContentLength
+		x.reservation.most = x.in.ContentLength
 	}
 	control := http.NewResponseController(x.w)
 	var giveUp time.Time
@@ -43,7 +43,7 @@ func (x *exchange) readBody() ([]byte, *refusal) {
 		}
 		_ = control.SetReadDeadline(time.Now().Add(min(x.proxy.options.Stall, time.Until(giveUp))))
 		return x.in.Body.Read(p)
-	}), int(x.in.ContentLength), x.grant)
+	}), int(x.in.ContentLength), x.reservation)
 	switch {
 	case errors.Is(err, errTooLarge):
 		return nil, tooLarge
@@ -62,7 +62,7 @@ func (f readerFunc) Read(p []byte) (int, error) { return f(p) }
 
 // readBounded reads to the end, with no copy if the expected size is right. It gathers anything more in
 // pieces, so that a body past the limit is refused before it has taken twice the limit in memory.
-func readBounded(r io.Reader, expected int, g *grant) ([]byte, error) {
+func readBounded(r io.Reader, expected int, g *reservation) ([]byte, error) {
 	const leastPiece = 32 << 10
 	var pieces [][]byte
 	total := 0

@@ -63,7 +63,7 @@ func codingName(header http.Header) string {
 	return name
 }
 
-func decode(name string, body []byte, g *grant) ([]byte, error) {
+func decode(name string, body []byte, g *reservation) ([]byte, error) {
 	if name == "" {
 		return body, nil
 	}

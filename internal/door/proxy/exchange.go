@@ -37,7 +37,7 @@ type exchange struct {
 	// fixed says that the request is only followed, and takes no new change.
 	fixed bool
 
-	grant        *grant
+	reservation  *reservation
 	raw, decoded []byte
 	request      wire.Request
 	link         editlog.Link
@@ -46,22 +46,22 @@ type exchange struct {
 	kept    payload
 	changed *payload
 
-	place *editlog.Place
-	step  step.Step
+	cursor *editlog.Cursor
+	step   step.Step
 	// opens says that the history holds no reply.
 	opens    bool
 	decision *router.Decision
 	added    []wire.Edit
 	outcome  step.Outcome
 	reply    wire.Reply
-	// tied counts the reply's marks that the trail has.
+	// tied counts the reply's marks that the edit log has.
 	tied     int
 	finished bool
 }
 
 func (x *exchange) serveModelCall() {
-	x.grant = x.proxy.newGrant(x.in.Context())
-	defer x.grant.shrink(0)
+	x.reservation = x.proxy.newReservation(x.in.Context())
+	defer x.reservation.shrink(0)
 	raw, refused := x.readBody()
 	if refused != nil {
 		x.w.Header().Set("Connection", "close")
@@ -108,10 +108,10 @@ func (x *exchange) route() *refusal {
 
 	described, unreadable := x.find(request)
 	options := x.wireOptions(request.Model())
-	draft := request.Apply(x.place.Edits(), options)
+	draft := request.Apply(x.cursor.Edits(), options)
 	if unreadable != nil {
 		x.fault("find edits", unreadable)
-		if draft.Signed && x.place.MayLackEdits() {
+		if draft.Signed && x.cursor.MayLackEdits() {
 			return &refusal{http.StatusServiceUnavailable, "effort cannot read this conversation's earlier edits: try again, or run `effort status`"}
 		}
 	}
@@ -129,7 +129,7 @@ func (x *exchange) route() *refusal {
 		// This stands unless change gets to its end.
 		x.withdraw("the change was not made, after an internal error")
 	}
-	edits := append(x.verbosityEdits(), request.Propose(decision.Plan, x.place.Edits(), options)...)
+	edits := append(x.verbosityEdits(), request.Propose(decision.Plan, x.cursor.Edits(), options)...)
 	if len(edits) > 0 && !x.step.Wire.Fixed {
 		x.change(request, edits, options)
 	}
@@ -148,24 +148,24 @@ func (x *exchange) noteUnreadable() {
 	}
 }
 
-// find reads the request's step and places it on the trail. After an error it may have edits that were not found.
+// find reads the request's step and looks it up in the edit log. After an error it may have edits that were not found.
 func (x *exchange) find(request wire.Request) (described bool, err error) {
 	var unlinked error
 	x.request = request
 	if chained, ok := request.(wire.Chained); ok && chained.Previous() != "" {
-		x.link, unlinked = x.proxy.trailOf(x.named).Recall(x.ctx, chained.Previous())
+		x.link, unlinked = x.proxy.editLog(x.named).Recall(x.ctx, chained.Previous())
 		chained.Resume(x.link.Past, x.queued)
 	}
 	described = x.safely("describe", func() { x.step = request.Step() })
 	x.step.Conversation, x.step.Parent = x.named.conversation(x.step.Conversation), x.named.conversation(x.step.Parent)
-	x.place, err = x.proxy.trailOf(x.named).Find(x.ctx, x.link, request.History(), x.step)
+	x.cursor, err = x.proxy.editLog(x.named).Find(x.ctx, x.link, request.History(), x.step)
 	return described, errors.Join(unlinked, err)
 }
 
 // verbosityEdits adds system text only to a conversation's first request: later it would restart the cache.
 func (x *exchange) verbosityEdits() []wire.Edit {
 	text := wire.VerbosityText(config.Verbosity.Get(x.config))
-	opens := x.opens && !x.step.Wire.Prewarmed && x.step.Loop != step.Side && wire.SystemTextOf(x.place.Edits()) == ""
+	opens := x.opens && !x.step.Wire.Prewarmed && x.step.Loop != step.Side && wire.SystemTextOf(x.cursor.Edits()) == ""
 	if text == "" || !opens || x.decision.Record.Mode != policy.Enforce || x.paused(x.step, wire.SystemText) {
 		return nil
 	}
@@ -173,8 +173,8 @@ func (x *exchange) verbosityEdits() []wire.Edit {
 }
 
 func (x *exchange) read() (request wire.Request, err error) {
-	x.decoded, err = decode(codingName(x.in.Header), x.raw, x.grant)
-	if x.grant.shrink(len(x.raw) + len(x.decoded)); err != nil {
+	x.decoded, err = decode(codingName(x.in.Header), x.raw, x.reservation)
+	if x.reservation.shrink(len(x.raw) + len(x.decoded)); err != nil {
 		return nil, err
 	}
 	return x.dialect.Read(x.in, x.proxy.memo.Scanner(x.decoded))
@@ -191,7 +191,7 @@ func (x *exchange) wireOptions(model string) wire.Options {
 // leastCached is the size of a request below which no prompt worth keeping has been cached.
 const leastCached = 8 << 10
 
-// describe completes the dialect's step with what the trail, the headers and the launcher know.
+// describe completes the dialect's step with what the edit log, the headers and the launcher know.
 func (x *exchange) describe(draft wire.Draft, options wire.Options) step.Step {
 	st := x.step
 	st.Account, st.Bypass = x.account(), asksForBypass(x.in.Header)
@@ -212,7 +212,7 @@ func (x *exchange) describe(draft wire.Draft, options wire.Options) step.Step {
 		// The warm-up has filled the cache at the client's top level, and an in-band change keeps that.
 		st.Wire.Fresh = false
 	}
-	x.place.Name(x.ctx, &st)
+	x.cursor.Name(x.ctx, &st)
 	st.Wire.Prewarmed = x.prewarmed(st)
 	if annotate := x.proxy.options.Annotate; annotate != nil {
 		annotate(&st)
@@ -239,12 +239,12 @@ func (x *exchange) change(request wire.Request, edits []wire.Edit, options wire.
 		x.withdraw("the request is not valid JSON")
 		return
 	}
-	if err := x.place.Add(x.ctx, edits); err != nil {
+	if err := x.cursor.Add(x.ctx, edits); err != nil {
 		x.fault("add edits", err)
 		x.withdraw("the change could not be stored")
 		return
 	}
-	draft := request.Apply(x.place.Edits(), options)
+	draft := request.Apply(x.cursor.Edits(), options)
 	x.changed, x.added = new(x.payload(draft)), edits
 	x.outcome.Sent, x.outcome.Withdrawn = draft.Level, ""
 }
@@ -269,11 +269,11 @@ func (x *exchange) best() payload {
 	return x.kept
 }
 
-// keepUp stores what the reply has shown so far. Call it before the client gets that part.
-func (x *exchange) keepUp() {
+// storeProgress stores what the reply has shown so far. Call it before the client gets that part.
+func (x *exchange) storeProgress() {
 	marks := x.reply.Marks[x.tied:]
 	x.tied += len(marks)
-	if err := x.place.Tie(x.ctx, marks); err != nil {
+	if err := x.cursor.Tie(x.ctx, marks); err != nil {
 		x.fault("tie edits", err)
 	}
 	if !x.reply.Done || x.finished {
@@ -282,7 +282,7 @@ func (x *exchange) keepUp() {
 	// A client sends its next request as soon as it has the last event.
 	defer x.finish()
 	if chained, ok := x.request.(wire.Chained); ok && x.reply.ID != "" && (chained.Kept() || upgrades(x.in)) {
-		if err := x.place.Link(x.ctx, x.reply.ID, chained.After(x.best().draft, &x.reply), chained.Kept()); err != nil {
+		if err := x.cursor.Link(x.ctx, x.reply.ID, chained.After(x.best().draft, &x.reply), chained.Kept()); err != nil {
 			x.fault("link a response", err)
 		}
 	}

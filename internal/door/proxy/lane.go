@@ -33,7 +33,7 @@ type call struct {
 	withheld []byte
 }
 
-func (s *socket) fromClient(connected context.Context, m message, g *grant) error {
+func (s *socket) fromClient(connected context.Context, m message, g *reservation) error {
 	var frame responses.Frame
 	if m.kind == websocket.MessageText {
 		frame = responses.ReadFrame(m.data)
@@ -59,7 +59,7 @@ func (s *socket) fromClient(connected context.Context, m message, g *grant) erro
 	}
 	m.data = c.best().bytes()
 	// The call keeps the message until it is answered.
-	c.grant, g.held = new(*g), 0
+	c.reservation, g.held = new(*g), 0
 	s.join(frame.Lane, c)
 	return s.write(s.upstream, m)
 }
@@ -113,7 +113,7 @@ func (s *socket) see(c *call, frame responses.Frame) {
 			c.watch, s.header = c.dialect.Watch(s.header, &c.reply), nil
 		}
 		c.watch(frame.Event)
-		c.keepUp()
+		c.storeProgress()
 	})
 }
 
@@ -133,7 +133,7 @@ func (c *call) begin(frame responses.Frame) {
 
 func (c *call) end() {
 	c.finish()
-	c.grant.shrink(0)
+	c.reservation.shrink(0)
 }
 
 // succeed follows a response that nobody asked for, which is how the provider takes up steering.

@@ -11,12 +11,12 @@ const (
 	largeBodies = 256 << 20
 	// smallBody is the size up to which a body never waits.
 	smallBody = 4 << 20
-	// unknownSize is what a body is granted until it has been read and decoded.
+	// unknownSize is what a body reserves until it has been read and decoded.
 	unknownSize = 2 * maxBody
 )
 
-// A grant is one request's share of that memory. It is asked for once, so no two requests wait for each other.
-type grant struct {
+// A reservation is one request's share of that memory. It is asked for once, so no two requests wait for each other.
+type reservation struct {
 	pool *semaphore.Weighted
 	// ctx ends the wait.
 	ctx context.Context
@@ -24,8 +24,8 @@ type grant struct {
 	most, held int64
 }
 
-// grow is called before a body's buffers reach a size. A nil grant allows any.
-func (g *grant) grow(size int) error {
+// grow is called before a body's buffers reach a size. A nil reservation allows any.
+func (g *reservation) grow(size int) error {
 	if g == nil || size <= smallBody || g.held > 0 {
 		return nil
 	}
@@ -37,13 +37,13 @@ func (g *grant) grow(size int) error {
 }
 
 // shrink gives back all but size.
-func (g *grant) shrink(size int) {
+func (g *reservation) shrink(size int) {
 	if g != nil && g.held > int64(size) {
 		g.pool.Release(g.held - int64(size))
 		g.held = int64(size)
 	}
 }
 
-func (p *Proxy) newGrant(ctx context.Context) *grant {
-	return &grant{pool: p.memory, ctx: ctx, most: unknownSize}
+func (p *Proxy) newReservation(ctx context.Context) *reservation {
+	return &reservation{pool: p.memory, ctx: ctx, most: unknownSize}
 }

@@ -85,13 +85,13 @@ func (n named) conversation(id string) string {
 	return id + "@" + n.name
 }
 
-// trailOf returns an upstream's own trail: an edit that one host took, another may refuse.
-func (p *Proxy) trailOf(n named) *editlog.Trail {
-	found, ok := p.trails.Load(n.name)
+// editLog returns an upstream's own edit log: an edit that one host took, another may refuse.
+func (p *Proxy) editLog(n named) *editlog.Log {
+	found, ok := p.editLogs.Load(n.name)
 	if !ok {
-		found, _ = p.trails.LoadOrStore(n.name, editlog.New(editlog.Apart(p.store, n.name)))
+		found, _ = p.editLogs.LoadOrStore(n.name, editlog.New(p.store, n.name))
 	}
-	return found.(*editlog.Trail)
+	return found.(*editlog.Log)
 }
 
 // anchorRedirect makes a named upstream's redirect absolute. A client would resolve it against the proxy,

@@ -47,8 +47,8 @@ type Proxy struct {
 	options Options
 	memo    *wire.Memo
 	memory  *semaphore.Weighted
-	// trails holds a *trail.Trail for each named upstream, and under the empty name that of the providers.
-	trails sync.Map
+	// editLogs holds a *editlog.Log for each named upstream, and under the empty name that of the providers.
+	editLogs sync.Map
 	// unreadable holds the hosts that have answered in a coding which the proxy cannot read.
 	unreadable sync.Map
 	// closing ends at CloseSockets.

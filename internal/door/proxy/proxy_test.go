@@ -94,7 +94,7 @@ func TestACompressedReplyIsReadAsEachPiecePasses(t *testing.T) {
 func TestAPanicWhileWatchingLetsTheReplyPass(t *testing.T) {
 	a := newRig(t, Options{}).app
 	x := &exchange{proxy: New(a.Router, a.Store, a.Config, Options{}), w: httptest.NewRecorder()}
-	got, err := io.ReadAll(&tap{ReadCloser: io.NopCloser(strings.NewReader("reply")), x: x, feed: func([]byte) { panic("a fault") }})
+	got, err := io.ReadAll(&replyWatcher{ReadCloser: io.NopCloser(strings.NewReader("reply")), x: x, feed: func([]byte) { panic("a fault") }})
 	if string(got) != "reply" || err != nil {
 		t.Errorf("got %q, %v", got, err)
 	}

@@ -102,7 +102,7 @@ func TestLargeBodiesWaitForMemoryAndGiveItBack(t *testing.T) {
 
 	gone, leave := context.WithCancel(t.Context())
 	leave()
-	if _, err := readBounded(strings.NewReader(large), 0, p.newGrant(gone)); !errors.Is(err, context.Canceled) {
+	if _, err := readBounded(strings.NewReader(large), 0, p.newReservation(gone)); !errors.Is(err, context.Canceled) {
 		t.Errorf("a large body did not wait: %v", err)
 	}
 	c := r.chat("gpt-6.1-sol")

@@ -44,7 +44,7 @@ func (x *exchange) RoundTrip(out *http.Request) (*http.Response, error) {
 // answered notes that the provider has taken or refused the request as it now stands.
 func (x *exchange) answered(status int, sent time.Time) {
 	if x.changed == nil {
-		x.place.Withdraw()
+		x.cursor.Withdraw()
 	}
 	x.outcome.Status = status
 	x.outcome.FirstByteMS = float64(time.Since(sent).Microseconds()) / 1000
@@ -54,7 +54,7 @@ func (x *exchange) answered(status int, sent time.Time) {
 // would lose its edits, and an upstream that has sent one such reply would hide all usage.
 func (x *exchange) mustRead() bool {
 	_, seen := x.proxy.unreadable.Load(x.target.Host)
-	return seen || len(x.place.Edits()) > 0
+	return seen || len(x.cursor.Edits()) > 0
 }
 
 func pauseNote(st step.Step, kind wire.EditKind) string {

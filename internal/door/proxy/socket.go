@@ -59,7 +59,7 @@ func (x *exchange) serveSocket() {
 func (x *exchange) dialSocket() (*websocket.Conn, *http.Response, error) {
 	options := &websocket.DialOptions{
 		HTTPHeader: withoutHandshake(x.in.Header),
-		HTTPClient: &http.Client{Transport: transportFunc(x.shakeHands)},
+		HTTPClient: &http.Client{Transport: transportFunc(x.sendHandshake)},
 	}
 	stripOurs(options.HTTPHeader)
 	if offered := x.in.Header.Values("Sec-Websocket-Protocol"); len(offered) > 0 {
@@ -75,8 +75,8 @@ type transportFunc func(*http.Request) (*http.Response, error)
 
 func (f transportFunc) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }
 
-// shakeHands relays any answer but an upgrade whole, since its status tells the client whether to fall back.
-func (x *exchange) shakeHands(r *http.Request) (*http.Response, error) {
+// sendHandshake relays any answer but an upgrade whole, since its status tells the client whether to fall back.
+func (x *exchange) sendHandshake(r *http.Request) (*http.Response, error) {
 	if r.Header.Get("User-Agent") == "" {
 		// This keeps Go from adding its own.
 		r.Header.Set("User-Agent", "")
@@ -155,9 +155,9 @@ func (s *socket) readClient(connected context.Context) error {
 	}
 	s.relaying.RLock()
 	defer s.relaying.RUnlock()
-	g := s.handshake.proxy.newGrant(connected)
+	g := s.handshake.proxy.newReservation(connected)
 	defer g.shrink(0)
-	data, err := readBounded(impatient(r, s.handshake.proxy.options.Stall, s.client), 0, g)
+	data, err := readBounded(withStallLimit(r, s.handshake.proxy.options.Stall, s.client), 0, g)
 	if errors.Is(err, errTooLarge) {
 		_ = s.refuse(tooLarge, "")
 		_ = s.client.Close(websocket.StatusMessageTooBig, "the message is too large")
@@ -169,8 +169,8 @@ func (s *socket) readClient(connected context.Context) error {
 	return s.fromClient(connected, message{kind, data}, g)
 }
 
-// impatient reads in small pieces, because the connection returns only when it has filled its buffer.
-func impatient(r io.Reader, stall time.Duration, conn *websocket.Conn) io.Reader {
+// withStallLimit reads in small pieces, because the connection returns only when it has filled its buffer.
+func withStallLimit(r io.Reader, stall time.Duration, conn *websocket.Conn) io.Reader {
 	const piece = 64 << 10
 	return readerFunc(func(p []byte) (int, error) {
 		defer time.AfterFunc(stall, func() { _ = conn.CloseNow() }).Stop()

@@ -4,6 +4,7 @@ import (
 	"sort"
 
 	"effort/internal/router/policy"
+	"effort/internal/store/row"
 )
 
 const (
@@ -27,8 +28,8 @@ type Forecast struct {
 }
 
 // Plan is the forecast for a trial by turn that has not begun, from the turns before it.
-func Plan(history []Turn, share float64) Forecast {
-	turns := make([]Turn, len(history))
+func Plan(history []row.Turn, share float64) Forecast {
+	turns := make([]row.Turn, len(history))
 	for i, turn := range history {
 		turns[i] = turn
 		turns[i].Draw = policy.Draw{Arm: policy.Routed, Unit: policy.PerTurn, Share: share}

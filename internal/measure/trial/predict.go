@@ -5,6 +5,7 @@ import (
 
 	"effort/internal/router/level"
 	"effort/internal/router/policy"
+	"effort/internal/store/row"
 )
 
 const (
@@ -26,7 +27,7 @@ func (v *vector) dot(other *vector) (sum float64) {
 	return sum
 }
 
-func featuresOf(k Known) vector {
+func featuresOf(k row.Known) vector {
 	flag := func(set bool) float64 {
 		if set {
 			return 1

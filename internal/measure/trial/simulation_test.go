@@ -17,6 +17,7 @@ import (
 	"effort/internal/classify/embedded"
 	"effort/internal/router/level"
 	"effort/internal/router/policy"
+	"effort/internal/store/row"
 )
 
 // underRaceDetector spares the simulations, which are pure arithmetic, a run that it would only slow.
@@ -28,7 +29,7 @@ var underRaceDetector = func() bool {
 const turnsPerDay = 100
 
 // publicTurns returns the public turns, by conversation. They have no times and no interruptions.
-func publicTurns(t *testing.T) (turns []Turn) {
+func publicTurns(t *testing.T) (turns []row.Turn) {
 	data := os.Getenv("EFFORT_TEST_DATA")
 	if data == "" || underRaceDetector {
 		t.Skip("needs EFFORT_TEST_DATA, and is too slow under the race detector")
@@ -43,7 +44,7 @@ func publicTurns(t *testing.T) (turns []Turn) {
 		t.Fatal(err)
 	}
 	for rows := json.NewDecoder(text); rows.More(); {
-		var row struct {
+		var line struct {
 			classify.Input
 			ID, Model       string
 			Steps, Failures int
@@ -51,35 +52,35 @@ func publicTurns(t *testing.T) (turns []Turn) {
 			Cold            bool    `json:"cold_cache"`
 			Context         int     `json:"context_tokens"`
 		}
-		if err := rows.Decode(&row); err != nil {
+		if err := rows.Decode(&line); err != nil {
 			t.Fatal(err)
 		}
-		verdict, _ := embedded.New().Classify(t.Context(), row.Input)
-		turns = append(turns, Turn{
-			Conversation: row.ID[:strings.LastIndex(row.ID, "-")], Typed: true, Corrects: IsCorrection(row.Prompt),
-			Known:   Known{Model: row.Model, Pick: verdict.Level(0), Difficulty: Difficulty(&verdict), Context: row.Context, Cold: row.Cold},
-			Dollars: row.Cost, Steps: row.Steps, FailedTools: row.Failures,
+		verdict, _ := embedded.New().Classify(t.Context(), line.Input)
+		turns = append(turns, row.Turn{
+			Conversation: line.ID[:strings.LastIndex(line.ID, "-")], Typed: true, Corrects: IsCorrection(line.Prompt),
+			Known:   row.Known{Model: line.Model, Pick: verdict.Level(0), Difficulty: row.Difficulty(&verdict), Context: line.Context, Cold: line.Cold},
+			Dollars: line.Cost, Steps: line.Steps, FailedTools: line.Failures,
 		})
 	}
 	return turns
 }
 
 // inventedTurns have log-normal costs, with a tail about as heavy as real ones.
-func inventedTurns() []Turn {
-	random, turns := rand.New(rand.NewPCG(1, 1)), make([]Turn, 2000)
+func inventedTurns() []row.Turn {
+	random, turns := rand.New(rand.NewPCG(1, 1)), make([]row.Turn, 2000)
 	for i := range turns {
 		difficulty := 1 + 3*random.Float64()
 		cost := math.Exp(0.8*difficulty - 2.5 + 1.1*random.NormFloat64())
-		turns[i] = Turn{
+		turns[i] = row.Turn{
 			Conversation: string(rune('0' + i/5)), Typed: true, Corrects: random.IntN(20) == 0, Interrupts: random.IntN(20) == 0,
-			Known:   Known{Pick: level.Low + level.Level(difficulty-0.5), Difficulty: difficulty},
+			Known:   row.Known{Pick: level.Low + level.Level(difficulty-0.5), Difficulty: difficulty},
 			Dollars: cost, Seconds: 60 * cost, Steps: 1 + int(10*cost), FailedTools: random.IntN(1 + int(cost)),
 		}
 	}
 	return turns
 }
 
-func unitsBy(unit policy.Unit, turns []Turn) []Unit {
+func unitsBy(unit policy.Unit, turns []row.Turn) []Unit {
 	turns = slices.Clone(turns)
 	for i := range turns {
 		turns[i].Draw = policy.Draw{Unit: unit, Share: 0.5}
@@ -94,7 +95,7 @@ type world struct {
 	// shares take equal stretches of the days.
 	shares []float64
 	// effect multiplies a routed unit's dollars. Nil means no effect.
-	effect func(Known) float64
+	effect func(row.Known) float64
 }
 
 type findings struct {
@@ -108,7 +109,7 @@ type findings struct {
 
 func (w world) run() (f findings) {
 	if w.effect == nil {
-		w.effect = func(Known) float64 { return 1 }
+		w.effect = func(row.Known) float64 { return 1 }
 	}
 	var routed, control float64
 	for _, u := range w.population {
@@ -160,10 +161,10 @@ func (f findings) turnsFor(share float64) float64 {
 	return f.turnsToVerdict[int(share*float64(len(f.turnsToVerdict)))]
 }
 
-func fifthLess(Known) float64 { return 0.8 }
+func fifthLess(row.Known) float64 { return 0.8 }
 
 // cheapFallsDearRises makes the typical turn cheaper and the bill higher.
-func cheapFallsDearRises(k Known) float64 {
+func cheapFallsDearRises(k row.Known) float64 {
 	if k.Pick >= level.High {
 		return 1.5
 	}
@@ -171,7 +172,7 @@ func cheapFallsDearRises(k Known) float64 {
 }
 
 // simulate checks the method's promises. Tolerance is for the mean estimate, which fewer trials leave noisier.
-func simulate(t *testing.T, turns []Turn, trials int, tolerance float64) {
+func simulate(t *testing.T, turns []row.Turn, trials int, tolerance float64) {
 	byTurn, byConversation := unitsBy(policy.PerTurn, turns), unitsBy(policy.PerConversation, turns)
 	for name, w := range map[string]world{
 		"no effect":                  {byTurn, trials, 60, []float64{0.5}, nil},

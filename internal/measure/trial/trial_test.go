@@ -9,12 +9,13 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"effort/internal/router/policy"
+	"effort/internal/store/row"
 )
 
 func TestUnitsTakeTheirTurnsAndTheComplaintsAboutThem(t *testing.T) {
 	byTurn := policy.Draw{Arm: policy.Routed, Unit: policy.PerTurn, Share: 0.5}
 	whole := policy.Draw{Arm: policy.Control, Unit: policy.PerConversation, Share: 0.2}
-	turns := []Turn{
+	turns := []row.Turn{
 		{Conversation: "a", Draw: byTurn, Typed: true, Dollars: 1},
 		{Conversation: "a", Draw: byTurn, Dollars: 2},
 		{Conversation: "a", Typed: true, Corrects: true, Interrupts: true, Dollars: 4},

@@ -6,9 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"effort/internal/classify"
-	"effort/internal/router/level"
 	"effort/internal/router/policy"
+	"effort/internal/store/row"
 )
 
 // Metric is something that the trial compares.
@@ -36,59 +35,18 @@ func (m Metric) IsTrouble() bool { return m >= FailedTools }
 // Outcome holds a value for each Metric.
 type Outcome [metrics]float64
 
-// Known is what was known of a unit before its draw. Anything that the draw could move would bias the result.
-type Known struct {
-	// Model is the one that the client asked for.
-	Model string
-	Pick  level.Level
-	// Difficulty is the mean of the classifier's probabilities, from 1 for low to 4 for xhigh, or 0 without any.
-	Difficulty float64
-	// Context is the size of the prompt in tokens, and Cold says that none of it was cached.
-	Context int
-	Cold    bool
-}
-
-// Difficulty condenses a verdict, which may be nil, for Known.
-func Difficulty(v *classify.Verdict) float64 {
-	if v == nil || v.Unfamiliar {
-		return 0
-	}
-	return v.Effort.Low + 2*v.Effort.Medium + 3*v.Effort.High + 4*v.Effort.XHigh
-}
-
-// Turn is a turn of the main loop, with its subagents and side requests.
-type Turn struct {
-	Conversation string
-	Number       int
-	Started      time.Time
-	// Draw is zero for a turn outside the trial.
-	Draw  policy.Draw
-	Known Known
-	// Typed is false for a turn that a notification started.
-	Typed bool
-	// Interrupts and Corrects speak of the work before this turn: the user stopped it, or now objects to it.
-	Interrupts, Corrects bool
-	// MarkedTooLow says that the user labelled this turn with a higher level than it got.
-	MarkedTooLow bool
-
-	Dollars, Seconds   float64
-	Steps, FailedTools int
-	// Unpriced counts the requests that Dollars leaves out.
-	Unpriced int
-}
-
 // Unit is the work that one draw covers.
 type Unit struct {
 	Started         time.Time
 	Draw            policy.Draw
-	Known           Known
+	Known           row.Known
 	Outcome         Outcome
 	Turns, Unpriced int
 }
 
 // Units gathers the drawn turns into units, in the order of their draws. The turns must come by conversation
 // and then by number, with those outside the trial: they can hold the complaint about one inside it.
-func Units(turns []Turn) []Unit {
+func Units(turns []row.Turn) []Unit {
 	units := make([]Unit, 0, len(turns))
 	conversations := map[string]int{}
 	for i, turn := range turns {
@@ -112,9 +70,9 @@ func Units(turns []Turn) []Unit {
 	return units
 }
 
-func outcomeOf(turn Turn, later []Turn) Outcome {
+func outcomeOf(turn row.Turn, later []row.Turn) Outcome {
 	outcome := Outcome{Dollars: turn.Dollars, Seconds: turn.Seconds, Steps: float64(turn.Steps), FailedTools: float64(turn.FailedTools)}
-	var nextTyped Turn
+	var nextTyped row.Turn
 	for i, next := range later {
 		if next.Conversation != turn.Conversation {
 			break

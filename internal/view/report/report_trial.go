@@ -12,6 +12,7 @@ import (
 	"effort/internal/config"
 	"effort/internal/measure/trial"
 	"effort/internal/router/policy"
+	"effort/internal/store/row"
 )
 
 const (
@@ -56,7 +57,7 @@ func LoadTrial(ctx context.Context, in Input) (Trial, error) {
 	if t.Verdict == trial.Undecided {
 		t.forecastShare = cmp.Or(t.Share, units[len(units)-1].Draw.Share)
 		t.Forecast = new(running.Remaining(t.forecastShare))
-		t.Days = daysFor(t.Forecast.Turns, slices.DeleteFunc(turns, func(turn trial.Turn) bool {
+		t.Days = daysFor(t.Forecast.Turns, slices.DeleteFunc(turns, func(turn row.Turn) bool {
 			return turn.Draw == policy.Draw{} || in.Now.Sub(turn.Started) > paceWindow
 		}), in.Now)
 	}
@@ -64,7 +65,7 @@ func LoadTrial(ctx context.Context, in Input) (Trial, error) {
 }
 
 // daysFor returns how long the turns take at the recent pace. Less than a day's work shows no pace.
-func daysFor(turns int, recent []trial.Turn, now time.Time) int {
+func daysFor(turns int, recent []row.Turn, now time.Time) int {
 	var elapsed time.Duration
 	for _, turn := range recent {
 		elapsed = max(elapsed, now.Sub(turn.Started))

@@ -10,6 +10,7 @@ import (
 
 	"effort/internal/skills"
 	"effort/internal/skills/roster"
+	"effort/internal/skills/skilllog"
 )
 
 const noSkillLog = "No prompts are logged. Start with `effort run --skills shadow claude`, or --skills inject.\n"
@@ -38,7 +39,7 @@ func RosterText(r *roster.Roster) string {
 }
 
 // SkillVerdictText shows a suggestion and how it came about.
-func SkillVerdictText(v skills.Verdict) string {
+func SkillVerdictText(v skilllog.Verdict) string {
 	var lines []Line
 	if v.Gate != nil {
 		lines = append(lines, Line{"  gate", fmt.Sprintf("%.2f", *v.Gate)})
@@ -50,7 +51,7 @@ func SkillVerdictText(v skills.Verdict) string {
 }
 
 // SkillLogText shows one line for each decision.
-func SkillLogText(decisions []skills.Decision, now time.Time) string {
+func SkillLogText(decisions []skilllog.Decision, now time.Time) string {
 	if len(decisions) == 0 {
 		return noSkillLog
 	}
@@ -69,12 +70,12 @@ func SkillSummaryText(s skills.Summary, now time.Time) string {
 		return noSkillLog
 	}
 	suggestions := []string{tallyPhrase(s.Total)}
-	for _, arm := range []skills.Arm{skills.Hinted, skills.HeldBack, skills.Shadowed, skills.Muted} {
+	for _, arm := range []skilllog.Arm{skilllog.Hinted, skilllog.HeldBack, skilllog.Shadowed, skilllog.Muted} {
 		if tally := s.Arms[arm]; tally.Suggestions > 0 {
 			suggestions = append(suggestions, fmt.Sprintf("%s: %s", arm, tallyPhrase(tally)))
 		}
 	}
-	if repeated := s.Arms[skills.Repeated].Suggestions; repeated > 0 {
+	if repeated := s.Arms[skilllog.Repeated].Suggestions; repeated > 0 {
 		suggestions = append(suggestions, fmt.Sprintf("%s more were not repeated in their conversation", number(repeated)))
 	}
 	unsuggested := 0

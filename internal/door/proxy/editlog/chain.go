@@ -22,16 +22,14 @@ type Link struct {
 func linkNote(id string) string { return "response/" + wire.Sum([]byte(id)).String() }
 
 // Recall returns the link of a response, also after an error. One that is not known has no edits.
-func (t *Trail) Recall(ctx context.Context, id string) (Link, error) {
-	if link, ok := t.links.Get(id); ok {
+func (l *Log) Recall(ctx context.Context, id string) (Link, error) {
+	if link, ok := l.links.Get(id); ok {
 		return link, nil
 	}
 	var link Link
-	found, err := t.store.Note(ctx, linkNote(id), time.Now(), &link)
+	found, err := l.store.Note(ctx, l.noteName(linkNote(id)), time.Now(), &link)
 	if err == nil && found {
-		var nodes []Node
-		nodes, err = t.store.Nodes(ctx, link.Anchor.Newest)
-		link.edits = withEdits(nil, nodes)
+		link.edits, err = l.editsUpTo(ctx, link.Anchor.Newest)
 	}
 	if err != nil {
 		return Link{Past: wire.UnseenPast(id)}, fmt.Errorf("read an earlier response: %w", err)
@@ -44,17 +42,17 @@ func (t *Trail) Recall(ctx context.Context, id string) (Link, error) {
 
 // Link makes the request's response known by its id. Call it before the client has the whole response.
 // Only a response that the provider keeps can outlast this process, so only that is stored.
-func (p *Place) Link(ctx context.Context, id string, past wire.Past, kept bool) error {
-	at := p.position()
+func (c *Cursor) Link(ctx context.Context, id string, past wire.Past, kept bool) error {
+	at := c.position()
 	link := Link{Past: past, Anchor: at.Anchor, edits: at.edits}
-	p.trail.links.Add(id, link)
+	c.log.links.Add(id, link)
 	if !kept {
 		return nil
 	}
-	p.trail.store.SaveNote(ctx, linkNote(id), link, time.Now().Add(linkLasts))
+	c.log.store.SaveNote(ctx, c.log.noteName(linkNote(id)), link, time.Now().Add(linkLasts))
 	if len(at.edits) == 0 && !past.InHistory {
 		return nil
 	}
 	// The next request shows no older reply by which its edits could be found.
-	return p.trail.store.Flush(ctx)
+	return c.log.store.Flush(ctx)
 }

@@ -2,7 +2,6 @@ package editlog
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"effort/internal/router/step"
@@ -10,14 +9,14 @@ import (
 )
 
 // Find walks back from a history's last reply to the newest one that is known. The history continues the
-// response behind link, if any, and st says whose it is. With an error, the place has the edits that this
+// response behind link, if any, and st says whose it is. With an error, the cursor has the edits that this
 // process knows of, and there may be later ones.
-func (t *Trail) Find(ctx context.Context, link Link, history wire.History, st step.Step) (*Place, error) {
-	place := &Place{trail: t, history: history, earlier: position{link.Anchor, link.edits}}
+func (l *Log) Find(ctx context.Context, link Link, history wire.History, st step.Step) (*Cursor, error) {
+	cursor := &Cursor{log: l, history: history, earlier: position{link.Anchor, link.edits}}
 	if st.Conversation != "" {
-		place.owner = wire.Sum([]byte(st.Conversation)).Then(wire.Sum([]byte(st.Agent)))
+		cursor.owner = wire.Sum([]byte(st.Conversation)).Then(wire.Sum([]byte(st.Agent)))
 	}
-	s := search{trail: t, conversation: st.Conversation, owner: place.owner}
+	s := search{log: l, conversation: st.Conversation, owner: cursor.owner}
 	var last []wire.Hash
 	for reply, before := range slices.Backward(history.Replies) {
 		keys := keysOf(before, history.Marks(reply))
@@ -25,31 +24,31 @@ func (t *Trail) Find(ctx context.Context, link Link, history wire.History, st st
 			last = keys
 		}
 		if found, ok := s.reply(ctx, before, keys); ok {
-			place.earlier = found
+			cursor.earlier = found
 			break
 		}
 		if s.err != nil {
-			place.unread = append(place.unread, before)
+			cursor.unread = append(cursor.unread, before.String())
 		}
 	}
-	if len(place.unread) > 0 {
-		return place, s.err
+	if len(cursor.unread) > 0 {
+		return cursor, s.err
 	}
 	// A reply that went by unseen changed nothing, and need not be looked for again.
-	if t.remember(last, place.earlier); st.Conversation != "" && len(history.Replies) > 0 {
-		t.anchors.ContainsOrAdd(history.Replies[len(history.Replies)-1].Then(place.owner), place.earlier)
+	if l.remember(last, cursor.earlier); st.Conversation != "" && len(history.Replies) > 0 {
+		l.anchors.ContainsOrAdd(history.Replies[len(history.Replies)-1].Then(cursor.owner), cursor.earlier)
 	}
-	return place, nil
+	return cursor, nil
 }
 
 // MayLackEdits reports whether an error from Find may have hidden an edit of the history or the system prompt.
-func (p *Place) MayLackEdits() bool {
-	return len(p.unread) > 0 && p.trail.store.MayHaveEdited(p.unread)
+func (c *Cursor) MayLackEdits() bool {
+	return len(c.unread) > 0 && c.log.store.MayHaveEdited(c.unread)
 }
 
 // search looks replies up for one request. After the store's first error it asks only this process's memory.
 type search struct {
-	trail        *Trail
+	log          *Log
 	conversation string
 	owner        wire.Hash
 	err          error
@@ -75,28 +74,13 @@ func (s *search) reply(ctx context.Context, before wire.Hash, keys []wire.Hash) 
 // from the later request.
 func (s *search) last(ctx context.Context, keys []wire.Hash) (position, bool) {
 	for _, key := range slices.Backward(keys) {
-		found, ok := s.trail.anchors.Get(key)
+		found, ok := s.log.anchors.Get(key)
 		if !ok && s.err == nil {
-			found, ok, s.err = s.trail.stored(ctx, key)
+			found, ok, s.err = s.log.stored(ctx, key)
 		}
 		if ok {
 			return found, true
 		}
 	}
 	return position{}, false
-}
-
-func (t *Trail) stored(ctx context.Context, key wire.Hash) (position, bool, error) {
-	anchor, ok, err := t.store.Anchor(ctx, key)
-	if err != nil {
-		return position{}, false, fmt.Errorf("read an anchor: %w", err)
-	}
-	if !ok {
-		return position{}, false, nil
-	}
-	nodes, err := t.store.Nodes(ctx, anchor.Newest)
-	if err != nil {
-		return position{}, false, fmt.Errorf("read edits: %w", err)
-	}
-	return position{anchor, withEdits(nil, nodes)}, true, nil
 }

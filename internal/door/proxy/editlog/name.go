@@ -22,12 +22,12 @@ type tip struct {
 	saved bool
 }
 
-func tipNote(conversation string) string { return "tip/" + conversation }
+func (l *Log) tipNote(conversation string) string { return l.noteName("tip/" + conversation) }
 
 // Name completes a step's Conversation and Parent from its history. A history that belongs to another
 // conversation, or that branches off before its conversation's latest reply, starts a fork.
-func (p *Place) Name(ctx context.Context, st *step.Step) {
-	known := p.earlier.Conversation
+func (c *Cursor) Name(ctx context.Context, st *step.Step) {
+	known := c.earlier.Conversation
 	switch {
 	case st.Conversation != "":
 		if known != st.Conversation && st.Loop == step.Main {
@@ -36,37 +36,37 @@ func (p *Place) Name(ctx context.Context, st *step.Step) {
 	case st.Loop == step.Side:
 		st.Conversation = cmp.Or(known, newName())
 	default:
-		p.tip = &tip{Step: st.ID, Replies: p.history.Unshown + len(p.history.Replies) + 1}
-		if st.Conversation = known; known == "" || p.branches(ctx) {
-			st.Conversation, st.Wire.NewName = p.trail.nameFor(st.ID)
+		c.tip = &tip{Step: st.ID, Replies: c.history.Unshown + len(c.history.Replies) + 1}
+		if st.Conversation = known; known == "" || c.branches(ctx) {
+			st.Conversation, st.Wire.NewName = c.log.nameFor(st.ID)
 			st.Parent = known
 		}
 	}
-	p.conversation = st.Conversation
+	c.conversation = st.Conversation
 }
 
-func (p *Place) branches(ctx context.Context) bool {
+func (c *Cursor) branches(ctx context.Context) bool {
 	var last tip
 	// With no tip to read, the request counts as the conversation's next.
-	_, _ = p.trail.store.Note(ctx, tipNote(p.earlier.Conversation), time.Now(), &last)
-	return last.Step != p.tip.Step && last.Replies >= p.tip.Replies
+	_, _ = c.log.store.Note(ctx, c.log.tipNote(c.earlier.Conversation), time.Now(), &last)
+	return last.Step != c.tip.Step && last.Replies >= c.tip.Replies
 }
 
 // nameFor gives a request and its retries one new name. Once it has a reply, the same opening is another
 // conversation.
-func (t *Trail) nameFor(stepID string) (name string, isNew bool) {
+func (l *Log) nameFor(stepID string) (name string, isNew bool) {
 	name = newName()
-	earlier, found, _ := t.unanswered.PeekOrAdd(stepID, name)
+	earlier, found, _ := l.unanswered.PeekOrAdd(stepID, name)
 	return cmp.Or(earlier, name), !found
 }
 
 func newName() string { return strings.ToLower(rand.Text()) }
 
-func (p *Place) moveTip(ctx context.Context) {
-	if p.tip == nil || p.tip.saved {
+func (c *Cursor) moveTip(ctx context.Context) {
+	if c.tip == nil || c.tip.saved {
 		return
 	}
-	p.tip.saved = true
-	p.trail.unanswered.Remove(p.tip.Step)
-	p.trail.store.SaveNote(ctx, tipNote(p.conversation), p.tip, time.Now().Add(tipLasts))
+	c.tip.saved = true
+	c.log.unanswered.Remove(c.tip.Step)
+	c.log.store.SaveNote(ctx, c.log.tipNote(c.conversation), c.tip, time.Now().Add(tipLasts))
 }

@@ -13,8 +13,8 @@ import (
 // readerStall is how long a client may leave a piece of its reply unread.
 const readerStall = 2 * time.Minute
 
-// tap reads a reply as it passes. It has dealt with each piece before the client gets it, and holds none back.
-type tap struct {
+// replyWatcher reads a reply as it passes. It has dealt with each piece before the client gets it, and holds none back.
+type replyWatcher struct {
 	io.ReadCloser
 	x *exchange
 	// feed is nil after a fault, from when the reply only passes.
@@ -29,7 +29,7 @@ func (x *exchange) watch(response *http.Response) {
 		x.finish()
 		return
 	}
-	t := &tap{ReadCloser: response.Body, x: x, stop: func() {}}
+	t := &replyWatcher{ReadCloser: response.Body, x: x, stop: func() {}}
 	name := codingName(response.Header)
 	if c, known := codings[name]; known {
 		t.feed, t.stop = decodeInto(stream, c)
@@ -41,7 +41,7 @@ func (x *exchange) watch(response *http.Response) {
 	response.Body = t
 }
 
-func (t *tap) Read(p []byte) (int, error) {
+func (t *replyWatcher) Read(p []byte) (int, error) {
 	n, err := t.ReadCloser.Read(p)
 	if n > 0 && t.feed != nil && !t.x.safely("watch", func() { t.see(p[:n]) }) {
 		t.feed = nil
@@ -53,12 +53,12 @@ func (t *tap) Read(p []byte) (int, error) {
 	return n, err
 }
 
-func (t *tap) see(piece []byte) {
+func (t *replyWatcher) see(piece []byte) {
 	t.feed(piece)
-	t.x.keepUp()
+	t.x.storeProgress()
 }
 
-func (t *tap) Close() error {
+func (t *replyWatcher) Close() error {
 	t.x.safely("watch", t.stop)
 	return t.ReadCloser.Close()
 }

@@ -1,27 +1,10 @@
-// Package skills suggests at most one of the user's skills for a prompt, and measures whether the hint is taken.
-package skills
+// Package skilllog holds what is stored about skill suggestions.
+package skilllog
 
-import (
-	"context"
-	"time"
-)
+import "time"
 
-// Mode is the skills setting.
-type Mode string
-
-// The modes. Shadow logs a suggestion and adds nothing.
-const (
-	Off    Mode = "off"
-	Shadow Mode = "shadow"
-	Inject Mode = "inject"
-)
-
-const (
-	// FollowWindow is how long after a suggestion a call of its skill counts as following it.
-	FollowWindow = 30 * time.Minute
-	// MuteAfter is how many hints in a row a skill may have ignored.
-	MuteAfter = 20
-)
+// FollowWindow is how long after a suggestion a call of its skill counts as following it.
+const FollowWindow = 30 * time.Minute
 
 // Arm says what became of a suggestion.
 type Arm string
@@ -79,7 +62,7 @@ type Decision struct {
 	Time         time.Time `json:"time"`
 	Conversation string    `json:"conversation"`
 	Dir          string    `json:"dir,omitempty"`
-	Mode         Mode      `json:"mode"`
+	Mode         string    `json:"mode"`
 	PromptChars  int       `json:"prompt_chars"`
 	// Arm is empty when there is no suggestion.
 	Arm Arm `json:"arm,omitempty"`
@@ -98,15 +81,26 @@ type Call struct {
 	Typed bool `json:"typed,omitempty"`
 }
 
-// Store keeps the log. Its reads see this process's earlier writes.
-type Store interface {
-	SaveSkillDecision(d Decision)
-	SaveSkillCall(c Call)
-	// SkillSeen reports whether the conversation called the skill, or had it suggested afresh, since a time.
-	SkillSeen(ctx context.Context, conversation, skill string, since time.Time) (bool, error)
-	// SkillIgnored counts the skill's hints whose window has closed, since the model last called it after a hint
-	// or a muted suggestion.
-	SkillIgnored(ctx context.Context, skill string, now time.Time) (int, error)
-	Note(ctx context.Context, name string, now time.Time, into any) (bool, error)
-	SaveNote(ctx context.Context, name string, value any, expires time.Time)
+// ListingPrefix starts the names of the notes that hold a Listing. The rest is the conversation.
+const ListingPrefix = "skill-listing/"
+
+// Listing is how a conversation's skill listing is shortened. The client builds the listing again on a resume, and
+// any other text would lose the cache, so this outlasts the settings and the roster that it came from.
+type Listing struct {
+	// Shortened names the skills that are listed without a description.
+	Shortened []string `json:"shortened"`
+	// SavedTokens is what each request saves.
+	SavedTokens int `json:"saved_tokens"`
+}
+
+// History is the log of a period, oldest first, and what a summary of it needs besides.
+type History struct {
+	Since, Now time.Time
+	Decisions  []Decision
+	Calls      []Call
+	// Ignored is the count of ignored hints in a row for each skill that has had a hint.
+	Ignored map[string]int
+	// Listings holds the shortened listings, and Requests the period's main requests, both by conversation.
+	Listings map[string]Listing
+	Requests map[string]int
 }

@@ -22,18 +22,18 @@ func history(prompts string) wire.History {
 	return h
 }
 
-// answer takes a request through a new process's trail, and returns its step and how many edits it found.
+// answer takes a request through a new process's log, and returns its step and how many edits it found.
 func answer(t *testing.T, s *store.Store, prompts string, edits ...wire.Edit) (step.Step, int) {
 	t.Helper()
 	st, h := step.Step{ID: prompts, Loop: step.Main}, history(prompts)
-	place, err := editlog.New(s).Find(t.Context(), editlog.Link{}, h, st)
-	found := len(place.Edits())
-	place.Name(t.Context(), &st)
+	cursor, err := editlog.New(s, "").Find(t.Context(), editlog.Link{}, h, st)
+	found := len(cursor.Edits())
+	cursor.Name(t.Context(), &st)
 	if err == nil && len(edits) > 0 {
-		err = place.Add(t.Context(), edits)
+		err = cursor.Add(t.Context(), edits)
 	}
 	if err == nil {
-		err = place.Tie(t.Context(), []wire.Hash{h.Next})
+		err = cursor.Tie(t.Context(), []wire.Hash{h.Next})
 	}
 	if err != nil {
 		t.Fatal(err)
