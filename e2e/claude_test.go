@@ -170,7 +170,7 @@ func TestClaudeCountsFailedToolsAndRecordsASubagent(t *testing.T) {
 	w.Provider.On(claudeChore,
 		standin.Tool("Read", map[string]any{"file_path": "missing.txt"}),
 		standin.Tool("Write", map[string]any{"file_path": "denied.txt", "content": "x"}),
-		standin.Shell("ls no-such-file"), standin.Shell("ls nor-this"), standin.Delegate("look around"))
+		standin.Shell("sh -c 'exit 3'"), standin.Shell("sh -c 'exit 4'"), standin.Delegate("look around"))
 	claude.Ask(claudeChore)
 
 	w.AssertClean()
@@ -183,7 +183,7 @@ func TestClaudeCountsFailedToolsAndRecordsASubagent(t *testing.T) {
 
 func TestClaudeRaisesATopLevelModelAfterFailedTools(t *testing.T) {
 	w, _ := enforcedClaude(t)
-	w.Provider.On(claudeChore, standin.Shell("ls no-such-file", "ls nor-this"))
+	w.Provider.On(claudeChore, standin.Shell("sh -c 'exit 3'", "sh -c 'exit 4'"))
 	w.Claude().Routed("--mode", "enforce", "--shift-budget", "inf").Ask(claudeChore, claudeTopLevel)
 	assertClaudeLog(t, w, "sent delivery note", "low cold", "medium paid raised after failed tool calls")
 }
