@@ -17,7 +17,7 @@ import (
 	"effort/internal/support/atomicfile"
 )
 
-// auditIn runs the verb with a scratch home, and none of the variables that move a client's logs.
+// auditIn runs the command with a scratch home, and none of the variables that move a client's logs.
 func auditIn(t *testing.T, home string, args ...string) (output string, code int) {
 	t.Helper()
 	for _, name := range []string{"HOME", "USERPROFILE", "EFFORT_HOME"} {

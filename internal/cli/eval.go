@@ -7,7 +7,7 @@ func newEvalCommand() *cobra.Command {
 		Use:   "eval",
 		Short: "Score and tune the classifier on your own turns, or replay the ladder",
 		Args:  cobra.ArbitraryArgs,
-		RunE:  helpOrUnknownVerb,
+		RunE:  helpOrUnknown,
 	}
 	cmd.AddCommand(newEvalLabelCommand(), newEvalLadderCommand(), newEvalSampleCommand(), newEvalScoreCommand(), newEvalTuneCommand())
 	return cmd

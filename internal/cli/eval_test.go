@@ -30,53 +30,53 @@ func writeTurns(t *testing.T, prompts ...string) string {
 	return dir
 }
 
-func (d *machine) evalSet() eval.Set {
-	set, err := eval.Load(filepath.Join(d.paths.Data, "eval.jsonl"))
+func (m *machine) evalSet() eval.Set {
+	set, err := eval.Load(filepath.Join(m.paths.Data, "eval.jsonl"))
 	if err != nil {
-		d.t.Fatal(err)
+		m.t.Fatal(err)
 	}
 	return set
 }
 
 func TestEvalSamplesLabelsAndScores(t *testing.T) {
-	d := newMachine(t)
-	d.effort("eval", "score").has("effort eval sample")
+	m := newMachine(t)
+	m.effort("eval", "score").has("effort eval sample")
 	secret := "ghp_" + strings.Repeat("Zq7", 12)
 	logs := writeTurns(t, "commit this \x1b[2J"+secret, "fix the parser", "why does it deadlock")
-	d.effort("eval", "sample", "-n", "2", logs).has("Added 2 turns")
-	d.effort("eval", "sample", logs).has("Added 1 turns", "now has 3")
+	m.effort("eval", "sample", "-n", "2", logs).has("Added 2 turns")
+	m.effort("eval", "sample", logs).has("Added 1 turns", "now has 3")
 
-	d.effort("eval", "label", "--by", "echo low", "--by", "grep -q 'previous_answer' && echo 'I say High.'")
-	d.exits(exitFailure, "eval", "label", "--by", "exit 3").has("exit code 3", "labels so far are kept")
+	m.effort("eval", "label", "--by", "echo low", "--by", "grep -q 'previous_answer' && echo 'I say High.'")
+	m.exits(exitFailure, "eval", "label", "--by", "exit 3").has("exit code 3", "labels so far are kept")
 	var out bytes.Buffer
 	if code := Execute(t.Context(), []string{"eval", "label"}, strings.NewReader("4\r\nb2?sS"), &out, &out); code != 0 {
 		t.Fatal(&out)
 	}
 	screen{t, out.String()}.has("commit this", "Turn 3 of 3").lacks("\x1b", secret)
-	set := d.evalSet()
+	set := m.evalSet()
 	if set[0].Label() != level.Medium || set[1].Label() != level.High {
 		t.Errorf("labels: %v, %v", set[0].Labels, set[1].Labels)
 	}
 
-	d.say(threadA, "low rename it")
-	d.effort("wrong", "high")
-	d.effort("eval", "score").has("embedded, version", "prompt alone", "threshold 0.95", "always high", "test, version v1", "scored apart")
-	d.exits(exitFailure, "eval", "tune").has("30 labelled turns")
+	m.say(threadA, "low rename it")
+	m.effort("wrong", "high")
+	m.effort("eval", "score").has("embedded, version", "prompt alone", "threshold 0.95", "always high", "test, version v1", "scored apart")
+	m.exits(exitFailure, "eval", "tune").has("30 labelled turns")
 }
 
 func TestTunedClassifierIsUsedUntilReset(t *testing.T) {
-	d := newMachine(t)
+	m := newMachine(t)
 	var prompts []string
 	for _, verb := range []string{"update", "change", "adjust", "edit", "extend", "tweak", "patch", "revise"} {
 		for _, subject := range []string{"billing code", "billing page", "billing job", "billing form", "billing text"} {
 			prompts = append(prompts, verb+" the "+subject)
 		}
 	}
-	d.effort("eval", "sample", writeTurns(t, prompts...))
-	d.effort("eval", "label", "--by", "echo xhigh")
-	d.effort("pick", "modify the billing code").lacks("xhigh:")
-	d.effort("eval", "tune").has("held back", "Kept in")
-	d.effort("pick", "modify the billing code").has("xhigh:")
-	d.effort("eval", "tune", "--reset")
-	d.effort("pick", "modify the billing code").lacks("xhigh:")
+	m.effort("eval", "sample", writeTurns(t, prompts...))
+	m.effort("eval", "label", "--by", "echo xhigh")
+	m.effort("pick", "modify the billing code").lacks("xhigh:")
+	m.effort("eval", "tune").has("held back", "Kept in")
+	m.effort("pick", "modify the billing code").has("xhigh:")
+	m.effort("eval", "tune", "--reset")
+	m.effort("pick", "modify the billing code").lacks("xhigh:")
 }

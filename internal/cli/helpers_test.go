@@ -46,10 +46,10 @@ func newMachine(t *testing.T) *machine {
 		}
 	}
 	home := filepath.Join(t.TempDir(), "home")
-	d := &machine{t: t, paths: config.PathsIn(home), dir: t.TempDir(), mode: policy.Enforce}
+	m := &machine{t: t, paths: config.PathsIn(home), dir: t.TempDir(), mode: policy.Enforce}
 	t.Setenv(config.HomeVariable, home)
-	t.Chdir(d.dir)
-	return d
+	t.Chdir(m.dir)
+	return m
 }
 
 // byFirstWord picks the level that a prompt starts with.
@@ -60,23 +60,23 @@ func (byFirstWord) Classify(_ context.Context, in classify.Input) (classify.Verd
 	return classify.Verdict{Classifier: "test", Version: "v1", Effort: effort[strings.Fields(in.Prompt)[0]], Threshold: 0.5, Sufficient: 1, Why: "it says so"}, nil
 }
 
-func (d *machine) startAgents() {
-	if d.store != nil {
+func (m *machine) startAgents() {
+	if m.store != nil {
 		return
 	}
-	d.store = store.Open(d.paths.Store(), store.Options{Patience: time.Minute})
-	d.t.Cleanup(func() { d.store.Close() })
+	m.store = store.Open(m.paths.Store(), store.Options{Patience: time.Minute})
+	m.t.Cleanup(func() { m.store.Close() })
 	models := catalog.Builtin()
-	d.router = &router.Router{Store: d.store, Now: func() time.Time { return time.Now().Add(-d.age) }, Settings: func() router.Settings {
+	m.router = &router.Router{Store: m.store, Now: func() time.Time { return time.Now().Add(-m.age) }, Settings: func() router.Settings {
 		return router.Settings{
-			Policy: policy.Settings{Mode: d.mode, Goal: policy.Balanced}, ShiftBudget: 0.02, Catalog: models,
+			Policy: policy.Settings{Mode: m.mode, Goal: policy.Balanced}, ShiftBudget: 0.02, Catalog: models,
 			Classifier: byFirstWord{}, Excerpt: func(prompt string) string { return prompt },
 		}
 	}}
 }
 
-func (d *machine) prompt(conversation, text string) step.Step {
-	return step.Step{Conversation: conversation, Client: "codex", Dir: d.dir, Kind: step.Prompt, Text: text, Model: "gpt-6.1-sol", ClientLevel: level.Medium}
+func (m *machine) prompt(conversation, text string) step.Step {
+	return step.Step{Conversation: conversation, Client: "codex", Dir: m.dir, Kind: step.Prompt, Text: text, Model: "gpt-6.1-sol", ClientLevel: level.Medium}
 }
 
 var (
@@ -84,19 +84,19 @@ var (
 	uncachedReply = step.Outcome{Status: 200, CacheSeconds: 3600, Usage: step.Usage{Input: 50_100, Output: 300}}
 )
 
-func (d *machine) send(st step.Step, outcome step.Outcome) record.Record {
-	d.t.Helper()
-	d.startAgents()
-	rec := d.router.Finish(d.t.Context(), d.router.Decide(d.t.Context(), st).Record, outcome)
-	if err := d.store.Flush(d.t.Context()); err != nil {
-		d.t.Fatal(err)
+func (m *machine) send(st step.Step, outcome step.Outcome) record.Record {
+	m.t.Helper()
+	m.startAgents()
+	rec := m.router.Finish(m.t.Context(), m.router.Decide(m.t.Context(), st).Record, outcome)
+	if err := m.store.Flush(m.t.Context()); err != nil {
+		m.t.Fatal(err)
 	}
 	return rec
 }
 
-func (d *machine) say(conversation, text string) record.Record {
-	d.t.Helper()
-	return d.send(d.prompt(conversation, text), cachedReply)
+func (m *machine) say(conversation, text string) record.Record {
+	m.t.Helper()
+	return m.send(m.prompt(conversation, text), cachedReply)
 }
 
 // screen is what a command printed, on both streams.
@@ -105,19 +105,19 @@ type screen struct {
 	text string
 }
 
-func (d *machine) exits(code int, args ...string) screen {
-	d.t.Helper()
+func (m *machine) exits(code int, args ...string) screen {
+	m.t.Helper()
 	var out bytes.Buffer
-	if got := Execute(d.t.Context(), args, strings.NewReader(""), &out, &out); got != code {
-		d.t.Fatalf("effort %q exited with %d, want %d:\n%s", args, got, code, &out)
+	if got := Execute(m.t.Context(), args, strings.NewReader(""), &out, &out); got != code {
+		m.t.Fatalf("effort %q exited with %d, want %d:\n%s", args, got, code, &out)
 	}
-	d.t.Logf("effort %s\n%s", strings.Join(args, " "), &out)
-	return screen{d.t, out.String()}
+	m.t.Logf("effort %s\n%s", strings.Join(args, " "), &out)
+	return screen{m.t, out.String()}
 }
 
-func (d *machine) effort(args ...string) screen {
-	d.t.Helper()
-	return d.exits(0, args...)
+func (m *machine) effort(args ...string) screen {
+	m.t.Helper()
+	return m.exits(0, args...)
 }
 
 func (s screen) has(pieces ...string) screen {

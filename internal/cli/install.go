@@ -51,7 +51,7 @@ func newUninstallCommand() *cobra.Command {
 	}, func(c client.Client) (*install.Result, error) { return c.Install.Uninstall(c.Name) })
 }
 
-// forClient gives a verb its one argument and --json.
+// forClient gives a command its one argument and --json.
 func forClient(cmd *cobra.Command, run func(client.Client) (*install.Result, error)) *cobra.Command {
 	asJSON := cmd.Flags().Bool("json", false, "print JSON")
 	cmd.ValidArgs, cmd.Args = known.Names(), cobra.ArbitraryArgs

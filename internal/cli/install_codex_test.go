@@ -41,40 +41,40 @@ func TestDoctorFindsABrokenCodexInstall(t *testing.T) {
 		},
 	} {
 		t.Run(want, func(t *testing.T) {
-			d := newMachine(t).withClients(nil)
+			m := newMachine(t).withClients(nil)
 			launcher, _ := withExtension(t, "{}")
-			d.effort("doctor").lacks("launcher")
-			d.effort("install", "codex").has("Restart VS Code", "now names effort's launcher").lacks(": set chatgpt")
+			m.effort("doctor").lacks("launcher")
+			m.effort("install", "codex").has("Restart VS Code", "now names effort's launcher").lacks(": set chatgpt")
 			if err := damage(t, launcher); err != nil {
 				t.Fatal(err)
 			}
-			d.exits(exitFailure, "doctor").has(want, "Fix: run `effort install codex` again")
-			d.effort("install", "codex")
-			d.effort("doctor").has("ok       launcher")
+			m.exits(exitFailure, "doctor").has(want, "Fix: run `effort install codex` again")
+			m.effort("install", "codex")
+			m.effort("doctor").has("ok       launcher")
 		})
 	}
 }
 
 func TestDoctorFindsAnExtensionAddedAfterTheInstall(t *testing.T) {
-	d := newMachine(t).withClients(nil)
-	d.effort("install", "codex", "--shell", "bash")
+	m := newMachine(t).withClients(nil)
+	m.effort("install", "codex", "--shell", "bash")
 	withExtension(t, "{}")
-	d.effort("doctor").has("VS Code has Codex's extension, which is not routed")
+	m.effort("doctor").has("VS Code has Codex's extension, which is not routed")
 }
 
 func TestCodexIsInstalledAndUninstalledUnderAnyCodexHome(t *testing.T) {
-	d := newMachine(t).withClients(nil)
+	m := newMachine(t).withClients(nil)
 	const before = `{"a": 1}`
 	_, settings := withExtension(t, before)
-	d.effort("install", "codex")
+	m.effort("install", "codex")
 	moved := t.TempDir()
 	t.Setenv("CODEX_HOME", moved)
-	d.effort("install", "codex")
+	m.effort("install", "codex")
 	if text, _ := os.ReadFile(settings); !strings.Contains(string(text), moved) {
 		t.Errorf("the second install left %s", text)
 	}
 	t.Setenv("CODEX_HOME", t.TempDir())
-	d.effort("uninstall", "codex").has("Removed chatgpt.cliExecutable")
+	m.effort("uninstall", "codex").has("Removed chatgpt.cliExecutable")
 	if text, _ := os.ReadFile(settings); string(text) != before {
 		t.Errorf("the settings are %s", text)
 	}
@@ -86,15 +86,15 @@ func TestCodexIsInstalledAndUninstalledUnderAnyCodexHome(t *testing.T) {
 }
 
 func TestAProgramOfTheUsersOwnIsNoLauncherWhateverItsName(t *testing.T) {
-	d := newMachine(t).withClients(nil)
+	m := newMachine(t).withClients(nil)
 	own := filepath.Join(t.TempDir(), "effort", "codex")
 	if err := errors.Join(os.Mkdir(filepath.Dir(own), 0o700), os.WriteFile(own, []byte("#!/bin/sh\n"), 0o700)); err != nil {
 		t.Fatal(err)
 	}
 	before := `{"chatgpt.cliExecutable": "` + own + `"}`
 	_, settings := withExtension(t, before)
-	d.effort("install", "codex").has("a program of your own")
-	d.effort("uninstall", "codex")
+	m.effort("install", "codex").has("a program of your own")
+	m.effort("uninstall", "codex")
 	text, _ := os.ReadFile(settings)
 	if _, err := os.Stat(own); err != nil || string(text) != before {
 		t.Errorf("the settings are %s: %v", text, err)

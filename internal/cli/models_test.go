@@ -31,53 +31,53 @@ func anthropicSource(listings ...string) string {
 	return `{"anthropic":{"models":{` + strings.Join(listings, ",") + `}}}`
 }
 
-func (d *machine) saveFile(name, text string) string {
-	path := filepath.Join(d.dir, name)
+func (m *machine) saveFile(name, text string) string {
+	path := filepath.Join(m.dir, name)
 	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
-		d.t.Fatal(err)
+		m.t.Fatal(err)
 	}
 	return path
 }
 
-func (d *machine) model(id string) report.Model {
-	d.t.Helper()
+func (m *machine) model(id string) report.Model {
+	m.t.Helper()
 	var list report.Models
-	if err := json.Unmarshal([]byte(d.effort("models", "--json", id).text), &list); err != nil {
-		d.t.Fatal(err)
+	if err := json.Unmarshal([]byte(m.effort("models", "--json", id).text), &list); err != nil {
+		m.t.Fatal(err)
 	}
 	return list.Models[0]
 }
 
-func (d *machine) expectPrice(id string, source catalog.Source, input float64) {
-	d.t.Helper()
-	if m := d.model(id); m.Source != source || m.Price.Input != input {
-		d.t.Errorf("%s costs %v by %s, want %v by %s", id, m.Price.Input, m.Source, input, source)
+func (m *machine) expectPrice(id string, source catalog.Source, input float64) {
+	m.t.Helper()
+	if model := m.model(id); model.Source != source || model.Price.Input != input {
+		m.t.Errorf("%s costs %v by %s, want %v by %s", id, model.Price.Input, model.Source, input, source)
 	}
 }
 
 func TestAnAssumedModelIsShownAsSuch(t *testing.T) {
-	d := newMachine(t)
-	st := d.prompt(threadA, "low chore")
+	m := newMachine(t)
+	st := m.prompt(threadA, "low chore")
 	st.Model = "gpt-40-sol"
-	from := d.send(st, cachedReply).AssumedFrom
+	from := m.send(st, cachedReply).AssumedFrom
 	if !strings.HasSuffix(from, "-sol") {
 		t.Fatalf("it follows %q", from)
 	}
-	d.effort("models").has("gpt-40-sol", "assumed from "+from, "(opus)").lacks("gpt-5.4")
-	d.effort("models", "--all").has("gpt-5.4")
-	d.effort("why").has("assumed to be like " + from)
-	d.effort("models", "claude-opus-40").has("In-band", "assumed: ", "Claude Code").lacks("yes: ")
-	d.effort("models", "claude-opus-5").has("yes: ", "claude does not use it")
-	d.effort("models", "local-coder").has("unknown", "never raised")
+	m.effort("models").has("gpt-40-sol", "assumed from "+from, "(opus)").lacks("gpt-5.4")
+	m.effort("models", "--all").has("gpt-5.4")
+	m.effort("why").has("assumed to be like " + from)
+	m.effort("models", "claude-opus-40").has("In-band", "assumed: ", "Claude Code").lacks("yes: ")
+	m.effort("models", "claude-opus-5").has("yes: ", "claude does not use it")
+	m.effort("models", "local-coder").has("unknown", "never raised")
 
-	log := d.saveFile("session.jsonl", `{"type":"user","sessionId":"s","timestamp":"2026-12-20T10:00:00Z","message":{"role":"user","content":"commit"}}
+	log := m.saveFile("session.jsonl", `{"type":"user","sessionId":"s","timestamp":"2026-12-20T10:00:00Z","message":{"role":"user","content":"commit"}}
 {"type":"assistant","sessionId":"s","timestamp":"2026-12-20T10:00:09Z","message":{"id":"m","role":"assistant","model":"claude-opus-40","usage":{"input_tokens":9000,"output_tokens":10}}}`)
-	d.effort("audit", log).has("assumed: claude-opus-40").lacks("npriced")
+	m.effort("audit", log).has("assumed: claude-opus-40").lacks("npriced")
 }
 
 func TestAnUpdateAddsAndNeverUndoes(t *testing.T) {
-	d := newMachine(t)
-	cfg, err := config.Load(config.Input{Paths: d.paths})
+	m := newMachine(t)
+	cfg, err := config.Load(config.Input{Paths: m.paths})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -86,7 +86,7 @@ func TestAnUpdateAddsAndNeverUndoes(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer running.Close()
-	line := d.model("claude-opus-40")
+	line := m.model("claude-opus-40")
 
 	var packed bytes.Buffer
 	packer, _ := xz.NewWriter(&packed)
@@ -96,18 +96,18 @@ func TestAnUpdateAddsAndNeverUndoes(t *testing.T) {
 	packer.Close()
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(packed.Bytes()) }))
 	defer server.Close()
-	d.effort("models", "update", server.URL+"/api.json.xz").has("claude-opus-40", "claude-opus-4-8", "For 1 model the source is older")
-	d.effort("models", "update", server.URL+"/api.json.xz").has("Nothing changed")
+	m.effort("models", "update", server.URL+"/api.json.xz").has("claude-opus-40", "claude-opus-4-8", "For 1 model the source is older")
+	m.effort("models", "update", server.URL+"/api.json.xz").has("Nothing changed")
 
-	d.expectPrice("claude-opus-40", catalog.Updated, 7)
-	d.expectPrice("claude-opus-4-8", catalog.Updated, 3)
-	d.expectPrice("claude-opus-4-7", catalog.BuiltIn, 5)
-	d.expectPrice("claude-opus-42", catalog.Assumed, 9)
-	if m := d.model("claude-opus-40"); m.InBand == "" || !m.PrefixCheck || !slices.Equal(m.Levels, line.Levels) || m.Price.WriteLong != 14 || m.Price.Read >= 1 {
-		t.Errorf("the update lost what the line knows: %+v", m)
+	m.expectPrice("claude-opus-40", catalog.Updated, 7)
+	m.expectPrice("claude-opus-4-8", catalog.Updated, 3)
+	m.expectPrice("claude-opus-4-7", catalog.BuiltIn, 5)
+	m.expectPrice("claude-opus-42", catalog.Assumed, 9)
+	if model := m.model("claude-opus-40"); model.InBand == "" || !model.PrefixCheck || !slices.Equal(model.Levels, line.Levels) || model.Price.WriteLong != 14 || model.Price.Read >= 1 {
+		t.Errorf("the update lost what the line knows: %+v", model)
 	}
-	if m := d.model("claude-opus-41"); !slices.Equal(m.Levels, []level.Level{level.Low, level.High}) || m.Default == level.Medium {
-		t.Errorf("the source's own levels: %+v", m)
+	if model := m.model("claude-opus-41"); !slices.Equal(model.Levels, []level.Level{level.Low, level.High}) || model.Default == level.Medium {
+		t.Errorf("the source's own levels: %+v", model)
 	}
 	models := running.Settings().Catalog
 	if now, past := models.Lookup("claude-opus-4-8", time.Now()), models.Lookup("claude-opus-4-8", catalog.Date().AddDate(0, -1, 0)); now.Price.Input != 3 || past.Price.Input != 5 {
@@ -115,25 +115,25 @@ func TestAnUpdateAddsAndNeverUndoes(t *testing.T) {
 	}
 
 	older := anthropicSource(listing("claude-opus-40", 0, 1, ""), listing("claude-opus-41", 0, 1, ""), listing("claude-opus-39", 0, 2, ""))
-	d.effort("models", "update", d.saveFile("newer.json", "\ufeff"+anthropicSource(listing("claude-opus-43", 1, 6, ""))+"\r\n"))
-	d.effort("models", "update", d.saveFile("older.json", older))
+	m.effort("models", "update", m.saveFile("newer.json", "\ufeff"+anthropicSource(listing("claude-opus-43", 1, 6, ""))+"\r\n"))
+	m.effort("models", "update", m.saveFile("older.json", older))
 	for id, input := range map[string]float64{"claude-opus-39": 2, "claude-opus-40": 7, "claude-opus-41": 9, "claude-opus-43": 6} {
-		d.expectPrice(id, catalog.Updated, input)
+		m.expectPrice(id, catalog.Updated, input)
 	}
 
-	if err := os.WriteFile(d.paths.Config, []byte("[models.claude-opus-40]\nprice.output = 8\n"), 0o600); err != nil {
+	if err := os.WriteFile(m.paths.Config, []byte("[models.claude-opus-40]\nprice.output = 8\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if m := d.model("claude-opus-40"); m.Source != catalog.Configured || m.Price.Output != 8 || m.Price.Input != 7 {
-		t.Errorf("the config over the update: %+v", m)
+	if model := m.model("claude-opus-40"); model.Source != catalog.Configured || model.Price.Output != 8 || model.Price.Input != 7 {
+		t.Errorf("the config over the update: %+v", model)
 	}
 }
 
 func TestABadSourceChangesNothing(t *testing.T) {
-	d := newMachine(t)
+	m := newMachine(t)
 	good := anthropicSource(listing("claude-opus-40", 0, 7, ""))
-	d.effort("models", "update", d.saveFile("good.json", good))
-	before, _ := os.ReadFile(d.paths.ModelUpdate())
+	m.effort("models", "update", m.saveFile("good.json", good))
+	before, _ := os.ReadFile(m.paths.ModelUpdate())
 	server := httptest.NewServer(http.NotFoundHandler())
 	defer server.Close()
 
@@ -141,25 +141,25 @@ func TestABadSourceChangesNothing(t *testing.T) {
 	for source, cause := range map[string]string{
 		"missing.json": "cannot be used",
 		strings.Replace(server.URL, "//", "//me:hunter2secret@", 1):                                "status 404",
-		d.saveFile("cut.json", good[:len(good)-5]):                                                 "not valid JSON",
-		d.saveFile("list.json", "[1]"):                                                             "not in the format",
-		d.saveFile("empty.json", "{}"):                                                             "lists no",
-		d.saveFile("plain.xz", good):                                                               "xz",
-		d.saveFile("huge.json", good+strings.Repeat(" ", maxModelSource)):                          "over 32 MiB",
-		d.saveFile("negative.json", anthropicSource(fresh, listing("claude-opus-41", 1, -1, ""))):  "claude-opus-41 has a price",
-		d.saveFile("future.json", anthropicSource(fresh, listing("claude-opus-41", 99999, 1, ""))): "in the future",
-		d.saveFile("typed.json", anthropicSource(fresh, `"claude-opus-41":{"cost":"cheap"}`)):      "claude-opus-41 is not in the format",
+		m.saveFile("cut.json", good[:len(good)-5]):                                                 "not valid JSON",
+		m.saveFile("list.json", "[1]"):                                                             "not in the format",
+		m.saveFile("empty.json", "{}"):                                                             "lists no",
+		m.saveFile("plain.xz", good):                                                               "xz",
+		m.saveFile("huge.json", good+strings.Repeat(" ", maxModelSource)):                          "over 32 MiB",
+		m.saveFile("negative.json", anthropicSource(fresh, listing("claude-opus-41", 1, -1, ""))):  "claude-opus-41 has a price",
+		m.saveFile("future.json", anthropicSource(fresh, listing("claude-opus-41", 99999, 1, ""))): "in the future",
+		m.saveFile("typed.json", anthropicSource(fresh, `"claude-opus-41":{"cost":"cheap"}`)):      "claude-opus-41 is not in the format",
 	} {
-		d.exits(exitFailure, "models", "update", source).has("nothing changed", cause).lacks("hunter2secret")
-		if after, _ := os.ReadFile(d.paths.ModelUpdate()); !bytes.Equal(before, after) {
+		m.exits(exitFailure, "models", "update", source).has("nothing changed", cause).lacks("hunter2secret")
+		if after, _ := os.ReadFile(m.paths.ModelUpdate()); !bytes.Equal(before, after) {
 			t.Errorf("%s changed the update", source)
 		}
 	}
 
-	if err := os.WriteFile(d.paths.ModelUpdate(), before[:20], 0o600); err != nil {
+	if err := os.WriteFile(m.paths.ModelUpdate(), before[:20], 0o600); err != nil {
 		t.Fatal(err)
 	}
-	d.effort("models", "claude-opus-40").has("the model update is ignored", "assumed from")
-	d.effort("models", "update", "good.json")
-	d.expectPrice("claude-opus-40", catalog.Updated, 7)
+	m.effort("models", "claude-opus-40").has("the model update is ignored", "assumed from")
+	m.effort("models", "update", "good.json")
+	m.expectPrice("claude-opus-40", catalog.Updated, 7)
 }

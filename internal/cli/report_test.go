@@ -13,52 +13,52 @@ import (
 )
 
 func TestReportSetsThePeriodAgainstTheWeeksBefore(t *testing.T) {
-	d := newMachine(t)
-	d.effort("report").has("effort run claude", "No trial has run", "public turns")
-	d.age = 10 * 24 * time.Hour
-	d.say("earlier", "high old")
-	d.effort("report").has("earlier --since")
-	d.age = 0
-	d.say(threadA, "medium start")
-	d.send(d.prompt(threadA, "low commit"), uncachedReply)
-	d.effort("report").has("2 turns, 2 requests", "low 50%, medium 50%", "high 100% (1 turn", "after our changes: 1 miss in 1 warm request",
+	m := newMachine(t)
+	m.effort("report").has("effort run claude", "No trial has run", "public turns")
+	m.age = 10 * 24 * time.Hour
+	m.say("earlier", "high old")
+	m.effort("report").has("earlier --since")
+	m.age = 0
+	m.say(threadA, "medium start")
+	m.send(m.prompt(threadA, "low commit"), uncachedReply)
+	m.effort("report").has("2 turns, 2 requests", "low 50%, medium 50%", "high 100% (1 turn", "after our changes: 1 miss in 1 warm request",
 		"no change was held", "asked 2 times", "at your pace")
-	d.effort("report", "--json", "--since", "30d").has(`"sent":{"high":1,"low":1,"medium":1}`, `"forecast":{"change":0.2`)
-	d.exits(exitUsage, "report", "--since", "soon").has("such as 90m")
+	m.effort("report", "--json", "--since", "30d").has(`"sent":{"high":1,"low":1,"medium":1}`, `"forecast":{"change":0.2`)
+	m.exits(exitUsage, "report", "--since", "soon").has("such as 90m")
 }
 
 func TestAControlTakesItsSubagentsAndTheComplaintAboutIt(t *testing.T) {
-	d := newMachine(t)
-	d.startAgents()
-	settings, draw := d.router.Settings(), 0.1
+	m := newMachine(t)
+	m.startAgents()
+	settings, draw := m.router.Settings(), 0.1
 	settings.Policy.Trial = 0.5
 	settings.Policy.Tables = policy.Tables{Phases: map[string]policy.Route{"search": {Level: level.Low}}, Agents: map[string]string{"scout": "search"}}
-	d.router.Settings, d.router.Draw = func() router.Settings { return settings }, func() float64 { return draw }
-	d.say(threadA, "low first")
+	m.router.Settings, m.router.Draw = func() router.Settings { return settings }, func() float64 { return draw }
+	m.say(threadA, "low first")
 	draw = 0.9
-	helper := d.prompt(threadA, "low search")
+	helper := m.prompt(threadA, "low search")
 	helper.Loop, helper.Agent, helper.AgentType = step.Subagent, "helper", "scout"
-	if rec := d.send(helper, cachedReply); rec.Wanted != level.Low || rec.Sent != level.Medium || rec.Trial.Arm != policy.Control || rec.ParentTurn != 1 {
+	if rec := m.send(helper, cachedReply); rec.Wanted != level.Low || rec.Sent != level.Medium || rec.Trial.Arm != policy.Control || rec.ParentTurn != 1 {
 		t.Errorf("the subagent went out as %+v", rec)
 	}
-	d.effort("wrong", "high")
-	d.say(threadB, "low second")
-	d.effort("report").has("No verdict yet", "1 routed and 1 control units", "more turns", "too early to tell")
-	d.effort("report", "--json").has(`"metric":"steps","routed_mean":1,"control_mean":2`, `"metric":"corrections","routed_mean":0,"control_mean":1`)
+	m.effort("wrong", "high")
+	m.say(threadB, "low second")
+	m.effort("report").has("No verdict yet", "1 routed and 1 control units", "more turns", "too early to tell")
+	m.effort("report", "--json").has(`"metric":"steps","routed_mean":1,"control_mean":2`, `"metric":"corrections","routed_mean":0,"control_mean":1`)
 }
 
 func TestATrialIsAnnouncedOnceForItsShare(t *testing.T) {
-	d := newMachine(t)
-	d.startAgents()
+	m := newMachine(t)
+	m.startAgents()
 	for _, c := range []struct{ mode, share, want string }{
 		{"enforce", "0", ""}, {"shadow", "0.5", "only in enforce mode"}, {"enforce", "0.5", "should show after about"},
 		{"enforce", "0.5", ""}, {"enforce", "0.2", "At trial = 0.2"},
 	} {
-		cfg, err := config.Load(config.Input{Paths: d.paths, Flags: map[string][]string{"mode": {c.mode}, "trial": {c.share}}})
+		cfg, err := config.Load(config.Input{Paths: m.paths, Flags: map[string][]string{"mode": {c.mode}, "trial": {c.share}}})
 		if err != nil {
 			t.Fatal(err)
 		}
-		got := strings.Join(trialNotices(t.Context(), cfg, d.store), "")
+		got := strings.Join(trialNotices(t.Context(), cfg, m.store), "")
 		if !strings.Contains(got, c.want) || c.want == "" && got != "" {
 			t.Errorf("%+v: got %q", c, got)
 		}

@@ -103,7 +103,7 @@ func newRoot() *cobra.Command {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 		Args:          cobra.ArbitraryArgs,
-		RunE:          helpOrUnknownVerb,
+		RunE:          helpOrUnknown,
 	}
 	root.SetFlagErrorFunc(explainFlagError)
 	root.SetVersionTemplate("effort {{.Version}}\n")
@@ -115,7 +115,7 @@ func newRoot() *cobra.Command {
 	return root
 }
 
-// complete gives a command and those below it what every verb has.
+// complete gives a command and those below it what every command has.
 func complete(cmd *cobra.Command) {
 	addSettingFlags(cmd)
 	addCompletions(cmd)
@@ -136,24 +136,24 @@ func complete(cmd *cobra.Command) {
 	}
 }
 
-// clientFlagsGo annotates a verb that starts a client with the place for that client's flags.
+// clientFlagsGo annotates a command that starts a client with the place for that client's flags.
 const clientFlagsGo = "client flags go"
 
-// helpOrUnknownVerb is the RunE of a command that only groups others.
-func helpOrUnknownVerb(cmd *cobra.Command, args []string) error {
+// helpOrUnknown is the RunE of a command that only groups others.
+func helpOrUnknown(cmd *cobra.Command, args []string) error {
 	if len(args) == 0 {
 		return cmd.Help()
 	}
 	if !cmd.HasParent() && slices.Contains(known.Names(), args[0]) {
 		return usageErrorf("unknown command %q: to start that client, use `effort run %s`", args[0], args[0])
 	}
-	return usageErrorf("unknown command %q: %s", args[0], spelling.Instead(args[0], verbNames(cmd)))
+	return usageErrorf("unknown command %q: %s", args[0], spelling.Instead(args[0], commandNames(cmd)))
 }
 
 func explainFlagError(cmd *cobra.Command, err error) error {
 	if words := cmd.Flags().Args(); cmd.HasSubCommands() && len(words) > 0 {
-		// The flag may well be right for the verb that was meant.
-		return helpOrUnknownVerb(cmd, words)
+		// The flag may well be right for the command that was meant.
+		return helpOrUnknown(cmd, words)
 	}
 	if invalid, is := errors.AsType[*pflag.InvalidValueError](err); is {
 		// The parser's own words name Go functions.

@@ -50,7 +50,7 @@ func addCompletions(cmd *cobra.Command) {
 		cmd.ValidArgsFunction = cobra.NoFileCompletions
 	}
 	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
-		_ = cmd.RegisterFlagCompletionFunc(flag.Name, completeFlag(flag)) // This fails where the verb has its own.
+		_ = cmd.RegisterFlagCompletionFunc(flag.Name, completeFlag(flag)) // This fails where the command has its own.
 	})
 }
 

@@ -27,7 +27,7 @@ func (f *settingFlag) String() string { return f.Default }
 
 func (f *settingFlag) Type() string { return f.Arg }
 
-// addSettingFlags leaves a name alone that the verb uses for a flag of its own.
+// addSettingFlags leaves a name alone that the command uses for a flag of its own.
 func addSettingFlags(cmd *cobra.Command) {
 	flags, name := cmd.Flags(), strings.TrimPrefix(cmd.CommandPath(), "effort ")
 	flags.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {

@@ -8,23 +8,23 @@ import (
 )
 
 func TestTheVersionComesFromTheLinker(t *testing.T) {
-	d := newMachine(t)
+	m := newMachine(t)
 	version = "1.2.3"
 	t.Cleanup(func() { version = "" })
-	d.effort("--version").has("effort 1.2.3\n")
-	d.effort("version").has("effort 1.2.3\n")
+	m.effort("--version").has("effort 1.2.3\n")
+	m.effort("version").has("effort 1.2.3\n")
 }
 
-func TestHelpLeadsWithTheVerbsThatMostPeopleNeed(t *testing.T) {
-	d := newMachine(t)
-	d.effort("--help").has("Start here:\n  run ")
-	d.effort("help", "eval", "ladder").has("effort eval ladder")
-	d.exits(exitUsage, "help", "statsu").has(`did you mean "status"`)
-	d.exits(exitUsage, "claude", "--continue").has("`effort run claude`")
+func TestHelpLeadsWithTheCommandsThatMostPeopleNeed(t *testing.T) {
+	m := newMachine(t)
+	m.effort("--help").has("Start here:\n  run ")
+	m.effort("help", "eval", "ladder").has("effort eval ladder")
+	m.exits(exitUsage, "help", "statsu").has(`did you mean "status"`)
+	m.exits(exitUsage, "claude", "--continue").has("`effort run claude`")
 }
 
 func TestMistakesAreNamedInPlainWords(t *testing.T) {
-	d := newMachine(t)
+	m := newMachine(t)
 	for typed, want := range map[string]string{
 		"why foo":               "`effort why` takes no argument",
 		"mode enforce now":      "use `effort mode [enforce|shadow|off]`",
@@ -34,7 +34,7 @@ func TestMistakesAreNamedInPlainWords(t *testing.T) {
 		"--json status":         "flags after its name",
 		"run --headless claude": `--headless: cannot use "claude": give true or false`,
 	} {
-		d.exits(exitUsage, strings.Fields(typed)...).has(want)
+		m.exits(exitUsage, strings.Fields(typed)...).has(want)
 	}
 }
 
@@ -47,7 +47,7 @@ func TestOurFlagsBehindTheClientAreNoticed(t *testing.T) {
 }
 
 func TestCompletions(t *testing.T) {
-	d := newMachine(t)
+	m := newMachine(t)
 	// The last word is cobra's directive: 4 offers no file names, and 0 does.
 	for typed, want := range map[string]string{
 		"run --mode ":            "off shadow enforce :4",
@@ -65,14 +65,14 @@ func TestCompletions(t *testing.T) {
 		"status ":                ":4",
 		"audit ":                 ":0",
 	} {
-		output := d.effort(strings.Split("__completeNoDesc "+typed, " ")...).text
+		output := m.effort(strings.Split("__completeNoDesc "+typed, " ")...).text
 		offered, _, _ := strings.Cut(output, "Completion ended")
 		if got := strings.Join(strings.Fields(offered), " "); got != want {
 			t.Errorf("after %q: got %q, want %q", typed, got, want)
 		}
 	}
-	d.effort("completion", "ZSH").has("#compdef effort")
-	d.exits(exitUsage, "completion", "tcsh").has("bash, zsh, fish or powershell")
+	m.effort("completion", "ZSH").has("#compdef effort")
+	m.exits(exitUsage, "completion", "tcsh").has("bash, zsh, fish or powershell")
 }
 
 // The flag package takes the first words in backquotes for the name of the value.

@@ -22,7 +22,7 @@ func currentVersion() string {
 	return "devel"
 }
 
-// newVersionCommand is for those who type the verb in place of the flag.
+// newVersionCommand is for those who type the command in place of the flag.
 func newVersionCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:    "version",

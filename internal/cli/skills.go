@@ -23,7 +23,7 @@ func newSkillsCommand() *cobra.Command {
   effort run --skills inject claude             give the model hints
   effort skills report                          see whether it takes them`,
 		Args: cobra.ArbitraryArgs,
-		RunE: helpOrUnknownVerb,
+		RunE: helpOrUnknown,
 	}
 	cmd.AddCommand(newSkillsListCommand(), newSkillsSuggestCommand(), newSkillsLogCommand(), newSkillsReportCommand())
 	return cmd

@@ -12,95 +12,95 @@ import (
 )
 
 // useService has the machine's agents and commands use a stand-in as their classifier.
-func (d *machine) useService() *judge.Server {
-	service := judge.New(d.t, judge.Ollama)
+func (m *machine) useService() *judge.Server {
+	service := judge.New(m.t, judge.Ollama)
 	environ := []string{"EFFORT_CLASSIFIER=systemone", "EFFORT_MODE=enforce", "EFFORT_SYSTEMONE_URL=" + service.URL, "EFFORT_SYSTEMONE_MODEL=m"}
 	for _, entry := range environ {
 		name, value, _ := strings.Cut(entry, "=")
-		d.t.Setenv(name, value)
+		m.t.Setenv(name, value)
 	}
-	cfg, err := config.Load(config.Input{Paths: d.paths, Environ: environ})
+	cfg, err := config.Load(config.Input{Paths: m.paths, Environ: environ})
 	if err != nil {
-		d.t.Fatal(err)
+		m.t.Fatal(err)
 	}
-	d.startAgents()
-	settings := d.router.Settings()
+	m.startAgents()
+	settings := m.router.Settings()
 	settings.Classifier = app.NewSystemOne(cfg)
-	d.router.Settings = constant(settings)
+	m.router.Settings = constant(settings)
 	return service
 }
 
 func constant[T any](value T) func() T { return func() T { return value } }
 
 func TestStatusReportsTheServiceWithoutAskingIt(t *testing.T) {
-	d := newMachine(t)
-	service := d.useService()
-	d.effort("status").has("not asked yet")
+	m := newMachine(t)
+	service := m.useService()
+	m.effort("status").has("not asked yet")
 	service.Say(judge.Level("low").With("context", "missing_scope"))
 	for range 19 {
-		d.say(threadA, "tidy up")
+		m.say(threadA, "tidy up")
 	}
-	d.effort("status").has("answered at", "judged 19 turns in a median of", "missing context held 19 of them (100%)").lacks("hardly choosing")
-	d.say(threadA, "tidy up")
+	m.effort("status").has("answered at", "judged 19 turns in a median of", "missing context held 19 of them (100%)").lacks("hardly choosing")
+	m.say(threadA, "tidy up")
 
 	service.Say(judge.Reply{Status: 429})
-	d.say(threadA, "one")
-	d.say(threadA, "two")
-	branch := d.prompt(threadA, "three")
+	m.say(threadA, "one")
+	m.say(threadA, "two")
+	branch := m.prompt(threadA, "three")
 	branch.PreviousPrompt = "something else"
-	d.send(branch, cachedReply)
+	m.send(branch, cachedReply)
 	service.Take()
-	d.effort("status").has("20 of 20 picks were medium", "http 429", "3 failures in a row", "paused until", "3 turns got no answer", "another branch")
-	d.effort("why").has("is limiting requests", "another branch")
+	m.effort("status").has("20 of 20 picks were medium", "http 429", "3 failures in a row", "paused until", "3 turns got no answer", "another branch")
+	m.effort("why").has("is limiting requests", "another branch")
 	if asked := service.Take(); len(asked) > 0 {
 		t.Errorf("the reports asked the service: %v", asked)
 	}
 }
 
 func TestStatusShowsMissedCheckpoints(t *testing.T) {
-	d := newMachine(t)
-	service := d.useService()
-	settings := d.router.Settings()
+	m := newMachine(t)
+	service := m.useService()
+	settings := m.router.Settings()
 	settings.Policy.Steps = policy.Checkpoint
-	d.router.Settings = constant(settings)
+	m.router.Settings = constant(settings)
 	service.Script(func(r judge.Request) judge.Reply {
 		if r.Asks("lease") {
 			return judge.Reply{Status: 429}
 		}
 		return judge.Level("low")
 	})
-	d.say(threadA, "tidy up")
-	d.effort("status").has("missed 1 of 1 checkpoint", "the latest checkpoint was missed", "is limiting requests")
+	m.say(threadA, "tidy up")
+	m.effort("status").has("missed 1 of 1 checkpoint", "the latest checkpoint was missed", "is limiting requests")
 	service.Say(judge.Level("low"))
-	d.say(threadB, "tidy up")
-	d.effort("status").has("missed 1 of 2 checkpoints").lacks("the latest checkpoint")
+	m.say(threadB, "tidy up")
+	m.effort("status").has("missed 1 of 2 checkpoints").lacks("the latest checkpoint")
 }
 
 func TestWhyShowsWhatTheServiceWasAskedDuringTheTurn(t *testing.T) {
-	d := newMachine(t)
-	service := d.useService()
+	m := newMachine(t)
+	service := m.useService()
 	service.Say(judge.Level("low").With("context", "missing_evidence"))
-	st := d.prompt(threadA, "one\ntwo")
+	st := m.prompt(threadA, "one\ntwo")
 	st.Queued = []string{"one", "two"}
-	d.send(st, cachedReply)
+	m.send(st, cachedReply)
 	service.Say(judge.Level("low"))
 	st.Kind, st.Text, st.Queued = step.Continuation, "", nil
 	st.Tools = []step.Tool{{Name: "read", Result: step.OK, Source: "a.go", Output: "package a"}}
-	d.send(st, cachedReply)
-	d.effort("why").has(judge.Model, "context: missing_evidence", "missing context kept", `"two": low`, "lowered", "a.go (9 characters)")
+	m.send(st, cachedReply)
+	m.effort("why").has(judge.Model, "context: missing_evidence", "missing context kept", `"two": low`, "lowered", "a.go (9 characters)")
 }
 
 func TestTheReportAndDoctorCountAServicesFailures(t *testing.T) {
-	d := newMachine(t).withClients(nil)
-	service := d.useService()
+	m := newMachine(t).withClients(nil)
+	service := m.useService()
 	service.Say(judge.Level("low"))
-	d.say(threadA, "tidy up")
-	d.effort("doctor").lacks("its last call")
+	m.say(threadA, "tidy up")
+	m.effort("doctor").lacks("its last call")
 	service.Say(judge.Reply{Status: 503})
 	// The fourth falls in the pause, and asks nothing.
 	for range 4 {
-		d.say(threadA, "tidy up")
+		m.say(threadA, "tidy up")
 	}
-	d.effort("report").has("asked 4 times")
-	d.effort("doctor").has("failed its last call", "http 503")
+	m.effort("report").has("asked 4 times")
+	m.effort("doctor").has("failed its last call", "http 503")
 }

@@ -10,41 +10,41 @@ import (
 )
 
 func TestStatusCountsTurnsAndMisses(t *testing.T) {
-	d := newMachine(t)
-	d.age = 8 * 24 * time.Hour
-	d.say("last week", "low old")
-	d.age = 0
-	d.say(threadA, "medium start")
-	d.send(d.prompt(threadA, "medium again"), uncachedReply)
-	d.send(d.prompt(threadA, "high deadlock"), uncachedReply)
-	d.effort("status").lacks("Watchdog")
-	d.send(d.prompt(threadA, "low commit"), uncachedReply)
-	d.mode = policy.Shadow
-	d.say(threadB, "low shadowed")
+	m := newMachine(t)
+	m.age = 8 * 24 * time.Hour
+	m.say("last week", "low old")
+	m.age = 0
+	m.say(threadA, "medium start")
+	m.send(m.prompt(threadA, "medium again"), uncachedReply)
+	m.send(m.prompt(threadA, "high deadlock"), uncachedReply)
+	m.effort("status").lacks("Watchdog")
+	m.send(m.prompt(threadA, "low commit"), uncachedReply)
+	m.mode = policy.Shadow
+	m.say(threadB, "low shadowed")
 
-	d.effort("status").has(
+	m.effort("status").has(
 		"shadow (from the default)", "balanced: picks run from low to high at your usual level of medium", "embedded",
-		d.paths.Store()+" (healthy", shortA, "sent medium (current)",
+		m.paths.Store()+" (healthy", shortA, "sent medium (current)",
 		"5 (5 requests) in all conversations over the last 7 days", "1 raised, 1 lowered, 0 held", "wanted 0 higher and 1 lower",
 		"2 misses after our changes, 100,200 tokens re-cached", "1 other miss, 50,100 tokens re-cached",
 		"gpt-6.1-sol missed the cache after 2 in-band changes in a row",
 	)
-	d.effort("status", "-c", "last week").has("1 (1 request) in this conversation", "is in enforce mode").lacks(shortA)
-	d.effort("status", "--json", "--since", "30d").has(`"lowered":2`, `"misses_after_change":2`, `"mode":"shadow"`, `"problems":[]`)
+	m.effort("status", "-c", "last week").has("1 (1 request) in this conversation", "is in enforce mode").lacks(shortA)
+	m.effort("status", "--json", "--since", "30d").has(`"lowered":2`, `"misses_after_change":2`, `"mode":"shadow"`, `"problems":[]`)
 }
 
 func TestStatusSaysWhenTheRouterStopsRaising(t *testing.T) {
 	for _, used := range []float64{79, 80} {
-		d := newMachine(t)
+		m := newMachine(t)
 		reply := cachedReply
 		reply.RateLimits = []step.RateLimit{
 			{Window: "five_hour", UsedPercent: used, ResetsAt: time.Now().Add(4 * time.Hour)},
 			{Window: "lapsed", UsedPercent: 99, ResetsAt: time.Now().Add(-time.Hour)},
 		}
-		d.send(d.prompt(threadA, "medium start"), reply)
-		status := d.effort("status").has("% of the five-hour window")
+		m.send(m.prompt(threadA, "medium start"), reply)
+		status := m.effort("status").has("% of the five-hour window")
 		status.lacks("lapsed")
-		if d.say(threadA, "high deadlock").Sent == level.High {
+		if m.say(threadA, "high deadlock").Sent == level.High {
 			status.lacks("raises are stopped")
 		} else {
 			status.has("raises are stopped")

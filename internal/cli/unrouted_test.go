@@ -21,12 +21,12 @@ func TestAConversationThatCannotBeRoutedSaysSoOnce(t *testing.T) {
 		"requests are of a kind that cannot be chan": func(st *step.Step) { st.Wire.Fixed = true },
 	} {
 		t.Run(cause, func(t *testing.T) {
-			d := newMachine(t).withClients(nil)
-			d.startAgents()
+			m := newMachine(t).withClients(nil)
+			m.startAgents()
 			notice := func(conversation string) string {
-				st := d.prompt(conversation, "high deadlock")
+				st := m.prompt(conversation, "high deadlock")
 				edit(&st)
-				return d.router.Decide(t.Context(), st).Notice
+				return m.router.Decide(t.Context(), st).Notice
 			}
 			for _, conversation := range []string{threadA, threadB} {
 				if first := notice(conversation); !strings.Contains(first, cause) {
@@ -36,43 +36,43 @@ func TestAConversationThatCannotBeRoutedSaysSoOnce(t *testing.T) {
 					t.Errorf("the second turn said %q", second)
 				}
 			}
-			d.mode = policy.Shadow
+			m.mode = policy.Shadow
 			if shadowed := notice("shadowed"); shadowed != "" {
 				t.Errorf("shadow mode said %q", shadowed)
 			}
-			d.mode = policy.Enforce
-			d.say("routed", "high deadlock")
+			m.mode = policy.Enforce
+			m.say("routed", "high deadlock")
 
-			d.effort("status").has("Not routed", "2 conversations of codex went unrouted", cause, "Fix: ")
-			d.effort("status", "--json").has(`"unrouted":{"conversations":2,`)
-			d.effort("status", "-c", "routed").lacks("Not routed")
-			d.effort("doctor").has("2 conversations of codex went unrouted", cause)
+			m.effort("status").has("Not routed", "2 conversations of codex went unrouted", cause, "Fix: ")
+			m.effort("status", "--json").has(`"unrouted":{"conversations":2,`)
+			m.effort("status", "-c", "routed").lacks("Not routed")
+			m.effort("doctor").has("2 conversations of codex went unrouted", cause)
 		})
 	}
 }
 
 func TestARunThatIsTurnedAwayIsCounted(t *testing.T) {
-	d := newMachine(t).withClients(map[string]string{"claude": "exit 0"})
-	d.effort("run", "--upstream", "openai=http://127.0.0.1:1", "claude", "--bare").has("runs unrouted")
-	d.effort("status").lacks("Not routed")
-	d.effort("run", "--upstream", "openai=http://127.0.0.1:1", "--mode", "enforce", "claude", "--bare").has("runs unrouted")
-	d.effort("status").has("1 conversation of claude went unrouted", "--bare turns mods off", "Fix: leave it out")
+	m := newMachine(t).withClients(map[string]string{"claude": "exit 0"})
+	m.effort("run", "--upstream", "openai=http://127.0.0.1:1", "claude", "--bare").has("runs unrouted")
+	m.effort("status").lacks("Not routed")
+	m.effort("run", "--upstream", "openai=http://127.0.0.1:1", "--mode", "enforce", "claude", "--bare").has("runs unrouted")
+	m.effort("status").has("1 conversation of claude went unrouted", "--bare turns mods off", "Fix: leave it out")
 }
 
 func TestOnlyTheCommonestCausesAreListed(t *testing.T) {
-	d := newMachine(t).withClients(nil)
-	d.startAgents()
+	m := newMachine(t).withClients(nil)
+	m.startAgents()
 	for i, model := range []string{"house-a", "house-b", "house-c", "house-d", "glm-5.4", "glm-5.4"} {
-		st := d.prompt(fmt.Sprint("thread-", i), "high deadlock")
+		st := m.prompt(fmt.Sprint("thread-", i), "high deadlock")
 		st.Model, st.ClientLevel = model, level.High
-		d.send(st, cachedReply)
+		m.send(st, cachedReply)
 	}
 	for _, command := range []string{"status", "doctor"} {
-		out := d.effort(command)
+		out := m.effort(command)
 		out.has("2 conversations of codex could get no pick but high", "and 2 more causes")
 		if listed := strings.Count(out.text, "went unrouted"); listed != 2 {
 			t.Errorf("%s lists %d other causes:\n%s", command, listed, out.text)
 		}
 	}
-	d.effort("status", "--since", "7d", "--json").has("levels of house-a", "levels of house-d")
+	m.effort("status", "--since", "7d", "--json").has("levels of house-a", "levels of house-d")
 }

@@ -14,57 +14,57 @@ import (
 )
 
 // watching runs "effort watch" while work happens, interrupts it, and returns what it showed.
-func (d *machine) watching(work func(), flags ...string) screen {
-	d.t.Helper()
-	ctx, interrupt := context.WithCancel(d.t.Context())
+func (m *machine) watching(work func(), flags ...string) screen {
+	m.t.Helper()
+	ctx, interrupt := context.WithCancel(m.t.Context())
 	defer interrupt()
 	var out bytes.Buffer
 	notices, stderr := io.Pipe()
 	code := make(chan int, 1)
 	go func() { code <- Execute(ctx, append([]string{"watch"}, flags...), strings.NewReader(""), &out, stderr) }()
 	if notice, _ := bufio.NewReader(notices).ReadString('\n'); !strings.Contains(notice, "Ctrl-C") {
-		d.t.Fatal(notice)
+		m.t.Fatal(notice)
 	}
 	notices.Close()
 	work()
 	interrupt()
 	if got := <-code; got != 0 {
-		d.t.Fatalf("watch exited with %d", got)
+		m.t.Fatalf("watch exited with %d", got)
 	}
-	d.t.Log("\n" + out.String())
-	return screen{d.t, out.String()}
+	m.t.Log("\n" + out.String())
+	return screen{m.t, out.String()}
 }
 
 func TestWatchShowsTurnsAndChangesOnce(t *testing.T) {
-	d := newMachine(t)
-	d.say(threadA, "low before")
+	m := newMachine(t)
+	m.say(threadA, "low before")
 	turn := func() {
-		d.say(threadA, "low commit \x1b[2J")
-		next := d.prompt(threadA, "")
+		m.say(threadA, "low commit \x1b[2J")
+		next := m.prompt(threadA, "")
 		next.Kind = step.Continuation
-		d.send(next, cachedReply)
+		m.send(next, cachedReply)
 		next.Tools = []step.Tool{{Input: "a", Result: step.Failed}, {Input: "b", Result: step.Failed}}
-		d.send(next, cachedReply)
-		d.age = time.Hour
-		d.say(threadB, "high committed late")
-		d.age = 0
+		m.send(next, cachedReply)
+		m.age = time.Hour
+		m.say(threadB, "high committed late")
+		m.age = 0
 	}
-	d.watching(turn).has("Conversation "+shortA+" · codex", "sent low", "raised after failed tool calls", "committed late").lacks("before", "\x1b")
+	m.watching(turn).has("Conversation "+shortA+" · codex", "sent low", "raised after failed tool calls", "committed late").lacks("before", "\x1b")
 	for want, flags := range map[int][]string{3: {"--json"}, 4: {"--json", "--all"}, 1: {"--json", "-c", shortB}} {
-		if got := len(d.watching(turn, flags...).records()); got != want {
+		if got := len(m.watching(turn, flags...).records()); got != want {
 			t.Errorf("%q showed %d records, want %d", flags, got, want)
 		}
 	}
 }
 
 func TestWatchEndsOnTheLevelThatWentOut(t *testing.T) {
-	d := newMachine(t)
-	d.startAgents()
-	shown := d.watching(func() {
-		decision := d.router.Decide(t.Context(), d.prompt(threadA, "high deadlock"))
+	m := newMachine(t)
+	m.startAgents()
+	shown := m.watching(func() {
+		decision := m.router.Decide(t.Context(), m.prompt(threadA, "high deadlock"))
 		time.Sleep(3 * watchEvery) // Usually long enough for the decision to be shown first; the test holds either way.
-		d.router.Finish(t.Context(), decision.Record, step.Outcome{Sent: level.Medium})
-		if err := d.store.Flush(t.Context()); err != nil {
+		m.router.Finish(t.Context(), decision.Record, step.Outcome{Sent: level.Medium})
+		if err := m.store.Flush(t.Context()); err != nil {
 			t.Error(err)
 		}
 	}, "--json").records()

@@ -42,7 +42,7 @@ func readCatalog(c *Config) error {
 		c.warn("the model update is ignored, because %v", err)
 	}
 	base, own := catalog.Builtin().WithUpdate(update), map[string]catalog.Entry{}
-	if tables := modelsTable.Get(c); tables != nil {
+	for _, tables := range modelsTable.Get(c) {
 		err := tables.each(func(table Value) (err error) {
 			own[table.Name], err = readModel(table, base)
 			return err

@@ -2,6 +2,7 @@ package config
 
 import (
 	"os"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -35,6 +36,18 @@ func TestAProjectSetsPolicyAndNothingElse(t *testing.T) {
 	}
 	if got, want := strings.Join(c.ProjectNotices(), "\n"), "this project's policy is in force, from settings.json: goal = save, routes, phases"; got != want {
 		t.Errorf("the user is told %q", got)
+	}
+}
+
+func TestAClientsSettingsNameNoHostCommandKeyOrFile(t *testing.T) {
+	if got := strings.Join(policyKeys, " "); got != "goal floor ceiling routes phases ladder" {
+		t.Errorf("a project may set %s", got)
+	}
+	for _, info := range All() {
+		reaches := info.Scope == Personal || info.Scope == Project
+		if reaches && slices.ContainsFunc([]string{"URL", "PATH", "COMMAND", "KEY", "ADDR", "HASH"}, func(arg string) bool { return strings.Contains(info.Arg, arg) }) {
+			t.Errorf("a client's settings can set %s, which takes a %s", info.Key, info.Arg)
+		}
 	}
 }
 

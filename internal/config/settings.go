@@ -91,7 +91,7 @@ var (
 	modelsTable = define(Info{
 		Key:  "models",
 		Help: `tables such as [models."my-model"], which add to the catalog or override it`,
-	}, Value.asWritten)
+	}, readTable)
 
 	seats = define(Info{
 		Key:  "seats",

@@ -188,6 +188,3 @@ func dotted(path []string) string {
 	}
 	return strings.Join(parts, ".")
 }
-
-// asWritten is the Reader of a table that is checked later, against other settings.
-func (v Value) asWritten(*Value) (*Value, error) { return &v, nil }

@@ -77,7 +77,11 @@ func (s *Server) Register(mux *http.ServeMux) {
 	s.setup.Do(func() {
 		s.open, _ = lru.New[string, record.Record](maxOpen) // fails only for a size below 1
 	})
-	for pattern, handle := range routes {
+	s.handle(mux, routes)
+}
+
+func (s *Server) handle(mux *http.ServeMux, handlers map[string]handler) {
+	for pattern, handle := range handlers {
 		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) { s.serve(w, r, handle) })
 	}
 }

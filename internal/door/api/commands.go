@@ -18,14 +18,12 @@ type Commands struct {
 // Beside returns a handler for the commands and for the server's own routes.
 func (c Commands) Beside(s *Server) http.Handler {
 	mux := http.NewServeMux()
-	for pattern, handle := range map[string]handler{
+	s.handle(mux, map[string]handler{
 		"POST /v1/conversations/{id}/commands": withBody(c.postCommand),
 		"POST /v1/conversations/{id}/routes":   withBody(c.postRoute),
 		"POST /v1/conversations/{id}/spawns":   withBody(c.postSpawn),
 		"GET /v1/conversations/{id}/view":      c.getView,
-	} {
-		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) { s.serve(w, r, handle) })
-	}
+	})
 	mux.Handle("/", s.Handler())
 	return mux
 }

@@ -2,7 +2,6 @@ package standin
 
 import (
 	"bytes"
-	"cmp"
 	"crypto/sha256"
 	"slices"
 	"time"
@@ -90,7 +89,7 @@ func (s *Server) bill(r *Request, p prompt) {
 		if write.tokens*s.scale < p.minimum {
 			continue
 		}
-		s.cache[write.mark] = cacheEntry{r.Time, cmp.Or(s.lifetime, write.lifetime)}
+		s.cache[write.mark] = cacheEntry{r.Time, write.lifetime}
 		if write.tokens > r.cached.tokens {
 			r.cached = write.mark
 		}

@@ -99,14 +99,6 @@ func TestLongLifetimes(t *testing.T) {
 	}
 }
 
-func TestWithLifetimeOverridesTheRequest(t *testing.T) {
-	s := New(t, stoppedClock(), WithLifetime(time.Second))
-	chat := newGPTChat(t, s, sol)
-	chat.ask(user("one"))
-	s.Advance(time.Second)
-	equal(t, "cache", chat.ask(user("two")).Cache, Cold)
-}
-
 func TestAShortPromptIsCachedOnlyWhenScaledUp(t *testing.T) {
 	for scale, want := range map[int]CacheResult{1: Cold, 1000: Hit} {
 		chat := newClaudeChat(t, New(t, WithTokenScale(scale)), opus)

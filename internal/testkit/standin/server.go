@@ -5,7 +5,6 @@
 package standin
 
 import (
-	"bytes"
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
@@ -26,11 +25,10 @@ type Server struct {
 	// URL is the provider's origin, for every dialect.
 	URL string
 
-	id       string // starts every id that this server issues
-	now      func() time.Time
-	lifetime time.Duration
-	scale    int
-	models   map[string]Model
+	id     string // starts every id that this server issues
+	now    func() time.Time
+	scale  int
+	models map[string]Model
 
 	mu        sync.Mutex
 	skew      time.Duration
@@ -51,9 +49,6 @@ type Option func(*Server)
 
 // WithClock replaces the clock that cache entries expire by.
 func WithClock(now func() time.Time) Option { return func(s *Server) { s.now = now } }
-
-// WithLifetime makes every cache entry last d, whatever the request asks for.
-func WithLifetime(d time.Duration) Option { return func(s *Server) { s.lifetime = d } }
 
 // WithTokenScale multiplies prompt sizes by n, so that a short conversation is priced like a long one.
 func WithTokenScale(n int) Option { return func(s *Server) { s.scale = n } }
@@ -151,12 +146,7 @@ func decode(raw []byte, encoding string) ([]byte, error) {
 	case "", "identity":
 		return raw, nil
 	case "zstd":
-		decoder, err := zstd.NewReader(bytes.NewReader(raw))
-		if err != nil {
-			return nil, err
-		}
-		defer decoder.Close()
-		return io.ReadAll(decoder)
+		return zstd.DecodeTo(nil, raw)
 	default:
 		return nil, fmt.Errorf("unsupported content encoding %q", encoding)
 	}
