@@ -2,6 +2,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"sync/atomic"
@@ -41,35 +42,31 @@ type loaded struct {
 	settings router.Settings
 }
 
-// Open fails only for a mistake in the settings. A nil log stands for the log file, which suits a process
+// Open returns the app for a config. A nil log stands for the log file, which suits a process
 // that does not own the terminal. The caller must Close the app, or queued records are lost.
-func Open(cfg *config.Config, log *slog.Logger) (*App, error) {
+func Open(cfg *config.Config, log *slog.Logger) *App {
 	return openWith(cfg, log, store.Options{})
 }
 
 // OpenFor is Open for one user of a gateway. The app shares nothing with another user's but the pool, and its
 // clients are on other machines.
-func OpenFor(user string, pool *store.Pool, cfg *config.Config, log *slog.Logger) (*App, error) {
-	a, err := openWith(cfg, log, store.Options{User: user, Pool: pool})
-	if err == nil {
-		a.Router.Remote = true
-	}
-	return a, err
+func OpenFor(user string, pool *store.Pool, cfg *config.Config, log *slog.Logger) *App {
+	a := openWith(cfg, log, store.Options{User: user, Pool: pool})
+	a.Router.Remote = true
+	return a
 }
 
-func openWith(cfg *config.Config, log *slog.Logger, options store.Options) (*App, error) {
+func openWith(cfg *config.Config, log *slog.Logger, options store.Options) *App {
 	if log == nil {
 		log = logs.File(cfg.Paths.Log())
 	}
 	a := &App{Log: log}
 	a.reloaded.Store(reloadAsked(cfg.Paths))
-	if err := a.use(cfg); err != nil {
-		return nil, err
-	}
+	a.current.Store(&loaded{cfg, Settings(cfg)})
 	options.KeepDays, options.Log = config.KeepDays.Get(cfg), log
 	a.Store = OpenStore(cfg, options)
 	a.Router = &router.Router{Settings: a.Settings, Store: a.Store, Log: log, Notify: a.notify}
-	return a, nil
+	return a
 }
 
 // Config returns the settings in force. Call it for each request, so that a reload takes effect.
@@ -81,10 +78,10 @@ func (a *App) Settings() router.Settings { return a.inForce().settings }
 // Reload reads the config file again. On an error the settings in force stay.
 func (a *App) Reload() error {
 	cfg, err := a.current.Load().config.Reload()
-	if err != nil {
-		return err
+	if err == nil {
+		a.current.Store(&loaded{cfg, Settings(cfg)})
 	}
-	return a.use(cfg)
+	return err
 }
 
 // FollowUp is followup.Next under the settings in force.
@@ -100,17 +97,9 @@ func (a *App) Close() error {
 	return a.Store.Close()
 }
 
-func (a *App) use(cfg *config.Config) error {
-	settings, err := Settings(cfg)
-	if err == nil {
-		a.current.Store(&loaded{cfg, settings})
-	}
-	return err
-}
-
 // Settings builds what a router reads from a config.
-func Settings(cfg *config.Config) (router.Settings, error) {
-	classifier, err := NewClassifier(cfg)
+func Settings(cfg *config.Config) router.Settings {
+	classifier := NewClassifier(cfg)
 	settings := router.Settings{
 		Policy:      cfg.Policy(),
 		ShiftBudget: config.ShiftBudget.Get(cfg),
@@ -124,5 +113,11 @@ func Settings(cfg *config.Config) (router.Settings, error) {
 	if chars := config.PromptChars.Get(cfg); chars > 0 {
 		settings.Excerpt = func(prompt string) string { return redact.Excerpt(prompt, chars) }
 	}
-	return settings, err
+	return settings
+}
+
+// OpenStore opens the store that the settings name. Options.User, if set, wins over them.
+func OpenStore(cfg *config.Config, options store.Options) *store.Store {
+	options.User = cmp.Or(options.User, config.User.Get(cfg))
+	return store.Open(cmp.Or(string(config.Store.Get(cfg)), cfg.Paths.Store()), options)
 }

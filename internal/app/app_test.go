@@ -29,10 +29,7 @@ func open(t *testing.T, home, content string) *App {
 	if err != nil {
 		t.Fatal(err)
 	}
-	a, err := Open(cfg, nil)
-	if err != nil {
-		t.Fatal(err)
-	}
+	a := Open(cfg, nil)
 	t.Cleanup(func() { a.Close() })
 	return a
 }

@@ -29,10 +29,7 @@ func newEvalScoreCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			classifier, err := app.NewClassifier(set.config)
-			if err != nil {
-				return err
-			}
+			classifier := app.NewClassifier(set.config)
 			scores := eval.Score(cmd.Context(), classifier, set.labelled(), config.Threshold.Get(set.config))
 			if local, is := classifier.(*embedded.Classifier); is && local.Model().Version() != embedded.New().Model().Version() {
 				notify(cmd.ErrOrStderr(), "the classifier was tuned on your labels, so these scores flatter it; `effort eval tune` scores labels held back")

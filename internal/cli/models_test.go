@@ -81,10 +81,7 @@ func TestAnUpdateAddsAndNeverUndoes(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	running, err := app.Open(cfg, nil)
-	if err != nil {
-		t.Fatal(err)
-	}
+	running := app.Open(cfg, nil)
 	defer running.Close()
 	line := m.model("claude-opus-40")
 

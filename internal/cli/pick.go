@@ -45,10 +45,7 @@ func newPickCommand() *cobra.Command {
 
 func (c *pickCommand) run(in invocation, args []string) error {
 	cmd, cfg := in.cmd, in.config
-	classifier, err := app.NewClassifier(cfg)
-	if err != nil {
-		return err
-	}
+	classifier := app.NewClassifier(cfg)
 	picker := picker{classifier, config.Threshold.Get(cfg)}
 	if c.batch && c.dryRun {
 		return usageErrorf("--dry-run takes one prompt: leave out --batch")
@@ -60,6 +57,7 @@ func (c *pickCommand) run(in invocation, args []string) error {
 		return picker.batch(cmd.Context(), asText(cmd.InOrStdin()), cmd.OutOrStdout(), cmd.ErrOrStderr())
 	}
 
+	var err error
 	if c.input.Prompt, err = promptOf(cmd, args, "commit this"); err != nil {
 		return err
 	}

@@ -46,10 +46,7 @@ func route(in *inspection, args []string) error {
 	if err != nil {
 		return err
 	}
-	settings, err := app.Settings(in.config)
-	if err != nil {
-		return err
-	}
+	settings := app.Settings(in.config)
 	// The agent may have been started with other flags than this command.
 	if settings, err = router.AsLastDecided(ctx, in.store, c.ID, settings); err != nil {
 		return err

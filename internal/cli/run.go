@@ -71,10 +71,7 @@ func runClient(cmd *cobra.Command, args []string) error {
 	notify(cmd.ErrOrStderr(), misplacedFlags(c.Name, args[1:])...)
 	signals, release := launch.CatchSignals()
 	defer release()
-	a, err := app.Open(cfg, nil)
-	if err != nil {
-		return err
-	}
+	a := app.Open(cfg, nil)
 	// The terminal is the client's, so what a library logs goes to our file too.
 	slog.SetDefault(a.Log)
 	r := clientRun{cmd: cmd, app: a, signals: signals}

@@ -64,10 +64,7 @@ func serve(cmd *cobra.Command, _ []string) error {
 	defer signal.Stop(s.signals)
 
 	tuneCollector()
-	g, err := gateway.Open(cfg, s.log)
-	if err != nil {
-		return err
-	}
+	g := gateway.Open(cfg, s.log)
 	if a := g.Sole(); a != nil {
 		s.greet(a)
 	}

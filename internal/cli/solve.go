@@ -65,10 +65,7 @@ func (c *solveCommand) run(cmd *cobra.Command, args []string) error {
 	}
 	ctx, release := untilSignal(cmd.Context())
 	defer release()
-	a, err := app.Open(cfg, nil)
-	if err != nil {
-		return err
-	}
+	a := app.Open(cfg, nil)
 	defer a.Close()
 	slog.SetDefault(a.Log)
 

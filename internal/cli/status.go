@@ -19,9 +19,7 @@ func newStatusCommand() *cobra.Command {
 	cmd.Flags().String("since", "7d", sinceHelp)
 	return inspect(cmd, "count only the conversation", func(in *inspection, _ []string) (err error) {
 		input := report.StatusInput{Config: in.config, Classifier: config.Classifier.Get(in.config), Conversations: in.conversations}
-		if input.Judge, err = app.NewClassifier(in.config); err != nil {
-			return err
-		}
+		input.Judge = app.NewClassifier(in.config)
 		if input.OnlyCurrent = in.isNamed(); !input.OnlyCurrent || cmd.Flags().Changed("since") {
 			if input.Since, err = in.since(in.conversations.Now); err != nil {
 				return err

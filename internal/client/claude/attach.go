@@ -63,10 +63,7 @@ func attach(cmd *cobra.Command, settings client.Settings, interactive bool) erro
 	if skipped && config.Mode.Get(cfg) != policy.Enforce {
 		return greet(modLaunch{})
 	}
-	a, err := app.Open(cfg, nil)
-	if err != nil {
-		return greet(modLaunch{Notice: err.Error()})
-	}
+	a := app.Open(cfg, nil)
 	if skipped {
 		// Nobody is there to be told. The note is saved first, because a short run may end soon after the greeting.
 		noteUnrouted(ctx, a, "", "it was started with -p or by the Agent SDK",

@@ -18,10 +18,7 @@ func TestTheBillNoticeKnowsClaudesLevelBeforeItStarts(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	a, err := app.Open(cfg, nil)
-	if err != nil {
-		t.Fatal(err)
-	}
+	a := app.Open(cfg, nil)
 	defer a.Close()
 
 	saved := `--settings={"effortLevel":"low","modelSettings":{"` + catalog.DefaultModel("claude") + `":{"effortLevel":"xhigh"}}}`

@@ -44,10 +44,7 @@ func TestOpencodeCountsARunOnAProviderThatItCannotRoute(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		a, err := app.Open(cfg, nil)
-		if err != nil {
-			t.Fatal(err)
-		}
+		a := app.Open(cfg, nil)
 		run := &launch.Run{App: a, Args: []string{"run", "-m", model}}
 		_, err = prepareVersion1(t.Context(), run, readConfig(run.Args))
 		counted, notesErr := a.Store.Notes(t.Context(), router.UnroutedPrefix, time.Now())

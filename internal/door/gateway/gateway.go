@@ -5,7 +5,6 @@
 package gateway
 
 import (
-	"errors"
 	"io"
 	"log/slog"
 	"net/http"
@@ -38,29 +37,21 @@ type user struct {
 	routes http.Handler
 }
 
-// Open fails only for a mistake in the settings. The caller must Close the gateway, or queued records are lost.
-func Open(cfg *config.Config, log *slog.Logger) (*Gateway, error) {
+// Open returns the gateway for a config. The caller must Close the gateway, or queued records are lost.
+func Open(cfg *config.Config, log *slog.Logger) *Gateway {
 	g := &Gateway{log: log, grants: config.Tokens.Get(cfg), users: map[string]*user{}}
 	g.meters = newMeters(g)
 	if !g.Team() {
-		a, err := app.Open(cfg, log)
-		if err != nil {
-			return nil, err
-		}
-		g.add("", a)
+		g.add("", app.Open(cfg, log))
 		g.Handler = listen.Guard(http.HandlerFunc(g.serve))
-		return g, nil
+		return g
 	}
 	pool := new(store.Pool)
 	for _, name := range config.Users(cfg) {
-		a, err := app.OpenFor(name, pool, cfg, log.With("user", name))
-		if err != nil {
-			return nil, errors.Join(err, g.Close())
-		}
-		g.add(name, a)
+		g.add(name, app.OpenFor(name, pool, cfg, log.With("user", name)))
 	}
 	g.Handler = listen.GuardOrigin(http.HandlerFunc(g.serve))
-	return g, nil
+	return g
 }
 
 // Team reports whether requests need a token.

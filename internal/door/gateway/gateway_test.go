@@ -66,8 +66,7 @@ func start(t *testing.T, provider string, settings ...string) *rig {
 	r := &rig{t: t}
 	cfg, err := load(t, append(settings, fmt.Sprintf("upstream=openai=%[1]s,anthropic=%[1]s,gemini=%[1]s", provider))...)
 	r.must(err)
-	g, err := Open(cfg, logs.JSON(&r.log))
-	r.must(err)
+	g := Open(cfg, logs.JSON(&r.log))
 	r.Server = httptest.NewServer(g)
 	t.Cleanup(func() {
 		r.Close()

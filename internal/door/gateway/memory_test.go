@@ -32,8 +32,7 @@ func TestMemoryStaysFlatOver100000Requests(t *testing.T) {
 	r := &rig{t: t}
 	cfg, err := load(t, team, "upstream=openai="+provider.URL)
 	r.must(err)
-	g, err := Open(cfg, slog.New(slog.DiscardHandler))
-	r.must(err)
+	g := Open(cfg, slog.New(slog.DiscardHandler))
 	defer g.Close()
 	r.Server = httptest.NewServer(g)
 	defer r.Close()

@@ -15,8 +15,7 @@ func TestATeamReachesANamedUpstreamBehindItsToken(t *testing.T) {
 	r := &rig{t: t}
 	cfg, err := load(t, team, fmt.Sprintf("upstream=openai=%s,local=%s", provider.URL, host.URL))
 	r.must(err)
-	g, err := Open(cfg, logs.JSON(&r.log))
-	r.must(err)
+	g := Open(cfg, logs.JSON(&r.log))
 	defer g.Close()
 	r.Server = httptest.NewServer(g)
 	defer r.Close()

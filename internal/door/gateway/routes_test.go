@@ -28,10 +28,7 @@ func TestOnlyWhatIsMeantForAProviderLeavesTheMachine(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		a, err := app.Open(cfg, slog.New(slog.DiscardHandler))
-		if err != nil {
-			t.Fatal(err)
-		}
+		a := app.Open(cfg, slog.New(slog.DiscardHandler))
 		method, path, _ := strings.Cut(c.request, " ")
 		request, left := httptest.NewRequest(method, path, nil), false
 		if c.header != "" {

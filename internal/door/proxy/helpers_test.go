@@ -62,8 +62,7 @@ func (r *rig) restart(settings ...string) {
 	}
 	cfg, err := config.Load(config.Input{Paths: config.PathsIn(r.home), Flags: flags})
 	r.must(err)
-	a, err := app.Open(cfg, nil)
-	r.must(err)
+	a := app.Open(cfg, nil)
 	a.Router.Settings = func() router.Settings {
 		s := a.Settings()
 		s.Classifier = firstWord{}

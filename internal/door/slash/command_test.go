@@ -25,12 +25,10 @@ func newRig(t *testing.T, toml string) rig {
 	r := rig{t: t, paths: config.PathsIn(t.TempDir())}
 	r.write(toml)
 	cfg, err := config.Load(config.Input{Paths: r.paths})
-	if err == nil {
-		r.app, err = app.Open(cfg, nil)
-	}
 	if err != nil {
 		t.Fatal(err)
 	}
+	r.app = app.Open(cfg, nil)
 	t.Cleanup(func() { r.app.Close() })
 	r.runner = &slash.Runner{Router: r.app.Router, Store: r.app.Store, Config: r.app.Config, Reload: r.app.Reload, Prefix: "/route"}
 	r.prompt(level.Medium)

@@ -23,10 +23,7 @@ func open(t *testing.T, settings string) *app.App {
 	if err != nil {
 		t.Fatal(err)
 	}
-	a, err := app.Open(cfg, nil)
-	if err != nil {
-		t.Fatal(err)
-	}
+	a := app.Open(cfg, nil)
 	t.Cleanup(func() { a.Close() })
 	return a
 }

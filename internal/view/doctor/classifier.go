@@ -19,10 +19,7 @@ const testPrompt = "commit this"
 func checkClassifier(ctx context.Context, cfg *config.Config, ask bool) Finding {
 	const topic, fallBack = "classifier", `set classifier = "embedded", which needs no setup`
 	name := config.Classifier.Get(cfg)
-	classifier, err := app.NewClassifier(cfg)
-	if err != nil {
-		return Finding{topic, Problem, err.Error(), fallBack}
-	}
+	classifier := app.NewClassifier(cfg)
 	if service, remote := classifier.(*systemone.Classifier); remote {
 		name = service.Name()
 		if failure := service.Client.Check(); failure != nil {

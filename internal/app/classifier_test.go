@@ -58,7 +58,7 @@ func TestOnlyTheUserNamesARemoteHostOrAKeyFile(t *testing.T) {
 		if got != c.want {
 			t.Errorf("%s gave %q, want %q", name, got, c.want)
 		}
-		classifier, _ := NewClassifier(cfg)
+		classifier := NewClassifier(cfg)
 		if _, remote := classifier.(classify.Service); remote {
 			t.Errorf("%s switched the service on", name)
 		}
@@ -91,10 +91,7 @@ func BenchmarkShadowDecision(b *testing.B) {
 			if err != nil {
 				b.Fatal(err)
 			}
-			a, err := Open(cfg, nil)
-			if err != nil {
-				b.Fatal(err)
-			}
+			a := Open(cfg, nil)
 			defer a.Close()
 			st := step.Step{
 				Conversation: "c", Kind: step.Prompt, Model: "claude-opus-5", ClientLevel: level.High, Dir: b.TempDir(),
