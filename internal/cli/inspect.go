@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"effort/internal/app"
+	"effort/internal/client/known"
 	"effort/internal/config"
 	"effort/internal/store"
 	"effort/internal/support/spelling"
@@ -67,7 +68,7 @@ func (in *inspection) meant() (*report.Conversation, error) {
 		return nil, in.unreadable
 	}
 	if !in.isNamed() {
-		return in.conversations.Default(in.cmd.Context(), report.Here())
+		return in.conversations.Default(in.cmd.Context(), report.Here(known.SessionVariables()))
 	}
 	c, err := in.conversations.Find(in.cmd.Context(), in.conversation)
 	if err != nil {
@@ -80,7 +81,7 @@ func (in *inspection) meant() (*report.Conversation, error) {
 func (in *inspection) certain(wanted string) (*report.Conversation, error) {
 	c, err := in.meant()
 	if err == nil && !in.isNamed() {
-		c, err = in.conversations.Certain(in.cmd.Context(), report.Here())
+		c, err = in.conversations.Certain(in.cmd.Context(), report.Here(known.SessionVariables()))
 	}
 	if err == nil && c == nil {
 		err = fmt.Errorf("there is no %s yet: start an agent with `effort run claude` or `effort run codex`, and send it a prompt", wanted)

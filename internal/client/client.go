@@ -21,6 +21,8 @@ type Client struct {
 	Transcripts transcript.Format
 	// StartAtLevel, with a level added to its end, is the command that starts it at that level. It is empty if there is none.
 	StartAtLevel string
+	// SessionVariables hold the conversation's id in the shell commands that it runs.
+	SessionVariables []string
 	// Headless drives it for `effort solve`. It is nil for a client that cannot be driven.
 	Headless *headless.Driver
 

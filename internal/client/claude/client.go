@@ -14,6 +14,8 @@ var Client = client.Client{
 	StartAtLevel: "claude --effort ",
 	Headless:     &driver,
 
+	SessionVariables: []string{"CLAUDE_CODE_SESSION_ID"},
+
 	InstallCommand: "npm install -g @anthropic-ai/claude-code",
 	Launch:         prepareLaunch,
 	Variables:      settingsVariables,

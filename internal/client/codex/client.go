@@ -11,6 +11,9 @@ var Client = client.Client{
 	StartAtLevel: "codex -c model_reasoning_effort=",
 	Headless:     &driver,
 
+	// A subagent has a thread of its own within its parent's session.
+	SessionVariables: []string{"CODEX_THREAD_ID", "CODEX_SESSION_ID"},
+
 	InstallCommand: "npm install -g @openai/codex",
 	Launch:         prepareLaunch,
 	Install:        installRecipe(),

@@ -44,3 +44,11 @@ func Formats() (formats []transcript.Format) {
 	}
 	return formats
 }
+
+// SessionVariables returns those of every client.
+func SessionVariables() (names []string) {
+	for _, c := range Clients {
+		names = append(names, c.SessionVariables...)
+	}
+	return names
+}

@@ -11,6 +11,8 @@ var Client = client.Client{
 	StartAtLevel: "pi --thinking ",
 	Headless:     &driver,
 
+	SessionVariables: []string{"PI_SESSION_ID"},
+
 	InstallCommand: "npm install -g @earendil-works/pi-coding-agent",
 	Launch:         prepareLaunch,
 }

@@ -9,10 +9,6 @@ import (
 	"effort/internal/store"
 )
 
-// sessionVariables are set by clients for the shell commands that they run. A Codex subagent has a thread of
-// its own within its parent's session.
-var sessionVariables = []string{"CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID", "CODEX_SESSION_ID", "PI_SESSION_ID"}
-
 // Shell is what a command can tell from the shell that runs it.
 type Shell struct {
 	// Inside holds the ids of the conversations whose client started the shell.
@@ -21,8 +17,9 @@ type Shell struct {
 	Dirs []string
 }
 
-// Here returns this process's shell. Inside a repository, the folders up to its root count as its directory.
-func Here() Shell {
+// Here returns this process's shell, given the variables that clients set to a conversation's id.
+// Inside a repository, the folders up to its root count as its directory.
+func Here(sessionVariables []string) Shell {
 	var shell Shell
 	for _, name := range sessionVariables {
 		if id := os.Getenv(name); id != "" {
