@@ -51,21 +51,13 @@ func newAuditCommand() *cobra.Command {
 	return cmd
 }
 
-// audited lists the clients as the audit names them: first those that every command supports.
+// audited lists the clients in the audit's order: first those that solve can drive too.
 func audited() []client.Client {
-	var full, rest []client.Client
-	for _, c := range known.Clients {
-		if c.Headless != nil {
-			full = append(full, c)
-		} else {
-			rest = append(rest, c)
-		}
-	}
-	return append(full, rest...)
+	return append(drivable(), slices.DeleteFunc(slices.Clone(known.Clients), func(c client.Client) bool { return c.Headless != nil })...)
 }
 
-func auditedNames() (names []string) {
-	for _, c := range audited() {
+func namesOf(clients []client.Client) (names []string) {
+	for _, c := range clients {
 		names = append(names, c.Name)
 	}
 	return names
@@ -74,7 +66,7 @@ func auditedNames() (names []string) {
 func (f *auditFlags) addTo(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.since, "since", "", "only requests since `WHEN`: an age such as 2h or 30d, or a date")
 	cmd.Flags().StringVar(&f.project, "project", "", "only work in a folder whose path holds `TEXT`; . is the current one")
-	cmd.Flags().StringSliceVar(&f.clients, "client", nil, "only the client with this `NAME`: "+strings.Join(auditedNames(), ", "))
+	cmd.Flags().StringSliceVar(&f.clients, "client", nil, "only the client with this `NAME`: "+strings.Join(namesOf(audited()), ", "))
 	cmd.Flags().BoolVar(&f.asJSON, "json", false, "print JSON")
 }
 
@@ -118,8 +110,8 @@ func (f auditFlags) filter(now time.Time) (filter audit.Filter, err error) {
 	}
 	for _, typed := range f.clients {
 		name := strings.ToLower(strings.TrimSpace(typed))
-		if !slices.Contains(auditedNames(), name) {
-			return filter, usageErrorf("unknown client %q: %s", typed, spelling.Instead(name, auditedNames()))
+		if !slices.Contains(namesOf(audited()), name) {
+			return filter, usageErrorf("unknown client %q: %s", typed, spelling.Instead(name, namesOf(audited())))
 		}
 		filter.Clients = append(filter.Clients, name)
 	}

@@ -3,13 +3,10 @@ package cli
 import (
 	"fmt"
 	"io"
-	"os"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
-
-	"golang.org/x/term"
 
 	"effort/internal/client/transcript"
 )
@@ -27,7 +24,7 @@ func startReadingBar(to io.Writer, files []transcript.File) *readingBar {
 	for _, file := range files {
 		total += file.Size
 	}
-	if file, is := to.(*os.File); is && term.IsTerminal(int(file.Fd())) && total > 0 {
+	if isTerminal(to) && total > 0 {
 		bar.drawing.Go(func() { bar.draw(to, total) })
 	}
 	return bar

@@ -17,7 +17,9 @@ import (
 
 	"effort/internal/classify/eval"
 	"effort/internal/client/launch"
+	"effort/internal/config"
 	"effort/internal/router/level"
+	"effort/internal/router/policy"
 	"effort/internal/store"
 	"effort/internal/support/proctree"
 	"effort/internal/support/redact"
@@ -52,8 +54,7 @@ func labelTurns(cmd *cobra.Command, agents []string) error {
 	}
 	if len(agents) == 0 {
 		err = labelByKey(cmd, set)
-	}
-	if len(agents) > 0 {
+	} else {
 		err = labelByAgents(cmd, set, agents)
 	}
 	if labelled := len(set.labelled()); labelled > 0 {
@@ -183,12 +184,12 @@ func labelByAgent(ctx context.Context, cmd *cobra.Command, set *evalSet, command
 }
 
 func askAgent(ctx context.Context, command, dir, question string) (level.Level, error) {
-	const patience, shown = 3 * time.Minute, 200
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	const timeout, shown = 3 * time.Minute, 200
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	var reply, complaint proctree.Output
 	agent := exec.Command("sh", "-c", command)
-	agent.Dir, agent.Env = dir, append(os.Environ(), "EFFORT_MODE=off")
+	agent.Dir, agent.Env = dir, append(os.Environ(), config.Mode.Variable()+"="+string(policy.Off))
 	agent.Stdin, agent.Stdout, agent.Stderr = strings.NewReader(question), &reply, &complaint
 	code, err := proctree.Run(ctx, agent)
 	if err == nil && code != 0 {

@@ -78,7 +78,7 @@ func flagChoices(flag *pflag.Flag) (choices []string) {
 	}
 	switch flag.Name {
 	case "client":
-		return auditedNames()
+		return namesOf(audited())
 	case "shell":
 		for _, shell := range install.Shells {
 			choices = append(choices, string(shell))

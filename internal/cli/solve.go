@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -35,12 +36,12 @@ func newSolveCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "solve --check COMMAND [flags] CLIENT PROMPT [-- ARGS...]",
 		Short: "Start a task at a cheap level, and climb only when a check fails",
-		Long: "Have " + spelling.Or(drivable()) + " do a task at the ladder's first rung, then run the check.\n" +
+		Long: "Have " + spelling.Or(namesOf(drivable())) + " do a task at the ladder's first rung, then run the check.\n" +
 			"If it fails, the next rung gets its output. The exit code is 0 only if the check passed.\n" +
 			"A PROMPT of - is read from standard input. ARGS go to the client, which gets no permission that you did not give it.",
 		Example: `  effort solve --check "go test ./..." claude "fix the flaky lease test" -- --permission-mode acceptEdits
   effort solve --check "npm test" --ladder low,high --fresh --max-cost 5 codex "add CSV export" -- --sandbox workspace-write`,
-		ValidArgs:   drivable(),
+		ValidArgs:   namesOf(drivable()),
 		Args:        cobra.ArbitraryArgs,
 		RunE:        c.run,
 		Annotations: map[string]string{clientFlagsGo: "last, after --"},
@@ -110,6 +111,9 @@ func (c *solveCommand) readJob(cmd *cobra.Command, cfg *config.Config, args []st
 	} else if err != nil {
 		return exitError{exitUsage, err}
 	}
+	for _, other := range drivable() {
+		c.job.PermissionFiles = append(c.job.PermissionFiles, other.Headless.PermissionFiles...)
+	}
 	c.job.Progress = func(line string) { notify(cmd.ErrOrStderr(), line) }
 	if c.job.Dir, err = os.Getwd(); err != nil {
 		return fmt.Errorf("%w: change to the project's folder", err)
@@ -117,27 +121,22 @@ func (c *solveCommand) readJob(cmd *cobra.Command, cfg *config.Config, args []st
 	return nil
 }
 
-// drivable names the clients that solve can drive.
-func drivable() (names []string) {
-	for _, c := range known.Clients {
-		if c.Headless != nil {
-			names = append(names, c.Name)
-		}
-	}
-	return names
+// drivable returns the clients that solve can drive.
+func drivable() []client.Client {
+	return slices.DeleteFunc(slices.Clone(known.Clients), func(c client.Client) bool { return c.Headless == nil })
 }
 
 // findDrivable checks the user's arguments for a client, and looks it up in PATH.
 func findDrivable(name string, args []string) (*headless.Client, error) {
 	name = strings.ToLower(name)
-	for _, c := range known.Clients {
-		if c.Name == name && c.Headless != nil {
+	for _, c := range drivable() {
+		if c.Name == name {
 			path, err := c.LookPath(name)
 			found := &headless.Client{Name: name, Path: path, Args: args, Driver: c.Headless}
 			return found, cmp.Or(found.CheckArgs(), err)
 		}
 	}
-	return nil, fmt.Errorf("solve cannot drive %q: %s", name, spelling.Instead(name, drivable()))
+	return nil, fmt.Errorf("solve cannot drive %q: %s", name, spelling.Instead(name, namesOf(drivable())))
 }
 
 // print returns the outcome's problem as an error.

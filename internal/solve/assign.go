@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -13,9 +14,9 @@ import (
 )
 
 const (
-	// sureness is the probability that the classifier must give to a cheaper worker being enough.
-	sureness = 0.85
-	// classifierWait is how long its silence is borne.
+	// minConfidence is the probability that the classifier must give to a cheaper worker being enough.
+	minConfidence = 0.85
+	// classifierWait is how long it has to answer.
 	classifierWait = 8 * time.Second
 )
 
@@ -32,19 +33,14 @@ func labelled(answer, label string) (values []string) {
 	return values
 }
 
-// says reports whether an answer's last line with the label holds one of the words and nothing else.
+// says reports whether an answer's last line with the label holds one of the lower-case words and nothing else.
 func says(answer, label string, words ...string) bool {
 	values := labelled(answer, label)
-	for _, word := range words {
-		if len(values) > 0 && strings.EqualFold(values[len(values)-1], word) {
-			return true
-		}
-	}
-	return false
+	return len(values) > 0 && slices.Contains(words, strings.ToLower(values[len(values)-1]))
 }
 
-// isBacked reports whether one of the architect's notes starts with a file that exists, and says something of it.
-func isBacked(terms string, project fs.FS) bool {
+// citesFile reports whether one of the architect's notes starts with a file that exists, and says something of it.
+func citesFile(terms string, project fs.FS) bool {
 	for _, note := range labelled(terms, "note") {
 		file, remark, _ := strings.Cut(note, " ")
 		file, _, _ = strings.Cut(strings.Trim(file, "`,"), ":")
@@ -72,14 +68,16 @@ func (a assignment) choose(ctx context.Context, workers []seat) (seat, string) {
 		return last, "the architect did not mark it routine"
 	case !says(a.terms, "risk", "low"):
 		return last, "the architect did not call its risk low"
-	case !isBacked(a.terms, a.project):
+	case !citesFile(a.terms, a.project):
 		return last, "the architect gave no note from the code"
 	}
-	verdict, answered := a.ask(ctx)
-	if !answered {
+	ctx, cancel := context.WithTimeout(ctx, classifierWait)
+	defer cancel()
+	verdict, err := a.classifier.Classify(ctx, classify.Input{Prompt: a.task, PreviousAnswer: a.terms})
+	if err != nil {
 		return last, "the classifier gave no answer"
 	}
-	if needed := verdict.Level(sureness); needed != level.Unset && !verdict.Unfamiliar {
+	if needed := verdict.Level(minConfidence); needed != level.Unset && !verdict.Unfamiliar {
 		for _, worker := range workers[:len(workers)-1] {
 			// Routine work is what low or medium does well.
 			if needed <= min(worker.ceiling.Or(level.Medium), level.Medium) {
@@ -88,11 +86,4 @@ func (a assignment) choose(ctx context.Context, workers []seat) (seat, string) {
 		}
 	}
 	return last, "the classifier is not sure that it is routine"
-}
-
-func (a assignment) ask(ctx context.Context) (classify.Verdict, bool) {
-	ctx, cancel := context.WithTimeout(ctx, classifierWait)
-	defer cancel()
-	verdict, err := a.classifier.Classify(ctx, classify.Input{Prompt: a.task, PreviousAnswer: a.terms})
-	return verdict, err == nil
 }

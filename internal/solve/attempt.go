@@ -12,18 +12,18 @@ import (
 	"effort/internal/solve/workspace"
 )
 
-// place is where a seat works.
-type place struct {
+// workdir is where a seat works.
+type workdir struct {
 	dir  string
 	tree workspace.Tree
 }
 
-// inPlace does work in the user's folder, or with Fresh in a copy of its original state that lasts as long.
-func (s *solver) inPlace(ctx context.Context, work func(place) error) error {
+// inWorkdir does work in the user's folder, or with Fresh in a copy of its original state that lasts as long.
+func (s *solver) inWorkdir(ctx context.Context, work func(workdir) error) error {
 	if !s.Fresh {
-		return work(place{s.Dir, s.tree})
+		return work(workdir{s.Dir, s.tree})
 	}
-	copied, err := s.tree.Copy(ctx, s.base)
+	copied, err := s.tree.Copy(ctx, s.base, s.PermissionFiles...)
 	if err != nil {
 		return fmt.Errorf("make a worktree: %w: mend that, or leave --fresh out", err)
 	}
@@ -32,7 +32,7 @@ func (s *solver) inPlace(ctx context.Context, work func(place) error) error {
 			s.Progress(fmt.Sprintf("a worktree is left: %v: delete it, and run `git worktree prune`", err))
 		}
 	}()
-	return work(place{copied.Dir(), copied.Tree})
+	return work(workdir{copied.Dir(), copied.Tree})
 }
 
 // snapshot is empty where git cannot tell.
@@ -67,7 +67,7 @@ func (s *solver) ask(ctx context.Context, who seat, call headless.Call) (Turn, h
 func (s *solver) writeTerms(ctx context.Context) error {
 	architect := s.roster.architect
 	s.Progress(fmt.Sprintf("the architect writes the terms at %s", architect.level))
-	return s.inPlace(ctx, func(at place) error {
+	return s.inWorkdir(ctx, func(at workdir) error {
 		turn, reply, err := s.ask(ctx, architect, headless.Call{
 			Dir: at.dir, Prompt: architectOrders + "\n\n" + s.brief(), Level: architect.level, ReadOnly: true,
 		})
@@ -79,7 +79,7 @@ func (s *solver) writeTerms(ctx context.Context) error {
 // attempt does one rung. With an error the result is Stopped, or Passed for work that could not be applied.
 func (s *solver) attempt(ctx context.Context, who seat, rung level.Level) (Attempt, error) {
 	a := Attempt{Turn: Turn{Seat: who.name, Level: rung}, Result: ladder.Stopped}
-	err := s.inPlace(ctx, func(at place) error {
+	err := s.inWorkdir(ctx, func(at workdir) error {
 		work, err := s.work(ctx, &a, who, at)
 		if err != nil || a.Result != ladder.Passed || !s.Fresh {
 			return err
@@ -90,7 +90,7 @@ func (s *solver) attempt(ctx context.Context, who seat, rung level.Level) (Attem
 }
 
 // work has the agent, the check and the judge take their turns. It returns the state that the agent left.
-func (s *solver) work(ctx context.Context, a *Attempt, who seat, at place) (workspace.Snapshot, error) {
+func (s *solver) work(ctx context.Context, a *Attempt, who seat, at workdir) (workspace.Snapshot, error) {
 	call := headless.Call{Dir: at.dir, Level: a.Level}
 	// Another model has no cache to keep, and cannot use this one's reasoning.
 	if !s.Fresh && who.named == s.named {
@@ -126,7 +126,7 @@ func (s *solver) work(ctx context.Context, a *Attempt, who seat, at place) (work
 	return work, nil
 }
 
-func (s *solver) runCheck(ctx context.Context, a *Attempt, at place) (passed bool, err error) {
+func (s *solver) runCheck(ctx context.Context, a *Attempt, at workdir) (passed bool, err error) {
 	s.Progress("running the check")
 	started := time.Now()
 	result, err := s.check.Run(ctx, at.dir)
@@ -142,7 +142,7 @@ func (s *solver) runCheck(ctx context.Context, a *Attempt, at place) (passed boo
 }
 
 // judge sets the result of an attempt whose check passed. Anything but a plain approval is a rejection.
-func (s *solver) judge(ctx context.Context, a *Attempt, at place, work workspace.Snapshot) error {
+func (s *solver) judge(ctx context.Context, a *Attempt, at workdir, work workspace.Snapshot) error {
 	var diff string
 	if work != "" {
 		diff, _ = at.tree.Diff(ctx, s.base, work) // Without it the judge reads the files.
@@ -170,20 +170,20 @@ func (s *solver) judge(ctx context.Context, a *Attempt, at place, work workspace
 	return nil
 }
 
-// apply brings passing work home, and checks it again if the user's files have moved on.
-func (s *solver) apply(ctx context.Context, from place, work workspace.Snapshot) error {
+// apply copies passing work to the user's folder, and checks it again if the user's files have changed meanwhile.
+func (s *solver) apply(ctx context.Context, from workdir, work workspace.Snapshot) error {
 	if work == "" {
 		var err error
 		if work, err = from.tree.Snapshot(context.WithoutCancel(ctx)); err != nil {
 			return fmt.Errorf("read the passing change: %w: run again without --fresh", err)
 		}
 	}
-	movedOn := s.snapshot(ctx, s.tree) != s.base
+	changed := s.snapshot(ctx, s.tree) != s.base
 	if err := s.tree.Apply(s.base, work); err != nil {
 		return err
 	}
 	s.Progress("the passing change is applied")
-	if !movedOn {
+	if !changed {
 		return nil
 	}
 	s.Progress("your files changed meanwhile, so the check runs once more")

@@ -29,8 +29,8 @@ type seat struct {
 	model catalog.Model
 	// named is the model to ask the client for. Empty leaves it its own.
 	named string
-	// pin and ceiling are the ends that the user set. Rungs stand in for the default ones.
-	pin, ceiling level.Level
+	// floor and ceiling are Unset unless the user set them, since the rungs replace the default band.
+	floor, ceiling level.Level
 	// level is the one for a seat that is not on the ladder.
 	level level.Level
 }
@@ -47,10 +47,10 @@ func newRoster(cfg *config.Config, models router.Catalog, clientModel string) (r
 	seats := map[string]seat{}
 	var names []string
 	for _, s := range cfg.Roster() {
-		pin, ceiling := cfg.SeatEnds(s.Name)
+		floor, ceiling := cfg.SeatEnds(s.Name)
 		model := models.Lookup(cmp.Or(s.Model, clientModel), time.Now())
 		at := offered(model, s.Band(level.Unset).Floor)
-		seats[s.Name], names = seat{s.Name, model, s.Model, pin, ceiling, at}, append(names, s.Name)
+		seats[s.Name], names = seat{s.Name, model, s.Model, floor, ceiling, at}, append(names, s.Name)
 	}
 	r := roster{architect: seats[architectSeat], retry: seats[retrySeat], judge: seats[judgeSeat], given: config.Ladder.Get(cfg)}
 	for _, name := range config.Workers.Get(cfg) {
@@ -78,7 +78,7 @@ func (r roster) rungs(worker seat) ladder.Rungs {
 		if i > 0 && s.model.ID == worker.model.ID {
 			rung = max(rung, rungs[i-1])
 		}
-		rungs[i] = offered(s.model, min(max(rung, s.pin), s.ceiling.Or(level.Max)))
+		rungs[i] = offered(s.model, min(max(rung, s.floor), s.ceiling.Or(level.Max)))
 	}
 	return rungs
 }

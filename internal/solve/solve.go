@@ -25,6 +25,8 @@ type Job struct {
 	// Fresh starts each rung from the original state, in a worktree of its own.
 	Fresh            bool
 	Architect, Judge bool
+	// PermissionFiles go with it into that worktree, where an agent could otherwise do more.
+	PermissionFiles []string
 	// A zero limit is none.
 	MaxCost float64
 	MaxTime time.Duration
@@ -94,7 +96,7 @@ func (s *solver) prepare(ctx context.Context) (err error) {
 	}
 	s.Progress("trying the check before any model call")
 	var result check.Result
-	err = s.inPlace(ctx, func(at place) error {
+	err = s.inWorkdir(ctx, func(at workdir) error {
 		result, err = s.check.Probe(ctx, at.dir)
 		return err
 	})

@@ -45,8 +45,8 @@ func (s Set) Sample(ctx context.Context, sampling Sampling) (Set, transcript.Sum
 		slices.SortFunc(drawn, func(a, b *Case) int { return strings.Compare(rank(a), rank(b)) })
 		drawn = drawn[:min(len(drawn), sampling.Count)]
 	}
-	follow := func() func(transcript.Request) *Case { return (&follower{admits: sampling.Admits}).next }
-	summary, err := transcript.Scan(ctx, sampling.Files, transcript.Options{Formats: sampling.Formats, EvidenceOnly: true}, follow, func(c *Case) {
+	start := func() func(transcript.Request) *Case { return (&history{admits: sampling.Admits}).next }
+	summary, err := transcript.Scan(ctx, sampling.Files, transcript.Options{Formats: sampling.Formats, EvidenceOnly: true}, start, func(c *Case) {
 		switch {
 		case c == nil || have[c.ID]:
 		case slices.ContainsFunc(sampling.Corrections, c.isOf):
@@ -70,24 +70,24 @@ func rank(c *Case) string {
 	return string(hash[:])
 }
 
-// follower keeps one transcript's history, for the classifiers that read more than the previous exchange.
-type follower struct {
+// history keeps one transcript's history, for the classifiers that read more than the previous exchange.
+type history struct {
 	admits    func(transcript.Request) bool
 	exchanges []classify.Exchange
 	turn      classify.TurnSummary
 }
 
 // next returns a case for a request that starts a typed turn, and nil for any other.
-func (f *follower) next(request transcript.Request) *Case {
+func (h *history) next(request transcript.Request) *Case {
 	st := request.Step
 	if st.Loop != step.Main {
 		return nil
 	}
 	if st.Kind != step.Prompt {
-		f.turn.Requests++
+		h.turn.Requests++
 		for _, tool := range st.Tools {
 			if tool.Result == step.Failed {
-				f.turn.FailedTools++
+				h.turn.FailedTools++
 			}
 		}
 		return nil
@@ -95,13 +95,13 @@ func (f *follower) next(request transcript.Request) *Case {
 	c := &Case{
 		ID: st.ID, Conversation: st.Conversation, Time: request.Time,
 		Input: classify.Input{Prompt: st.Text, PreviousPrompt: st.PreviousPrompt, PreviousAnswer: st.PreviousAnswer},
-		Older: slices.Clone(f.exchanges), Requests: f.turn.Requests, FailedTools: f.turn.FailedTools, Interrupted: st.Interrupted,
+		Older: slices.Clone(h.exchanges), Requests: h.turn.Requests, FailedTools: h.turn.FailedTools, Interrupted: st.Interrupted,
 	}
-	f.turn = classify.TurnSummary{Requests: 1}
+	h.turn = classify.TurnSummary{Requests: 1}
 	if st.PreviousPrompt != "" {
-		f.exchanges = append(f.exchanges[max(0, len(f.exchanges)-olderKept+1):], classify.Exchange{Prompt: st.PreviousPrompt, Answer: st.PreviousAnswer})
+		h.exchanges = append(h.exchanges[max(0, len(h.exchanges)-olderKept+1):], classify.Exchange{Prompt: st.PreviousPrompt, Answer: st.PreviousAnswer})
 	}
-	if strings.TrimSpace(st.Text) == "" || f.admits != nil && !f.admits(request) {
+	if strings.TrimSpace(st.Text) == "" || !h.admits(request) {
 		return nil
 	}
 	return c

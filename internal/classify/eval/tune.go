@@ -124,7 +124,7 @@ func (a adjustment) apply(e example) model.Scores {
 
 // fit minimises log loss plus the prior by AdaGrad, over all examples at once so that their order does not matter.
 func fit(examples []example) adjustment {
-	learned, travelled := adjustment{}, adjustment{}
+	learned, sumSquares := adjustment{}, adjustment{}
 	for range epochs {
 		gradient := adjustment{}
 		for _, e := range examples {
@@ -139,13 +139,13 @@ func fit(examples []example) adjustment {
 			}
 		}
 		for index, slope := range gradient {
-			weights, squares := learned[index], travelled[index]
+			weights, squares := learned[index], sumSquares[index]
 			for k := range weights {
 				slope[k] += weights[k] / (priorSpread * priorSpread)
 				squares[k] += slope[k] * slope[k]
 				weights[k] -= stepSize * slope[k] / math.Sqrt(1+squares[k])
 			}
-			learned[index], travelled[index] = weights, squares
+			learned[index], sumSquares[index] = weights, squares
 		}
 	}
 	return learned

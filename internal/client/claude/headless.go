@@ -23,10 +23,11 @@ var driver = headless.Driver{
 		"-c", "--continue", "-r", "--resume", "--session-id", "--no-session-persistence", "--output-format", "--input-format",
 		"-w", "--worktree", "--bg", "--background", "--cloud",
 	},
-	AllowEdits: "end the command with `-- --permission-mode acceptEdits`",
-	Model:      headlessModel,
-	Prepare:    prepareHeadless,
-	Read:       readEvent,
+	PermissionFiles: []string{".claude/settings.json", ".claude/settings.local.json"},
+	AllowEdits:      "end the command with `-- --permission-mode acceptEdits`",
+	Model:           headlessModel,
+	Prepare:         prepareHeadless,
+	Read:            readEvent,
 }
 
 var (

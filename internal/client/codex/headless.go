@@ -16,11 +16,12 @@ import (
 )
 
 var driver = headless.Driver{
-	Reserved:   []string{"exec", "resume", "--json", "--ephemeral", "-C", "--cd", "--worktree"},
-	AllowEdits: "end the command with `-- --sandbox workspace-write`",
-	Model:      headlessModel,
-	Prepare:    prepareHeadless,
-	Read:       readEvent,
+	Reserved:        []string{"exec", "resume", "--json", "--ephemeral", "-C", "--cd", "--worktree"},
+	PermissionFiles: []string{".codex/config.toml"},
+	AllowEdits:      "end the command with `-- --sandbox workspace-write`",
+	Model:           headlessModel,
+	Prepare:         prepareHeadless,
+	Read:            readEvent,
 }
 
 func headlessModel(args launch.Args) string {

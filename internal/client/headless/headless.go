@@ -69,6 +69,8 @@ type Driver struct {
 	Reserved []string
 	// AllowEdits is what a user adds to let the client edit files.
 	AllowEdits string
+	// PermissionFiles lie in a project, are often ignored by git, and may hold rules that deny.
+	PermissionFiles []string
 	// Model returns the client's own, as far as its arguments and settings say.
 	Model   func(launch.Args) string
 	Prepare func(t *Turn) (launch.Plan, error)

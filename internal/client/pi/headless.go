@@ -17,11 +17,12 @@ import (
 )
 
 var driver = headless.Driver{
-	Reserved:   []string{"-c", "--continue", "-r", "--resume", "--session", "--session-id", "--fork", "--no-session", "--mode"},
-	AllowEdits: "see that its tools include edit and write",
-	Model:      headlessModel,
-	Prepare:    prepareHeadless,
-	Read:       readEvent,
+	Reserved:        []string{"-c", "--continue", "-r", "--resume", "--session", "--session-id", "--fork", "--no-session", "--mode"},
+	PermissionFiles: []string{".pi/settings.json"},
+	AllowEdits:      "see that its tools include edit and write",
+	Model:           headlessModel,
+	Prepare:         prepareHeadless,
+	Read:            readEvent,
 }
 
 // redirectExtension is an extension, since pi has no flag or variable for a base URL.

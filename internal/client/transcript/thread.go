@@ -60,14 +60,6 @@ func Bounded[T any](list []T, item T) []T {
 	return append(list, item)
 }
 
-// cut keeps both ends of a long text.
-func cut(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return redact.Cut(text, limit)
-}
-
 // Touch notes the time of an event, if the log gives one.
 func (t *Thread) Touch(at time.Time) {
 	if !at.IsZero() {
@@ -77,13 +69,13 @@ func (t *Thread) Touch(at time.Time) {
 
 // AddTyped notes the user's own words. Behind tool results they join the running turn.
 func (t *Thread) AddTyped(text string, at time.Time) {
-	t.typed = Bounded(t.typed, cut(text, maxText))
+	t.typed = Bounded(t.typed, redact.Cut(text, maxText))
 	t.Touch(at)
 }
 
 // AddNotice notes a message that the client wrote under the user's name.
 func (t *Thread) AddNotice(text string, at time.Time) {
-	t.notices = Bounded(t.notices, cut(text, maxText))
+	t.notices = Bounded(t.notices, redact.Cut(text, maxText))
 	t.Touch(at)
 }
 
@@ -117,7 +109,7 @@ func (t *Thread) Say(text string) {
 	if t.said != "" {
 		text = t.said + "\n" + text
 	}
-	t.said = cut(text, maxText)
+	t.said = redact.Cut(text, maxText)
 	t.answer = t.said
 }
 

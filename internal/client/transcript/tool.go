@@ -3,6 +3,7 @@ package transcript
 import (
 	"effort/internal/client/toolcall"
 	"effort/internal/router/step"
+	"effort/internal/support/redact"
 	"effort/internal/wire"
 )
 
@@ -15,7 +16,7 @@ func (out Sink) Tool(c toolcall.Call, result wire.Value) step.Tool {
 	if !result.IsString() {
 		output = TextOf(result)
 	}
-	c.Output = cut(output, step.MaxOutput)
+	c.Output = redact.Cut(output, step.MaxOutput)
 	tool := c.Tool()
 	if out.EvidenceOnly && tool.Source == "" {
 		tool.Output = ""

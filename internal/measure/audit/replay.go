@@ -15,35 +15,25 @@ import (
 	"effort/internal/router/step"
 )
 
-// The scenarios, in this order: the router under each goal, goal save with every change free, each fixed level, and
-// low on every clean step.
 var (
 	goals       = [...]policy.Goal{policy.Save, policy.Balanced, policy.Quality}
 	fixedLevels = [...]level.Level{level.Low, level.Medium, level.High, level.XHigh}
 )
 
+// CacheKept names the estimate for goal save on models that change level without losing the cache.
+const CacheKept = "save, cache kept"
+
+// scenarios names the estimates. The constants below are indexes into it.
+var scenarios = [cleanSteps + 1]string{
+	"goal save", "goal balanced", "goal quality", CacheKept,
+	"fixed low", "fixed medium", "fixed high", "fixed xhigh", "low on clean steps",
+}
+
 const (
 	cacheKept  = len(goals)
 	firstFixed = cacheKept + 1
 	cleanSteps = firstFixed + len(fixedLevels)
-	scenarios  = cleanSteps + 1
 )
-
-// CacheKept names the estimate for goal save on models that change level without losing the cache.
-const CacheKept = "save, cache kept"
-
-func scenarioName(i int) string {
-	switch {
-	case i < len(goals):
-		return "goal " + string(goals[i])
-	case i == cacheKept:
-		return CacheKept
-	case i < cleanSteps:
-		return "fixed " + fixedLevels[i-firstFixed].String()
-	default:
-		return "low on clean steps"
-	}
-}
 
 // entry is one replayed request. It holds none of the conversation's text.
 type entry struct {
@@ -66,7 +56,7 @@ type entry struct {
 	// wanted and delivery are the router's, under the user's goal.
 	wanted   level.Level
 	delivery shift.Delivery
-	would    [scenarios]alternative
+	would    [len(scenarios)]alternative
 }
 
 // alternative is a request under a scenario: its level, and the dollars of cache that reaching it would lose.

@@ -19,7 +19,7 @@ type tally struct {
 	clients, models, levels map[string]*Spend
 	losses                  map[string]*CacheLoss
 	limits                  map[string]*Limit
-	moves                   [scenarios]moves
+	moves                   [len(scenarios)]moves
 	// judged counts the requests of judged turns by the classifier's level, and had by client and their own level.
 	judged byLevel
 	had    map[string]*byLevel
@@ -157,21 +157,21 @@ func (t *tally) finish(startAtLevel map[string]string) Audit {
 	}
 	a.Picks.Hard, a.Picks.Below = percent(hard, all), percent(t.below, a.Picks.Turns)
 	for i := range t.moves {
-		a.Estimates = append(a.Estimates, t.moves[i].estimate(scenarioName(i), a.Totals, a.Picks.Turns))
+		a.Estimates = append(a.Estimates, t.moves[i].estimate(scenarios[i], a.Totals, a.Picks.Turns))
 	}
-	client, usual := t.habit(a.Clients)
+	client, usual := t.usualLevel(a.Clients)
 	a.Recommendation = new(recommend(a, client, usual, startAtLevel[client]))
 	return a
 }
 
-// habit returns the dearest client that has judged work, and the level that most of that work had.
-func (t *tally) habit(dearestFirst []Spend) (client string, usual level.Level) {
-	for _, spend := range dearestFirst {
+// usualLevel returns the costliest client that has judged work, and the level that most of that work had.
+func (t *tally) usualLevel(costliestFirst []Spend) (client string, usual level.Level) {
+	for _, spend := range costliestFirst {
 		if had := t.had[spend.Name]; had != nil {
 			return spend.Name, level.Level(slices.Index(had[:], slices.Max(had[:])))
 		}
 	}
-	return dearestFirst[0].Name, level.Unset
+	return costliestFirst[0].Name, level.Unset
 }
 
 func inOrder[T any](m map[string]*T) []T {
@@ -182,7 +182,7 @@ func inOrder[T any](m map[string]*T) []T {
 	return values
 }
 
-// ranked names the groups, and puts the dearest first.
+// ranked names the groups, and puts the costliest first.
 func ranked(groups map[string]*Spend) []Spend {
 	for name, group := range groups {
 		group.Name = name

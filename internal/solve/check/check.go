@@ -2,6 +2,7 @@
 package check
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -104,10 +105,7 @@ func (r Result) Ending() string {
 }
 
 func (r Result) complaint() string {
-	line := missingProgram.FindString(r.Output)
-	if line == "" {
-		line = r.Output
-	}
+	line := cmp.Or(missingProgram.FindString(r.Output), r.Output)
 	if line == "" {
 		return "it " + r.Ending()
 	}

@@ -3,7 +3,6 @@ package check
 import (
 	"fmt"
 	"regexp"
-	"strings"
 
 	"effort/internal/support/redact"
 )
@@ -13,6 +12,8 @@ var (
 	mention = regexp.MustCompile(`(^|[^\pL\pN])@`)
 	// keyword makes Claude Code change its effort or its mode.
 	keyword = regexp.MustCompile(`(?i)(ultra)(think|code|plan|review)`)
+
+	backticks = regexp.MustCompile("`+")
 )
 
 // Report tells an agent of a failed run.
@@ -31,13 +32,9 @@ func (c Check) Quoted() string { return Quote(redact.Text(c.Command)) }
 func Quote(text string) string {
 	text = mention.ReplaceAllString(text, `$1\@`)
 	text = keyword.ReplaceAllString(text, "$1-$2")
-	longest, run := 2, 0
-	for _, r := range text {
-		if run++; r != '`' {
-			run = 0
-		}
-		longest = max(longest, run)
+	fence := "```"
+	for _, run := range backticks.FindAllString(text, -1) {
+		fence = max(fence, run+"`")
 	}
-	fence := strings.Repeat("`", longest+1)
 	return fence + "\n" + text + "\n" + fence
 }

@@ -13,9 +13,6 @@ var identity = []string{
 	"GIT_AUTHOR_NAME=effort", "GIT_AUTHOR_EMAIL=effort@localhost", "GIT_COMMITTER_NAME=effort", "GIT_COMMITTER_EMAIL=effort@localhost",
 }
 
-// permissionFiles are often ignored, and may hold rules that deny. Without them an agent could do more in a copy.
-var permissionFiles = []string{".claude/settings.json", ".claude/settings.local.json", ".codex/config.toml", ".pi/settings.json"}
-
 // Copy is a git worktree in a temporary folder.
 type Copy struct {
 	Tree
@@ -23,7 +20,8 @@ type Copy struct {
 }
 
 // Copy checks a snapshot out in a new worktree, as a commit on top of HEAD and on no branch. Remove it after use.
-func (t Tree) Copy(ctx context.Context, from Snapshot) (*Copy, error) {
+// The ignored files are copied too, from the root and from Dir, where they exist.
+func (t Tree) Copy(ctx context.Context, from Snapshot, ignored ...string) (*Copy, error) {
 	args := []string{"commit-tree", "--no-gpg-sign", "-m", "Uncommitted work", string(from)}
 	// A new repository has no HEAD.
 	if head, err := t.git(ctx, nil, "rev-parse", "--verify", "HEAD"); err == nil {
@@ -38,18 +36,18 @@ func (t Tree) Copy(ctx context.Context, from Snapshot) (*Copy, error) {
 		return nil, err
 	}
 	c := &Copy{Tree{dir, t.prefix}, t}
-	if err := c.fill(ctx, commit); err != nil {
+	if err := c.fill(ctx, commit, ignored); err != nil {
 		return nil, errors.Join(err, c.Remove())
 	}
 	return c, nil
 }
 
-func (c *Copy) fill(ctx context.Context, commit string) error {
+func (c *Copy) fill(ctx context.Context, commit string, ignored []string) error {
 	if _, err := c.origin.git(ctx, nil, "worktree", "add", "--quiet", "--detach", c.root, commit); err != nil {
 		return err
 	}
 	for _, folder := range []string{"", c.prefix} {
-		for _, file := range permissionFiles {
+		for _, file := range ignored {
 			path := filepath.Join(folder, file)
 			if _, err := os.Lstat(filepath.Join(c.root, path)); err == nil {
 				continue

@@ -40,7 +40,7 @@ func workOnACopy(t *testing.T, agent, user string) (project string, err error) {
 
 	tree := must(Open(t.Context(), filepath.Join(project, "sub")))
 	base := must(tree.Snapshot(t.Context()))
-	copied := must(tree.Copy(t.Context(), base))
+	copied := must(tree.Copy(t.Context(), base, ".claude/settings.local.json"))
 	shell(t, copied.Dir(), "test -f 'ü b'; cd ..; grep unstaged staged; grep deny .claude/settings.local.json; "+agent)
 	shell(t, project, user)
 	err = tree.Apply(base, must(copied.Snapshot(t.Context())))
