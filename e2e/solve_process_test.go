@@ -76,3 +76,10 @@ func TestSolveFreshChecksAgainWithTheUsersNewEdits(t *testing.T) {
 	}
 	w.Run("ls", "fixed", "breaks").OK()
 }
+
+func TestSolveFreshKeepsIgnoredPermissions(t *testing.T) {
+	w := withFakeClaude(t, `grep -q deny .claude/settings.local.json && touch fixed`)
+	w.WriteFile(".gitignore", ".claude\n")
+	w.WriteFile(".claude/settings.local.json", `{"permissions":{"deny":["Bash"]}}`)
+	w.Effort("solve", "--fresh", "--check", "test -f fixed", "claude", "task").OK()
+}

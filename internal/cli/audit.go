@@ -31,10 +31,7 @@ type auditFlags struct {
 
 func newAuditCommand() *cobra.Command {
 	var flags auditFlags
-	var titles []string
-	for _, c := range audited() {
-		titles = append(titles, c.Title)
-	}
+	titles := auditedTitles()
 	last := len(titles) - 1
 	cmd := &cobra.Command{
 		Use:   "audit [PATH...]",
@@ -54,6 +51,13 @@ func newAuditCommand() *cobra.Command {
 // audited lists the clients in the audit's order: first those that solve can drive too.
 func audited() []client.Client {
 	return append(drivable(), slices.DeleteFunc(slices.Clone(known.Clients), func(c client.Client) bool { return c.Headless != nil })...)
+}
+
+func auditedTitles() (titles []string) {
+	for _, c := range audited() {
+		titles = append(titles, c.Title)
+	}
+	return titles
 }
 
 func namesOf(clients []client.Client) (names []string) {
@@ -101,7 +105,7 @@ func runAudit(cmd *cobra.Command, paths []string, flags auditFlags) error {
 	if err != nil {
 		return err
 	}
-	return printReport(cmd, flags.asJSON, result, report.AuditText(result, searched, now))
+	return printReport(cmd, flags.asJSON, result, report.AuditText(result, searched, auditedTitles(), now))
 }
 
 func (f auditFlags) filter(now time.Time) (filter audit.Filter, err error) {

@@ -11,13 +11,15 @@ import (
 
 	"effort/internal/client/transcript"
 	"effort/internal/measure/audit"
+	"effort/internal/support/spelling"
 )
 
-// AuditText shows an audit on one screen, 80 columns wide. searched are the places that were looked in.
-func AuditText(a audit.Audit, searched []string, now time.Time) string {
+// AuditText shows an audit on one screen, 80 columns wide. searched are the paths that were looked in,
+// and clients the titles of those whose logs can be read.
+func AuditText(a audit.Audit, searched, clients []string, now time.Time) string {
 	var page auditPage
 	if a.Totals.Requests == 0 {
-		page.nothingFound(a, searched)
+		page.nothingFound(a, searched, clients)
 		page.gaps(a.Read)
 		return page.String()
 	}
@@ -34,16 +36,16 @@ func AuditText(a audit.Audit, searched []string, now time.Time) string {
 	return page.String()
 }
 
-func (p *auditPage) nothingFound(a audit.Audit, searched []string) {
+func (p *auditPage) nothingFound(a audit.Audit, searched, clients []string) {
 	if a.Filtered > 0 {
 		p.paragraph(fmt.Sprintf("The filters leave out every one of %s. Widen or drop --since, --project and --client.", count(a.Filtered, "request")))
 		return
 	}
 	p.paragraph("No model requests found. Looked in:")
-	for _, place := range searched {
-		p.WriteString("  " + Clean(place) + "\n")
+	for _, path := range searched {
+		p.WriteString("  " + Clean(path) + "\n")
 	}
-	p.paragraph("Work with Claude Code, Codex, pi, Gemini CLI or opencode for a while and audit again, or name their logs:")
+	p.paragraph("Work with " + spelling.Or(clients) + " for a while and audit again, or name their logs:")
 	p.WriteString("  effort audit PATH...\n")
 }
 
