@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"effort/internal/classify"
+	"effort/internal/client/habit"
 	"effort/internal/config"
 	"effort/internal/router"
 	"effort/internal/solve/followup"
@@ -27,6 +28,8 @@ type App struct {
 	Store *store.Store
 	// Log receives faults of ours, never prompts or credentials.
 	Log *slog.Logger
+	// Clients holds the habits of the clients, for the doors. Whoever opens an app to serve requests sets it.
+	Clients habit.Set
 
 	current atomic.Pointer[loaded]
 	// reloaded is the time of the last request for a reload that was seen.

@@ -72,6 +72,7 @@ func runClient(cmd *cobra.Command, args []string) error {
 	signals, release := launch.CatchSignals()
 	defer release()
 	a := app.Open(cfg, nil)
+	a.Clients = known.Habits()
 	// The terminal is the client's, so what a library logs goes to our file too.
 	slog.SetDefault(a.Log)
 	r := clientRun{cmd: cmd, app: a, signals: signals}

@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"effort/internal/app"
+	"effort/internal/client/known"
 	"effort/internal/config"
 	"effort/internal/door/gateway"
 	"effort/internal/door/listen"
@@ -64,7 +65,7 @@ func serve(cmd *cobra.Command, _ []string) error {
 	defer signal.Stop(s.signals)
 
 	tuneCollector()
-	g := gateway.Open(cfg, s.log)
+	g := gateway.Open(cfg, s.log, known.Habits())
 	if a := g.Sole(); a != nil {
 		s.greet(a)
 	}

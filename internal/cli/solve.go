@@ -67,6 +67,7 @@ func (c *solveCommand) run(cmd *cobra.Command, args []string) error {
 	ctx, release := untilSignal(cmd.Context())
 	defer release()
 	a := app.Open(cfg, nil)
+	a.Clients = known.Habits()
 	defer a.Close()
 	slog.SetDefault(a.Log)
 

@@ -4,6 +4,7 @@ package client
 import (
 	"github.com/spf13/cobra"
 
+	"effort/internal/client/habit"
 	"effort/internal/client/headless"
 	"effort/internal/client/install"
 	"effort/internal/client/launch"
@@ -23,6 +24,8 @@ type Client struct {
 	StartAtLevel string
 	// SessionVariables hold the conversation's id in the shell commands that it runs.
 	SessionVariables []string
+	// Habits are how it shows itself in its model requests.
+	Habits *habit.Habits
 	// Headless drives it for `effort solve`. It is nil for a client that cannot be driven.
 	Headless *headless.Driver
 

@@ -1,5 +1,5 @@
 // Package wire reads model requests and replies in place, and changes a request by splicing bytes into it.
-// Each API is a Dialect in a sub-package, which registers itself when imported.
+// Each API is a Dialect in a sub-package, and package dialects lists them.
 package wire
 
 import (
@@ -80,29 +80,4 @@ type Provider struct {
 // A Location is a URL in three parts. A client's base URL stands for Origin and Root together.
 type Location struct {
 	Origin, Root, Path string
-}
-
-var dialects []Dialect
-
-// Register adds a dialect. Call it from init.
-func Register(d Dialect) { dialects = append(dialects, d) }
-
-// Find returns the provider that a request is for, and its dialect if it is a model call.
-// Both are nil when no dialect's provider takes the request.
-func Find(r *http.Request) (*Provider, Dialect) {
-	var claimant, fallback *Provider
-	for _, d := range dialects {
-		switch provider := d.Provider(); {
-		case d.Matches(r.URL.Path):
-			return provider, d
-		case provider.Claims == nil:
-			fallback = provider
-		case provider.Claims(r):
-			claimant = provider
-		}
-	}
-	if claimant != nil {
-		return claimant, nil
-	}
-	return fallback, nil
 }

@@ -11,6 +11,8 @@ import (
 
 	"effort/internal/app"
 	"effort/internal/client"
+	"effort/internal/client/claude/habits"
+	"effort/internal/client/habit"
 	"effort/internal/client/launch"
 	"effort/internal/config"
 	"effort/internal/router/policy"
@@ -64,6 +66,7 @@ func attach(cmd *cobra.Command, settings client.Settings, interactive bool) erro
 		return greet(modLaunch{})
 	}
 	a := app.Open(cfg, nil)
+	a.Clients = habit.Set{habits.Habits}
 	if skipped {
 		// Nobody is there to be told. The note is saved first, because a short run may end soon after the greeting.
 		noteUnrouted(ctx, a, "", "it was started with -p or by the Agent SDK",

@@ -3,16 +3,18 @@ package claude
 
 import (
 	"effort/internal/client"
+	"effort/internal/client/claude/habits"
 	"effort/internal/client/install"
 )
 
 // Client describes Claude Code.
 var Client = client.Client{
-	Name:         "claude",
+	Name:         habits.Habits.Name,
 	Title:        "Claude Code",
 	Transcripts:  transcripts,
 	StartAtLevel: "claude --effort ",
 	Headless:     &driver,
+	Habits:       habits.Habits,
 
 	SessionVariables: []string{"CLAUDE_CODE_SESSION_ID"},
 

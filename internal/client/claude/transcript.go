@@ -9,13 +9,13 @@ import (
 	"strings"
 	"time"
 
+	"effort/internal/client/claude/habits"
 	"effort/internal/client/toolcall"
 	"effort/internal/client/transcript"
 	"effort/internal/router/level"
 	"effort/internal/router/step"
 	"effort/internal/wire"
 	"effort/internal/wire/anthropic"
-	"effort/internal/wire/dialog"
 )
 
 var transcripts = transcript.Format{
@@ -63,7 +63,7 @@ func (c *reader) Read(r *transcript.Row) {
 		c.readUser(r)
 	case "attachment":
 		if attachment := transcript.Split(r.Get("attachment")); attachment.Is("type", "queued_command") {
-			readLoggedText(c.thread(r), attachment, dialog.Unwrap(transcript.TextOf(attachment.Get("prompt"))), r.Time("timestamp"))
+			readLoggedText(c.thread(r), attachment, habits.Unwrap(transcript.TextOf(attachment.Get("prompt"))), r.Time("timestamp"))
 		}
 	case "system":
 		if r.Is("subtype", "compact_boundary") {
@@ -195,7 +195,7 @@ func (c *reader) readUser(r *transcript.Row) {
 	}
 	var texts []string
 	keep := func(text string) {
-		words := dialog.Unwrap(text)
+		words := habits.Unwrap(text)
 		if (words != "" || text == "") && !wire.HasPrefix(strings.TrimSpace(words), loggedInjections...) {
 			texts = append(texts, words)
 		}

@@ -1,15 +1,19 @@
 // Package codex is what effort knows about Codex.
 package codex
 
-import "effort/internal/client"
+import (
+	"effort/internal/client"
+	"effort/internal/client/codex/habits"
+)
 
 // Client describes Codex.
 var Client = client.Client{
-	Name:         "codex",
+	Name:         habits.Habits.Name,
 	Title:        "Codex",
 	Transcripts:  transcripts,
 	StartAtLevel: "codex -c model_reasoning_effort=",
 	Headless:     &driver,
+	Habits:       habits.Habits,
 
 	// A subagent has a thread of its own within its parent's session.
 	SessionVariables: []string{"CODEX_THREAD_ID", "CODEX_SESSION_ID"},

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"effort/internal/app"
+	"effort/internal/client/codex/habits"
 	"effort/internal/config"
 	"effort/internal/door/slash"
 	"effort/internal/router"
@@ -19,7 +20,6 @@ import (
 	"effort/internal/router/step"
 	"effort/internal/view/report"
 	"effort/internal/wire/openai"
-	"effort/internal/wire/responses"
 )
 
 // Codex refuses slash commands that it does not know, so the command is typed as in a shell.
@@ -111,7 +111,7 @@ func (s *hookSession) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 func (s *hookSession) answer(ctx context.Context, event hookEvent) hookAnswer {
 	a := s.app
-	if typed := routeLine.FindStringSubmatch(responses.OwnWords(event.Prompt)); typed != nil {
+	if typed := routeLine.FindStringSubmatch(habits.OwnWords(event.Prompt)); typed != nil {
 		runner := slash.Runner{Router: a.Router, Store: a.Store, Config: a.Config, Reload: a.Reload, Prefix: routePrefix, KeepsModel: true}
 		request := slash.Request{Conversation: event.Conversation, Name: "route", Args: typed[1], Provider: openai.Provider.Name}
 		reply := inCodexWords.Replace(runner.Run(ctx, request).Text)

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"effort/internal/client/codex/habits"
 	"effort/internal/client/transcript"
 	"effort/internal/router/level"
 	"effort/internal/router/step"
@@ -152,7 +153,7 @@ func (c *reader) limitsOf(report wire.Value, at time.Time) []step.RateLimit {
 func (c *reader) readItem(item transcript.Object, whole wire.Value, at time.Time) {
 	switch kind := item.Text("type"); {
 	case item.Is("role", "user"):
-		c.readUser(responses.ReadUserMessage(whole), at)
+		c.readUser(responses.ReadUserMessage(habits.Habits, whole), at)
 	case item.Is("role", "assistant"):
 		c.reply(at)
 		c.Say(transcript.TextOf(item.Get("content")))

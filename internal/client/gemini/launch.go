@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/term"
 
+	"effort/internal/client/gemini/habits"
 	"effort/internal/client/launch"
 	"effort/internal/config"
 	"effort/internal/door/proxy"
@@ -75,7 +76,7 @@ func (s *currentConversation) annotate(st *step.Step) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	switch {
-	case st.Client != gemini.CLI:
+	case st.Client != habits.Habits.Name:
 		// A program that the agent started has inherited the base URL.
 		st.Bypass = true
 	case st.Loop == step.Main:

@@ -9,6 +9,7 @@ import (
 	"effort/internal/client/claude"
 	"effort/internal/client/codex"
 	"effort/internal/client/gemini"
+	"effort/internal/client/habit"
 	"effort/internal/client/opencode"
 	"effort/internal/client/pi"
 	"effort/internal/client/transcript"
@@ -51,4 +52,14 @@ func SessionVariables() (names []string) {
 		names = append(names, c.SessionVariables...)
 	}
 	return names
+}
+
+// Habits returns those of every client that has any.
+func Habits() (set habit.Set) {
+	for _, c := range Clients {
+		if c.Habits != nil {
+			set = append(set, c.Habits)
+		}
+	}
+	return set
 }

@@ -12,6 +12,7 @@ import (
 
 // Proxy returns a proxy for the run's client. Recipes build theirs here alone.
 func (r *Run) Proxy(options proxy.Options) http.Handler {
+	options.Clients = r.App.Clients
 	return proxy.New(r.App.Router, r.App.Store, r.App.Config, options)
 }
 

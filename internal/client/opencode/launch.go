@@ -8,10 +8,11 @@ import (
 	"strings"
 
 	"effort/internal/client/launch"
+	"effort/internal/client/opencode/habits"
 	"effort/internal/config"
 	"effort/internal/router/level"
 	"effort/internal/router/step"
-	"effort/internal/wire/dialog"
+	"effort/internal/wire"
 )
 
 func prepareLaunch(ctx context.Context, run *launch.Run) (launch.Plan, error) {
@@ -113,8 +114,8 @@ func (c localConfig) annotate(st *step.Step) {
 		st.Bypass = true
 		return
 	}
-	st.Client = dialog.Opencode
-	if dialog.IsSidePrompt(st.Text) {
+	st.Client = habits.Habits.Name
+	if wire.HasPrefix(st.Text, habits.Habits.SideOpenings...) {
 		st.Loop, st.Kind, st.Text, st.Queued = step.Side, step.Unknown, "", nil
 	}
 	if st.Model == c.modelID() {

@@ -9,11 +9,11 @@ import (
 	"strings"
 
 	"effort/internal/client/launch"
+	"effort/internal/client/opencode/habits"
 	"effort/internal/config"
 	"effort/internal/door/proxy"
 	"effort/internal/router"
 	"effort/internal/router/step"
-	"effort/internal/wire/dialog"
 )
 
 // provider is one of opencode's providers that the proxy can stand in front of.
@@ -57,7 +57,7 @@ func unroutedProvider(id string, why error) string {
 func countUnroutedProvider(ctx context.Context, run *launch.Run, conversation, id string, why error) {
 	cause, fix, _ := strings.Cut(why.Error(), ": ")
 	run.CountUnrouted(ctx, router.Unrouted{
-		Conversation: conversation, Client: dialog.Opencode, Cause: fmt.Sprintf("it uses the provider %q, and %s", id, cause), Fix: fix,
+		Conversation: conversation, Client: habits.Habits.Name, Cause: fmt.Sprintf("it uses the provider %q, and %s", id, cause), Fix: fix,
 	})
 }
 

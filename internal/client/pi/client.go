@@ -1,15 +1,19 @@
 // Package pi is what effort knows about pi.
 package pi
 
-import "effort/internal/client"
+import (
+	"effort/internal/client"
+	"effort/internal/client/pi/habits"
+)
 
 // Client describes pi.
 var Client = client.Client{
-	Name:         "pi",
+	Name:         habits.Habits.Name,
 	Title:        "pi",
 	Transcripts:  transcripts,
 	StartAtLevel: "pi --thinking ",
 	Headless:     &driver,
+	Habits:       habits.Habits,
 
 	SessionVariables: []string{"PI_SESSION_ID"},
 

@@ -30,7 +30,7 @@ func prepareLaunch(_ context.Context, run *launch.Run) (launch.Plan, error) {
 		args.IsCommand("auth", "config", "install", "list", "mcp", "remove", "uninstall", "update") {
 		return launch.Plan{}, launch.ErrNoModelCalls
 	}
-	server := &api.Server{Router: run.App.Router, Find: run.App.Store.Record, Log: run.App.Log}
+	server := &api.Server{Router: run.App.Router, Clients: run.App.Clients, Find: run.App.Store.Record, Log: run.App.Log}
 	address, err := run.ServeForNode(server.Handler())
 	if err != nil {
 		return launch.Plan{}, err

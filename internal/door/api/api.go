@@ -17,6 +17,7 @@ import (
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
+	"effort/internal/client/habit"
 	"effort/internal/router"
 	"effort/internal/router/record"
 	"effort/internal/skills"
@@ -34,6 +35,8 @@ const (
 // Server answers the API's routes. Its fields must not change after Register.
 type Server struct {
 	Router *router.Router
+	// Clients holds the habits of the clients whose adapters may call.
+	Clients habit.Set
 	// Find reads a stored record, for the outcome of a step that another process decided. It may be nil.
 	Find func(ctx context.Context, id string) (rec record.Record, found bool, err error)
 	// Flush commits queued writes. Set it only where another process could serve a conversation's next step.

@@ -18,6 +18,7 @@ import (
 	"effort/internal/router/level"
 	"effort/internal/router/policy"
 	"effort/internal/router/record"
+	"effort/internal/testkit/habitstest"
 )
 
 type oneModel struct{}
@@ -32,7 +33,7 @@ func newServer() *Server {
 		Catalog:    oneModel{},
 		Classifier: embedded.New(),
 	}
-	return &Server{Router: &router.Router{Store: &router.Memory{}, Settings: func() router.Settings { return settings }}}
+	return &Server{Clients: habitstest.All, Router: &router.Router{Store: &router.Memory{}, Settings: func() router.Settings { return settings }}}
 }
 
 func post(s *Server, path, body string) (int, gjson.Result) {

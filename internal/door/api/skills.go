@@ -4,9 +4,9 @@ import (
 	"net/http"
 	"path/filepath"
 
+	"effort/internal/client/habit"
 	"effort/internal/skills"
 	"effort/internal/skills/skilllog"
-	"effort/internal/wire/dialog"
 )
 
 // SkillText is text for the model: a hint, which may be empty, or a listing.
@@ -27,7 +27,7 @@ func (s *Server) postSkillPrompt(r *http.Request, prompt skills.Prompt) (any, er
 	if err := checkSkillScope(prompt.Conversation, prompt.Dir); err != nil {
 		return nil, err
 	}
-	prompt.Text = dialog.Unwrap(prompt.Text)
+	prompt.Text = s.Clients.Words(habit.Messages, habit.Typed, prompt.Text)
 	return SkillText{s.Skills.Hint(r.Context(), prompt)}, nil
 }
 

@@ -6,13 +6,11 @@ import (
 	"strings"
 	"time"
 
-	"effort/internal/client/toolcall"
 	"effort/internal/router/level"
 	"effort/internal/router/policy"
 	"effort/internal/router/shift"
 	"effort/internal/router/step"
 	"effort/internal/support/spelling"
-	"effort/internal/wire/dialog"
 )
 
 // Answer is the decision on a step.
@@ -47,12 +45,8 @@ type stepBody struct {
 
 func (s *Server) postStep(r *http.Request, body stepBody) (any, error) {
 	st := body.Step
-	if st.Client == dialog.ClaudeCode {
-		dialog.UnwrapStep(&st)
-	}
-	for i, tool := range st.Tools {
-		st.Tools[i] = toolcall.Settle(tool, st.Client == dialog.ClaudeCode || st.Client == dialog.Pi)
-	}
+	client := s.Clients.Named(st.Client)
+	client.Complete(&st)
 	if err := check(st); err != nil {
 		return nil, err
 	}
@@ -69,7 +63,7 @@ func (s *Server) postStep(r *http.Request, body stepBody) (any, error) {
 		// A request has shown how the client sends its level.
 	case model.Clients[st.Client].TopLevel:
 		st.Wire.InBand = new(false)
-	case model.InBandAssumed && st.Client == dialog.ClaudeCode && !s.Router.SeenInBand(ctx, st):
+	case model.InBandAssumed && client.InBandIfKnown && !s.Router.SeenInBand(ctx, st):
 		// It sends its level in-band only to the models that it knows.
 		st.Wire.InBand = new(false)
 	}

@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 
 	"effort/internal/app"
+	"effort/internal/client/habit"
 	"effort/internal/config"
 	"effort/internal/door/listen"
 	"effort/internal/door/proxy"
@@ -22,8 +23,9 @@ import (
 type Gateway struct {
 	http.Handler
 
-	log    *slog.Logger
-	grants []config.Grant
+	log     *slog.Logger
+	grants  []config.Grant
+	clients habit.Set
 	// users never changes after Open. Without tokens its one key is empty.
 	users   map[string]*user
 	meters  *meters
@@ -38,8 +40,8 @@ type user struct {
 }
 
 // Open returns the gateway for a config. The caller must Close the gateway, or queued records are lost.
-func Open(cfg *config.Config, log *slog.Logger) *Gateway {
-	g := &Gateway{log: log, grants: config.Tokens.Get(cfg), users: map[string]*user{}}
+func Open(cfg *config.Config, log *slog.Logger, clients habit.Set) *Gateway {
+	g := &Gateway{log: log, clients: clients, grants: config.Tokens.Get(cfg), users: map[string]*user{}}
 	g.meters = newMeters(g)
 	if !g.Team() {
 		g.add("", app.Open(cfg, log))
@@ -66,9 +68,10 @@ func (g *Gateway) Sole() *app.App {
 }
 
 func (g *Gateway) add(name string, a *app.App) {
+	a.Clients = g.clients
 	a.Router.Store = g.meters.watch(a.Router.Store)
 	if g.proxy == nil {
-		g.proxy = proxy.New(a.Router, a.Store, a.Config, proxy.Options{})
+		g.proxy = proxy.New(a.Router, a.Store, a.Config, proxy.Options{Clients: g.clients})
 	}
 	g.users[name] = &user{a, routes(a, g.meters.handler, g.proxy.For(a.Router, a.Store, a.Config))}
 }

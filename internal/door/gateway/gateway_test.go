@@ -16,6 +16,7 @@ import (
 
 	"effort/internal/config"
 	"effort/internal/support/logs"
+	"effort/internal/testkit/habitstest"
 	"effort/internal/testkit/pgtest"
 	"effort/internal/testkit/standin"
 )
@@ -66,7 +67,7 @@ func start(t *testing.T, provider string, settings ...string) *rig {
 	r := &rig{t: t}
 	cfg, err := load(t, append(settings, fmt.Sprintf("upstream=openai=%[1]s,anthropic=%[1]s,gemini=%[1]s", provider))...)
 	r.must(err)
-	g := Open(cfg, logs.JSON(&r.log))
+	g := Open(cfg, logs.JSON(&r.log), habitstest.All)
 	r.Server = httptest.NewServer(g)
 	t.Cleanup(func() {
 		r.Close()

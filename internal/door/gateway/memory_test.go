@@ -12,6 +12,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+
+	"effort/internal/testkit/habitstest"
 )
 
 // The stand-in keeps every request, so this test has a provider that keeps none.
@@ -32,7 +34,7 @@ func TestMemoryStaysFlatOver100000Requests(t *testing.T) {
 	r := &rig{t: t}
 	cfg, err := load(t, team, "upstream=openai="+provider.URL)
 	r.must(err)
-	g := Open(cfg, slog.New(slog.DiscardHandler))
+	g := Open(cfg, slog.New(slog.DiscardHandler), habitstest.All)
 	defer g.Close()
 	r.Server = httptest.NewServer(g)
 	defer r.Close()

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"effort/internal/support/logs"
+	"effort/internal/testkit/habitstest"
 	"effort/internal/testkit/standin"
 )
 
@@ -15,7 +16,7 @@ func TestATeamReachesANamedUpstreamBehindItsToken(t *testing.T) {
 	r := &rig{t: t}
 	cfg, err := load(t, team, fmt.Sprintf("upstream=openai=%s,local=%s", provider.URL, host.URL))
 	r.must(err)
-	g := Open(cfg, logs.JSON(&r.log))
+	g := Open(cfg, logs.JSON(&r.log), habitstest.All)
 	defer g.Close()
 	r.Server = httptest.NewServer(g)
 	defer r.Close()

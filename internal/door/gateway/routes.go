@@ -9,13 +9,13 @@ import (
 	"effort/internal/config"
 	"effort/internal/door/api"
 	"effort/internal/door/proxy"
-	"effort/internal/wire"
+	"effort/internal/wire/dialects"
 )
 
 // routes divides one user's requests among the decision API, the metrics and the proxy.
 func routes(a *app.App, metrics, forward http.Handler) http.Handler {
 	// What runs a command, reads a file or changes the settings is left out: those are for a client's own socket.
-	decisions := &api.Server{Router: a.Router, Find: a.Store.Record, Flush: a.Store.Flush, Shared: a.Store.Shared(), Log: a.Log}
+	decisions := &api.Server{Router: a.Router, Clients: a.Clients, Find: a.Store.Record, Flush: a.Store.Flush, Shared: a.Store.Shared(), Log: a.Log}
 	mux := http.NewServeMux()
 	decisions.Register(mux)
 	// A slip in a call to the decision API gets its error, and does not travel on to a provider.
@@ -51,7 +51,7 @@ func routeOf(r *http.Request) string {
 	if proxy.PicksUpstream(r) {
 		return "upstream"
 	}
-	if provider, _ := wire.Find(r); provider != nil {
+	if provider, _ := dialects.Find(r, nil); provider != nil {
 		return provider.Name
 	}
 	return "none"
@@ -65,7 +65,7 @@ func isOpenAIConversation(r *http.Request) bool {
 // isStray reports whether nothing ties a request to a provider, as with a browser's visit or a step posted to a
 // mistyped path. An upstream of the user's own may need no login.
 func isStray(cfg *config.Config, r *http.Request) bool {
-	provider, dialect := wire.Find(r)
+	provider, dialect := dialects.Find(r, nil)
 	return provider == nil ||
 		dialect == nil && provider.Claims == nil && provider.Login(r) == "" && config.Upstream.Get(cfg)[provider.Name] == nil
 }

@@ -16,6 +16,7 @@ import (
 	"effort/internal/classify"
 	"effort/internal/config"
 	"effort/internal/router"
+	"effort/internal/testkit/habitstest"
 	"effort/internal/testkit/standin"
 )
 
@@ -39,6 +40,7 @@ type rig struct {
 }
 
 func newRig(t *testing.T, options Options, settings ...string) *rig {
+	options.Clients = habitstest.All
 	r := &rig{t: t, provider: standin.New(t), home: t.TempDir(), options: options}
 	r.restart(settings...)
 	t.Cleanup(r.stop)

@@ -12,7 +12,7 @@ import (
 
 	"effort/internal/config"
 	"effort/internal/testkit/standin"
-	"effort/internal/wire"
+	"effort/internal/wire/dialects"
 )
 
 func TestWhereARequestGoes(t *testing.T) {
@@ -40,7 +40,7 @@ func TestWhereARequestGoes(t *testing.T) {
 			t.Fatal(err)
 		}
 		picked, r, refused := pickUpstream(cfg, httptest.NewRequest(http.MethodPost, c.path, nil))
-		provider, _ := wire.Find(r)
+		provider, _ := dialects.Find(r, nil)
 		got := new(Proxy).target(cfg, provider, picked, r).String()
 		if refused != nil {
 			got = refused.message

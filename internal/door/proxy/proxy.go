@@ -18,16 +18,20 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
+	"effort/internal/client/habit"
 	"effort/internal/config"
 	"effort/internal/router"
 	"effort/internal/router/step"
 	"effort/internal/store"
 	"effort/internal/wire"
+	"effort/internal/wire/dialects"
 	"effort/internal/wire/responses"
 )
 
 // Options adjust a proxy. The zero value is ready.
 type Options struct {
+	// Clients holds the habits of the clients that the proxy should know.
+	Clients habit.Set
 	// Bases holds, by provider, the base URL that the client had before it was pointed at the proxy.
 	// The upstream setting wins over it.
 	Bases map[string]*url.URL
@@ -84,7 +88,7 @@ func (p *Proxy) For(r *router.Router, s *store.Store, settings func() *config.Co
 func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	cfg := p.config()
 	upstream, r, refused := pickUpstream(cfg, r)
-	provider, dialect := wire.Find(r)
+	provider, dialect := dialects.Find(r, p.options.Clients)
 	if provider == nil {
 		http.NotFound(w, r)
 		return
@@ -93,10 +97,11 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		proxy: p, config: cfg, w: w, in: r, ctx: context.WithoutCancel(r.Context()),
 		provider: provider, dialect: dialect, named: upstream, target: p.target(cfg, provider, upstream, r),
 	}
+	_, hasSocket := dialect.(responses.Dialect)
 	switch {
 	case refused != nil:
 		x.refuse(refused)
-	case dialect == responses.Dialect{} && upgrades(r):
+	case hasSocket && upgrades(r):
 		x.serveSocket()
 	case dialect != nil && r.Method == http.MethodPost:
 		x.serveModelCall()

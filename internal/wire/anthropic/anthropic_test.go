@@ -12,6 +12,7 @@ import (
 	"effort/internal/catalog"
 	"effort/internal/router/level"
 	"effort/internal/router/step"
+	"effort/internal/testkit/habitstest"
 	"effort/internal/wire"
 )
 
@@ -35,7 +36,7 @@ func body(fields string, messages ...string) string {
 
 func read(t testing.TB, body string) wire.Request {
 	t.Helper()
-	r, err := Dialect{}.Read(httptest.NewRequest(http.MethodPost, createPath, nil), wire.NewScanner([]byte(body)))
+	r, err := Dialect{habitstest.All}.Read(httptest.NewRequest(http.MethodPost, createPath, nil), wire.NewScanner([]byte(body)))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -160,7 +161,7 @@ func FuzzReadAndEdit(f *testing.F) {
 	f.Add(stream)
 	f.Fuzz(func(t *testing.T, sent string) {
 		watch(nil, []byte(sent))
-		r, err := Dialect{}.Read(httptest.NewRequest(http.MethodPost, createPath, nil), wire.NewScanner([]byte(sent)))
+		r, err := Dialect{habitstest.All}.Read(httptest.NewRequest(http.MethodPost, createPath, nil), wire.NewScanner([]byte(sent)))
 		if err != nil {
 			return
 		}
@@ -188,7 +189,7 @@ func BenchmarkRead(b *testing.B) {
 		b.Run(fmt.Sprint(size), func(b *testing.B) {
 			b.SetBytes(int64(len(sent)))
 			for b.Loop() {
-				r, _ := Dialect{}.Read(request, wire.NewScanner(sent))
+				r, _ := Dialect{habitstest.All}.Read(request, wire.NewScanner(sent))
 				r.Apply(nil, signing)
 				r.Step()
 			}

@@ -37,13 +37,13 @@ func (r *request) Apply(edits []wire.Edit, options wire.Options) wire.Draft {
 	checked := options.Model.PrefixCheck && !r.dropsStaleThinking()
 	forced := options.InBand != nil && *options.InBand
 	// A conversation that has a marker of ours already has nothing more to lose by another.
-	mayMark := !checked || r.fromClaudeCode() || forced || marked
+	mayMark := !checked || r.dialog.Clients.Sender(r.forHabits()).SurvivesMismatch || forced || marked
 	draft.RefusesInBand = !mayMark || r.thinkingOff() || r.budget().Present() || r.dialog.EndsInReply() || r.Kept()
 	draft.Signed = checked && r.dialog.Thinks
 	return draft
 }
 
-// addSystemText adds a last block. The first may be Claude Code's billing line, which has to stay as it is.
+// addSystemText adds a last block. The first may be a client's billing line, which has to stay as it is.
 func (r *request) addSystemText(text string) []wire.Splice {
 	switch {
 	case text == "" || wire.HasVerbosityText(r.system) || r.continuesThread():

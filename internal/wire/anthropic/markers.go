@@ -11,11 +11,11 @@ import (
 	"effort/internal/wire/dialog"
 )
 
-// A marker is a system message that states a level. Either beta value allows it; the second is Claude Code's.
+// A marker is a system message that states a level. Either beta value allows it.
 const (
-	markerBeta     = "mid-conversation-output-config-2026-07-01"
-	claudeCodeBeta = "per-turn-control-2026-07-01"
-	betaHeader     = "Anthropic-Beta"
+	markerBeta  = "mid-conversation-output-config-2026-07-01"
+	perTurnBeta = "per-turn-control-2026-07-01"
+	betaHeader  = "Anthropic-Beta"
 )
 
 // markersFor returns the level to state before each message, by index. The index past the end is for the reply
@@ -94,7 +94,7 @@ func (r *request) stateAfter(draft *wire.Draft, index int, l level.Level) {
 func (r *request) withMarkerBeta() http.Header {
 	values := slices.Clone(r.header.Values(betaHeader))
 	for beta := range strings.SplitSeq(strings.Join(values, ","), ",") {
-		if beta = strings.TrimSpace(beta); beta == markerBeta || beta == claudeCodeBeta {
+		if beta = strings.TrimSpace(beta); beta == markerBeta || beta == perTurnBeta {
 			return nil
 		}
 	}

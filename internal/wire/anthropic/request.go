@@ -1,23 +1,21 @@
-// Package anthropic is the dialect of Anthropic's Messages API, as Claude Code, pi, opencode and the SDKs speak it.
+// Package anthropic is the dialect of Anthropic's Messages API.
 package anthropic
 
 import (
-	"bytes"
 	"cmp"
 	"net/http"
 	"slices"
 	"strings"
 
+	"effort/internal/client/habit"
 	"effort/internal/router/level"
 	"effort/internal/router/step"
 	"effort/internal/wire"
 	"effort/internal/wire/dialog"
 )
 
-func init() { wire.Register(Dialect{}) }
-
 // Dialect implements wire.Dialect.
-type Dialect struct{}
+type Dialect struct{ Clients habit.Set }
 
 const (
 	createPath = "/v1/messages"
@@ -47,8 +45,8 @@ type request struct {
 }
 
 // Read implements wire.Dialect.
-func (Dialect) Read(r *http.Request, s *wire.Scanner) (wire.Request, error) {
-	req := &request{header: r.Header, counts: strings.HasSuffix(r.URL.Path, countPath)}
+func (d Dialect) Read(r *http.Request, s *wire.Scanner) (wire.Request, error) {
+	req := &request{dialog: dialog.Dialog{Clients: d.Clients}, header: r.Header, counts: strings.HasSuffix(r.URL.Path, countPath)}
 	var model wire.Value
 	fields := map[string]*wire.Value{
 		"model": &model, "system": &req.system, "tools": &req.tools, "thinking": &req.thinking, "output_config": &req.outputConfig,
@@ -85,15 +83,7 @@ func (r *request) History() wire.History { return r.dialog.History }
 
 // Step implements wire.Request.
 func (r *request) Step() step.Step {
-	// Claude Code asks for a title with a schema and no tools.
-	title := r.fromClaudeCode() && r.outputConfig.Get("format").Present() && !bytes.Contains(r.tools.Raw, []byte("{"))
-	st := r.dialog.Step(dialog.Call{
-		Header: r.header, Model: r.model, Level: r.clientLevel(), System: r.system, Side: title, Prewarm: r.Prewarms(), Flags: true,
-	})
-	st.Conversation = cmp.Or(st.Conversation, wire.Parse(r.metadata.Get("user_id").Bytes()).Get("session_id").Text())
-	if st.Loop == step.Main && bytes.Contains(r.attribution(), []byte("cc_is_subagent=true")) {
-		st.Loop, st.Agent = step.Subagent, st.Wire.Window
-	}
+	st := r.dialog.Step(dialog.Call{Request: r.forHabits(), Model: r.model, Level: r.clientLevel(), Prewarm: r.Prewarms(), Flags: true})
 	if st.HasNewInput() && !st.Wire.NewInput {
 		// An approved plan, say, arrives as a tool result. A marker behind it would sleep.
 		st.Wire.InBand = new(false)
@@ -110,19 +100,12 @@ func (r *request) Prewarms() bool { return string(r.maxTokens.Raw) == "0" }
 // SystemPrompt implements wire.Prewarmer.
 func (r *request) SystemPrompt() wire.Hash { return wire.Hash{}.ThenTexts(r.system) }
 
-func (r *request) fromClaudeCode() bool { return dialog.Client(r.header) == dialog.ClaudeCode }
-
-// attribution returns the start of the system prompt if that is Claude Code's billing line.
-func (r *request) attribution() []byte {
-	const longest = 400
-	if start := r.system.Raw[:min(len(r.system.Raw), longest)]; bytes.Contains(start, []byte("x-anthropic-billing-header:")) {
-		return start
-	}
-	return nil
+func (r *request) forHabits() habit.Request {
+	return habit.Request{Header: r.header, Metadata: r.metadata, System: r.system, Tools: r.tools, Structured: r.outputConfig.Get("format").Present()}
 }
 
 // clientLevel returns the level that the client asks for. Its last marker counts before the top level, which
-// pi keeps at a placeholder.
+// some clients keep at a placeholder.
 func (r *request) clientLevel() level.Level {
 	for _, m := range slices.Backward(r.dialog.Messages) {
 		if isMarker(m) {

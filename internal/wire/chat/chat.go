@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"effort/internal/client/habit"
 	"effort/internal/router/level"
 	"effort/internal/router/shift"
 	"effort/internal/router/step"
@@ -16,10 +17,8 @@ import (
 	"effort/internal/wire/openai"
 )
 
-func init() { wire.Register(Dialect{}) }
-
 // Dialect implements wire.Dialect.
-type Dialect struct{}
+type Dialect struct{ Clients habit.Set }
 
 // Provider implements wire.Dialect.
 func (Dialect) Provider() *wire.Provider { return openai.Provider }
@@ -37,8 +36,8 @@ type request struct {
 }
 
 // Read implements wire.Dialect.
-func (Dialect) Read(r *http.Request, s *wire.Scanner) (wire.Request, error) {
-	req := &request{header: r.Header}
+func (d Dialect) Read(r *http.Request, s *wire.Scanner) (wire.Request, error) {
+	req := &request{dialog: dialog.Dialog{Clients: d.Clients}, header: r.Header}
 	listed := false
 	s.Object(func(key []byte) {
 		switch string(key) {
@@ -106,7 +105,7 @@ func (r *request) SystemPrompt() (hash wire.Hash) {
 
 // Step implements wire.Request.
 func (r *request) Step() step.Step {
-	st := r.dialog.Step(dialog.Call{Header: r.header, Model: r.model, Level: r.clientLevel(), Prewarm: r.Prewarms()})
+	st := r.dialog.Step(dialog.Call{Request: habit.Request{Header: r.header}, Model: r.model, Level: r.clientLevel(), Prewarm: r.Prewarms()})
 	st.Wire.Fixed = r.needsNone()
 	return st
 }

@@ -10,6 +10,7 @@ import (
 
 	"effort/internal/router/level"
 	"effort/internal/router/step"
+	"effort/internal/testkit/habitstest"
 	"effort/internal/wire"
 )
 
@@ -35,7 +36,7 @@ func body(fields string, messages ...string) string {
 }
 
 func read(body string) (wire.Request, error) {
-	return Dialect{}.Read(httptest.NewRequest(http.MethodPost, "/chat/completions", nil), wire.NewScanner([]byte(body)))
+	return Dialect{habitstest.All}.Read(httptest.NewRequest(http.MethodPost, "/chat/completions", nil), wire.NewScanner([]byte(body)))
 }
 
 func mustRead(t *testing.T, body string) wire.Request {

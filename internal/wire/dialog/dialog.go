@@ -1,8 +1,9 @@
 // Package dialog reads a list of messages with roles, which Anthropic's Messages and OpenAI's Chat Completions
-// have in common, and knows the habits of the clients that speak them.
+// have in common.
 package dialog
 
 import (
+	"effort/internal/client/habit"
 	"effort/internal/wire"
 )
 
@@ -33,6 +34,7 @@ type Message struct {
 
 // A Dialog is a request's history.
 type Dialog struct {
+	Clients  habit.Set
 	Messages []Message
 	// Thinks says that some message holds signed thinking.
 	Thinks bool

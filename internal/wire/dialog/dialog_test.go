@@ -9,7 +9,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"effort/internal/client/habit"
 	"effort/internal/router/step"
+	"effort/internal/testkit/habitstest"
 	"effort/internal/wire"
 )
 
@@ -21,7 +23,7 @@ var (
 
 func scan(t *testing.T, messages ...string) *Dialog {
 	t.Helper()
-	d, s := &Dialog{}, wire.NewScanner([]byte("["+strings.Join(messages, ",")+"]"))
+	d, s := &Dialog{Clients: habitstest.All}, wire.NewScanner([]byte("["+strings.Join(messages, ",")+"]"))
 	if !d.Scan(s) || s.Close() != nil {
 		t.Fatalf("cannot scan %s", messages)
 	}
@@ -66,7 +68,7 @@ func TestHashesIgnoreOnlyWhatClientsChange(t *testing.T) {
 }
 
 func TestTheTailSaysWhatARequestAnswers(t *testing.T) {
-	const reminder, midTurn = "<system-reminder>think hard</system-reminder>", midTurnOpening + "\nalso this"
+	const reminder, midTurn = "<system-reminder>think hard</system-reminder>", "The user sent a new message while you were working:" + "\nalso this"
 	ran, fine := calling("Bash", `{"command":"ls"}`), toolResult("", false)
 	for name, c := range map[string]struct {
 		messages []string
@@ -96,7 +98,7 @@ func TestTheTailSaysWhatARequestAnswers(t *testing.T) {
 			step.Step{Kind: step.Prompt, Text: "Do it", Approved: true},
 		},
 	} {
-		st := scan(t, append([]string{user("first"), answer}, c.messages...)...).Step(Call{Header: claudeCode, Flags: true})
+		st := scan(t, append([]string{user("first"), answer}, c.messages...)...).Step(Call{Request: habit.Request{Header: claudeCode}, Flags: true})
 		got := step.Step{
 			Kind: st.Kind, Text: st.Text, Skill: st.Skill, Messages: st.Messages, Interrupted: st.Interrupted, PlanMode: st.PlanMode, Approved: st.Approved,
 		}
@@ -123,7 +125,7 @@ func TestLoopsAreToldApartWithAndWithoutHints(t *testing.T) {
 		{http.Header{"X-Session-Id": {"ses_2"}, "X-Parent-Session-Id": {"ses_1"}}, "hi", "opencode ses_1 subagent ses_2"},
 		{opencode, "Generate a title for this conversation:", "opencode ses_1 side "},
 	} {
-		st := scan(t, user(c.prompt)).Step(Call{Header: c.header})
+		st := scan(t, user(c.prompt)).Step(Call{Request: habit.Request{Header: c.header}})
 		if got := fmt.Sprintf("%s %s %s %s", st.Client, st.Conversation, st.Loop, st.Agent); got != c.want {
 			t.Errorf("%v %q: got %q, want %q", c.header, c.prompt, got, c.want)
 		}
@@ -152,7 +154,7 @@ func TestEachClientsWayOfShowingAFailure(t *testing.T) {
 		{nil, noFlags, false, "run", "fine", step.Unclear},
 		{nil, noFlags, false, "run", "Exit code: 0\nfine", step.OK},
 	} {
-		st := scan(t, user("go"), calling(c.tool, `{"command":"make"}`), user(toolResult(c.output, c.flagged))).Step(Call{Header: c.header, Flags: c.flags})
+		st := scan(t, user("go"), calling(c.tool, `{"command":"make"}`), user(toolResult(c.output, c.flagged))).Step(Call{Request: habit.Request{Header: c.header}, Flags: c.flags})
 		if tool := st.Tools[0]; tool.Result != c.want || tool.Input != "make" || len(tool.Output) > 2*step.MaxOutput {
 			t.Errorf("%s %s %.30q: got %s for %q, want %s", st.Client, c.tool, c.output, tool.Result, tool.Input, c.want)
 		}
@@ -161,7 +163,7 @@ func TestEachClientsWayOfShowingAFailure(t *testing.T) {
 
 func TestAReadIsEvidence(t *testing.T) {
 	system := wire.Parse([]byte(`"Hello.\n - Primary working directory: C:\\src\n - More"`))
-	st := scan(t, user("go"), calling("Read", `{"file_path":"a.go"}`), user(toolResult("package a", false))).Step(Call{System: system, Flags: true})
+	st := scan(t, user("go"), calling("Read", `{"file_path":"a.go"}`), user(toolResult("package a", false))).Step(Call{Request: habit.Request{System: system}, Flags: true})
 	want := []step.Tool{{Name: "Read", Input: "a.go", Result: step.OK, Output: "package a", ReadOnly: true, Source: "a.go"}}
 	if !slices.Equal(st.Tools, want) || st.Reply != "Looking." || st.Dir != `C:\src` {
 		t.Errorf("got %+v", st)

@@ -2,26 +2,19 @@ package dialog
 
 import (
 	"strings"
+
+	"effort/internal/client/habit"
 )
 
-// What clients write under the user's name.
+// Several clients put their own notes to the model between these tags.
 const (
-	reminderTag    = "<system-reminder>"
-	reminderEnd    = "</system-reminder>"
-	midTurnOpening = "The user sent a new message while you were working:"
-	midTurnClosing = "This is how Claude Code surfaces"
-)
-
-var (
-	injectedOpenings = []string{"<local-command-", "<command-name>", "<bash-stdout>", "<bash-stderr>", "<ide_", "<total_tokens>"}
-	summaryOpenings  = []string{
-		"This session is being continued from a previous conversation", "The conversation history before this point was compacted",
-		"What did we do so far?", "Continue if you have next steps",
-	}
+	reminderTag = "<system-reminder>"
+	reminderEnd = "</system-reminder>"
 )
 
 // news is what some messages from the client's side bring.
 type news struct {
+	clients habit.Set
 	// typed has an empty entry for an image or a file that came without words.
 	typed, midTurn, notices []string
 	results                 []part
@@ -29,8 +22,8 @@ type news struct {
 	interrupted             bool
 }
 
-func gather(messages []Message) news {
-	var n news
+func (d *Dialog) gather(messages []Message) news {
+	n := news{clients: d.Clients}
 	for _, m := range messages {
 		if m.Role == User || m.Role == Tool {
 			n.addMessage(m)
@@ -48,12 +41,13 @@ func (n *news) addMessage(m Message) {
 		case p.kind == media:
 			attached = true
 		case p.kind != text:
-		case hasPrefix(opening(p.body), "<command-message>"):
-			n.addSkill(p.body.Text())
-			inSkill = true
+		case n.clients.KindOf(habit.Messages, p.body.Opening()) == habit.Skill:
+			command := n.clients.Words(habit.Messages, habit.Skill, p.body.Text())
+			name, _, _ := strings.Cut(command, " ")
+			n.skill, n.typed, inSkill = strings.TrimPrefix(name, "/"), append(n.typed, command), true
 		case inSkill:
 			// A skill's body follows its command.
-			inSkill = hasPrefix(opening(p.body), reminderTag)
+			inSkill = strings.HasPrefix(p.body.Opening(), reminderTag)
 		default:
 			n.addText(p.body.Text())
 		}
@@ -64,7 +58,7 @@ func (n *news) addMessage(m Message) {
 }
 
 func (n *news) addText(said string) {
-	said = Unwrap(said)
+	said = n.clients.Words(habit.Messages, habit.Typed, said)
 	start := strings.TrimSpace(said)
 	for strings.HasPrefix(start, reminderTag) {
 		reminder, rest, _ := strings.Cut(start[len(reminderTag):], reminderEnd)
@@ -72,41 +66,24 @@ func (n *news) addText(said string) {
 		start = strings.TrimSpace(rest)
 		said = start
 	}
-	switch {
-	case start == "" || hasPrefix(start, injectedOpenings...):
-	case hasPrefix(start, midTurnOpening, "[SYSTEM NOTIFICATION", "<task-notification>"):
+	switch kind := n.clients.KindOf(habit.Messages, start); {
+	case start == "" || kind == habit.Injected:
+	case kind == habit.MidTurn || kind == habit.Notice:
 		n.addReminder(start)
-	case hasPrefix(start, "[Request interrupted by user"):
-		*n = news{interrupted: true}
-	case hasPrefix(start, summaryOpenings...):
-		*n = news{}
-	case hasPrefix(start, "<bash-input>"):
-		// The model is about to read a command's output, and nobody has asked it for anything.
+	case kind == habit.Interruption || kind == habit.Summary:
+		*n = news{clients: n.clients, interrupted: kind == habit.Interruption}
+	case kind == habit.UserShell:
+		// Nobody has asked the model for anything.
 		n.notices = append(n.notices, "")
-	case hasPrefix(start, "Base directory for this skill:", "Stop hook feedback:"):
 	default:
 		n.typed = append(n.typed, said)
 	}
 }
 
 func (n *news) addReminder(reminder string) {
-	if words, found := strings.CutPrefix(reminder, midTurnOpening); found {
-		words, _, _ = strings.Cut(words, midTurnClosing)
-		n.midTurn = append(n.midTurn, strings.TrimSpace(words))
-	} else if hasPrefix(reminder, "[SYSTEM NOTIFICATION", "<task-notification>") {
+	if kind := n.clients.KindOf(habit.Messages, reminder); kind == habit.MidTurn {
+		n.midTurn = append(n.midTurn, n.clients.Words(habit.Messages, kind, reminder))
+	} else if kind == habit.Notice {
 		n.notices = append(n.notices, reminder)
 	}
-}
-
-// addSkill reads the command with which the user started a skill.
-func (n *news) addSkill(command string) {
-	name := between(command, "<command-name>", "</command-name>")
-	n.skill = strings.TrimPrefix(name, "/")
-	n.typed = append(n.typed, strings.TrimSpace(name+" "+between(command, "<command-args>", "</command-args>")))
-}
-
-func between(s, opening, closing string) string {
-	_, s, _ = strings.Cut(s, opening)
-	s, _, _ = strings.Cut(s, closing)
-	return strings.TrimSpace(s)
 }

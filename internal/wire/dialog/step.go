@@ -1,10 +1,11 @@
 package dialog
 
 import (
-	"net/http"
 	"slices"
 	"strings"
 
+	"effort/internal/client/habit"
+	"effort/internal/client/toolcall"
 	"effort/internal/router/level"
 	"effort/internal/router/step"
 	"effort/internal/wire"
@@ -12,13 +13,9 @@ import (
 
 // A Call is what a dialect knows of a request besides its messages.
 type Call struct {
-	Header http.Header
-	Model  string
-	Level  level.Level
-	// System is the system prompt, where that is no message.
-	System wire.Value
-	// Side says that the dialect has recognised a side request.
-	Side bool
+	habit.Request
+	Model string
+	Level level.Level
 	// Prewarm says that the request only fills the cache, whatever its headers say.
 	Prewarm bool
 	// Flags says that the API has an error flag for tool results.
@@ -27,21 +24,21 @@ type Call struct {
 
 // Step describes the request. It decodes the last reply and what follows it, and for a prompt the turn before.
 func (d *Dialog) Step(c Call) step.Step {
-	st := identify(c.Header)
+	// Compaction replaces the opening of a history.
+	window := ""
+	if first := slices.IndexFunc(d.Messages, func(m Message) bool { return m.Role != System }); first >= 0 {
+		window = d.Messages[first].hash.String()
+	}
+	c.Side, c.Task = d.asksForItself(), func() string { return window }
+	st := d.Clients.Identify(c.Request)
 	st.Model, st.ClientLevel, st.Dir = c.Model, c.Level, d.directory(c.System)
 	st.ID = d.whole.Then(wire.Sum([]byte(c.Model + "/" + c.Level.String()))).String()
 	st.Wire = step.Wire{Fresh: len(d.Replies) == 0, NewInput: d.HasNewInput()}
-	if hinted := c.Header.Get("X-Claude-Code-Request-Class") != ""; c.Prewarm || !hinted && (c.Side || d.asksForItself()) {
-		st.Loop = step.Side
-	}
-	if st.Loop == step.Side {
-		st.Kind = step.Unknown
+	if c.Prewarm || st.Loop == step.Side {
+		st.Loop, st.Kind = step.Side, step.Unknown
 		return st
 	}
-	// Compaction replaces the opening of a history.
-	if first := slices.IndexFunc(d.Messages, func(m Message) bool { return m.Role != System }); first >= 0 {
-		st.Wire.Window = d.Messages[first].hash.String()
-	}
+	st.Wire.Window = window
 	d.readTail(&st, c.Flags)
 	if st.HasNewInput() {
 		st.PreviousPrompt, st.PreviousAnswer = d.lastExchange()
@@ -52,7 +49,7 @@ func (d *Dialog) Step(c Call) step.Step {
 
 // readTail says what the request answers.
 func (d *Dialog) readTail(st *step.Step, flags bool) {
-	n := gather(d.Messages[d.tail():])
+	n := d.gather(d.Messages[d.tail():])
 	if len(n.results) > 0 {
 		d.readResults(st, n, flags)
 		return
@@ -80,18 +77,25 @@ func (d *Dialog) readResults(st *step.Step, n news, flags bool) {
 		}
 	}
 	st.Kind, st.Messages, st.Reply = step.Continuation, n.midTurn, answerOf(d.lastReply())
-	// Claude Code labels what is typed mid-turn, so any other text beside its results is its own.
-	if st.Client != ClaudeCode {
+	client := d.Clients.Named(st.Client)
+	if !client.LabelsMidTurn {
 		st.Messages = append(st.Messages, n.typed...)
 	}
 	for _, r := range n.results {
-		tool := describeTool(calls[r.id.Text()], r, st.Client, flags)
-		if plan, approved := approvedPlan(tool, r); approved {
-			st.Kind, st.Text, st.Approved, st.Tools, st.Reply = step.Prompt, plan, true, nil, ""
-			return
+		called, status := calls[r.id.Text()], toolcall.Unmarked
+		if flagged := string(r.isError.Raw) == "true"; flagged || flags {
+			status = toolcall.Flag(flagged)
 		}
-		if st.Client == ClaudeCode && !d.hasSystemMessages() {
-			st.Messages = append(st.Messages, embeddedMessages(tool)...)
+		tool := DescribeTool(client, called.name, called.body, r.body, status)
+		if client.ApprovedPlan != nil {
+			const maxPlan = 100_000
+			if plan, approved := client.ApprovedPlan(tool, func() string { return textOf(r.body, maxPlan) }); approved {
+				st.Kind, st.Text, st.Approved, st.Tools, st.Reply = step.Prompt, plan, true, nil, ""
+				return
+			}
+		}
+		if client.LabelsMidTurn && !d.hasSystemMessages() {
+			st.Messages = append(st.Messages, d.embeddedMessages(tool)...)
 		}
 		st.Tools = append(st.Tools, tool)
 	}
@@ -124,14 +128,14 @@ func (d *Dialog) lastExchange() (prompt, answer string) {
 		if m.Role != User || !m.Input {
 			continue
 		}
-		if n := gather(d.Messages[i : i+1]); len(n.typed) > 0 && len(n.results) == 0 {
+		if n := d.gather(d.Messages[i : i+1]); len(n.typed) > 0 && len(n.results) == 0 {
 			return strings.Join(n.typed, "\n\n"), answer
 		}
 	}
 	return "", answer
 }
 
-// hasSystemMessages tells Claude Code's newer models from those on which it puts reminders inside tool results.
+// hasSystemMessages tells the models that take reminders as messages from those that get them inside tool results.
 func (d *Dialog) hasSystemMessages() bool {
 	return slices.ContainsFunc(d.Messages, func(m Message) bool { return m.Role == System })
 }

@@ -14,6 +14,7 @@ import (
 	"effort/internal/catalog"
 	"effort/internal/router/level"
 	"effort/internal/router/step"
+	"effort/internal/testkit/habitstest"
 	"effort/internal/wire"
 )
 
@@ -24,10 +25,10 @@ const flash = "/v1beta/models/gemini-3.8-flash:streamGenerateContent"
 func read(t *testing.T, path, body string) wire.Request {
 	t.Helper()
 	r := httptest.NewRequest(http.MethodPost, path, nil)
-	if strings.Contains(body, sessionContext) {
+	if strings.Contains(body, "<session_context>") {
 		r.Header.Set("User-Agent", "GeminiCLI/0.61.0")
 	}
-	request, err := Dialect{}.Read(r, wire.NewScanner([]byte(body)))
+	request, err := Dialect{habitstest.All}.Read(r, wire.NewScanner([]byte(body)))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -118,7 +119,7 @@ func TestStepTellsTypedTextFromInjected(t *testing.T) {
 	}{
 		"first prompt": {nil, step.Step{Kind: step.Prompt, Text: "fix it"}},
 		"attached file": {
-			[]string{model(said("Fix"), said("ed.")), user(said("Here is the user's editor context")), user(said("see @a"), said("\n"+attachedStart), said("ultrathink"), said(attachedEnd))},
+			[]string{model(said("Fix"), said("ed.")), user(said("Here is the user's editor context")), user(said("see @a"), said("\n"+"--- Content from referenced files ---"), said("ultrathink"), said("--- End of content ---"))},
 			step.Step{Kind: step.Prompt, Text: "see @a", PreviousPrompt: "fix it", PreviousAnswer: "Fixed."},
 		},
 		"nudge": {[]string{model(said("Next")), user(said("Please continue."))}, step.Step{Kind: step.Unknown}},
@@ -223,7 +224,7 @@ func FuzzRead(f *testing.F) {
 		watch(body)
 		r := httptest.NewRequest(http.MethodPost, flash, nil)
 		r.Header.Set("User-Agent", []string{"GeminiCLI", "sdk"}[len(body)%2])
-		request, err := Dialect{}.Read(r, wire.NewScanner([]byte(body)))
+		request, err := Dialect{habitstest.All}.Read(r, wire.NewScanner([]byte(body)))
 		if err != nil {
 			return
 		}

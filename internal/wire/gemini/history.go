@@ -3,6 +3,7 @@ package gemini
 import (
 	"strings"
 
+	"effort/internal/client/habit"
 	"effort/internal/wire"
 )
 
@@ -78,13 +79,13 @@ func scanPart(s *wire.Scanner) part {
 }
 
 // chain finds the replies, and places each by the last two prompts before it. Nothing else in a history is stable:
-// Gemini CLI rewrites its opening, doubles and masks tool results, and compacts all but the latest turns.
+// a client rewrites its opening, doubles and masks tool results, and compacts all but the latest turns.
 func (r *request) chain() {
 	var earlier, latest wire.Hash
 	inReply, inPrompt := false, false
 	for i, p := range r.parts {
 		switch {
-		case p.fromModel && p.value.Head(len(summaryReceipt)) == summaryReceipt:
+		case p.fromModel && r.kindOf(p) == habit.Receipt:
 			// No model wrote this.
 		case p.fromModel && inReply:
 			r.replies[len(r.replies)-1].end = i + 1
@@ -92,7 +93,7 @@ func (r *request) chain() {
 			r.replies = append(r.replies, span{i, i + 1})
 			r.history.Replies = append(r.history.Replies, earlier.Then(latest))
 			inReply, inPrompt = true, false
-		case p.kind == text && !isInjected(p.value):
+		case p.kind == text && r.kindOf(p) != habit.Injected:
 			if !inPrompt {
 				earlier, latest = latest, wire.Hash{}
 			}

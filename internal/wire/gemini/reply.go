@@ -67,7 +67,7 @@ func (m *marker) signedText() []wire.Hash {
 	return []wire.Hash{m.signatures[0].Then(m.textMarks()[0])}
 }
 
-// strongest falls back on content only without a signature, which Gemini CLI drops when it resumes.
+// strongest falls back on content only without a signature, which a client may drop when it resumes.
 func (m *marker) strongest() []wire.Hash {
 	switch {
 	case len(m.signatures) > 0:

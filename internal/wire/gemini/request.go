@@ -1,20 +1,18 @@
-// Package gemini is the dialect of Google's generateContent, as Gemini CLI and the SDKs speak it.
+// Package gemini is the dialect of Google's generateContent.
 package gemini
 
 import (
-	"bytes"
 	"cmp"
 	"net/http"
 	"slices"
 	"strings"
 
+	"effort/internal/client/habit"
 	"effort/internal/wire"
 )
 
-func init() { wire.Register(Dialect{}) }
-
 // Dialect implements wire.Dialect.
-type Dialect struct{}
+type Dialect struct{ Clients habit.Set }
 
 const (
 	generateMethod = ":generateContent"
@@ -45,6 +43,7 @@ func splitPath(path string) (model, method string) {
 
 // request is a scanned body. Only the parts at its end are ever decoded.
 type request struct {
+	clients       habit.Set
 	header        http.Header
 	model, method string
 	// body is the object that holds the contents: the whole document, or what its envelope wraps.
@@ -63,8 +62,8 @@ type request struct {
 const maxParts = 200_000
 
 // Read implements wire.Dialect.
-func (Dialect) Read(r *http.Request, s *wire.Scanner) (wire.Request, error) {
-	req := &request{header: r.Header}
+func (d Dialect) Read(r *http.Request, s *wire.Scanner) (wire.Request, error) {
+	req := &request{clients: d.Clients, header: r.Header}
 	req.model, req.method = splitPath(r.URL.Path)
 	req.scan(s, true)
 	if err := s.Close(); err != nil {
@@ -135,5 +134,3 @@ func (r *request) Model() string { return r.model }
 func (r *request) History() wire.History { return r.history }
 
 func (r *request) counts() bool { return r.method == countMethod }
-
-func mentions(v wire.Value, phrase string) bool { return bytes.Contains(v.Raw, []byte(phrase)) }

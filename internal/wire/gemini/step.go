@@ -5,45 +5,55 @@ import (
 	"slices"
 	"strings"
 
+	"effort/internal/client/habit"
 	"effort/internal/router/step"
 	"effort/internal/wire"
-	"effort/internal/wire/dialog"
 )
 
 // Step implements wire.Request.
 func (r *request) Step() step.Step {
-	st := dialog.Identify(r.header)
-	st.Conversation = cmp.Or(st.Conversation, r.session.Text())
-	st.Model, st.ClientLevel, st.Dir = r.model, r.clientLevel(), r.directory()
-	st.ID = r.whole.Then(wire.Sum([]byte(r.model + "/" + st.ClientLevel.String()))).String()
-	st.Wire = step.Wire{Fresh: len(r.history.Replies) == 0, Window: r.window()}
-	if r.fromCLI() {
-		st.Client, st.PlanMode = CLI, mentions(r.system, planHeading)
+	typed := r.typedIn(r.parts[r.tail():])
+	var lead []wire.Value
+	for _, p := range r.lead() {
+		lead = append(lead, p.value)
 	}
-	typed := typedIn(r.parts[r.tail():])
-
-	switch {
-	// The rest of a reply keeps the level of its start, so nothing is decided for it either.
-	case r.counts() || r.continuation.Present() || r.isHousekeeping() || slices.ContainsFunc(typed, dialog.IsSidePrompt):
-		st.Loop, st.Kind = step.Side, step.Unknown
+	st := r.clients.Identify(habit.Request{
+		Form: habit.Contents, Header: r.header, System: r.system, Tools: r.tools, Streams: r.method == streamMethod, Lead: lead, Task: r.task,
+		// The rest of a reply keeps the level of its start, so nothing is decided for it either.
+		Side: r.counts() || r.continuation.Present() || slices.ContainsFunc(typed, r.clients.IsSidePrompt),
+	})
+	st.Conversation = cmp.Or(st.Conversation, r.session.Text())
+	st.Model, st.ClientLevel, st.Wire.Fresh = r.model, r.clientLevel(), len(r.history.Replies) == 0
+	st.ID = r.whole.Then(wire.Sum([]byte(r.model + "/" + st.ClientLevel.String()))).String()
+	if st.Loop == step.Side {
+		st.Kind = step.Unknown
 		return st
-	case r.fromCLI() && mentions(r.tools, subagentTool):
-		st.Loop, st.Agent = step.Subagent, r.task().String()
 	}
 	r.readTail(&st, typed)
 	return st
 }
 
+func (r *request) isHousekeeping() bool {
+	request := habit.Request{Form: habit.Contents, Header: r.header, Tools: r.tools, Streams: r.method == streamMethod}
+	client := r.clients.Sender(request)
+	return !r.counts() && client.IsHousekeeping != nil && client.IsHousekeeping(request)
+}
+
+// lead returns the parts before the first that is in the model's name.
+func (r *request) lead() []part {
+	if i := slices.IndexFunc(r.parts, func(p part) bool { return p.fromModel }); i >= 0 {
+		return r.parts[:i]
+	}
+	return r.parts
+}
+
 // task tells one subagent from another, by its system prompt and all that precedes its first reply.
-func (r *request) task() wire.Hash {
+func (r *request) task() string {
 	hash := wire.Sum(r.system.Raw)
-	for _, p := range r.parts {
-		if p.fromModel {
-			break
-		}
+	for _, p := range r.lead() {
 		hash = hash.Then(wire.Sum(p.value.Raw))
 	}
-	return hash
+	return hash.String()
 }
 
 // readTail says what the request answers.
@@ -52,13 +62,13 @@ func (r *request) readTail(st *step.Step, typed []string) {
 	if len(r.replies) > 0 {
 		reply = r.parts[r.replies[len(r.replies)-1].first:r.tail()]
 	}
-	tools := describeTools(reply, r.parts[r.tail():], st.Client)
+	tools := describeTools(reply, r.parts[r.tail():], r.clients.Named(st.Client))
 	switch {
 	case len(tools) > 0:
 		st.Kind, st.Tools, st.Messages, st.Reply = step.Continuation, tools, typed, answerOf(reply)
 	case len(typed) > 0:
 		st.Kind, st.Text = step.Prompt, strings.Join(typed, "\n\n")
-		st.Interrupted = strings.HasPrefix(answerOf(reply), interruptedReply)
+		st.Interrupted = r.clients.KindOf(habit.Contents, answerOf(reply)) == habit.Interruption
 		if len(typed) > 1 {
 			st.Queued = typed
 		}
@@ -91,7 +101,7 @@ func (r *request) lastExchange() (prompt, answer string) {
 		if i > 0 {
 			from = r.replies[i-1].end
 		}
-		if typed := typedIn(r.parts[from:reply.first]); len(typed) > 0 {
+		if typed := r.typedIn(r.parts[from:reply.first]); len(typed) > 0 {
 			return strings.Join(typed, "\n\n"), answer
 		}
 	}

@@ -1,7 +1,7 @@
 package gemini
 
 import (
-	"effort/internal/client/gemini/habits"
+	"effort/internal/client/habit"
 	"effort/internal/client/toolcall"
 	"effort/internal/router/step"
 	"effort/internal/wire"
@@ -9,7 +9,7 @@ import (
 )
 
 // describeTools pairs each result with its call in the last reply: by id, else by name and order.
-func describeTools(reply, tail []part, client string) []step.Tool {
+func describeTools(reply, tail []part, client *habit.Habits) []step.Tool {
 	calls := map[string][]wire.Value{}
 	for _, p := range reply {
 		if p.kind == call {
@@ -25,7 +25,7 @@ func describeTools(reply, tail []part, client string) []step.Tool {
 		if p.kind != result {
 			continue
 		}
-		// A resumed Gemini CLI sends each result twice.
+		// A resumed client may send each result twice.
 		id, name := p.value.Get("id").Text(), p.value.Get("name").Text()
 		if id != "" && seen[id] {
 			continue
@@ -42,19 +42,16 @@ func describeTools(reply, tail []part, client string) []step.Tool {
 	return tools
 }
 
-func describeTool(name string, arguments, response wire.Value, client string) step.Tool {
-	output, flagged := response.Get("error"), true
+func describeTool(name string, arguments, response wire.Value, client *habit.Habits) step.Tool {
+	// The response is the client's own object, so only one that flags every failure means anything by no error.
+	output, status := response.Get("error"), toolcall.Flagged
 	if !output.Present() {
-		output, flagged = response.Get("output"), false
+		if output, status = response.Get("output"), toolcall.Unmarked; !output.Present() {
+			output = response.Get("content")
+		}
+		if client.FlagsAll {
+			status = toolcall.Unflagged
+		}
 	}
-	if client == dialog.Opencode {
-		output = response.Get("content")
-	}
-	if client != CLI {
-		return dialog.DescribeTool(name, arguments, output, flagged, client)
-	}
-	facts := toolcall.New(name, arguments)
-	facts.Output, facts.Status = output.Ends(step.MaxOutput/2), toolcall.Flag(flagged)
-	habits.ReadResult(&facts, output)
-	return facts.Tool()
+	return dialog.DescribeTool(client, name, arguments, output, status)
 }

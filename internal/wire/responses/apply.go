@@ -65,13 +65,14 @@ func (r *request) Apply(edits []wire.Edit, options wire.Options) wire.Draft {
 	return draft
 }
 
-// missingDefault returns the level that Codex would have sent had it known the model. Any other client
-// that sends none may mean to, and so gets Unset.
+// missingDefault returns the level that the client would have sent had it known the model. Most clients
+// that send none may mean to, and so get Unset.
 func (r *request) missingDefault(model catalog.Model) level.Level {
-	if stated := r.effort.Raw != nil && string(r.effort.Raw) != "null"; stated || !r.fromCodex() {
+	client := r.clients.Sender(r.forHabits())
+	if stated := r.effort.Raw != nil && string(r.effort.Raw) != "null"; stated || !client.LevelIfKnown {
 		return level.Unset
 	}
-	if byDefault := model.DefaultIn(codex); byDefault >= level.Low {
+	if byDefault := model.DefaultIn(client.Name); byDefault >= level.Low {
 		return byDefault
 	}
 	return level.Unset

@@ -69,7 +69,8 @@ func (r *request) After(sent wire.Draft, reply *wire.Reply) wire.Past {
 }
 
 func (r *request) recentAfter(reply *wire.Reply) recent {
-	next := recent{dir: r.directory(), planMode: r.inPlanMode(), turn: r.recent.turn}
+	next := recent{turn: r.recent.turn}
+	next.dir, next.planMode = r.announced()
 	prompt, said := r.exchangeBefore(len(r.items))
 	if len(r.items) > 0 {
 		next.turn = cmp.Or(r.items[len(r.items)-1].turn(), next.turn)

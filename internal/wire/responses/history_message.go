@@ -3,6 +3,7 @@ package responses
 import (
 	"slices"
 
+	"effort/internal/client/habit"
 	"effort/internal/router/step"
 	"effort/internal/wire"
 )
@@ -16,8 +17,8 @@ type UserMessage struct {
 }
 
 // ReadUserMessage reads one user item of a history that was saved to disk.
-func ReadUserMessage(saved wire.Value) UserMessage {
-	m := readMessage(newItem(saved, itemFacts{kind: user}))
+func ReadUserMessage(client *habit.Habits, saved wire.Value) UserMessage {
+	m := readMessage(habit.Set{client}, newItem(saved, itemFacts{kind: user}))
 	return UserMessage{Typed: m.typed, Text: m.text, Notice: m.notice, Interruption: m.interruption}
 }
 

@@ -40,7 +40,7 @@ type itemFacts struct {
 
 func newItem(v wire.Value, facts itemFacts) item { return item{v, facts} }
 
-// metadataKey holds Codex's notes on an item: its turn, and where each part came from.
+// metadataKey holds the client's notes on an item: its turn, and where each part came from.
 const metadataKey = "internal_chat_message_metadata_passthrough"
 
 func scanItem(s *wire.Scanner) (whole wire.Value, it itemFacts) {
@@ -149,7 +149,7 @@ func (it item) content() wire.Value {
 	return it.Get("content")
 }
 
-// turn returns Codex's id for the turn that added the item.
+// turn returns the client's id for the turn that added the item.
 func (it item) turn() string { return it.Get(metadataKey, "turn_id").Text() }
 
 // textsOf returns the text of each part, which is absent for an image or a file.

@@ -1,18 +1,17 @@
-// Package responses is the dialect of OpenAI's Responses API, as Codex and the SDKs speak it.
+// Package responses is the dialect of OpenAI's Responses API.
 package responses
 
 import (
 	"net/http"
 	"strings"
 
+	"effort/internal/client/habit"
 	"effort/internal/wire"
 	"effort/internal/wire/openai"
 )
 
-func init() { wire.Register(Dialect{}) }
-
 // Dialect implements wire.Dialect.
-type Dialect struct{}
+type Dialect struct{ Clients habit.Set }
 
 const (
 	createPath  = "/responses"
@@ -30,10 +29,11 @@ func (Dialect) Matches(path string) bool {
 
 // request is a scanned body. Only the items at its end are ever decoded.
 type request struct {
-	path   string
-	header http.Header
-	model  string
-	root   wire.Value
+	clients habit.Set
+	path    string
+	header  http.Header
+	model   string
+	root    wire.Value
 	// fields holds the top-level members other than input.
 	fields map[string]wire.Value
 	// effort is the top-level level, which may be absent.
@@ -59,8 +59,8 @@ type request struct {
 type reply struct{ first, end int }
 
 // Read implements wire.Dialect.
-func (Dialect) Read(r *http.Request, s *wire.Scanner) (wire.Request, error) {
-	req := &request{path: r.URL.Path, header: r.Header, fields: map[string]wire.Value{}}
+func (d Dialect) Read(r *http.Request, s *wire.Scanner) (wire.Request, error) {
+	req := &request{clients: d.Clients, path: r.URL.Path, header: r.Header, fields: map[string]wire.Value{}}
 	req.root = s.Object(func(key []byte) {
 		switch string(key) {
 		case "input":
@@ -163,7 +163,7 @@ func (r *request) lastReply() []item {
 	return r.items[r.replies[len(r.replies)-1].first:r.tail()]
 }
 
-// replyTurn returns Codex's id for the turn of that reply.
+// replyTurn returns the client's id for the turn of that reply.
 func (r *request) replyTurn() string {
 	if len(r.replies) == 0 {
 		return r.recent.turn

@@ -13,6 +13,7 @@ import (
 	"effort/internal/catalog"
 	"effort/internal/router/level"
 	"effort/internal/router/step"
+	"effort/internal/testkit/habitstest"
 	"effort/internal/wire"
 )
 
@@ -33,7 +34,7 @@ const (
 )
 
 func read(text string) (wire.Request, error) {
-	return Dialect{}.Read(httptest.NewRequest(http.MethodPost, "/v1/responses", nil), wire.NewScanner([]byte(text)))
+	return Dialect{habitstest.All}.Read(httptest.NewRequest(http.MethodPost, "/v1/responses", nil), wire.NewScanner([]byte(text)))
 }
 
 func TestStep(t *testing.T) {
@@ -149,7 +150,7 @@ func BenchmarkRead(b *testing.B) {
 		b.Run(fmt.Sprint(size>>10, "KB"), func(b *testing.B) {
 			b.SetBytes(int64(len(data)))
 			for b.Loop() {
-				request, err := Dialect{}.Read(r, wire.NewScanner(data))
+				request, err := Dialect{habitstest.All}.Read(r, wire.NewScanner(data))
 				if err != nil {
 					b.Fatal(err)
 				}
@@ -176,7 +177,7 @@ func TestALevelIsAddedOnlyWhereCodexLeftItOut(t *testing.T) {
 		const shape = `{"model":"m","input":"hi"%s}`
 		call, text := httptest.NewRequest(http.MethodPost, "/v1/responses", nil), fmt.Appendf(nil, shape, c.before)
 		call.Header.Set("Originator", c.originator)
-		request, err := Dialect{}.Read(call, wire.NewScanner(text))
+		request, err := Dialect{habitstest.All}.Read(call, wire.NewScanner(text))
 		if err != nil {
 			t.Fatal(err)
 		}

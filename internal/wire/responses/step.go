@@ -5,20 +5,23 @@ import (
 	"slices"
 	"strings"
 
+	"effort/internal/client/habit"
 	"effort/internal/router/step"
 	"effort/internal/wire"
-	"effort/internal/wire/dialog"
 )
 
 // Step implements wire.Request.
 func (r *request) Step() step.Step {
-	st := step.Step{Model: r.model, Dir: r.directory(), PlanMode: r.inPlanMode()}
+	request := r.forHabits()
+	request.Side = !strings.HasSuffix(r.path, createPath) || r.warmsUp() || slices.ContainsFunc(r.items[r.tail():], r.asksForItself)
+	st := r.clients.Identify(request)
+	st.Model = r.model
+	st.Dir, st.PlanMode = r.announced()
 	st.ClientLevel, _ = r.clientLevel()
 	st.ID = r.whole.Then(wire.Sum([]byte(r.model + "/" + st.ClientLevel.String()))).String()
 	// The provider can add to a stored conversation out of our sight.
 	st.Wire.Fixed = r.fields["conversation"].Present()
 	st.Wire.Fresh = len(r.replies)+r.past.Replies == 0 && !st.Wire.Fixed
-	r.identify(&st)
 	if st.Loop == step.Side {
 		st.Kind = step.Unknown
 		return st
@@ -27,73 +30,18 @@ func (r *request) Step() step.Step {
 	return st
 }
 
-const (
-	codex        = "codex"
-	turnMetadata = "x-codex-turn-metadata"
-)
-
-func (r *request) fromCodex() bool {
-	return strings.HasPrefix(strings.ToLower(r.header.Get("Originator")), codex) ||
-		r.header.Get(turnMetadata) != "" || r.fields["client_metadata"].Get(turnMetadata).Present()
+func (r *request) forHabits() habit.Request {
+	return habit.Request{Form: habit.Items, Header: r.header, Metadata: r.fields["client_metadata"]}
 }
 
-// identify says whose request this is.
-func (r *request) identify(st *step.Step) {
-	header := r.header.Get
-	// The body comes first: a WebSocket's headers describe only its first request.
-	inBody := func(key string) string { return r.fields["client_metadata"].Get(key).Text() }
-	metadata := wire.Parse([]byte(cmp.Or(inBody(turnMetadata), header(turnMetadata))))
-	told := func(key string) string { return metadata.Get(key).Text() }
-
-	session := cmp.Or(header("Session-Id"), header("Session_id"), told("session_id"), header("X-Session-Id"))
-	thread := cmp.Or(header("Thread-Id"), told("thread_id"), session)
-	role := header("X-Openai-Subagent")
-	st.Conversation = cmp.Or(session, thread)
-	st.Wire.Window = cmp.Or(inBody("x-codex-window-id"), told("window_id"), header("X-Codex-Window-Id"))
-	// Ultra is a mode that the user chose, which Codex sends as xhigh.
-	st.SetByHand = told("reasoning_effort") == "ultra"
-	st.Client = dialog.Client(r.header)
-	if r.fromCodex() {
-		st.Client = codex
-	}
-
-	switch {
-	case r.isSide(told("request_kind"), told("thread_source"), role):
-		st.Loop = step.Side
-	case role != "" || told("thread_source") == "subagent":
-		st.Loop, st.Agent, st.AgentType = step.Subagent, cmp.Or(thread, role), cmp.Or(told("agent_role"), role)
-	default:
-		st.Loop, st.Conversation, st.Parent = step.Main, thread, told("forked_from_thread_id")
-	}
-	if st.Loop == step.Side && thread != st.Conversation {
-		st.Agent = thread
-	}
-	if who := dialog.Identify(r.header); who.Client == dialog.Opencode && who.Conversation != "" {
-		st.Conversation, st.Parent, st.Agent = who.Conversation, who.Parent, who.Agent
-		if st.Loop == step.Main {
-			st.Loop = who.Loop
-		}
-	}
-}
-
-// sideRoles are the threads and subagents that Codex starts for its own housekeeping.
-var sideRoles = []string{"thread_title", "compact", "memory_consolidation", "guardian"}
-
-func (r *request) isSide(requestKind, source, role string) bool {
-	return requestKind != "" && requestKind != "turn" ||
-		slices.Contains(sideRoles, source) || slices.Contains(sideRoles, role) ||
-		!strings.HasSuffix(r.path, createPath) || r.warmsUp() ||
-		slices.ContainsFunc(r.items[r.tail():], asksForItself)
-}
-
-func asksForItself(it item) bool {
-	return it.kind == compactionTrigger || it.kind == user && dialog.IsSidePrompt(firstText(it.content()).Head(openingBytes))
+func (r *request) asksForItself(it item) bool {
+	return it.kind == compactionTrigger || it.kind == user && r.clients.IsSidePrompt(firstText(it.content()).Opening())
 }
 
 // news is what the items after the last reply bring.
 type news struct {
 	typed, notices []string
-	// typedFrom is the index of the first typed message, and turn is Codex's id for the turn of the last.
+	// typedFrom is the index of the first typed message, and turn is the client's id for the turn of the last.
 	typedFrom int
 	turn      string
 	outputs   []item
@@ -112,14 +60,13 @@ func (r *request) gatherNews() news {
 		case agentMessage:
 			n.notices = append(n.notices, joinTexts(it.content()))
 		case user, instruction:
-			n.add(i, it)
+			n.add(i, it, readMessage(r.clients, it))
 		}
 	}
 	return n
 }
 
-func (n *news) add(index int, it item) {
-	m := readMessage(it)
+func (n *news) add(index int, it item, m message) {
 	if m.interruption || m.summary {
 		*n = news{restarted: true, interrupted: m.interruption}
 	}
@@ -151,7 +98,7 @@ func (r *request) readTail(st *step.Step) {
 			st.Queued = n.typed
 		}
 	case midTurn:
-		st.Kind, st.Messages, st.Tools = step.Continuation, n.typed, r.tools(n.outputs)
+		st.Kind, st.Messages, st.Tools = step.Continuation, n.typed, r.tools(n.outputs, r.clients.Named(st.Client))
 		st.Reply = r.replyText()
 	case len(n.notices) > 0 && st.Loop == step.Subagent:
 		st.Kind, st.Text = step.Prompt, strings.Join(n.notices, "\n\n")
@@ -168,7 +115,7 @@ func (r *request) readTail(st *step.Step) {
 	}
 }
 
-// continuesTurn reports whether Codex puts the last item in the same turn as the last reply.
+// continuesTurn reports whether the client puts the last item in the same turn as the last reply.
 func (r *request) continuesTurn() bool {
 	turn := r.replyTurn()
 	return turn != "" && turn == r.items[len(r.items)-1].turn()
@@ -183,7 +130,7 @@ func (r *request) exchangeBefore(index int) (prompt, reply string) {
 		if it.kind != user {
 			continue
 		}
-		if m := readMessage(it); m.typed {
+		if m := readMessage(r.clients, it); m.typed {
 			return m.text, reply
 		}
 	}

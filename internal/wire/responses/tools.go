@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"effort/internal/client/habit"
 	"effort/internal/client/toolcall"
 	"effort/internal/router/step"
 	"effort/internal/wire"
@@ -36,7 +37,7 @@ var (
 )
 
 // tools pairs each output with its call in the last reply.
-func (r *request) tools(outputs []item) []step.Tool {
+func (r *request) tools(outputs []item, client *habit.Habits) []step.Tool {
 	calls := map[string]wire.Value{}
 	for _, it := range r.lastReply() {
 		calls[it.Get("call_id").Text()] = it.Value
@@ -44,9 +45,8 @@ func (r *request) tools(outputs []item) []step.Tool {
 	var tools []step.Tool
 	for _, out := range outputs {
 		call := calls[out.Get("call_id").Text()]
-		if client := dialog.Client(r.header); client == dialog.Opencode {
-			arguments := wire.Parse(call.Get("arguments").Bytes())
-			tools = append(tools, dialog.DescribeTool(call.Get("name").Text(), arguments, out.Get("output"), false, client))
+		if client.ReadResult != nil {
+			tools = append(tools, dialog.DescribeTool(client, call.Get("name").Text(), call.Get("arguments"), out.Get("output"), toolcall.Unmarked))
 			continue
 		}
 		tools = append(tools, Tools(call, out.Value)...)

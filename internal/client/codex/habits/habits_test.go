@@ -1,4 +1,4 @@
-package responses
+package habits
 
 import "testing"
 

@@ -1,10 +1,8 @@
-package dialog
+package habits
 
 import (
 	"regexp"
 	"strings"
-
-	"effort/internal/router/step"
 )
 
 // editorTags enclose what an editor tells the model of its own accord.
@@ -43,17 +41,7 @@ func quotePastes(text string) string {
 	return strings.Join(parts, "")
 }
 
-// UnwrapStep unwraps each of the user's texts in a step.
-func UnwrapStep(st *step.Step) {
-	st.Text, st.PreviousPrompt = Unwrap(st.Text), Unwrap(st.PreviousPrompt)
-	for _, texts := range [][]string{st.Queued, st.Messages} {
-		for i, text := range texts {
-			texts[i] = Unwrap(text)
-		}
-	}
-}
-
-// without drops each stretch from an opening to the next closing. An opening that is never closed stays.
+// without drops everything from an opening to the next closing. An opening that is never closed stays.
 func without(text, opening, closing string) string {
 	var kept []string
 	for {

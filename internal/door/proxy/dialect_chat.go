@@ -1,3 +1,0 @@
-package proxy
-
-import _ "effort/internal/wire/chat" // It registers itself.

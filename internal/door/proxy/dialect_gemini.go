@@ -1,3 +1,0 @@
-package proxy
-
-import _ "effort/internal/wire/gemini" // It registers itself.

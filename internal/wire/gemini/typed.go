@@ -1,0 +1,45 @@
+package gemini
+
+import (
+	"strings"
+
+	"effort/internal/client/habit"
+)
+
+// kindOf counts an empty text as injected.
+func (r *request) kindOf(p part) habit.Kind {
+	start := p.value.Opening()
+	if start == "" {
+		return habit.Injected
+	}
+	return r.clients.KindOf(habit.Contents, start)
+}
+
+// typedIn returns what the user wrote in some parts, one entry for each content. An image alone gives "".
+func (r *request) typedIn(parts []part) (typed []string) {
+	var words []string
+	endContent := func() {
+		if len(words) > 0 {
+			typed, words = append(typed, strings.TrimSpace(strings.Join(words, "\n"))), nil
+		}
+	}
+	attached := false
+	for _, p := range parts {
+		if p.first {
+			endContent()
+			attached = false
+		}
+		switch kind := r.kindOf(p); {
+		case p.fromModel:
+		case p.kind == result || kind == habit.FilesStart || kind == habit.FilesEnd:
+			// What follows in this content is the tool's or the file's.
+			attached = kind != habit.FilesEnd
+		case kind == habit.MidTurn:
+			words = append(words, r.clients.Words(habit.Contents, kind, p.value.Text()))
+		case !attached && (p.kind == media || p.kind == text && kind != habit.Injected):
+			words = append(words, p.value.Text())
+		}
+	}
+	endContent()
+	return typed
+}
