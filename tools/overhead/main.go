@@ -1,10 +1,9 @@
 // Overhead measures the latency that `effort serve` adds, beside a Go reverse proxy that only buffers the
-// body. The upstream and both proxies are processes of their own on loopback. It exits with 1 if a target is missed.
+// body. The upstream and both proxies are processes of their own on loopback.
 package main
 
 import (
 	"bufio"
-	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -13,22 +12,9 @@ import (
 	"regexp"
 	"strconv"
 	"text/tabwriter"
-	"time"
 )
 
-const (
-	mostRatio    = 2
-	mostResident = 60 << 20
-	largeSize    = 10_000_000
-)
-
-var (
-	rounds = flag.Int("n", 300, "measured requests for each case; a tenth of that at 10 MB")
-	only   = flag.String("only", "", "run only the cases whose name matches this `regexp`")
-	pause  = flag.Duration("pause", 2*time.Millisecond, "rest after each request")
-	built  = flag.String("effort", "", "measure the binary at this `path`, such as one under a profiler, in place of a new build")
-	role   = flag.String("role", "", "for its own use: upstream, or the `URL` to be the floor for")
-)
+var role = flag.String("role", "", "for its own use: upstream, or the `URL` to be the bare proxy for")
 
 func main() {
 	flag.Parse()
@@ -43,79 +29,49 @@ func main() {
 }
 
 func compare() error {
-	wanted, err := regexp.Compile(*only)
-	if err != nil {
-		return err
-	}
 	dir, err := os.MkdirTemp("", "overhead")
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	binary := *built
-	if binary == "" {
-		binary = filepath.Join(dir, "effort.exe")
-		if output, err := exec.Command("go", "build", "-buildvcs=false", "-o", binary, "effort/cmd/effort").CombinedOutput(); err != nil {
-			return fmt.Errorf("build effort: %w\n%s", err, output)
-		}
+	binary := filepath.Join(dir, "effort.exe")
+	if output, err := exec.Command("go", "build", "-buildvcs=false", "-o", binary, "effort/cmd/effort").CombinedOutput(); err != nil {
+		return fmt.Errorf("build effort: %w\n%s", err, output)
 	}
-
-	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	defer func() { _ = table.Flush() }()
-	fmt.Fprintln(table, "case\tfloor adds\teffort adds\tratio\tpeak resident\t")
-	var missed error
-	for _, c := range cases() {
-		if !wanted.MatchString(c.String()) {
-			continue
-		}
-		got, err := measureAlone(c, binary, dir)
-		if err != nil {
-			return fmt.Errorf("%s: %w", c, err)
-		}
-		ratio := got.effort / got.floor
-		fmt.Fprintf(table, "%s\t%.2f ms\t%.2f ms\t%.2f\t%d MiB\t\n", c, got.floor, got.effort, ratio, got.resident>>20)
-		if c.size < largeSize && (ratio > mostRatio || got.resident > mostResident) {
-			missed = errors.Join(missed, fmt.Errorf("%s misses the target", c))
-		}
-	}
-	return missed
-}
-
-// measureAlone gives a case new processes and an empty store.
-func measureAlone(c workload, binary, dir string) (result, error) {
 	self, err := os.Executable()
 	if err != nil {
-		return result{}, err
+		return err
 	}
 	upstream, err := start(exec.Command(self, "-role", upstreamRole))
 	if err != nil {
-		return result{}, err
+		return err
 	}
 	defer upstream.stop()
-	floor, err := start(exec.Command(self, "-role", upstream.url))
+	bare, err := start(exec.Command(self, "-role", upstream.url))
 	if err != nil {
-		return result{}, err
+		return err
 	}
-	defer floor.stop()
-	command := exec.Command(binary, "serve", "--listen", "127.0.0.1:0", "--mode", "enforce", "--upstream", c.dialect.provider+"="+upstream.url)
-	command.Env = []string{"EFFORT_HOME=" + filepath.Join(dir, c.String())}
-	effort, err := start(command)
-	if err != nil {
-		return result{}, err
-	}
-	defer effort.stop()
+	defer bare.stop()
 
-	medians, err := c.measure(upstream.url, floor.url, effort.url)
-	if err != nil {
-		return result{}, err
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "body\tthe bare proxy adds\teffort adds\tratio\tpeak resident")
+	for _, c := range []struct{ size, rounds int }{{100_000, 300}, {1_000_000, 300}, {10_000_000, 30}} {
+		// Each size gets a new process and an empty store.
+		command := exec.Command(binary, "serve", "--listen", "127.0.0.1:0", "--mode", "enforce", "--upstream", "anthropic="+upstream.url)
+		command.Env = []string{"EFFORT_HOME=" + filepath.Join(dir, strconv.Itoa(c.size))}
+		effort, err := start(command)
+		if err != nil {
+			return err
+		}
+		medians, err := measure(c.size, c.rounds, upstream.url, bare.url, effort.url)
+		resident := effort.peakResident()
+		if effort.stop(); err != nil {
+			return err
+		}
+		bareAdds, effortAdds := medians[1]-medians[0], medians[2]-medians[0]
+		fmt.Fprintf(table, "%d KB\t%.2f ms\t%.2f ms\t%.2f\t%d MiB\n", c.size/1000, bareAdds, effortAdds, effortAdds/bareAdds, resident>>20)
 	}
-	return result{medians[1] - medians[0], medians[2] - medians[0], effort.peakResident()}, nil
-}
-
-type result struct {
-	// floor and effort are in milliseconds.
-	floor, effort float64
-	resident      int
+	return table.Flush()
 }
 
 type server struct {

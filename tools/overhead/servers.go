@@ -26,7 +26,7 @@ func serve(role string) error {
 		if err != nil {
 			return err
 		}
-		handler = floor(target)
+		handler = bareProxy(target)
 	}
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
@@ -41,19 +41,14 @@ func answer(w http.ResponseWriter, r *http.Request) {
 	size, _ := io.Copy(io.Discard, r.Body)
 	w.Header().Set("Content-Type", "text/event-stream")
 	w.Header().Set(sizeHeader, fmt.Sprint(size))
-	for _, d := range dialects {
-		if d.path != r.URL.Path {
-			continue
-		}
-		for _, event := range d.events(r.Header.Get(replyHeader), size/4) {
-			fmt.Fprintf(w, "data: %s\n\n", event)
-			_ = http.NewResponseController(w).Flush()
-		}
+	for _, event := range events(r.Header.Get(replyHeader), size/4) {
+		fmt.Fprintf(w, "data: %s\n\n", event)
+		_ = http.NewResponseController(w).Flush()
 	}
 }
 
-// floor is the least that a proxy which looks at bodies can do: one allocation, one read, and on.
-func floor(target *url.URL) http.HandlerFunc {
+// bareProxy is the least that a proxy which looks at bodies can do: one allocation, one read, and on.
+func bareProxy(target *url.URL) http.HandlerFunc {
 	relay := &httputil.ReverseProxy{
 		Rewrite:   func(r *httputil.ProxyRequest) { r.SetURL(target) },
 		Transport: &http.Transport{DisableCompression: true},

@@ -14,6 +14,8 @@ import (
 
 const (
 	warmUpRounds = 20
+	// pause keeps one server's background work from slowing the next.
+	pause = 2 * time.Millisecond
 	// stepsInTurn is how many requests of a growing conversation share one typed prompt.
 	stepsInTurn = 8
 )
@@ -21,104 +23,53 @@ const (
 // prompts alternate, so that the level changes on every turn.
 var prompts = []string{"commit this", "The scheduler deadlocks under load. Find the root cause of the race and redesign the locking."}
 
-// A dialect holds the formats of an API's requests.
-type dialect struct {
-	name, provider, path string
-	// opening takes the system prompt, prompt its text, and step a call's id and its result.
-	opening, prompt, step string
-	// answer takes the text of a reply that ends a turn.
-	answer string
-	events func(id string, tokens int64) []string
-}
+// The parts of a Messages request. Step takes a call's id and its result, and the others a text.
+const (
+	openingFormat = `{"model":"claude-opus-5","max_tokens":32000,"stream":true,"output_config":{"effort":"high"},"system":%q,"messages":[`
+	promptFormat  = `{"role":"user","content":%q}`
+	answerFormat  = `{"role":"assistant","content":[{"type":"text","text":%q}]}`
+	stepFormat    = `{"role":"assistant","content":[{"type":"text","text":%[1]q},{"type":"tool_use","id":%[1]q,"name":"Read","input":{"file_path":"a.go"}}]},` +
+		`{"role":"user","content":[{"type":"tool_result","tool_use_id":%[1]q,"content":%[2]q}]}`
+)
 
-var dialects = []dialect{{
-	name: "messages", provider: "anthropic", path: "/v1/messages",
-	opening: `{"model":"claude-opus-5","max_tokens":32000,"stream":true,"output_config":{"effort":"high"},"system":%q,"messages":[`,
-	prompt:  `{"role":"user","content":%q}`,
-	answer:  `{"role":"assistant","content":[{"type":"text","text":%q}]}`,
-	step: `{"role":"assistant","content":[{"type":"text","text":%[1]q},{"type":"tool_use","id":%[1]q,"name":"Read","input":{"file_path":"a.go"}}]},` +
-		`{"role":"user","content":[{"type":"tool_result","tool_use_id":%[1]q,"content":%[2]q}]}`,
-	events: func(id string, tokens int64) []string {
-		return slices.Concat(
-			[]string{
-				fmt.Sprintf(`{"type":"message_start","message":{"id":%q,"content":[],"usage":{"input_tokens":9,"cache_read_input_tokens":%d}}}`, id, tokens),
-				`{"type":"content_block_start","index":0,"content_block":{"type":"text","text":""}}`,
-				fmt.Sprintf(`{"type":"content_block_delta","index":0,"delta":{"type":"text_delta","text":%q}}`, id),
-				`{"type":"content_block_stop","index":0}`,
-				fmt.Sprintf(`{"type":"content_block_start","index":1,"content_block":{"type":"tool_use","id":%q,"name":"Read","input":{}}}`, id),
-			},
-			slices.Repeat([]string{`{"type":"content_block_delta","index":1,"delta":{"type":"input_json_delta","partial_json":" "}}`}, 17),
-			[]string{`{"type":"content_block_stop","index":1}`, `{"type":"message_delta","delta":{},"usage":{"output_tokens":20}}`, `{"type":"message_stop"}`},
-		)
-	},
-}, {
-	name: "responses", provider: "openai", path: "/v1/responses",
-	opening: `{"model":"gpt-6.1-sol","store":false,"stream":true,"reasoning":{"effort":"high"},"instructions":%q,"input":[`,
-	prompt:  `{"type":"message","role":"user","content":[{"type":"input_text","text":%q}]}`,
-	answer:  `{"type":"message","id":%[1]q,"role":"assistant","content":[{"type":"output_text","text":%[1]q}]}`,
-	step: `{"type":"function_call","call_id":%[1]q,"name":"exec_command","arguments":"{\"cmd\":\"cat a.go\"}"},` +
-		`{"type":"function_call_output","call_id":%[1]q,"output":%[2]q}`,
-	events: func(id string, tokens int64) []string {
-		item := fmt.Sprintf(`{"type":"function_call","call_id":%q,"name":"exec_command","arguments":"{}"}`, id)
-		return slices.Concat(
-			[]string{`{"type":"response.created","response":{"id":"r"}}`, `{"type":"response.output_item.added","item":` + item + `}`},
-			slices.Repeat([]string{`{"type":"response.function_call_arguments.delta","output_index":0,"delta":" "}`}, 21),
-			[]string{
-				`{"type":"response.output_item.done","item":` + item + `}`,
-				fmt.Sprintf(`{"type":"response.completed","response":{"id":"r","output":[%s],`+
-					`"usage":{"input_tokens":%d,"input_tokens_details":{"cached_tokens":%[2]d},"output_tokens":20}}}`, item, tokens),
-			},
-		)
-	},
-}}
-
-type workload struct {
-	dialect dialect
-	size    int
-	growing bool
-}
-
-func cases() (all []workload) {
-	for _, d := range dialects {
-		for _, size := range []int{100_000, 1_000_000, largeSize} {
-			all = append(all, workload{d, size, false}, workload{d, size, true})
-		}
-	}
-	return all
-}
-
-func (w workload) String() string {
-	return fmt.Sprintf("%s %d KB %s", w.dialect.name, w.size/1000, map[bool]string{false: "repeated", true: "growing"}[w.growing])
+// events returns a reply that calls a tool.
+func events(id string, tokens int64) []string {
+	return slices.Concat(
+		[]string{
+			fmt.Sprintf(`{"type":"message_start","message":{"id":%q,"content":[],"usage":{"input_tokens":9,"cache_read_input_tokens":%d}}}`, id, tokens),
+			`{"type":"content_block_start","index":0,"content_block":{"type":"text","text":""}}`,
+			fmt.Sprintf(`{"type":"content_block_delta","index":0,"delta":{"type":"text_delta","text":%q}}`, id),
+			`{"type":"content_block_stop","index":0}`,
+			fmt.Sprintf(`{"type":"content_block_start","index":1,"content_block":{"type":"tool_use","id":%q,"name":"Read","input":{}}}`, id),
+		},
+		slices.Repeat([]string{`{"type":"content_block_delta","index":1,"delta":{"type":"input_json_delta","partial_json":" "}}`}, 17),
+		[]string{`{"type":"content_block_stop","index":1}`, `{"type":"message_delta","delta":{},"usage":{"output_tokens":20}}`, `{"type":"message_stop"}`},
+	)
 }
 
 // measure returns each origin's median time to the end of the reply, in milliseconds.
-func (w workload) measure(origins ...string) ([]float64, error) {
-	count := *rounds
-	if w.size >= largeSize {
-		count = max(1, count/10)
-	}
+func measure(size, rounds int, origins ...string) ([]float64, error) {
 	transport := &http.Transport{DisableCompression: true}
 	defer transport.CloseIdleConnections()
-	history, samples := w.history(), make([][]time.Duration, len(origins))
-	for round := range warmUpRounds + count {
+	history, samples := opening(size), make([][]time.Duration, len(origins))
+	for round := range warmUpRounds + rounds {
 		body, id := slices.Concat(history, []byte("]}")), fmt.Sprint("reply", round)
 		// A new order each round spreads the machine's noise evenly.
 		for _, i := range rand.Perm(len(origins)) {
-			took, err := send(transport, origins[i]+w.dialect.path, id, body)
+			took, err := send(transport, origins[i]+"/v1/messages", id, body)
 			if err != nil {
 				return nil, err
 			}
 			if round >= warmUpRounds {
 				samples[i] = append(samples[i], took)
 			}
-			time.Sleep(*pause)
+			time.Sleep(pause)
 		}
-		switch {
-		case w.growing && round%stepsInTurn == 0:
-			history = fmt.Appendf(history, ","+w.dialect.answer, id)
-			history = fmt.Appendf(history, ","+w.dialect.prompt, prompts[round/stepsInTurn%len(prompts)])
-		case w.growing:
-			history = fmt.Appendf(history, ","+w.dialect.step, id, "ok")
+		if round%stepsInTurn == 0 {
+			history = fmt.Appendf(history, ","+answerFormat, id)
+			history = fmt.Appendf(history, ","+promptFormat, prompts[round/stepsInTurn%len(prompts)])
+		} else {
+			history = fmt.Appendf(history, ","+stepFormat, id, "ok")
 		}
 	}
 	medians := make([]float64, len(origins))
@@ -129,13 +80,13 @@ func (w workload) measure(origins ...string) ([]float64, error) {
 	return medians, nil
 }
 
-// history returns a conversation of file reads, without the brackets that close it.
-func (w workload) history() []byte {
-	history := fmt.Appendf(nil, w.dialect.opening, strings.Repeat("Run the tests before you finish. ", 500))
-	history = fmt.Appendf(history, w.dialect.prompt, prompts[0])
+// opening returns a conversation of file reads, without the brackets that close it.
+func opening(size int) []byte {
+	history := fmt.Appendf(nil, openingFormat, strings.Repeat("Run the tests before you finish. ", 500))
+	history = fmt.Appendf(history, promptFormat, prompts[0])
 	source := strings.Repeat("\tif name == \"\" {\n\t\treturn errNoName // The caller has to choose one before it opens the file.\n\t}\n", 60)
-	for i := 0; len(history) < w.size; i++ {
-		history = fmt.Appendf(history, ","+w.dialect.step, fmt.Sprint("call", i), "Exit code: 0\nOutput:\n"+source)
+	for i := 0; len(history) < size; i++ {
+		history = fmt.Appendf(history, ","+stepFormat, fmt.Sprint("call", i), "Exit code: 0\nOutput:\n"+source)
 	}
 	return history
 }

@@ -62,12 +62,12 @@ func (f readerFunc) Read(p []byte) (int, error) { return f(p) }
 
 // readBounded reads to the end, with no copy if the expected size is right. It gathers anything more in
 // pieces, so that a body past the limit is refused before it has taken twice the limit in memory.
-func readBounded(r io.Reader, expected int, g *reservation) ([]byte, error) {
+func readBounded(r io.Reader, expected int, memory *reservation) ([]byte, error) {
 	const leastPiece = 32 << 10
 	var pieces [][]byte
 	total := 0
 	for size := max(expected+1, bytes.MinRead); ; size = max(total/2, leastPiece) {
-		if err := g.grow(total + size); err != nil {
+		if err := memory.grow(total + size); err != nil {
 			return nil, err
 		}
 		piece := make([]byte, min(size, maxBody+1-total))

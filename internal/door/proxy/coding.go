@@ -63,7 +63,7 @@ func codingName(header http.Header) string {
 	return name
 }
 
-func decode(name string, body []byte, g *reservation) ([]byte, error) {
+func decode(name string, body []byte, memory *reservation) ([]byte, error) {
 	if name == "" {
 		return body, nil
 	}
@@ -77,7 +77,7 @@ func decode(name string, body []byte, g *reservation) ([]byte, error) {
 	}
 	defer reader.Close()
 	const usualRatio = 4
-	decoded, err := readBounded(reader, len(body)*usualRatio, g)
+	decoded, err := readBounded(reader, len(body)*usualRatio, memory)
 	if errors.Is(err, zstd.ErrWindowSizeExceeded) || errors.Is(err, zstd.ErrDecoderSizeExceeded) {
 		return nil, errTooLarge
 	}

@@ -33,7 +33,7 @@ type call struct {
 	withheld []byte
 }
 
-func (s *socket) fromClient(connected context.Context, m message, g *reservation) error {
+func (s *socket) fromClient(connected context.Context, m message, memory *reservation) error {
 	var frame responses.Frame
 	if m.kind == websocket.MessageText {
 		frame = responses.ReadFrame(m.data)
@@ -59,7 +59,7 @@ func (s *socket) fromClient(connected context.Context, m message, g *reservation
 	}
 	m.data = c.best().bytes()
 	// The call keeps the message until it is answered.
-	c.reservation, g.held = new(*g), 0
+	c.reservation, memory.held = new(*memory), 0
 	s.join(frame.Lane, c)
 	return s.write(s.upstream, m)
 }

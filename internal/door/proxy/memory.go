@@ -25,22 +25,22 @@ type reservation struct {
 }
 
 // grow is called before a body's buffers reach a size. A nil reservation allows any.
-func (g *reservation) grow(size int) error {
-	if g == nil || size <= smallBody || g.held > 0 {
+func (memory *reservation) grow(size int) error {
+	if memory == nil || size <= smallBody || memory.held > 0 {
 		return nil
 	}
-	if err := g.pool.Acquire(g.ctx, g.most); err != nil {
+	if err := memory.pool.Acquire(memory.ctx, memory.most); err != nil {
 		return err
 	}
-	g.held = g.most
+	memory.held = memory.most
 	return nil
 }
 
 // shrink gives back all but size.
-func (g *reservation) shrink(size int) {
-	if g != nil && g.held > int64(size) {
-		g.pool.Release(g.held - int64(size))
-		g.held = int64(size)
+func (memory *reservation) shrink(size int) {
+	if memory != nil && memory.held > int64(size) {
+		memory.pool.Release(memory.held - int64(size))
+		memory.held = int64(size)
 	}
 }
 

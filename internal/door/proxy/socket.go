@@ -155,9 +155,9 @@ func (s *socket) readClient(connected context.Context) error {
 	}
 	s.relaying.RLock()
 	defer s.relaying.RUnlock()
-	g := s.handshake.proxy.newReservation(connected)
-	defer g.shrink(0)
-	data, err := readBounded(withStallLimit(r, s.handshake.proxy.options.Stall, s.client), 0, g)
+	memory := s.handshake.proxy.newReservation(connected)
+	defer memory.shrink(0)
+	data, err := readBounded(withStallLimit(r, s.handshake.proxy.options.Stall, s.client), 0, memory)
 	if errors.Is(err, errTooLarge) {
 		_ = s.refuse(tooLarge, "")
 		_ = s.client.Close(websocket.StatusMessageTooBig, "the message is too large")
@@ -165,8 +165,8 @@ func (s *socket) readClient(connected context.Context) error {
 	if err != nil {
 		return err
 	}
-	g.shrink(len(data))
-	return s.fromClient(connected, message{kind, data}, g)
+	memory.shrink(len(data))
+	return s.fromClient(connected, message{kind, data}, memory)
 }
 
 // withStallLimit reads in small pieces, because the connection returns only when it has filled its buffer.

@@ -29,7 +29,7 @@ type plugin struct {
 
 func manifestOf(root string) string { return filepath.Join(root, ".claude-plugin", "plugin.json") }
 
-func (w Where) pluginPlaces(enabled map[string]any) (places []place, leftOut []LeftOut) {
+func (w Where) pluginDirs(enabled map[string]any) (skillDirs []skillDir, leftOut []LeftOut) {
 	list := filepath.Join(w.ConfigDir, "plugins", "installed_plugins.json")
 	plugins, err := installedPlugins(list, enabled)
 	if err != nil {
@@ -43,10 +43,10 @@ func (w Where) pluginPlaces(enabled map[string]any) (places []place, leftOut []L
 		case !validName.MatchString(p.name):
 			leftOut = append(leftOut, LeftOut{p.name + ":*", Plugin, p.root, "the plugin's name is not a plain one"})
 		default:
-			places = append(places, p.places()...)
+			skillDirs = append(skillDirs, p.skillDirs()...)
 		}
 	}
-	return places, leftOut
+	return skillDirs, leftOut
 }
 
 // installedPlugins follows the client's list. The plugin cache is not walked, since it keeps old copies.
@@ -83,7 +83,7 @@ func installedPlugins(list string, enabled map[string]any) (plugins []plugin, er
 
 // pluginsAmong returns the plugins in the user's folder of skills, which are on unless the settings say otherwise.
 func pluginsAmong(dir string, enabled map[string]any) (plugins []plugin) {
-	folders, _ := os.ReadDir(dir) // Its own place reports the error.
+	folders, _ := os.ReadDir(dir) // Reading it as a skillDir reports the error.
 	for _, folder := range folders {
 		if root := filepath.Join(dir, folder.Name()); exists(manifestOf(root)) {
 			var own manifest
@@ -95,7 +95,7 @@ func pluginsAmong(dir string, enabled map[string]any) (plugins []plugin) {
 	return plugins
 }
 
-func (p plugin) places() (places []place) {
+func (p plugin) skillDirs() (skillDirs []skillDir) {
 	var own manifest
 	_ = readJSON(manifestOf(p.root), &own) // A plugin needs none.
 	paths := slices.Concat(own.paths(), p.entry.paths())
@@ -108,16 +108,16 @@ func (p plugin) places() (places []place) {
 	}
 	slices.Sort(paths)
 	for _, path := range slices.Compact(paths) {
-		at := place{dir: filepath.Join(p.root, path), source: Plugin, plugin: p.name}
+		at := skillDir{dir: filepath.Join(p.root, path), source: Plugin, plugin: p.name}
 		if exists(filepath.Join(at.dir, skillFile)) {
 			if slices.Contains(paths, filepath.Dir(path)) && path != "." {
 				continue
 			}
 			at.dir, at.only, at.isRoot = filepath.Dir(at.dir), filepath.Base(at.dir), path == "."
 		}
-		places = append(places, at)
+		skillDirs = append(skillDirs, at)
 	}
-	return places
+	return skillDirs
 }
 
 // paths leaves out any that leave the plugin.

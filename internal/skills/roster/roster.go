@@ -99,29 +99,29 @@ type loadedFile struct {
 func (l *Loader) Load(where Where) *Roster {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	places, leftOut := where.places()
+	skillDirs, leftOut := where.skillDirs()
 	files, holders := map[fileKey]loadedFile{}, map[string]string{}
 	var skills []Skill
-	for _, place := range places {
-		folders, err := place.folders()
+	for _, skillDir := range skillDirs {
+		folders, err := skillDir.folders()
 		if err != nil {
-			leftOut = append(leftOut, LeftOut{"*", place.source, place.dir, err.Error()})
+			leftOut = append(leftOut, LeftOut{"*", skillDir.source, skillDir.dir, err.Error()})
 		}
 		for _, folder := range folders {
-			key := fileKey{filepath.Join(place.dir, folder, skillFile), place.within}
+			key := fileKey{filepath.Join(skillDir.dir, folder, skillFile), skillDir.within}
 			file := loadedFile{err: errName}
-			if validName.MatchString(folder) || place.isRoot {
+			if validName.MatchString(folder) || skillDir.isRoot {
 				file = l.load(key)
 				files[key] = file
 			}
 			skill := file.skill
-			if place.isRoot {
-				folder = cmp.Or(skill.Alias, place.plugin)
+			if skillDir.isRoot {
+				folder = cmp.Or(skill.Alias, skillDir.plugin)
 			}
-			if override := place.overrides[folder]; override == "off" || override == "user-invocable-only" {
+			if override := skillDir.overrides[folder]; override == "off" || override == "user-invocable-only" {
 				file.err = errOverridden
 			}
-			skill.Name, skill.Source, skill.Path = strings.TrimPrefix(place.plugin+":"+folder, ":"), place.source, key.path
+			skill.Name, skill.Source, skill.Path = strings.TrimPrefix(skillDir.plugin+":"+folder, ":"), skillDir.source, key.path
 			if holder, hidden := holders[skill.Name]; hidden {
 				file.err = fmt.Errorf("%s has the same name, and comes first", holder)
 			} else if file.info != nil {
@@ -143,8 +143,8 @@ func (l *Loader) Load(where Where) *Roster {
 	return l.last
 }
 
-// folders returns the names in the place that may be skills.
-func (p place) folders() (names []string, err error) {
+// folders returns the names in the folder that may be skills.
+func (p skillDir) folders() (names []string, err error) {
 	if p.only != "" {
 		return []string{p.only}, nil
 	}
@@ -165,7 +165,7 @@ func (p place) folders() (names []string, err error) {
 }
 
 // keepsElse reports whether a folder among the user's skills is a plugin, or the client's copies of an account's skills.
-func (p place) keepsElse(name string) bool {
+func (p skillDir) keepsElse(name string) bool {
 	folder := filepath.Join(p.dir, name)
 	return p.source == User && (name == "synced" || !exists(filepath.Join(folder, skillFile)) && exists(manifestOf(folder)))
 }

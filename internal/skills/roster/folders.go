@@ -21,8 +21,8 @@ type Where struct {
 	Only string
 }
 
-// place is a folder of skills.
-type place struct {
+// skillDir is a folder of skills.
+type skillDir struct {
 	dir    string
 	source Source
 	plugin string
@@ -35,23 +35,23 @@ type place struct {
 	overrides map[string]any
 }
 
-// places returns the folders to read, the one that wins a name first.
-func (w Where) places() (places []place, leftOut []LeftOut) {
+// skillDirs returns the folders to read, the one that wins a name first.
+func (w Where) skillDirs() (skillDirs []skillDir, leftOut []LeftOut) {
 	if w.Only != "" {
-		return []place{{dir: w.Only, source: Folder}}, nil
+		return []skillDir{{dir: w.Only, source: Folder}}, nil
 	}
 	levels, repository := w.levels()
 	settings, leftOut := w.settings(levels)
-	places = []place{{dir: filepath.Join(w.ConfigDir, "skills"), source: User, overrides: settings.SkillOverrides}}
+	skillDirs = []skillDir{{dir: filepath.Join(w.ConfigDir, "skills"), source: User, overrides: settings.SkillOverrides}}
 	for _, level := range levels {
 		within := repository
 		if within == "" {
 			within = level
 		}
-		places = append(places, place{dir: filepath.Join(level, ".claude", "skills"), source: Project, within: within, overrides: settings.SkillOverrides})
+		skillDirs = append(skillDirs, skillDir{dir: filepath.Join(level, ".claude", "skills"), source: Project, within: within, overrides: settings.SkillOverrides})
 	}
-	plugins, unseen := w.pluginPlaces(settings.EnabledPlugins)
-	return append(places, plugins...), append(leftOut, unseen...)
+	plugins, unseen := w.pluginDirs(settings.EnabledPlugins)
+	return append(skillDirs, plugins...), append(leftOut, unseen...)
 }
 
 // levels returns the folders from the working directory up to the git root, and that root if there is one.
