@@ -32,6 +32,14 @@ var rules = []struct {
 	{"classify router/level router/step router/policy router/shift", []ban{
 		{packages: "math/rand/... crypto/rand", viaStandard: true, why: "a replay must reach the same decision"},
 	}},
+	{"store", []ban{
+		{
+			packages: "effort/...",
+			except: "store/row skills/skilllog classify catalog support/spelling " +
+				"router/level router/step router/policy router/shift router/record",
+			why: "the store knows its rows and the values in them, and none of the code that uses it",
+		},
+	}},
 	{"testkit/standin", []ban{
 		{packages: "effort/...", why: "a stand-in that shared our parsing would share our mistakes"},
 	}},
