@@ -7,7 +7,6 @@ import (
 
 	"effort/internal/config"
 	"effort/internal/door/gateway"
-	"effort/internal/view/report"
 )
 
 func newTokenCommand() *cobra.Command {
@@ -26,10 +25,7 @@ func newTokenCommand() *cobra.Command {
 			return usageErrorf("%w", err)
 		}
 		token, hash := config.NewToken()
-		if *asJSON {
-			return report.WriteJSON(cmd.OutOrStdout(), map[string]string{"user": user, "token": token, "hash": hash})
-		}
-		_, err = fmt.Fprintf(cmd.OutOrStdout(), `Give %[1]s this token. It is not shown again.
+		text := fmt.Sprintf(`Give %[1]s this token. It is not shown again.
 
   %[2]s
 
@@ -38,7 +34,7 @@ Add this line under [tokens] in the config of every replica, and restart them:
 
   %[1]q = %[3]q
 `, user, token, hash, gateway.TokenHeader, gateway.TokenPath)
-		return err
+		return printReport(cmd, *asJSON, map[string]string{"user": user, "token": token, "hash": hash}, text)
 	}
 	return cmd
 }
