@@ -10,7 +10,6 @@ import (
 	"effort/internal/classify"
 	"effort/internal/classify/systemone"
 	"effort/internal/config"
-	"effort/internal/router"
 	"effort/internal/skills"
 	"effort/internal/skills/roster"
 )
@@ -49,10 +48,8 @@ func (a *App) AdviseSkills() *skills.Advisor {
 
 // unlessPaused returns the service's client, which sends nothing while the router is leaving the service alone.
 func (a *App) unlessPaused(ctx context.Context, service *systemone.Classifier) *systemone.Client {
-	var health router.Health
-	_, _ = a.Store.Note(ctx, router.HealthPrefix+service.Name(), time.Now(), &health) // Unknown counts as well.
 	client := *service.Client
-	if health.PausedUntil.After(time.Now()) {
+	if a.Router.Paused(ctx, service) != nil {
 		client.Refusal = &classify.Failure{Brief: "paused", Local: true, Advice: "`effort status` has the cause."}
 	}
 	return &client

@@ -23,7 +23,7 @@ func (r *Router) checkpoint(ctx context.Context, req *request, seen turnText) {
 	reader, reads := req.settings.Classifier.(classify.Checkpointer)
 	service, remote := req.settings.Classifier.(classify.Service)
 	// With one reading at a time, a slow one cannot overwrite a newer.
-	if !reads || remote && (req.record.Judging.Failure != nil || r.late.pending(keyOf(req.record), checkpointReading) || r.paused(ctx, service) != nil) {
+	if !reads || remote && (req.record.Judging.Failure != nil || r.late.pending(keyOf(req.record), checkpointReading) || r.Paused(ctx, service) != nil) {
 		return
 	}
 	offered := req.offered()

@@ -23,7 +23,7 @@ func (r *Router) consult(ctx context.Context, req *request, service classify.Ser
 
 	counted, discovers := req.state.Policy.Discover(req.facts)
 	retries := req.state.Policy.RetryDue(req.facts, req.record.Time) && !r.late.pending(key, secondLook)
-	if !discovers && !retries || r.late.pending(key, newInput) || r.paused(ctx, service) != nil {
+	if !discovers && !retries || r.late.pending(key, newInput) || r.Paused(ctx, service) != nil {
 		return
 	}
 	in, known := r.turnInput(ctx, req, seen)
@@ -94,7 +94,7 @@ func (r *Router) askService(ctx context.Context, settings Settings, service clas
 	if _, prompt := policy.CutLevelCommand(st.Text); strings.TrimSpace(prompt) == "" && len(st.Messages) == 0 {
 		return policy.Answers{}, nil
 	}
-	if paused := r.paused(ctx, service); paused != nil {
+	if paused := r.Paused(ctx, service); paused != nil {
 		if !st.StartsTurn() {
 			return policy.Answers{}, paused
 		}

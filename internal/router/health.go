@@ -30,8 +30,8 @@ func (r *Router) health(ctx context.Context, service classify.Service) Health {
 	return readNote[Health](ctx, r, HealthPrefix+service.Name(), r.now())
 }
 
-// paused returns the failure to report while the service is being left alone, or nil.
-func (r *Router) paused(ctx context.Context, service classify.Service) *classify.Failure {
+// Paused returns the failure to report while the service is being left alone, or nil.
+func (r *Router) Paused(ctx context.Context, service classify.Service) *classify.Failure {
 	health := r.health(ctx, service)
 	if !health.PausedUntil.After(r.now()) {
 		return nil

@@ -26,8 +26,8 @@ type Store interface {
 	SaveNote(ctx context.Context, name string, value any, expires time.Time)
 }
 
-// Key and State are rows of the store.
-type (
-	Key   = row.Key
-	State = row.State
-)
+// Key names one loop of a conversation.
+type Key = row.Key
+
+// State is what the router remembers of one loop.
+type State = row.State

@@ -16,7 +16,7 @@ const (
 
 // automatic returns the turn's pick inside the band, with whatever the turn has added to it.
 func (s *State) automatic(f *Facts) Choice {
-	turn, band, pick := s.Turn, s.band(f), s.currentPick(f)
+	turn, band, pick := s.Turn, s.Band(*f), s.currentPick(f)
 	choice := Choice{Level: band.Clamp(pick.Level), Source: SourceAuto, Reason: pick.Reason, Note: pick.Note}
 	if choice.Level != pick.Level {
 		choice.Reason += fmt.Sprintf("; %s is outside the band of %s to %s", pick.Level, band.Floor, band.Ceiling)

@@ -65,9 +65,7 @@ func (s Settings) SpawnModel(agentType string) string {
 }
 
 // Band returns the range of the step's automatic picks.
-func (s State) Band(f Facts) Band { return s.band(&f) }
-
-func (s *State) band(f *Facts) Band {
+func (s State) Band(f Facts) Band {
 	usual := s.Usual[f.Step.Model]
 	if seat, seated := f.Settings.SeatOf(f.Step); seated {
 		return seat.Band(usual)
