@@ -23,13 +23,15 @@ const (
 	Notice
 	// UserShell is a command that the user ran, whose output the model is about to read.
 	UserShell
-	// Interruption and Summary each say that what came before is over.
+	// Interruption says that the user stopped the turn before.
 	Interruption
+	// Summary stands for the history that a compaction dropped.
 	Summary
 	// Receipt is a reply that the client wrote in the model's name.
 	Receipt
-	// FilesStart and FilesEnd stand around the files that a prompt names.
+	// FilesStart precedes the files that a prompt names.
 	FilesStart
+	// FilesEnd follows them.
 	FilesEnd
 )
 

@@ -19,8 +19,9 @@ type Status uint8
 const (
 	// Unmarked is for a result that has no place for an error flag.
 	Unmarked Status = iota
-	// Unflagged and Flagged give the state of that flag.
+	// Unflagged says that the flag is not set, which some clients leave so for a failure.
 	Unflagged
+	// Flagged says that it is set.
 	Flagged
 	// Passed is certain, whatever the output says.
 	Passed
