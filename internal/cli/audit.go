@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -96,6 +97,9 @@ func runAudit(cmd *cobra.Command, paths []string, flags auditFlags) error {
 	for _, c := range known.Clients {
 		startAtLevel[c.Name] = c.StartAtLevel
 	}
+	// A replay keeps little alive and makes garbage fast, so collecting less often saves seconds.
+	defer debug.SetGCPercent(debug.SetGCPercent(800))
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(96 << 20))
 	bar := startReadingBar(cmd.ErrOrStderr(), files)
 	result, err := audit.Run(cmd.Context(), audit.Input{
 		Files: files, Formats: known.Formats(), StartAtLevel: startAtLevel, Filter: filter, BytesRead: &bar.read,

@@ -17,7 +17,9 @@ type member struct {
 
 // Split returns an object's members, and none for any other value.
 func Split(v wire.Value) (o Object) {
+	const usualMembers = 8
 	if v.IsObject() {
+		o = make(Object, 0, usualMembers)
 		o.scan(wire.NewScanner(v.Raw))
 	}
 	return o
