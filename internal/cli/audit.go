@@ -51,7 +51,8 @@ func newAuditCommand() *cobra.Command {
 
 // audited lists the clients in the audit's order: first those that solve can drive too.
 func audited() []client.Client {
-	return append(drivable(), slices.DeleteFunc(slices.Clone(known.Clients), func(c client.Client) bool { return c.Headless != nil })...)
+	all := append(drivable(), slices.DeleteFunc(slices.Clone(known.Clients), func(c client.Client) bool { return c.Headless != nil })...)
+	return slices.DeleteFunc(all, func(c client.Client) bool { return c.Transcripts.Locations == nil })
 }
 
 func auditedTitles() (titles []string) {
