@@ -1,7 +1,6 @@
 package harness
 
 import (
-	"net"
 	"path/filepath"
 	"slices"
 )
@@ -9,14 +8,28 @@ import (
 // GeminiKey is the dummy key for Google's API. Tests can check that it is never stored.
 const GeminiKey = "dummy-gemini-0000000000000000"
 
+// A client is a way to start a coding agent in a world.
+type client struct {
+	world  *World
+	launch []string // the command line before the client's own arguments
+}
+
+// Argv is the whole command line for the given client arguments.
+func (c client) Argv(args ...string) []string { return slices.Concat(c.launch, args) }
+
+// Run runs the client with exactly these arguments.
+func (c client) Run(args ...string) Result {
+	c.world.t.Helper()
+	return c.world.Run(c.launch[0], c.Argv(args...)[1:]...)
+}
+
 // An Agent starts the pinned pi, Gemini CLI or opencode. It is a value: Routed and Started return changed copies.
 type Agent struct {
 	// Settings is the path of the client's own settings file.
 	Settings string
 
-	world  *World
-	name   string
-	launch []string
+	client
+	name string
 	// headless comes before a prompt, and resume continues the latest conversation.
 	headless, resume []string
 }
@@ -25,7 +38,7 @@ func (w *World) agent(name, settings string, headless, resume []string) Agent {
 	w.t.Helper()
 	w.Need("node")
 	w.Need(name)
-	return Agent{Settings: filepath.Join(w.Home, settings), world: w, name: name, launch: []string{name}, headless: headless, resume: resume}
+	return Agent{Settings: filepath.Join(w.Home, settings), client: client{w, []string{name}}, name: name, headless: headless, resume: resume}
 }
 
 // Pi returns pi with a dummy key for each provider. Only a routed pi reaches the stand-in.
@@ -78,11 +91,7 @@ func (w *World) Opencode2() Agent {
 	// A subagent would otherwise run on a free model at opencode's own host.
 	w.setDefaults(map[string]string{"OPENCODE_DISABLE_FREE_MODELS": "1"})
 	a := w.Opencode()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	w.must(err)
-	_, port, _ := net.SplitHostPort(listener.Addr().String())
-	w.must(listener.Close())
-	a.Run("service", "set", "port", port).OK()
+	a.Run("service", "set", "port", w.freePort()).OK()
 	w.t.Cleanup(func() { a.Run("service", "stop").OK() })
 	return a
 }
@@ -98,15 +107,6 @@ func (a Agent) Started(flags ...string) Agent {
 	a.world.t.Helper()
 	a.launch = slices.Concat([]string{a.world.Binary(), "run"}, flags, []string{a.name})
 	return a
-}
-
-// Argv is the whole command line for the given client arguments.
-func (a Agent) Argv(args ...string) []string { return slices.Concat(a.launch, args) }
-
-// Run runs the client with exactly these arguments.
-func (a Agent) Run(args ...string) Result {
-	a.world.t.Helper()
-	return a.world.Run(a.launch[0], a.Argv(args...)[1:]...)
 }
 
 // Ask runs one headless turn in a new conversation, and fails the test if the client fails.

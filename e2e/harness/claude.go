@@ -14,16 +14,14 @@ const AnthropicKey = "sk-ant-dummy-00000000000000000000"
 // Claude starts the pinned Claude Code. It is a value: Routed and Via return changed copies.
 type Claude struct {
 	ConfigDir string // $CLAUDE_CONFIG_DIR
-
-	world  *World
-	launch []string // the command line before the client's own arguments
+	client
 }
 
 // Claude returns Claude Code talking straight to the stand-in.
 func (w *World) Claude() Claude {
 	w.t.Helper()
 	w.Need("claude")
-	c := Claude{ConfigDir: filepath.Join(w.Home, ".claude"), world: w, launch: []string{"claude"}}
+	c := Claude{ConfigDir: filepath.Join(w.Home, ".claude"), client: client{w, []string{"claude"}}}
 	w.setDefaults(map[string]string{
 		"CLAUDE_CONFIG_DIR":                        c.ConfigDir,
 		"ANTHROPIC_API_KEY":                        AnthropicKey,
@@ -50,15 +48,6 @@ func (c Claude) Routed(flags ...string) Claude {
 func (c Claude) Via(url string) Claude {
 	c.launch = append([]string{"env", "ANTHROPIC_BASE_URL=" + url}, c.launch...)
 	return c
-}
-
-// Argv is the whole command line for the given client arguments.
-func (c Claude) Argv(args ...string) []string { return slices.Concat(c.launch, args) }
-
-// Run runs the client with exactly these arguments.
-func (c Claude) Run(args ...string) Result {
-	c.world.t.Helper()
-	return c.world.Run(c.launch[0], c.Argv(args...)[1:]...)
 }
 
 const claudeTools = "--allowedTools=Read,Bash,Agent,Skill"

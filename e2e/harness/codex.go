@@ -17,9 +17,7 @@ const OpenAIKey = "sk-dummy-openai-0000000000000000"
 // Codex starts the pinned Codex CLI. It is a value: Routed, Via and With return changed copies.
 type Codex struct {
 	Home string // $CODEX_HOME
-
-	world  *World
-	launch []string // the command line before the subcommand
+	client
 }
 
 const codexConfig = `chatgpt_base_url = %q
@@ -63,7 +61,7 @@ func (w *World) CodexWithChatGPT() Codex {
 func (w *World) codex(baseURL string, login object) Codex {
 	w.t.Helper()
 	w.Need("codex")
-	c := Codex{Home: filepath.Join(w.Home, ".codex"), world: w}
+	c := Codex{Home: filepath.Join(w.Home, ".codex"), client: client{world: w}}
 	w.setDefaults(map[string]string{"CODEX_HOME": c.Home})
 	w.seedFile(filepath.Join(c.Home, "config.toml"), fmt.Sprintf(codexConfig, w.Provider.URL+"/backend-api/", w.Project))
 	w.WriteFile(filepath.Join(c.Home, "auth.json"), w.encode(login))
@@ -95,15 +93,6 @@ func (c Codex) With(settings ...string) Codex {
 		c.launch = c.Argv("-c", setting)
 	}
 	return c
-}
-
-// Argv is the whole command line for the given client arguments.
-func (c Codex) Argv(args ...string) []string { return slices.Concat(c.launch, args) }
-
-// Run runs the client with exactly these arguments.
-func (c Codex) Run(args ...string) Result {
-	c.world.t.Helper()
-	return c.world.Run(c.launch[0], c.Argv(args...)[1:]...)
 }
 
 // Ask runs one headless turn in a new conversation, and fails the test if the client fails.

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -65,6 +66,16 @@ func (w *World) Binary() string {
 	return binary
 }
 
+// Build compiles another of the module's programs, such as "./examples/agentloop", and returns its path.
+func (w *World) Build(pkg string) string {
+	w.t.Helper()
+	binary := filepath.Join(w.bin(), path.Base(pkg))
+	if output, err := exec.Command("go", "build", "-buildvcs=false", "-o", binary, path.Join("effort", pkg)).CombinedOutput(); err != nil {
+		w.t.Fatalf("build %s: %v\n%s", pkg, err, output)
+	}
+	return binary
+}
+
 // Effort runs effort to its end.
 func (w *World) Effort(args ...string) Result {
 	w.t.Helper()
@@ -109,14 +120,9 @@ type Server struct {
 // Serve starts `effort serve` with the stand-in as every upstream, and waits until it answers.
 func (w *World) Serve(flags ...string) *Server {
 	w.t.Helper()
-	binary := w.Binary()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	w.must(err)
-	address := listener.Addr().String()
-	listener.Close()
-
+	address := "127.0.0.1:" + w.freePort()
 	args := slices.Concat([]string{"serve", "--listen", address}, w.upstreams("anthropic", "openai", "gemini"), flags)
-	s := &Server{w.Start(w.Command(binary, args...)), "http://" + address}
+	s := &Server{w.Start(w.Command(w.Binary(), args...)), "http://" + address}
 	w.Eventually("effort serve to answer", func() bool {
 		if s.Exited() {
 			w.t.Fatal(s.Wait())
@@ -136,6 +142,15 @@ func (s *Server) Stop() Result {
 	s.world.t.Helper()
 	s.Signal(os.Interrupt)
 	return s.Wait()
+}
+
+func (w *World) freePort() string {
+	w.t.Helper()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	w.must(err)
+	defer listener.Close()
+	_, port, _ := net.SplitHostPort(listener.Addr().String())
+	return port
 }
 
 func (w *World) upstreams(providers ...string) []string {

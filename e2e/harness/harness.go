@@ -61,7 +61,11 @@ func New(t *testing.T, options ...standin.Option) *World {
 	for _, dir := range []string{"home", "project", "bin", "tmp"} {
 		w.must(os.Mkdir(filepath.Join(root, dir), 0o700))
 	}
-	w.linkBasics()
+	for _, command := range basics {
+		if path, err := findProgram(command); err == nil {
+			w.link(command, path)
+		}
+	}
 
 	proxy := w.startRefusingProxy()
 	w.env = map[string]string{
@@ -111,14 +115,6 @@ func (w *World) Unsetenv(name string) { delete(w.env, name) }
 func (w *World) setDefaults(env map[string]string) {
 	maps.Copy(env, w.env)
 	w.env = env
-}
-
-func (w *World) environ() []string {
-	var env []string
-	for name, value := range w.env {
-		env = append(env, name+"="+value)
-	}
-	return env
 }
 
 // WriteFile writes a file and the folders above it. A relative path is inside the project.

@@ -40,7 +40,10 @@ func (w *World) Command(name string, args ...string) *exec.Cmd {
 		name = filepath.Join(w.bin(), name)
 	}
 	cmd := exec.Command(name, args...)
-	cmd.Dir, cmd.Env = w.Project, w.environ()
+	cmd.Dir = w.Project
+	for name, value := range w.env {
+		cmd.Env = append(cmd.Env, name+"="+value)
+	}
 	cmd.WaitDelay = 5 * time.Second // a child that was left behind may hold the output pipes
 	return cmd
 }

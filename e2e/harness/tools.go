@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 )
 
@@ -28,15 +29,6 @@ func findProgram(command string) (string, error) {
 		return path, nil
 	}
 	return exec.LookPath(command)
-}
-
-func (w *World) linkBasics() {
-	w.t.Helper()
-	for _, command := range basics {
-		if path, err := findProgram(command); err == nil {
-			w.link(command, path)
-		}
-	}
 }
 
 func (w *World) link(command, path string) {
@@ -71,4 +63,51 @@ func (w *World) missing(message string) {
 		w.t.Fatal(message)
 	}
 	w.t.Skip(message)
+}
+
+var notInPackageFolder = regexp.MustCompile(`[^A-Za-z0-9.]`)
+
+// NeedLibrary lets scripts in the project import an npm package from e2e/clients/versions.txt, named as it is there.
+func (w *World) NeedLibrary(pinned string) {
+	w.t.Helper()
+	modules := filepath.Join(toolPath(""), "..", "ready", "npm-"+notInPackageFolder.ReplaceAllString(pinned, "-"), "node_modules")
+	if _, err := os.Stat(modules); err != nil {
+		w.missing(pinned + " is not installed for the tests; run scripts/install-tools")
+	}
+	w.must(os.Symlink(modules, filepath.Join(w.Project, "node_modules")))
+}
+
+// NeedNPM puts npm on the world's PATH, offline, and returns the folder for the commands of a global install.
+func (w *World) NeedNPM() (bin string) {
+	w.t.Helper()
+	npm, err := findProgram("npm")
+	if err != nil {
+		w.missing("npm is not installed; install Node")
+	}
+	w.link("npm", npm)
+	prefix := filepath.Join(w.Home, "npm")
+	w.Setenv("npm_config_prefix", prefix)
+	w.Setenv("npm_config_offline", "true")
+	w.Setenv("npm_config_audit", "false")
+	w.Setenv("npm_config_update_notifier", "false")
+	return filepath.Join(prefix, "bin")
+}
+
+// NeedGo puts the machine's Go on the world's PATH, offline and with its caches, so that a build is quick.
+func (w *World) NeedGo() {
+	w.t.Helper()
+	names := []string{"GOROOT", "GOCACHE", "GOMODCACHE", "CGO_ENABLED"}
+	values, err := exec.Command("go", append([]string{"env"}, names...)...).Output()
+	w.must(err)
+	for i, value := range strings.Split(strings.TrimSpace(string(values)), "\n") {
+		w.Setenv(names[i], value)
+	}
+	w.Setenv("GOPROXY", "off")
+	// With cgo on, the cached packages are tied to the C compiler, which the go command has to find.
+	for _, command := range []string{"gcc", "clang", "as", "ld"} {
+		if path, err := exec.LookPath(command); err == nil {
+			w.link(command, path)
+		}
+	}
+	w.link("go", filepath.Join(w.env["GOROOT"], "bin", "go"))
 }

@@ -35,6 +35,17 @@ type prompt struct {
 	freeWrites bool // writes are reported as plain input
 }
 
+// automaticPrompt is for the APIs that take no breakpoints: they cache the whole prompt, and read up to any item.
+func automaticPrompt[T any](model Model, start mark, history []T, lifetime time.Duration) prompt {
+	p := prompt{end: start, minimum: model.MinCacheable, freeWrites: model.FreeWrites}
+	for _, item := range history {
+		p.end = p.end.then(item)
+		p.readable = append(p.readable, p.end)
+	}
+	p.writes = []breakpoint{{p.end, lifetime}}
+	return p
+}
+
 type breakpoint struct {
 	mark
 	lifetime time.Duration

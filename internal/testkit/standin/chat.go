@@ -27,7 +27,7 @@ type chatCall struct {
 
 func (s *Server) routeChat(mux *http.ServeMux) {
 	// The second path is Groq's.
-	for _, base := range []string{"/v1", "/openai/v1"} {
+	for _, base := range []string{"/v1", "/openai/v1", openRouterBase, localBase} {
 		s.route(mux, "POST "+base+"/chat/completions", Chat, s.serveChat)
 	}
 }
@@ -142,11 +142,27 @@ func (c *chatCall) checkMessages() *refusal {
 
 // prompt assumes that a change of effort loses the cache, as it does on Responses.
 func (c *chatCall) prompt() prompt {
-	p := prompt{minimum: c.model.MinCacheable, freeWrites: c.model.FreeWrites, end: mark{}.under(c.Model, c.level()).then(c.Tools)}
-	for _, m := range c.Messages {
-		p.end = p.end.then(m)
-		p.readable = append(p.readable, p.end)
+	return automaticPrompt(c.model, mark{}.under(c.Model, c.level()).then(c.Tools), c.Messages, 30*time.Minute)
+}
+
+// Other hosts serve Chat Completions under these paths. Only they take the other spellings of the level.
+const (
+	openRouterBase = "/api/v1"
+	localBase      = "/local/v1" // as llama.cpp and vLLM do, it hands chat_template_kwargs to the template
+)
+
+// takeEffort reads the host's own spelling of the level. It refuses another host's, and two that disagree.
+func (c *chatCall) takeEffort(r *Request) *refusal {
+	for base, path := range map[string]string{openRouterBase: "reasoning.effort", localBase: "chat_template_kwargs.reasoning_effort"} {
+		member, _, _ := strings.Cut(path, ".")
+		stated := r.Get(path).Str
+		switch {
+		case r.Get(member).Exists() && !strings.HasPrefix(r.Path, base):
+			return invalid("Unknown parameter: '%s'.", member).about(member, "unknown_parameter")
+		case stated != "" && c.Effort != "" && stated != c.Effort:
+			return invalid("'%s' and 'reasoning_effort' disagree.", path)
+		}
+		c.Effort = cmp.Or(stated, c.Effort)
 	}
-	p.writes = []breakpoint{{p.end, 30 * time.Minute}}
-	return p
+	return nil
 }

@@ -1,7 +1,6 @@
 package standin
 
 import (
-	"context"
 	"fmt"
 	"maps"
 	"net/http"
@@ -15,7 +14,6 @@ type exchange struct {
 	server *Server
 	w      http.ResponseWriter
 	in     *http.Request
-	ctx    context.Context
 }
 
 // A refusal is an error reply, before a dialect gives it a shape.
@@ -65,7 +63,7 @@ func (x *exchange) sendEvents(events []object) {
 		if i == 1 && x.Reply.Hold != nil {
 			select {
 			case <-x.Reply.Hold:
-			case <-x.ctx.Done():
+			case <-x.in.Context().Done():
 			}
 		}
 		var frame []byte
@@ -82,7 +80,7 @@ func (x *exchange) begin(status int, contentType string) {
 	x.server.record(x.Request)
 	select {
 	case <-time.After(x.Reply.Delay):
-	case <-x.ctx.Done():
+	case <-x.in.Context().Done():
 	}
 	x.w.Header().Set("Content-Type", contentType)
 	maps.Copy(x.w.Header(), x.Reply.Header)

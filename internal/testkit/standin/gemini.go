@@ -52,9 +52,9 @@ type geminiCall struct {
 		} `json:"thinkingConfig"`
 	} `json:"generationConfig"`
 
-	name, method string
-	model        Model
-	enveloped    bool
+	name, method, level string
+	model               Model
+	enveloped           bool
 }
 
 const codeAssistBase = "/v1internal:"
@@ -164,7 +164,8 @@ func (c *geminiCall) describe(r *Request) {
 	if r.TopLevel = strings.ToLower(thinking.ThinkingLevel); thinking.ThinkingBudget != nil {
 		r.TopLevel = strconv.Itoa(*thinking.ThinkingBudget)
 	}
-	r.Effective = c.level()
+	c.level = cmp.Or(r.TopLevel, c.model.Default)
+	r.Effective = c.level
 	for _, tool := range c.Tools {
 		r.Tools = append(r.Tools, toolNames(tool["functionDeclarations"])...)
 	}
@@ -199,23 +200,8 @@ func (c *geminiCall) describe(r *Request) {
 	}
 }
 
-func (c *geminiCall) level() string {
-	thinking := c.GenerationConfig.ThinkingConfig
-	if thinking.ThinkingBudget != nil {
-		return strconv.Itoa(*thinking.ThinkingBudget)
-	}
-	return cmp.Or(strings.ToLower(thinking.ThinkingLevel), c.model.Default)
-}
-
 // prompt assumes the worst, that a change of level loses the whole cache. Google does not say whether it does.
 func (c *geminiCall) prompt() prompt {
-	const lifetime = 5 * time.Minute
-	p := prompt{minimum: c.model.MinCacheable, freeWrites: true}
-	p.end = mark{}.under(c.name, c.level()).then(c.SystemInstruction).then(c.Tools)
-	for _, content := range c.Contents {
-		p.end = p.end.then(content)
-		p.readable = append(p.readable, p.end)
-	}
-	p.writes = []breakpoint{{p.end, lifetime}}
-	return p
+	start := mark{}.under(c.name, c.level).then(c.SystemInstruction).then(c.Tools)
+	return automaticPrompt(c.model, start, c.Contents, 5*time.Minute)
 }

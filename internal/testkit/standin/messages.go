@@ -77,6 +77,7 @@ func (b blocks) values(blockType, key string) []string {
 func (s *Server) routeMessages(mux *http.ServeMux) {
 	s.route(mux, "POST /v1/messages", Messages, s.serveMessages)
 	s.route(mux, "POST /v1/messages/count_tokens", Messages, s.serveMessages)
+	s.route(mux, "POST /v1/projects/{project}/locations/{location}/publishers/anthropic/models/{call}", Messages, s.serveMessages)
 	s.route(mux, "HEAD /api/hello", Messages, func(x *exchange) { x.sendJSON(http.StatusOK, object{}) })
 }
 
@@ -86,15 +87,14 @@ func (s *Server) serveMessages(x *exchange) {
 		setSubscriptionLimits(x.w.Header(), x.Request)
 	}
 	call, refused := s.readMessages(x.Request)
-	if refused != nil {
-		x.refuse(refused, anthropicError)
-		return
-	}
-	if x.Kind == Count {
+	if refused == nil && x.Kind == Count {
 		x.sendJSON(http.StatusOK, object{"input_tokens": call.prompt().end.tokens * s.scale})
 		return
 	}
-	if refused := s.answer(x.Request, call.prompt()); refused != nil {
+	if refused == nil {
+		refused = s.answer(x.Request, call.prompt())
+	}
+	if refused != nil {
 		x.refuse(refused, anthropicError)
 		return
 	}
@@ -207,7 +207,7 @@ func (c *messagesCall) kind(r *Request) Kind {
 	switch {
 	case strings.HasSuffix(r.Path, "/count_tokens"), strings.HasSuffix(r.Path, "/count-tokens:rawPredict"):
 		return Count
-	case prewarms(r):
+	case r.Get("max_tokens").Raw == "0":
 		return WarmUp
 	case class == "compaction" || strings.Contains(newest, "CRITICAL: Respond with TEXT ONLY"):
 		return Compaction

@@ -7,10 +7,6 @@ import (
 
 const vertexVersion = "vertex-2023-10-16"
 
-func (s *Server) routeVertex(mux *http.ServeMux) {
-	s.route(mux, "POST /v1/projects/{project}/locations/{location}/publishers/anthropic/models/{call}", Messages, s.serveMessages)
-}
-
 func onVertex(r *Request) bool { return strings.Contains(r.Path, "/publishers/anthropic/models/") }
 
 // takeVertexModel checks what Vertex AI asks of a Messages call, and takes the model from the path.

@@ -86,9 +86,7 @@ func (s *Server) serveResponses(x *exchange) {
 		return
 	}
 	response := call.response(x.Request)
-	if call.Store == nil || *call.Store {
-		s.keepResponse(call, response)
-	}
+	s.keepResponse(call, response)
 	if call.Stream && !call.compactEndpoint {
 		x.sendEvents(responseEvents(response))
 	} else {
@@ -107,7 +105,7 @@ func (s *Server) countResponseTokens(x *exchange) {
 
 // readResponses parses and checks a request, and describes it in r. Local holds the responses that only
 // the request's connection knows.
-func (s *Server) readResponses(r *Request, local map[string]kept) (*responsesCall, *refusal) {
+func (s *Server) readResponses(r *Request, local map[string][]object) (*responsesCall, *refusal) {
 	r.Kind = Main
 	if refused := checkOpenAILogin(r); refused != nil {
 		return nil, refused
@@ -128,22 +126,22 @@ func (s *Server) readResponses(r *Request, local map[string]kept) (*responsesCal
 	return call, call.check(r)
 }
 
-// kept is the whole history that a response's id stands for.
-type kept = []object
-
-func (c *responsesCall) history(response object) kept {
+// history is all that a response's id stands for.
+func (c *responsesCall) history(response object) []object {
 	return slices.Concat(c.Input, response["output"].([]object))
 }
 
-// keepResponse makes a response available to previous_response_id.
+// keepResponse makes a response available to previous_response_id, unless the call forbids storing it.
 func (s *Server) keepResponse(call *responsesCall, response object) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.stored[text(response, "id")] = call.history(response)
+	if call.Store == nil || *call.Store {
+		s.stored[text(response, "id")] = call.history(response)
+	}
 }
 
 // recallResponse puts the history that previous_response_id names in front of the call's input.
-func (s *Server) recallResponse(call *responsesCall, local map[string]kept) *refusal {
+func (s *Server) recallResponse(call *responsesCall, local map[string][]object) *refusal {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	history, ok := local[call.PreviousResponseID]
@@ -215,14 +213,12 @@ func (c *responsesCall) topLevel() string { return cmp.Or(c.Reasoning.Effort, c.
 
 // prompt puts the top-level effort and verbosity first: they rewrite hidden instructions, so a change loses everything.
 func (c *responsesCall) prompt() prompt {
-	p := prompt{minimum: c.model.MinCacheable, freeWrites: c.model.FreeWrites}
-	p.end = mark{}.under(c.Model, c.PromptCacheKey, c.topLevel(), c.Text.Verbosity).then(c.Instructions).then(c.Tools)
+	start := mark{}.under(c.Model, c.PromptCacheKey, c.topLevel(), c.Text.Verbosity).then(c.Instructions).then(c.Tools)
+	var read []object
 	for _, item := range c.Input {
-		p.end = p.end.then(asRead(item))
-		p.readable = append(p.readable, p.end)
+		read = append(read, asRead(item))
 	}
-	p.writes = []breakpoint{{p.end, c.lifetime()}}
-	return p
+	return automaticPrompt(c.model, start, read, c.lifetime())
 }
 
 // asRead returns what the model reads of an item, which is the same whether the provider kept its own item or

@@ -31,7 +31,7 @@ type connection struct {
 	// waiting holds the requests that came while a response was held.
 	waiting [][]byte
 	// local holds the responses that only this connection knows, and steered the input queued after them.
-	local   map[string]kept
+	local   map[string][]object
 	steered map[string]items
 }
 
@@ -58,9 +58,9 @@ func (s *Server) serveSocket(x *exchange) {
 	}
 	defer func() { _ = conn.CloseNow() }()
 	conn.SetReadLimit(-1)
-	ctx, cancel := context.WithCancel(x.ctx)
+	ctx, cancel := context.WithCancel(x.in.Context())
 	defer cancel()
-	c := &connection{server: s, conn: conn, handshake: x.Request, ctx: ctx, frames: make(chan []byte), local: map[string]kept{}, steered: map[string]items{}}
+	c := &connection{server: s, conn: conn, handshake: x.Request, ctx: ctx, frames: make(chan []byte), local: map[string][]object{}, steered: map[string]items{}}
 	go c.read(cancel)
 	for frame := c.next(); frame != nil; frame = c.next() {
 		if gjson.GetBytes(frame, "type").Str == "response.steer" {
@@ -143,9 +143,8 @@ func (c *connection) create(frame []byte) {
 		r.Cache = ""
 	}
 	response := call.response(r)
-	if c.local[text(response, "id")] = call.history(response); call.Store == nil || *call.Store {
-		c.server.keepResponse(call, response)
-	}
+	c.local[text(response, "id")] = call.history(response)
+	c.server.keepResponse(call, response)
 	r.Status = http.StatusOK
 	c.server.record(r)
 	c.stream(r, lane, response)

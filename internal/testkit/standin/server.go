@@ -76,9 +76,7 @@ func New(t testing.TB, options ...Option) *Server {
 	s.routeMessages(mux)
 	s.routeResponses(mux)
 	s.routeChatGPT(mux)
-	s.routeVertex(mux)
 	s.routeChat(mux)
-	s.routeChatHosts(mux)
 	s.routeGemini(mux)
 	s.route(mux, "/", "", func(x *exchange) {
 		x.refuse(&refusal{status: http.StatusNotFound, message: "Not found"}, openAIError)
@@ -110,7 +108,7 @@ func (s *Server) SetQuotaUsed(percent float64) {
 // route serves a pattern with one dialect's handler.
 func (s *Server) route(mux *http.ServeMux, pattern string, dialect Dialect, serve func(*exchange)) {
 	mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
-		x := &exchange{Request: s.arrive(r, dialect), server: s, w: w, in: r, ctx: r.Context()}
+		x := &exchange{Request: s.arrive(r, dialect), server: s, w: w, in: r}
 		var err error
 		if x.Raw, err = io.ReadAll(r.Body); err == nil {
 			x.Body, err = decode(x.Raw, r.Header.Get("Content-Encoding"))

@@ -9,7 +9,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"slices"
-	"strings"
 	"sync"
 	"testing"
 
@@ -144,7 +143,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	case reply.Location != "":
 		http.Redirect(w, r, reply.Location, http.StatusTemporaryRedirect)
 	case reply.Status != 0:
-		write(w, reply.Status, s.profile.errorBody(reply.Status, strings.Join([]string{r.Header.Get("Authorization"), request.Body}, " ")))
+		write(w, reply.Status, s.profile.errorBody(reply.Status, r.Header.Get("Authorization")+" "+request.Body))
 	case reply.Raw != "":
 		_, _ = io.WriteString(w, reply.Raw)
 	default:
