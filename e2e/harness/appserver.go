@@ -1,8 +1,6 @@
 package harness
 
 import (
-	"fmt"
-	"io"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -11,10 +9,9 @@ import (
 // An AppServer drives `codex app-server`, the engine behind Codex's terminal interface, to run several turns
 // in one process.
 type AppServer struct {
-	*Process
+	pipe
 	Thread string
 
-	stdin  io.WriteCloser
 	lastID int
 }
 
@@ -22,10 +19,7 @@ type AppServer struct {
 func (c Codex) AppServer(args ...string) *AppServer {
 	w := c.world
 	w.t.Helper()
-	cmd := w.Command(c.launch[0], append(c.Argv("app-server"), args...)[1:]...)
-	stdin, err := cmd.StdinPipe()
-	w.must(err)
-	a := &AppServer{Process: w.Start(cmd), stdin: stdin}
+	a := &AppServer{pipe: w.startPiped(w.Command(c.launch[0], append(c.Argv("app-server"), args...)[1:]...))}
 	a.Call("initialize", object{
 		"clientInfo":   object{"name": "e2e", "version": "0"},
 		"capabilities": object{"experimentalApi": true},
@@ -53,13 +47,6 @@ func (a *AppServer) Compact() {
 	a.turn("thread/compact/start", object{})
 }
 
-// Close ends the engine's input and waits for it to exit.
-func (a *AppServer) Close() Result {
-	a.world.t.Helper()
-	a.stdin.Close()
-	return a.Wait()
-}
-
 // Call makes one JSON-RPC call and returns its result.
 func (a *AppServer) Call(method string, params map[string]any) gjson.Result {
 	a.world.t.Helper()
@@ -85,12 +72,6 @@ func (a *AppServer) turn(method string, params object) {
 	if end.Get("params.turn.status").Str != "completed" {
 		a.world.t.Fatalf("the turn failed: %s", end.Raw)
 	}
-}
-
-func (a *AppServer) send(message object) {
-	a.world.t.Helper()
-	_, err := fmt.Fprintln(a.stdin, a.world.encode(message))
-	a.world.must(err)
 }
 
 // await returns the first matching message that was printed after an offset.

@@ -2,7 +2,6 @@ package harness
 
 import (
 	"encoding/json"
-	"io"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -81,9 +80,8 @@ func (c Claude) WithThreads() Claude {
 
 // A ClaudeStream is one process that takes its prompts as lines of JSON.
 type ClaudeStream struct {
-	process *Process
-	input   io.WriteCloser
-	turns   int
+	pipe
+	turns int
 }
 
 // Editor starts the client as the VS Code extension does.
@@ -92,32 +90,28 @@ func (c Claude) Editor(args ...string) *ClaudeStream {
 	argv := c.Argv(append([]string{claudeTools, "--input-format", "stream-json", "--output-format", "stream-json", "--verbose"}, args...)...)
 	cmd := c.world.Command(argv[0], argv[1:]...)
 	cmd.Env = append(cmd.Env, "CLAUDE_CODE_ENTRYPOINT=claude-vscode")
-	input, err := cmd.StdinPipe()
-	c.world.must(err)
-	return &ClaudeStream{process: c.world.Start(cmd), input: input}
+	return &ClaudeStream{pipe: c.world.startPiped(cmd)}
 }
 
 // Ask sends a message of text blocks, and waits for the end of its turn.
 func (s *ClaudeStream) Ask(texts ...string) {
-	w := s.process.world
+	w := s.world
 	w.t.Helper()
 	var content []object
 	for _, text := range texts {
 		content = append(content, object{"type": "text", "text": text})
 	}
-	_, err := io.WriteString(s.input, w.encode(object{"type": "user", "message": object{"role": "user", "content": content}})+"\n")
-	w.must(err)
+	s.send(object{"type": "user", "message": object{"role": "user", "content": content}})
 	s.turns++
 	w.Eventually("the turn to end", func() bool {
-		return s.process.Exited() || strings.Count(s.process.Output(), `"type":"result"`) >= s.turns
+		return s.Exited() || strings.Count(s.Output(), `"type":"result"`) >= s.turns
 	})
 }
 
 // Close ends the session, and fails the test if the client fails.
 func (s *ClaudeStream) Close() Result {
-	s.process.world.t.Helper()
-	s.process.world.must(s.input.Close())
-	return s.process.Wait().OK()
+	s.world.t.Helper()
+	return s.pipe.Close().OK()
 }
 
 type object = map[string]any

@@ -3,7 +3,9 @@ package harness
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -117,6 +119,31 @@ func (p *Process) Wait() Result {
 		p.world.t.Fatalf("%s is still running after %s; it printed:\n%s", command, patience, p.Output())
 	}
 	return Result{p.stdout.String(), p.stderr.String(), p.cmd.ProcessState.ExitCode(), p.world, command}
+}
+
+// A pipe is a process that takes lines of JSON as its input.
+type pipe struct {
+	*Process
+	stdin io.WriteCloser
+}
+
+func (w *World) startPiped(cmd *exec.Cmd) pipe {
+	w.t.Helper()
+	stdin, err := cmd.StdinPipe()
+	w.must(err)
+	return pipe{w.Start(cmd), stdin}
+}
+
+func (p pipe) send(message object) {
+	p.world.t.Helper()
+	p.world.must(json.NewEncoder(p.stdin).Encode(message))
+}
+
+// Close ends the input and waits for the process to exit.
+func (p pipe) Close() Result {
+	p.world.t.Helper()
+	p.stdin.Close()
+	return p.Wait()
 }
 
 type lockedBuffer struct {

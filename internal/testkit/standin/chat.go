@@ -10,10 +10,7 @@ import (
 	"time"
 )
 
-// Chat is OpenAI's Chat Completions API. It serves the models of Responses.
-const Chat Dialect = "chat"
-
-// A chatCall is a parsed request to the Chat Completions API.
+// A chatCall is a parsed request to OpenAI's Chat Completions API, which serves the models of Responses.
 type chatCall struct {
 	Model         string   `json:"model"`
 	Stream        bool     `json:"stream"`
@@ -28,7 +25,7 @@ type chatCall struct {
 func (s *Server) routeChat(mux *http.ServeMux) {
 	// The second path is Groq's.
 	for _, base := range []string{"/v1", "/openai/v1", openRouterBase, localBase} {
-		s.route(mux, "POST "+base+"/chat/completions", Chat, s.serveChat)
+		s.route(mux, "POST "+base+"/chat/completions", s.serveChat)
 	}
 }
 

@@ -17,7 +17,7 @@ func (r *Request) viaChatGPT() bool { return strings.HasPrefix(r.Path, chatGPTBa
 
 // routeChatGPT serves the account check without which Codex makes no model call under a ChatGPT login.
 func (s *Server) routeChatGPT(mux *http.ServeMux) {
-	s.route(mux, "/backend-api/wham/accounts/check", "", func(x *exchange) {
+	s.route(mux, "/backend-api/wham/accounts/check", func(x *exchange) {
 		x.sendJSON(http.StatusOK, object{
 			"default_account_id": ChatGPTAccount,
 			"account_ordering":   []string{ChatGPTAccount},

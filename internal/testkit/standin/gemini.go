@@ -11,9 +11,6 @@ import (
 	"time"
 )
 
-// Gemini is Google's generateContent, on its own API, on Vertex AI and inside Code Assist's envelope.
-const Gemini Dialect = "gemini"
-
 var geminiModels = map[string]Model{
 	"gemini-4-neon":          geminiWith("high", "low", "medium", "high", "xhigh"),
 	"gemini-4-hydrogen":      geminiWith("high", "low", "medium", "high", "xhigh"),
@@ -61,12 +58,12 @@ const codeAssistBase = "/v1internal:"
 
 func (s *Server) routeGemini(mux *http.ServeMux) {
 	for _, base := range []string{"/v1", "/v1beta", "/v1beta1/publishers/google", "/v1beta1/projects/{project}/locations/{location}/publishers/google"} {
-		s.route(mux, "POST "+base+"/models/{call}", Gemini, s.serveGemini)
+		s.route(mux, "POST "+base+"/models/{call}", s.serveGemini)
 	}
 	for _, method := range []string{"generateContent", "streamGenerateContent", "countTokens"} {
-		s.route(mux, "POST "+codeAssistBase+method, Gemini, s.serveGemini)
+		s.route(mux, "POST "+codeAssistBase+method, s.serveGemini)
 	}
-	s.route(mux, "POST "+codeAssistBase+"loadCodeAssist", Gemini, func(x *exchange) {
+	s.route(mux, "POST "+codeAssistBase+"loadCodeAssist", func(x *exchange) {
 		x.sendJSON(http.StatusOK, object{"currentTier": object{"id": "standard-tier"}, "cloudaicompanionProject": "dummy-project"})
 	})
 }

@@ -75,10 +75,10 @@ func (b blocks) values(blockType, key string) []string {
 }
 
 func (s *Server) routeMessages(mux *http.ServeMux) {
-	s.route(mux, "POST /v1/messages", Messages, s.serveMessages)
-	s.route(mux, "POST /v1/messages/count_tokens", Messages, s.serveMessages)
-	s.route(mux, "POST /v1/projects/{project}/locations/{location}/publishers/anthropic/models/{call}", Messages, s.serveMessages)
-	s.route(mux, "HEAD /api/hello", Messages, func(x *exchange) { x.sendJSON(http.StatusOK, object{}) })
+	s.route(mux, "POST /v1/messages", s.serveMessages)
+	s.route(mux, "POST /v1/messages/count_tokens", s.serveMessages)
+	s.route(mux, "POST /v1/projects/{project}/locations/{location}/publishers/anthropic/models/{call}", s.serveMessages)
+	s.route(mux, "HEAD /api/hello", func(x *exchange) { x.sendJSON(http.StatusOK, object{}) })
 }
 
 func (s *Server) serveMessages(x *exchange) {

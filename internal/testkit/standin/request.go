@@ -10,13 +10,14 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// Dialect names the API that a request used.
+// Dialect names the API that serves a model.
 type Dialect string
 
 // The dialects.
 const (
 	Messages  Dialect = "messages"
 	Responses Dialect = "responses"
+	Gemini    Dialect = "gemini" // generateContent: on Google's own API, on Vertex AI and inside Code Assist's envelope
 )
 
 // Kind says what a request was for.
@@ -57,11 +58,10 @@ func (u Usage) Prompt() int { return u.Input + u.CacheWrite + u.CacheRead }
 
 // A Request is what reached the stand-in and what came of it. It does not change once recorded.
 type Request struct {
-	Number  int    // in order of arrival, from 1
-	ID      string // part of every id and signature in the reply; later ones sort higher
-	Time    time.Time
-	Dialect Dialect
-	Kind    Kind
+	Number int    // in order of arrival, from 1
+	ID     string // part of every id and signature in the reply; later ones sort higher
+	Time   time.Time
+	Kind   Kind
 
 	Method  string
 	Path    string

@@ -65,10 +65,10 @@ func updateLevel(item object) string {
 
 func (s *Server) routeResponses(mux *http.ServeMux) {
 	for _, base := range []string{"/v1", chatGPTBase} {
-		s.route(mux, "POST "+base+"/responses", Responses, s.serveResponses)
-		s.route(mux, "POST "+base+"/responses/compact", Responses, s.serveResponses)
-		s.route(mux, "POST "+base+"/responses/input_tokens", Responses, s.countResponseTokens)
-		s.route(mux, "GET "+base+"/responses", Responses, s.serveSocket)
+		s.route(mux, "POST "+base+"/responses", s.serveResponses)
+		s.route(mux, "POST "+base+"/responses/compact", s.serveResponses)
+		s.route(mux, "POST "+base+"/responses/input_tokens", s.countResponseTokens)
+		s.route(mux, "GET "+base+"/responses", s.serveSocket)
 	}
 }
 

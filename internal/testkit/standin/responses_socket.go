@@ -113,7 +113,7 @@ func (c *connection) arrive(frame []byte) *Request {
 			header.Set(name, value.Str)
 		}
 	}
-	r := c.server.arrive(&http.Request{Method: c.handshake.Method, URL: &url.URL{Path: c.handshake.Path}, Header: header}, Responses)
+	r := c.server.arrive(&http.Request{Method: c.handshake.Method, URL: &url.URL{Path: c.handshake.Path}, Header: header})
 	r.Socket, r.Raw, r.Body = true, frame, frame
 	return r
 }

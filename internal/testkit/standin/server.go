@@ -78,7 +78,7 @@ func New(t testing.TB, options ...Option) *Server {
 	s.routeChatGPT(mux)
 	s.routeChat(mux)
 	s.routeGemini(mux)
-	s.route(mux, "/", "", func(x *exchange) {
+	s.route(mux, "/", func(x *exchange) {
 		x.refuse(&refusal{status: http.StatusNotFound, message: "Not found"}, openAIError)
 	})
 
@@ -105,10 +105,10 @@ func (s *Server) SetQuotaUsed(percent float64) {
 	s.quotaUsed = percent
 }
 
-// route serves a pattern with one dialect's handler.
-func (s *Server) route(mux *http.ServeMux, pattern string, dialect Dialect, serve func(*exchange)) {
+// route serves a pattern with a handler, which gets the body read and decoded.
+func (s *Server) route(mux *http.ServeMux, pattern string, serve func(*exchange)) {
 	mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
-		x := &exchange{Request: s.arrive(r, dialect), server: s, w: w, in: r}
+		x := &exchange{Request: s.arrive(r), server: s, w: w, in: r}
 		var err error
 		if x.Raw, err = io.ReadAll(r.Body); err == nil {
 			x.Body, err = decode(x.Raw, r.Header.Get("Content-Encoding"))
@@ -121,7 +121,7 @@ func (s *Server) route(mux *http.ServeMux, pattern string, dialect Dialect, serv
 	})
 }
 
-func (s *Server) arrive(r *http.Request, dialect Dialect) *Request {
+func (s *Server) arrive(r *http.Request) *Request {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.arrivals++
@@ -129,7 +129,6 @@ func (s *Server) arrive(r *http.Request, dialect Dialect) *Request {
 		Number:    s.arrivals,
 		ID:        fmt.Sprintf("%s%06d", s.id, s.arrivals),
 		Time:      s.now().Add(s.skew),
-		Dialect:   dialect,
 		Kind:      Other,
 		Method:    r.Method,
 		Path:      r.URL.Path,
