@@ -80,10 +80,5 @@ func (c *Catalog) safeLevels(model, earlier string) []level.Level {
 // Superseded reports whether a later model of the same line is listed.
 func (c *Catalog) Superseded(id string) bool {
 	own, _ := releaseOf(id)
-	for _, r := range c.releases {
-		if r.line == own.line && r.compare(own) > 0 {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(c.releases, func(r release) bool { return r.line == own.line && r.compare(own) > 0 })
 }

@@ -69,6 +69,14 @@ type Model struct {
 	Tiers map[string]float64
 }
 
+// Rungs returns the levels at which the model tries a task, in order. They are shared and must not be changed.
+func (m Model) Rungs() []level.Level {
+	if m.Ladder != nil {
+		return m.Ladder
+	}
+	return builtin().Ladder
+}
+
 // Price is a list price in dollars per million tokens. Where writes carry no premium they equal Input.
 type Price struct {
 	Input     float64 `json:"input"`

@@ -2,7 +2,6 @@ package systemone
 
 import (
 	"encoding/json"
-	"io"
 	"os"
 	"regexp"
 	"strings"
@@ -77,12 +76,10 @@ func (k Key) readFile() (string, *classify.Failure) {
 	if info, err := os.Stat(k.File); err != nil || !info.Mode().IsRegular() || info.Size() > maxKeyFileBytes {
 		return "", unreadable
 	}
-	file, err := os.Open(k.File)
-	if err != nil {
-		return "", unreadable
+	text, err := os.ReadFile(k.File)
+	if err == nil {
+		text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text)
 	}
-	defer file.Close()
-	text, err := io.ReadAll(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
 	if err != nil {
 		return "", unreadable
 	}

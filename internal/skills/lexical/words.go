@@ -1,6 +1,7 @@
 package lexical
 
 import (
+	"cmp"
 	_ "embed"
 	"slices"
 	"strings"
@@ -74,12 +75,7 @@ func (l *lexicon) learn(entry string) string {
 	return l.usual(phrase)
 }
 
-func (l *lexicon) usual(term string) string {
-	if usual, found := l.same[term]; found {
-		return usual
-	}
-	return term
-}
+func (l *lexicon) usual(term string) string { return cmp.Or(l.same[term], term) }
 
 func (l *lexicon) weight(term string) float64 {
 	if weight, found := l.weights[term]; found {

@@ -2,6 +2,7 @@ package roster
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -44,11 +45,7 @@ func (w Where) skillDirs() (skillDirs []skillDir, leftOut []LeftOut) {
 	settings, leftOut := w.settings(levels)
 	skillDirs = []skillDir{{dir: filepath.Join(w.ConfigDir, "skills"), source: User, overrides: settings.SkillOverrides}}
 	for _, level := range levels {
-		within := repository
-		if within == "" {
-			within = level
-		}
-		skillDirs = append(skillDirs, skillDir{dir: filepath.Join(level, ".claude", "skills"), source: Project, within: within, overrides: settings.SkillOverrides})
+		skillDirs = append(skillDirs, skillDir{dir: filepath.Join(level, ".claude", "skills"), source: Project, within: cmp.Or(repository, level), overrides: settings.SkillOverrides})
 	}
 	plugins, unseen := w.pluginDirs(settings.EnabledPlugins)
 	return append(skillDirs, plugins...), append(leftOut, unseen...)

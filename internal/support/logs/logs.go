@@ -17,22 +17,18 @@ const maxLogBytes = 1 << 20
 func File(path string) *slog.Logger { return Text(logFile(path)) }
 
 // Text returns a log that redacts its entries, since an error from elsewhere can quote a header or a URL.
-func Text(w io.Writer) *slog.Logger { return slog.New(slog.NewTextHandler(w, redacting())) }
+func Text(w io.Writer) *slog.Logger { return slog.New(slog.NewTextHandler(w, redacting)) }
 
 // JSON is Text with one JSON object to a line.
-func JSON(w io.Writer) *slog.Logger { return slog.New(slog.NewJSONHandler(w, redacting())) }
+func JSON(w io.Writer) *slog.Logger { return slog.New(slog.NewJSONHandler(w, redacting)) }
 
-func redacting() *slog.HandlerOptions {
-	return &slog.HandlerOptions{
-		ReplaceAttr: func(_ []string, attr slog.Attr) slog.Attr {
-			const longest = 4000
-			if kind := attr.Value.Kind(); kind == slog.KindString || kind == slog.KindAny {
-				return slog.String(attr.Key, redact.Excerpt(attr.Value.String(), longest))
-			}
-			return attr
-		},
+var redacting = &slog.HandlerOptions{ReplaceAttr: func(_ []string, attr slog.Attr) slog.Attr {
+	const longest = 4000
+	if kind := attr.Value.Kind(); kind == slog.KindString || kind == slog.KindAny {
+		return slog.String(attr.Key, redact.Excerpt(attr.Value.String(), longest))
 	}
-}
+	return attr
+}}
 
 // logFile opens its file for each entry. Faults are rare, and several processes can then share and rotate it.
 type logFile string

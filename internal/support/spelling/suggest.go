@@ -37,6 +37,14 @@ func Instead(typed string, names []string) string {
 	return "use " + Or(names)
 }
 
+// Unknown returns the error for a name that is not one of its kind. It lists them all, after the nearest.
+func Unknown(kind, typed string, names []string) error {
+	if nearest, found := Nearest(typed, names); found {
+		return fmt.Errorf("unknown %s %.80q: did you mean %q? Use %s", kind, typed, nearest, Or(names))
+	}
+	return fmt.Errorf("unknown %s %.80q: use %s", kind, typed, Or(names))
+}
+
 // Or lists names as "a, b or c".
 func Or(names []string) string {
 	if len(names) < 2 {

@@ -115,11 +115,7 @@ func (c Concepts) hardest() Concepts { return c & tiers[max(c.tier()-1, 0)] }
 //go:embed concepts.txt
 var conceptLists string
 
-const (
-	longestPhrase = 3
-	// opensPhrase marks the words that a longer entry starts with, so that other look-ups stop early.
-	opensPhrase Concepts = 1 << 63
-)
+const longestPhrase = 3
 
 type wordLists struct {
 	phrases map[uint64]Concepts
@@ -128,7 +124,7 @@ type wordLists struct {
 }
 
 var lexicon = sync.OnceValue(func() wordLists {
-	lists := wordLists{phrases: make(map[uint64]Concepts, 2048), slips: make(map[uint64]Concepts, 1024)}
+	lists := wordLists{phrases: map[uint64]Concepts{}, slips: map[uint64]Concepts{}}
 	var concept Concepts
 	for entry := range strings.FieldsSeq(conceptLists) {
 		if strings.HasSuffix(entry, ":") {
@@ -137,9 +133,6 @@ var lexicon = sync.OnceValue(func() wordLists {
 		}
 		var key uint64
 		for part := range strings.SplitSeq(entry, "_") {
-			if key != 0 {
-				lists.phrases[key] |= opensPhrase
-			}
 			key = join(key, Hash(stem(part)))
 		}
 		lists.phrases[key] |= concept
@@ -161,12 +154,8 @@ func (l wordLists) mark(text Text) {
 				break
 			}
 			key = join(key, word.stem)
-			entry := l.phrases[key]
-			if concepts := entry &^ opensPhrase; concepts != 0 {
+			if concepts := l.phrases[key]; concepts != 0 {
 				found, length = concepts, n+1
-			}
-			if !entry.Has(opensPhrase) {
-				break
 			}
 		}
 		if found == 0 && len(text[i].Text) > 4 {

@@ -45,13 +45,13 @@ type builder struct {
 	next  int
 	// subject is what the features now being added are about.
 	subject  Concepts
-	seen     [Size / 64]uint64
+	seen     [Size]bool
 	features []Feature
 }
 
 // Features returns the turn's vector.
 func (t *Turn) Features() []Feature {
-	b := builder{next: shapesStart, features: make([]Feature, 0, 256+6*len(t.Request)+len(t.PreviousAnswer))}
+	b := builder{next: shapesStart}
 	// The shorter the prompt, the more the exchange before it has to say.
 	brevity := float32(1 / (1 + float64(len(t.Prompt))/12))
 	b.concepts(t, brevity)

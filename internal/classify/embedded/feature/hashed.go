@@ -5,13 +5,13 @@ import "math"
 // hashed adds a feature once, in a range whose size is a power of two.
 func (b *builder) hashed(start, end uint32, hash uint64) {
 	index := start + uint32(hash>>16)&(end-start-1)
-	if bit := uint64(1) << (index % 64); b.seen[index/64]&bit == 0 {
-		b.seen[index/64] |= bit
+	if !b.seen[index] {
+		b.seen[index] = true
 		b.features = append(b.features, Feature{Index: index, About: b.subject})
 	}
 }
 
-// scale gives the features added since from a Euclidean length of about norm, so long texts do not shout.
+// scale gives the features added since from a Euclidean length of about norm, so that length alone adds no weight.
 func (b *builder) scale(from int, norm float32) {
 	group := b.features[from:]
 	value := norm / float32(math.Sqrt(float64(len(group)+2)))

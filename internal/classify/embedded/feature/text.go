@@ -1,6 +1,7 @@
 package feature
 
 import (
+	"hash/fnv"
 	"slices"
 	"strings"
 	"unicode"
@@ -64,31 +65,18 @@ var commandTags = strings.NewReplacer(
 	"<command-args>", " ", "</command-args>", " ")
 
 func normalise(raw string, limit int) string {
-	raw = keepEnds(raw, limit*rawFactor)
-	folded := make([]byte, 0, len(raw))
-	for _, r := range raw {
-		switch {
-		case 'Z' < r && r < utf8.RuneSelf, ' ' < r && r < 'A':
-			folded = append(folded, byte(r))
-		case 'A' <= r && r <= 'Z':
-			folded = append(folded, byte(r)+'a'-'A')
-		case r == ' ' || unicode.IsSpace(r):
-			if len(folded) > 0 && folded[len(folded)-1] != ' ' {
-				folded = append(folded, ' ')
-			}
-		case r != '\ufeff' && r != '\u200b' && r != utf8.RuneError:
-			folded = utf8.AppendRune(folded, fold(r))
-		}
-	}
-	text := strings.TrimSuffix(string(folded), " ")
+	text := strings.Map(fold, keepEnds(raw, limit*rawFactor))
 	if strings.Contains(text, "<command-") {
-		text = strings.Join(strings.Fields(commandTags.Replace(text)), " ")
+		text = commandTags.Replace(text)
 	}
-	return keepEnds(text, limit)
+	return keepEnds(strings.Join(strings.Fields(text), " "), limit)
 }
 
+// fold drops invisible characters, and gives letters and signs their plain form.
 func fold(r rune) rune {
 	switch r {
+	case '\ufeff', '\u200b', utf8.RuneError:
+		return -1
 	case '‘', '’', 'ʼ', '´':
 		return '\''
 	case '“', '”', '„':
@@ -115,9 +103,8 @@ type scanner struct {
 }
 
 func parse(raw string, limit int) Text {
-	text := normalise(raw, limit)
-	s := scanner{words: make(Text, 0, len(text)/5+1), sentence: true, clause: true}
-	for chunk := range strings.SplitSeq(text, " ") {
+	s := scanner{sentence: true, clause: true}
+	for chunk := range strings.SplitSeq(normalise(raw, limit), " ") {
 		s.chunk(chunk)
 	}
 	lexicon().mark(s.words)
@@ -125,18 +112,6 @@ func parse(raw string, limit int) Text {
 }
 
 func (s *scanner) chunk(chunk string) {
-	// Most chunks are one bare word, and skipping the search for punctuation halves the time of a pick.
-	if isBareWord(chunk) {
-		s.add(chunk, !s.fenced)
-		s.clause = joinsClauses(chunk)
-		return
-	}
-	// Most others are one with a comma or a full stop.
-	if last := len(chunk) - 1; last > 0 && (chunk[last] == ',' || chunk[last] == '.') && isBareWord(chunk[:last]) {
-		s.add(chunk[:last], !s.fenced)
-		s.sentence, s.clause = chunk[last] == '.', true
-		return
-	}
 	if strings.Count(chunk, "```")%2 == 1 {
 		s.fenced = !s.fenced
 		s.sentence, s.clause = true, true
@@ -165,8 +140,8 @@ func (s *scanner) chunk(chunk string) {
 			s.add(part, shape == 0 && !s.fenced)
 		}
 	}
-	s.sentence = s.sentence || sentenceEnds.in(closing)
-	s.clause = s.clause || clauseEnds.in(closing) || joinsClauses(core)
+	s.sentence = s.sentence || strings.ContainsAny(closing, ".?!")
+	s.clause = s.clause || strings.ContainsAny(closing, ".?!,;:") || joinsClauses(core)
 	if len(s.words) > 0 && strings.Contains(closing, "?") {
 		s.words[len(s.words)-1].endsQuestion = true
 	}
@@ -174,7 +149,7 @@ func (s *scanner) chunk(chunk string) {
 
 func (s *scanner) add(text string, prose bool) {
 	word := Word{Text: text, Prose: prose, Concepts: s.pending, opensSentence: s.sentence, opensClause: s.clause}
-	if !isBareWord(text) && strings.ContainsFunc(text, isDigit) {
+	if strings.ContainsFunc(text, isDigit) {
 		word.Prose = false
 		if strings.TrimFunc(text, isDigit) == "" {
 			word.Text = "0"
@@ -186,38 +161,13 @@ func (s *scanner) add(text string, prose bool) {
 	s.sentence, s.clause, s.pending = false, false, 0
 }
 
-// signs is a set of ASCII characters. On text as short as a chunk, strings.ContainsAny is several times slower.
-type signs [256]bool
-
-var (
-	codeSigns, innerCodeSigns = signsOf("`_={}<>$\\"), signsOf("(:[")
-	sentenceEnds, clauseEnds  = signsOf(".?!"), signsOf(".?!,;:")
-)
-
-func signsOf(characters string) *signs {
-	var set signs
-	for _, c := range []byte(characters) {
-		set[c] = true
-	}
-	return &set
-}
-
-func (s *signs) in(text string) bool {
-	for _, c := range []byte(text) {
-		if s[c] {
-			return true
-		}
-	}
-	return false
-}
-
 func shapeOf(chunk, core string) Concepts {
 	switch {
 	case strings.Contains(core, "://"):
 		return Address
 	case strings.Count(core, "/") > 1, strings.Contains(core, ".") && !isDigit(rune(core[0])) && len(core) > 3:
 		return Path
-	case codeSigns.in(chunk), innerCodeSigns.in(core),
+	case strings.ContainsAny(chunk, "`_={}<>$\\"), strings.ContainsAny(core, "(:["),
 		strings.Contains(chunk, "()"), strings.HasPrefix(chunk, "--"):
 		return Code
 	}
@@ -243,32 +193,15 @@ func isBullet(chunk string) bool {
 	return len(chunk) == 2 && (rest == "." || rest == ")")
 }
 
-func isBareWord(chunk string) bool {
-	for i := range len(chunk) {
-		if chunk[i] < 'a' || chunk[i] > 'z' {
-			return false
-		}
-	}
-	return chunk != ""
-}
-
 func joinsClauses(word string) bool { return word == "and" || word == "then" || word == "but" }
 
 func isDigit(r rune) bool { return '0' <= r && r <= '9' }
 
-func isSeparator(r rune) bool {
-	if r < utf8.RuneSelf {
-		return (r < 'a' || r > 'z') && !isDigit(r)
-	}
-	return !unicode.IsLetter(r) && !unicode.IsMark(r)
-}
-
-// endings is indexed by a word's last byte.
-var endings = [256][]string{'g': {"ing"}, 's': {"ies", "es", "s"}, 'd': {"ied", "ed"}, 'e': {"e"}, 'y': {"y"}}
+func isSeparator(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsMark(r) && !isDigit(r) }
 
 // stem strips the commonest English endings, so that "commits" and "committed" share a feature.
 func stem(word string) string {
-	for _, ending := range endings[word[len(word)-1]] {
+	for _, ending := range []string{"ing", "ies", "es", "s", "ied", "ed", "e", "y"} {
 		if len(word) < len(ending)+3 || !strings.HasSuffix(word, ending) {
 			continue
 		}
@@ -286,11 +219,9 @@ func stem(word string) string {
 
 // Hash is FNV-1a. The weights depend on it, so it must be the same on every machine.
 func Hash(text string) uint64 {
-	h := uint64(14695981039346656037)
-	for i := range len(text) {
-		h = (h ^ uint64(text[i])) * 1099511628211
-	}
-	return h
+	h := fnv.New64a()
+	h.Write([]byte(text))
+	return h.Sum64()
 }
 
 // join combines two hashes in order, and mixes the result well.
