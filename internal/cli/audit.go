@@ -27,7 +27,6 @@ import (
 type auditFlags struct {
 	since, project string
 	clients        []string
-	asJSON         bool
 }
 
 func newAuditCommand() *cobra.Command {
@@ -73,7 +72,7 @@ func (f *auditFlags) addTo(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.since, "since", "", "only requests since `WHEN`: an age such as 2h or 30d, or a date")
 	cmd.Flags().StringVar(&f.project, "project", "", "only work in a folder whose path holds `TEXT`; . is the current one")
 	cmd.Flags().StringSliceVar(&f.clients, "client", nil, "only the client with this `NAME`: "+strings.Join(namesOf(audited()), ", "))
-	cmd.Flags().BoolVar(&f.asJSON, "json", false, "print JSON")
+	withJSON(cmd)
 }
 
 func runAudit(cmd *cobra.Command, paths []string, flags auditFlags) error {
@@ -110,7 +109,7 @@ func runAudit(cmd *cobra.Command, paths []string, flags auditFlags) error {
 	if err != nil {
 		return err
 	}
-	return printReport(cmd, flags.asJSON, result, report.AuditText(result, searched, auditedTitles(), now))
+	return printReport(cmd, result, report.AuditText(result, searched, auditedTitles(), now))
 }
 
 func (f auditFlags) filter(now time.Time) (filter audit.Filter, err error) {

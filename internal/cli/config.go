@@ -36,7 +36,7 @@ func newConfigCommand() *cobra.Command {
 			}
 			settings = settings.Only(config.All()[slices.Index(keys, key)])
 		}
-		return in.print(settings, settings.Text())
+		return printReport(in.cmd, settings, settings.Text())
 	})
 }
 

@@ -17,7 +17,6 @@ func newDoctorCommand() *cobra.Command {
 			"The exit code is 1 when there is a problem. A warning is not one, and neither is a client that is not installed.",
 		Args: cobra.NoArgs,
 	}
-	asJSON := cmd.Flags().Bool("json", false, "print JSON")
 	ask := cmd.Flags().Bool("ask", false, "also send a classifier service one fixed test prompt")
 	cmd.RunE = func(*cobra.Command, []string) error {
 		settings, err := configInput(cmd)
@@ -27,10 +26,10 @@ func newDoctorCommand() *cobra.Command {
 		checkup := doctor.Examine(cmd.Context(), doctor.Input{
 			Version: currentVersion(), Settings: settings, Clients: known.Clients, Ask: *ask, Now: time.Now(), Patience: 10 * time.Second,
 		})
-		if err := printReport(cmd, *asJSON, checkup, checkup.Text()); err != nil || checkup.Problems == 0 {
+		if err := printReport(cmd, checkup, checkup.Text()); err != nil || checkup.Problems == 0 {
 			return err
 		}
 		return exitError{code: exitFailure}
 	}
-	return cmd
+	return withJSON(cmd)
 }

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -84,12 +85,7 @@ var labelKeys = map[rune]level.Level{
 // labelByKey saves after each key. It shows no other label or pick, which would sway the user's.
 func labelByKey(cmd *cobra.Command, set *evalSet) error {
 	const keys = "1 low  2 medium  3 high  4 xhigh  s skip  b back  q quit > "
-	var open eval.Set
-	for _, c := range set.cases {
-		if c.Labels[store.ByUser] == level.Unset {
-			open = append(open, c)
-		}
-	}
+	open := slices.DeleteFunc(slices.Clone(set.cases), func(c *eval.Case) bool { return c.Labels[store.ByUser] != level.Unset })
 	out, in := cmd.OutOrStdout(), bufio.NewReader(cmd.InOrStdin())
 	fmt.Fprintf(out, "What is the least effort that each turn needed?\n\n%s\n", eval.Scale)
 	for i := 0; i < len(open); {

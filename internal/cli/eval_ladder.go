@@ -11,7 +11,6 @@ import (
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
-	"github.com/ulikunitz/xz"
 
 	"effort/internal/config"
 	"effort/internal/solve/ladder"
@@ -24,7 +23,6 @@ const ladderCaveat = "This is an upper bound: the trials are independent tries, 
 type evalLadderCommand struct {
 	model  string
 	missed []float64
-	asJSON bool
 }
 
 func newEvalLadderCommand() *cobra.Command {
@@ -44,8 +42,7 @@ func newEvalLadderCommand() *cobra.Command {
 	flags.StringVar(&c.model, "model", "", "replay only this `MODEL`")
 	flags.Float64SliceVar(&c.missed, "miss", []float64{0.25}, "also replay checks that miss these `SHARES` of failures")
 	flags.Lookup("miss").DefValue = "0.25" // in place of [0.250000]
-	flags.BoolVar(&c.asJSON, "json", false, "print JSON")
-	return cmd
+	return withJSON(cmd)
 }
 
 func (c *evalLadderCommand) run(cmd *cobra.Command, args []string) error {
@@ -84,7 +81,7 @@ func (c *evalLadderCommand) run(cmd *cobra.Command, args []string) error {
 		notify(cmd.ErrOrStderr(), skipped...)
 		return fmt.Errorf("%s has nothing to replay: give trials of the same tasks at each rung, or name other rungs with --ladder", args[0])
 	}
-	if c.asJSON {
+	if wantsJSON(cmd) {
 		return report.WriteJSON(cmd.OutOrStdout(), map[string]any{"models": evaluations, "skipped": skipped, "caveat": ladderCaveat})
 	}
 	notify(cmd.ErrOrStderr(), skipped...)
@@ -111,13 +108,11 @@ func readTrialsFile(path string) (map[string][]ladder.Task, error) {
 		return nil, err
 	}
 	defer file.Close()
-	var lines io.Reader = bufio.NewReader(file)
-	if strings.HasSuffix(strings.ToLower(path), ".xz") {
-		if lines, err = xz.NewReader(lines); err != nil {
-			return nil, err
-		}
+	lines, err := unpackedText(path, bufio.NewReader(file))
+	if err != nil {
+		return nil, err
 	}
-	return ladder.ReadTrials(asText(lines))
+	return ladder.ReadTrials(lines)
 }
 
 func writeEvaluations(w io.Writer, evaluations []ladder.Evaluation) error {

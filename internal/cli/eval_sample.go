@@ -95,5 +95,5 @@ func sampleTurns(cmd *cobra.Command, paths []string, flags auditFlags, count int
 	if len(summary.Problems) > 0 {
 		text += fmt.Sprintf("%d files could not be read whole; `effort audit` names them.\n", len(summary.Problems))
 	}
-	return printReport(cmd, flags.asJSON, map[string]any{"added": added, "turns": len(grown), "path": set.path, "read": summary}, text)
+	return printReport(cmd, map[string]any{"added": added, "turns": len(grown), "path": set.path, "read": summary}, text)
 }

@@ -17,8 +17,7 @@ import (
 )
 
 func newEvalScoreCommand() *cobra.Command {
-	var asJSON bool
-	cmd := &cobra.Command{
+	return withJSON(&cobra.Command{
 		Use:   "score",
 		Short: "Score a classifier on your labelled turns",
 		Long: "Score a classifier on your labelled turns: by context, by threshold, and against always picking one level.\n" +
@@ -34,28 +33,25 @@ func newEvalScoreCommand() *cobra.Command {
 			if local, is := classifier.(*embedded.Classifier); is && local.Model().Version() != embedded.New().Model().Version() {
 				notify(cmd.ErrOrStderr(), "the classifier was tuned on your labels, so these scores flatter it; `effort eval tune` scores labels held back")
 			}
-			return printReport(cmd, asJSON, scores, scores.Text())
+			return printReport(cmd, scores, scores.Text())
 		},
-	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
-	return cmd
+	})
 }
 
 func newEvalTuneCommand() *cobra.Command {
-	var asJSON, reset bool
+	var reset bool
 	cmd := &cobra.Command{
 		Use:   "tune",
 		Short: "Adapt the embedded classifier to your labels, if that helps",
 		Long:  "Adapt the embedded classifier to your labels. The result is kept only if it does better on labels held back.",
 		Args:  cobra.NoArgs,
-		RunE:  func(cmd *cobra.Command, _ []string) error { return tuneClassifier(cmd, asJSON, reset) },
+		RunE:  func(cmd *cobra.Command, _ []string) error { return tuneClassifier(cmd, reset) },
 	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	cmd.Flags().BoolVar(&reset, "reset", false, "go back to the shipped classifier")
-	return cmd
+	return withJSON(cmd)
 }
 
-func tuneClassifier(cmd *cobra.Command, asJSON, reset bool) error {
+func tuneClassifier(cmd *cobra.Command, reset bool) error {
 	set, err := loadEvalSet(cmd)
 	if err != nil {
 		return err
@@ -65,7 +61,7 @@ func tuneClassifier(cmd *cobra.Command, asJSON, reset bool) error {
 		if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
-		return printReport(cmd, asJSON, eval.Tuning{}, "Agents that start from now on use the shipped classifier.\n")
+		return printReport(cmd, eval.Tuning{}, "Agents that start from now on use the shipped classifier.\n")
 	}
 	tuned, tuning, err := eval.Tune(embedded.New().Model(), set.labelled())
 	if err != nil {
@@ -78,5 +74,5 @@ func tuneClassifier(cmd *cobra.Command, asJSON, reset bool) error {
 		}
 		verdict = fmt.Sprintf("Kept in %s, for agents that start from now on. Undo it with `effort eval tune --reset`.\n", report.Clean(path))
 	}
-	return printReport(cmd, asJSON, tuning, tuning.Text()+verdict)
+	return printReport(cmd, tuning, tuning.Text()+verdict)
 }

@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"io"
 
 	"github.com/spf13/cobra"
 
@@ -53,7 +52,6 @@ func newUninstallCommand() *cobra.Command {
 
 // forClient gives a command its one argument and --json.
 func forClient(cmd *cobra.Command, run func(client.Client) (*install.Result, error)) *cobra.Command {
-	asJSON := cmd.Flags().Bool("json", false, "print JSON")
 	cmd.ValidArgs, cmd.Args = known.Names(), cobra.ArbitraryArgs
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		if len(args) != 1 {
@@ -68,11 +66,7 @@ func forClient(cmd *cobra.Command, run func(client.Client) (*install.Result, err
 		if err != nil {
 			return err
 		}
-		if *asJSON {
-			return report.WriteJSON(cmd.OutOrStdout(), done)
-		}
-		_, err = io.WriteString(cmd.OutOrStdout(), done.Text)
-		return err
+		return printReport(cmd, done, done.Text)
 	}
-	return cmd
+	return withJSON(cmd)
 }

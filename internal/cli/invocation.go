@@ -14,29 +14,31 @@ import (
 type invocation struct {
 	cmd    *cobra.Command
 	config *config.Config
-	asJSON bool
 }
 
-// withConfig gives a command --json, and runs it with the settings in force.
-func withConfig(cmd *cobra.Command, run func(in invocation, args []string) error) *cobra.Command {
-	in := invocation{cmd: cmd}
-	cmd.Flags().BoolVar(&in.asJSON, "json", false, "print JSON")
-	cmd.RunE = func(_ *cobra.Command, args []string) (err error) {
-		if in.config, err = loadConfig(cmd); err != nil {
-			return err
-		}
-		return run(in, args)
-	}
+// withJSON gives a command --json.
+func withJSON(cmd *cobra.Command) *cobra.Command {
+	cmd.Flags().Bool("json", false, "print JSON")
 	return cmd
 }
 
-// print writes a report in the form that was asked for.
-func (in invocation) print(data any, text string) error {
-	return printReport(in.cmd, in.asJSON, data, text)
+func wantsJSON(cmd *cobra.Command) bool { return cmd.Flag("json").Value.String() == "true" }
+
+// withConfig gives a command --json, and runs it with the settings in force.
+func withConfig(cmd *cobra.Command, run func(in invocation, args []string) error) *cobra.Command {
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		cfg, err := loadConfig(cmd)
+		if err != nil {
+			return err
+		}
+		return run(invocation{cmd, cfg}, args)
+	}
+	return withJSON(cmd)
 }
 
-func printReport(cmd *cobra.Command, asJSON bool, data any, text string) error {
-	if asJSON {
+// printReport writes a report in the form that was asked for.
+func printReport(cmd *cobra.Command, data any, text string) error {
+	if wantsJSON(cmd) {
 		return report.WriteJSON(cmd.OutOrStdout(), data)
 	}
 	_, err := io.WriteString(cmd.OutOrStdout(), text)

@@ -33,7 +33,7 @@ func newLogCommand() *cobra.Command {
 		if filter.Conversation, err = in.namedID(); err != nil {
 			return err
 		}
-		if in.asJSON {
+		if wantsJSON(in.cmd) {
 			return report.WriteLogJSON(cmd.Context(), cmd.OutOrStdout(), in.store, filter)
 		}
 		if !cmd.Flags().Changed("limit") && filter.Since.IsZero() {

@@ -84,7 +84,7 @@ func defaultMode(in *inspection, save policy.Mode) (err error) {
 	} else if save != "" {
 		text.WriteString("Agents that are already running keep their mode.\n")
 	}
-	return in.print(result, text.String())
+	return printReport(in.cmd, result, text.String())
 }
 
 // conversationMode sets the named conversation's mode, unless it is empty, and shows what holds.
@@ -117,7 +117,7 @@ func conversationMode(in *inspection, mode policy.Mode) error {
 	if mode == policy.Enforce {
 		text += goalNotice(in.config, c)
 	}
-	return in.print(c, text)
+	return printReport(in.cmd, c, text)
 }
 
 // goalNotice says what enforce mode may do to the bill.

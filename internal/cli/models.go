@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -10,7 +9,6 @@ import (
 
 	"effort/internal/catalog"
 	"effort/internal/config"
-	"effort/internal/store"
 	"effort/internal/view/report"
 )
 
@@ -34,16 +32,22 @@ func newModelsCommand() *cobra.Command {
 				return usageErrorf("the model's name is empty: give one, or leave it out")
 			}
 			one := report.ModelsOf(models, update, []string{catalog.Unalias(args[0])}, now)
-			return in.print(one, one.Models[0].Text())
+			return printReport(in.cmd, one, one.Models[0].Text())
 		}
 		ids := models.IDs()
-		if !*all && !in.asJSON {
+		if !*all && !wantsJSON(in.cmd) {
 			ids = append(slices.DeleteFunc(ids, func(id string) bool { return !isNotable(models, update, id) }), catalog.ClientModels()...)
 		}
-		ids = append(ids, modelsUsed(cmd, in.config, now)...)
+		s := inspectStore(cmd, in.config)
+		defer s.Close()
+		used, err := report.ModelsUsed(cmd.Context(), s, now)
+		if err != nil {
+			notify(cmd.ErrOrStderr(), err.Error()) // The catalog can be shown without the store.
+		}
+		ids = append(ids, used...)
 		slices.Sort(ids)
 		list := report.ModelsOf(models, update, slices.Compact(ids), now)
-		return in.print(list, list.Text(len(models.IDs())))
+		return printReport(in.cmd, list, list.Text(len(models.IDs())))
 	})
 	cmd.Flag("json").Usage += ", with every model unless one is named"
 	return cmd
@@ -57,20 +61,4 @@ func isNotable(models *catalog.Catalog, update catalog.Update, id string) bool {
 	}
 	_, hasLine := catalog.Builtin().Entry(id)
 	return !update.Models[id].Date.Before(catalog.Date()) || hasLine && !models.Superseded(id)
-}
-
-// modelsUsed lists the models of the latest requests. The catalog can be shown without the store.
-func modelsUsed(cmd *cobra.Command, cfg *config.Config, now time.Time) []string {
-	s := inspectStore(cmd, cfg)
-	defer s.Close()
-	used := map[string]bool{}
-	for rec, err := range s.Records(cmd.Context(), store.Filter{Since: now.AddDate(0, 0, -30), Last: 5000}) {
-		if err != nil {
-			notify(cmd.ErrOrStderr(), err.Error())
-			break
-		}
-		used[rec.Model] = true
-	}
-	delete(used, "")
-	return slices.Collect(maps.Keys(used))
 }

@@ -39,7 +39,6 @@ func newModelsUpdateCommand() *cobra.Command {
 		Example: "  effort models update\n  effort models update api.json",
 		Args:    cobra.MaximumNArgs(1),
 	}
-	asJSON := cmd.Flags().Bool("json", false, "print JSON")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		// The config is not loaded: it may name a model that only this update brings.
 		settings, err := configInput(cmd)
@@ -59,9 +58,9 @@ func newModelsUpdateCommand() *cobra.Command {
 				return err
 			}
 		}
-		return printReport(cmd, *asJSON, merged, report.ModelsMerged(merged))
+		return printReport(cmd, merged, report.ModelsMerged(merged))
 	}
-	return cmd
+	return withJSON(cmd)
 }
 
 func saveModelUpdate(paths config.Paths, update catalog.Update) error {
@@ -83,13 +82,11 @@ func readModelSource(ctx context.Context, source string) (catalog.Update, error)
 		return catalog.Update{}, err
 	}
 	defer body.Close()
-	var content io.Reader = body
-	if strings.HasSuffix(strings.ToLower(name), ".xz") {
-		if content, err = xz.NewReader(body); err != nil {
-			return catalog.Update{}, err
-		}
+	content, err := unpackedText(name, body)
+	if err != nil {
+		return catalog.Update{}, err
 	}
-	text, err := io.ReadAll(io.LimitReader(asText(content), maxModelSource+1))
+	text, err := io.ReadAll(io.LimitReader(content, maxModelSource+1))
 	switch {
 	case err != nil:
 		return catalog.Update{}, err
@@ -125,4 +122,12 @@ func openModelSource(ctx context.Context, source string) (body io.ReadCloser, na
 		return nil, "", fmt.Errorf("the server answered with status %d", response.StatusCode)
 	}
 	return response.Body, address.Path, nil
+}
+
+// unpackedText is asText for a file whose name may end in .xz.
+func unpackedText(name string, content io.Reader) (_ io.Reader, err error) {
+	if strings.HasSuffix(strings.ToLower(name), ".xz") {
+		content, err = xz.NewReader(content)
+	}
+	return asText(content), err
 }

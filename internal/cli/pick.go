@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"strings"
 
@@ -17,6 +16,7 @@ import (
 	"effort/internal/router/level"
 	"effort/internal/router/policy"
 	"effort/internal/router/step"
+	"effort/internal/view/report"
 )
 
 type pickCommand struct {
@@ -54,7 +54,7 @@ func (c *pickCommand) run(in invocation, args []string) error {
 		if !wantsStdin(args) || c.input.PreviousPrompt+c.input.PreviousAnswer != "" {
 			return usageErrorf("--batch takes all of its text from standard input: run `effort pick --batch < FILE`")
 		}
-		return picker.batch(cmd.Context(), asText(cmd.InOrStdin()), cmd.OutOrStdout(), cmd.ErrOrStderr())
+		return answerLines(cmd, func(line []byte) (any, error) { return picker.pickLine(cmd.Context(), line) })
 	}
 
 	var err error
@@ -70,11 +70,10 @@ func (c *pickCommand) run(in invocation, args []string) error {
 	if err != nil {
 		return err
 	}
-	if in.asJSON {
+	if wantsJSON(in.cmd) {
 		return json.NewEncoder(cmd.OutOrStdout()).Encode(result)
 	}
-	_, err = io.WriteString(cmd.OutOrStdout(), result.String())
-	return err
+	return printReport(cmd, result, result.String())
 }
 
 type picker struct {
@@ -142,6 +141,5 @@ func (r pickResult) String() string {
 	if r.Unfamiliar {
 		return text
 	}
-	p := r.Probabilities
-	return text + fmt.Sprintf("  low %.0f%%, medium %.0f%%, high %.0f%%, xhigh %.0f%%\n", 100*p.Low, 100*p.Medium, 100*p.High, 100*p.XHigh)
+	return text + "  " + report.Percentages(r.Probabilities) + "\n"
 }

@@ -32,6 +32,6 @@ func newReportCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return in.print(built, built.Text())
+		return printReport(in.cmd, built, built.Text())
 	})
 }

@@ -3,7 +3,6 @@ package cli
 import (
 	"fmt"
 	"io"
-	"strings"
 
 	"effort/internal/view/report"
 )
@@ -12,10 +11,6 @@ import (
 // so nothing in them can steer the terminal.
 func notify(stderr io.Writer, messages ...string) {
 	for _, message := range messages {
-		lines := strings.Split(message, "\n")
-		for i, line := range lines {
-			lines[i] = report.Clean(line)
-		}
-		fmt.Fprintln(stderr, "effort:", strings.Join(lines, "\n"))
+		fmt.Fprintln(stderr, "effort:", report.CleanLines(message))
 	}
 }

@@ -69,7 +69,7 @@ func printReply(in *inspection, c *report.Conversation, reply slash.Reply) error
 	if c != nil {
 		text = fmt.Sprintf("Conversation %s\n%s", c, text)
 	}
-	return in.print(struct {
+	return printReport(in.cmd, struct {
 		Conversation *report.Conversation `json:"conversation,omitempty"`
 		Text         string               `json:"text"`
 	}{c, reply.Text}, text)

@@ -60,7 +60,10 @@ func serve(cmd *cobra.Command, _ []string) error {
 		return err
 	}
 	defer listener.Close()
-	s := newServing(cmd, cfg)
+	s := &serving{cmd: cmd, config: cfg, log: logs.Text(cmd.ErrOrStderr()), signals: make(chan os.Signal, 2)}
+	if format := config.LogFormat.Get(cfg); format == "json" || format == "auto" && len(config.Tokens.Get(cfg)) > 0 {
+		s.log, s.asJSON = logs.JSON(cmd.ErrOrStderr()), true
+	}
 	signal.Notify(s.signals, os.Interrupt, syscall.SIGTERM)
 	defer signal.Stop(s.signals)
 
@@ -86,15 +89,6 @@ func serve(cmd *cobra.Command, _ []string) error {
 		s.say(fmt.Sprintf("some records were not saved: %v", closeErr))
 	}
 	return err
-}
-
-func newServing(cmd *cobra.Command, cfg *config.Config) *serving {
-	s := &serving{cmd: cmd, config: cfg, log: logs.Text(cmd.ErrOrStderr()), signals: make(chan os.Signal, 2)}
-	format := config.LogFormat.Get(cfg)
-	if s.asJSON = format == "json" || format == "auto" && len(config.Tokens.Get(cfg)) > 0; s.asJSON {
-		s.log = logs.JSON(cmd.ErrOrStderr())
-	}
-	return s
 }
 
 // say tells whoever runs the server, in the form of the log.

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"fmt"
 	"os"
 	"time"
 
@@ -64,7 +63,7 @@ func newSkillsListCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return in.print(r, report.RosterText(r))
+		return printReport(in.cmd, r, report.RosterText(r))
 	})
 }
 
@@ -76,9 +75,8 @@ func newSkillsLogCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if !in.asJSON {
-			_, err := fmt.Fprint(cmd.OutOrStdout(), report.SkillLogText(history.Decisions, history.Now))
-			return err
+		if !wantsJSON(in.cmd) {
+			return printReport(cmd, nil, report.SkillLogText(history.Decisions, history.Now))
 		}
 		for _, decision := range history.Decisions {
 			if err := report.WriteJSON(cmd.OutOrStdout(), decision); err != nil {
@@ -103,6 +101,6 @@ func newSkillsReportCommand() *cobra.Command {
 			return err
 		}
 		summary := skills.Summarise(history, r)
-		return in.print(summary, report.SkillSummaryText(summary, history.Now))
+		return printReport(in.cmd, summary, report.SkillSummaryText(summary, history.Now))
 	})
 }

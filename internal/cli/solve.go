@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"log/slog"
 	"os"
 	"os/signal"
@@ -23,13 +22,9 @@ import (
 	"effort/internal/config"
 	"effort/internal/solve"
 	"effort/internal/support/spelling"
-	"effort/internal/view/report"
 )
 
-type solveCommand struct {
-	job    solve.Job
-	asJSON bool
-}
+type solveCommand struct{ job solve.Job }
 
 func newSolveCommand() *cobra.Command {
 	var c solveCommand
@@ -52,7 +47,7 @@ func newSolveCommand() *cobra.Command {
 	flags.BoolVar(&c.job.Judge, "judge", false, "have a judge read a passing change; a rejection counts as a failed check")
 	flags.Float64Var(&c.job.MaxCost, "max-cost", 0, "stop once the run has cost this many `DOLLARS` at list prices")
 	flags.DurationVar(&c.job.MaxTime, "max-time", 0, "stop the run after this `TIME`, such as 30m")
-	flags.BoolVar(&c.asJSON, "json", false, "print the outcome as JSON")
+	withJSON(cmd).Flag("json").Usage = "print the outcome as JSON"
 	return cmd
 }
 
@@ -73,7 +68,7 @@ func (c *solveCommand) run(cmd *cobra.Command, args []string) error {
 
 	outcome, err := solve.Run(ctx, a, c.job)
 	if err == nil {
-		err = c.print(cmd, outcome)
+		err = printOutcome(cmd, outcome)
 	}
 	if stop, signalled := errors.AsType[interruption](context.Cause(ctx)); signalled && !outcome.Passed {
 		return exitError{launch.SignalCode(stop.signal), stop}
@@ -140,22 +135,17 @@ func findDrivable(name string, args []string) (*headless.Client, error) {
 	return nil, fmt.Errorf("solve cannot drive %q: %s", name, spelling.Instead(name, namesOf(drivable())))
 }
 
-// print returns the outcome's problem as an error.
-func (c *solveCommand) print(cmd *cobra.Command, outcome solve.Outcome) (err error) {
-	if c.asJSON {
-		err = report.WriteJSON(cmd.OutOrStdout(), outcome)
-	} else {
-		if n := len(outcome.Attempts); n > 0 && outcome.Attempts[n-1].Check != nil {
-			if last := outcome.Attempts[n-1].Check; !last.Passed && last.Output != "" {
-				notify(cmd.ErrOrStderr(), "the last check said:\n"+last.Output)
-			}
+// printOutcome returns the outcome's problem as an error.
+func printOutcome(cmd *cobra.Command, outcome solve.Outcome) error {
+	if n := len(outcome.Attempts); n > 0 && !wantsJSON(cmd) {
+		if last := outcome.Attempts[n-1].Check; last != nil && !last.Passed && last.Output != "" {
+			notify(cmd.ErrOrStderr(), "the last check said:\n"+last.Output)
 		}
-		_, err = io.WriteString(cmd.OutOrStdout(), outcome.String())
 	}
-	if !outcome.Passed {
-		return errors.New(outcome.Problem)
+	if err := printReport(cmd, outcome, outcome.String()); outcome.Passed {
+		return err
 	}
-	return err
+	return errors.New(outcome.Problem)
 }
 
 type interruption struct{ signal os.Signal }

@@ -30,7 +30,7 @@ func newStatusCommand() *cobra.Command {
 			return err
 		}
 		status := report.BuildStatus(cmd.Context(), input)
-		if err := in.print(status, status.Text()); err != nil || len(status.Problems) == 0 {
+		if err := printReport(in.cmd, status, status.Text()); err != nil || len(status.Problems) == 0 {
 			return err
 		}
 		return exitError{code: exitFailure}

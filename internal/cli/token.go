@@ -18,7 +18,6 @@ func newTokenCommand() *cobra.Command {
 		Example: "  effort token alice",
 		Args:    cobra.ExactArgs(1),
 	}
-	asJSON := cmd.Flags().Bool("json", false, "print JSON")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		user, err := config.ParseUser(args[0])
 		if err != nil {
@@ -34,7 +33,7 @@ Add this line under [tokens] in the config of every replica, and restart them:
 
   %[1]q = %[3]q
 `, user, token, hash, gateway.TokenHeader, gateway.TokenPath)
-		return printReport(cmd, *asJSON, map[string]string{"user": user, "token": token, "hash": hash}, text)
+		return printReport(cmd, map[string]string{"user": user, "token": token, "hash": hash}, text)
 	}
-	return cmd
+	return withJSON(cmd)
 }

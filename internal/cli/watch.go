@@ -31,7 +31,7 @@ func newWatchCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		watch, err := report.NewWatch(ctx, in.conversations, report.WatchOptions{Conversation: id, All: *all, JSON: in.asJSON})
+		watch, err := report.NewWatch(ctx, in.conversations, report.WatchOptions{Conversation: id, All: *all, JSON: wantsJSON(in.cmd)})
 		if err != nil {
 			return err
 		}

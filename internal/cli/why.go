@@ -25,14 +25,14 @@ func explainLastTurn(in *inspection, _ []string) error {
 		return err
 	}
 	if c == nil {
-		return in.print(nil, report.NothingYet+"\n")
+		return printReport(in.cmd, nil, report.NothingYet+"\n")
 	}
 	turn, err := report.LastTurn(in.cmd.Context(), in.store, *c)
 	if err != nil {
 		return err
 	}
 	if turn == nil {
-		return in.print(nil, fmt.Sprintf("No turn is recorded in conversation %s.\n`effort log -c %s` shows its other requests.\n", c, c.Short))
+		return printReport(in.cmd, nil, fmt.Sprintf("No turn is recorded in conversation %s.\n`effort log -c %s` shows its other requests.\n", c, c.Short))
 	}
-	return in.print(turn, turn.Text())
+	return printReport(in.cmd, turn, turn.Text())
 }

@@ -41,5 +41,5 @@ func correctLastTurn(in *inspection, args []string) error {
 	if err != nil {
 		return err
 	}
-	return in.print(correction, fmt.Sprintf("Conversation %s\n%s", c, correction.Text()))
+	return printReport(in.cmd, correction, fmt.Sprintf("Conversation %s\n%s", c, correction.Text()))
 }

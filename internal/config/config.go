@@ -63,15 +63,13 @@ func (c *Config) IsUsers(origin Origin) bool {
 }
 
 func load(in Input, file document) (*Config, error) {
-	c := &Config{Paths: in.Paths, input: in, values: map[string]any{}, origins: map[string]Origin{}}
-	given, err := c.gather(file)
-	if err != nil {
+	c := &Config{Paths: in.Paths, input: in, given: map[string][]Value{}, values: map[string]any{}, origins: map[string]Origin{}}
+	if err := c.gather(file); err != nil {
 		return nil, err
 	}
-	c.given = given
 	for _, key := range keys() {
 		c.origins[key] = Origin{Source: FromDefault}
-		for _, value := range given[key] {
+		for _, value := range c.given[key] {
 			if err := c.apply(definitions[key], value); err != nil {
 				return nil, err
 			}
@@ -82,20 +80,16 @@ func load(in Input, file document) (*Config, error) {
 			return nil, err
 		}
 	}
-	for _, find := range warnings {
-		if warning := find(c); warning != "" {
-			c.Warnings = append(c.Warnings, warning)
-		}
-	}
+	c.warnOfIdleSkillsListing()
+	c.warnOfIgnoredServiceURL()
 	c.warnOfMistypedVariables()
 	c.warnOfProjectVariables()
 	return c, nil
 }
 
-// gather returns what each source gives each setting, weakest first.
-func (c *Config) gather(file document) (map[string][]Value, error) {
-	given := map[string][]Value{}
-	fields := Fields{}
+// gather notes what each source gives each setting, weakest first.
+func (c *Config) gather(file document) error {
+	given, fields := c.given, Fields{}
 	for key, def := range definitions {
 		if def.Default != "" {
 			given[key] = []Value{{Origin: Origin{Source: FromDefault}, Name: key, raw: def.Default}}
@@ -106,7 +100,7 @@ func (c *Config) gather(file document) (map[string][]Value, error) {
 		}
 	}
 	if err := file.root.ReadFields(fields); err != nil {
-		return nil, err
+		return err
 	}
 	for key, def := range definitions {
 		if text, origin := c.variableFor(def.Info); text != "" && def.hasVariable() {
@@ -116,7 +110,7 @@ func (c *Config) gather(file document) (map[string][]Value, error) {
 			given[key] = append(given[key], Value{Origin: Origin{Source: FromFlag, Name: "--" + def.Flag()}, Name: key, raw: text})
 		}
 	}
-	return given, nil
+	return nil
 }
 
 func (c *Config) apply(def definition, v Value) error {

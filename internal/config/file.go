@@ -27,19 +27,11 @@ type document struct {
 	root Value
 }
 
+// readFile takes a file that does not exist for an empty one.
 func readFile(path string) (document, error) {
-	text, err := readText(path)
-	if err != nil {
-		return document{}, err
-	}
-	return parse(path, text)
-}
-
-// readText returns nothing for a file that does not exist.
-func readText(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if isAbsent(err) {
-		return nil, nil
+		return parse(path, nil)
 	}
 	var text []byte
 	if err == nil {
@@ -52,11 +44,11 @@ func readText(path string) ([]byte, error) {
 	origin := Origin{Source: FromFile, Name: path}
 	switch {
 	case err != nil:
-		return nil, &Error{Origin: origin, Err: fmt.Errorf("%w: make it a file that you can read, or remove it", err)}
+		return document{}, &Error{Origin: origin, Err: fmt.Errorf("%w: make it a file that you can read, or remove it", err)}
 	case len(text) > maxFileBytes:
-		return nil, &Error{Origin: origin, Err: fmt.Errorf("the file is over %d KiB: check that it is the right one", maxFileBytes>>10)}
+		return document{}, &Error{Origin: origin, Err: fmt.Errorf("the file is over %d KiB: check that it is the right one", maxFileBytes>>10)}
 	}
-	return text, nil
+	return parse(path, text)
 }
 
 func parse(path string, text []byte) (document, error) {

@@ -82,26 +82,25 @@ func Level(lowest, highest level.Level) Reader[level.Level] {
 	})
 }
 
-// Number returns a reader of the numbers that accept takes. Wanted describes them, as in "a number from 0 to 1".
-func Number(wanted string, accept func(float64) bool) Reader[float64] {
-	return Scalar(func(text string) (float64, error) {
-		number, err := strconv.ParseFloat(text, 64)
-		if err != nil || math.IsNaN(number) || !accept(number) {
-			return 0, fmt.Errorf("cannot use %.80q: give %s", text, wanted)
+// limited returns a reader of the values that accept takes. Wanted describes them, as in "a number from 0 to 1".
+func limited[T any](wanted string, parse func(string) (T, error), accept func(T) bool) Reader[T] {
+	return Scalar(func(text string) (none T, _ error) {
+		if value, err := parse(text); err == nil && accept(value) {
+			return value, nil
 		}
-		return number, nil
+		return none, fmt.Errorf("cannot use %.80q: give %s", text, wanted)
 	})
+}
+
+// Number returns a reader of the numbers that accept takes, which wanted describes.
+func Number(wanted string, accept func(float64) bool) Reader[float64] {
+	parse := func(text string) (float64, error) { return strconv.ParseFloat(text, 64) }
+	return limited(wanted, parse, func(n float64) bool { return !math.IsNaN(n) && accept(n) })
 }
 
 // Whole returns a reader of the whole numbers from lowest to highest.
 func Whole(lowest, highest int) Reader[int] {
-	return Scalar(func(text string) (int, error) {
-		number, err := strconv.Atoi(text)
-		if err != nil || number < lowest || number > highest {
-			return 0, fmt.Errorf("cannot use %.80q: give a whole number from %d to %d", text, lowest, highest)
-		}
-		return number, nil
-	})
+	return limited(fmt.Sprintf("a whole number from %d to %d", lowest, highest), strconv.Atoi, func(n int) bool { return lowest <= n && n <= highest })
 }
 
 // Bool returns a reader of true and false, and of the words that variables often use for them.
@@ -120,13 +119,9 @@ func Bool() Reader[bool] {
 
 // Duration is Number for times such as "5m".
 func Duration(wanted string, accept func(time.Duration) bool) Reader[time.Duration] {
-	return Scalar(func(text string) (time.Duration, error) {
-		duration, err := time.ParseDuration(strings.ToLower(strings.ReplaceAll(text, " ", "")))
-		if err != nil || !accept(duration) {
-			return 0, fmt.Errorf("cannot use %.80q: give %s", text, wanted)
-		}
-		return duration, nil
-	})
+	return limited(wanted, func(text string) (time.Duration, error) {
+		return time.ParseDuration(strings.ToLower(strings.ReplaceAll(text, " ", "")))
+	}, accept)
 }
 
 var positiveTime = Duration(`a time such as "5m" or "1h"`, func(d time.Duration) bool { return d > 0 })

@@ -33,11 +33,10 @@ func floorBelowCeiling(c *Config) error {
 		"the floor, %s, is above the ceiling, %s (from %s): lower the floor or raise the ceiling", floor, ceiling, c.Origin(Ceiling.Key))}
 }
 
-func idleSkillsListing(c *Config) string {
+func (c *Config) warnOfIdleSkillsListing() {
 	if SkillsListing.Get(c) == "names" && Skills.Get(c) != skills.Inject {
-		return "skills_listing = names does nothing until you set skills = inject."
+		c.warn("skills_listing = names does nothing until you set skills = inject.")
 	}
-	return ""
 }
 
 func readRungs(v Value, _ []level.Level) ([]level.Level, error) {
@@ -45,10 +44,7 @@ func readRungs(v Value, _ []level.Level) ([]level.Level, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := ladder.Rungs(rungs).Validate(); err != nil {
-		return nil, v.Errorf("%v", err)
-	}
-	return rungs, nil
+	return rungs, v.locate(ladder.Rungs(rungs).Validate())
 }
 
 // Policy returns the settings that the policy reads.

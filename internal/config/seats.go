@@ -2,7 +2,6 @@ package config
 
 import (
 	"slices"
-	"strings"
 
 	"effort/internal/router/level"
 	"effort/internal/router/policy"
@@ -29,22 +28,17 @@ func (c *Config) Roster() []policy.Seat {
 }
 
 func readSeats(v Value, _ roster) (roster, error) {
-	tables, err := v.Entries()
-	if err != nil {
-		return roster{}, err
-	}
 	r := roster{policy.DefaultSeats(), map[string]policy.Band{}}
-	for _, table := range tables {
-		name := strings.ToLower(strings.TrimSpace(table.Name))
+	err := v.each(func(table Value) (err error) {
+		name := folded(table.Name)
 		i := slices.IndexFunc(r.Seats, func(seat policy.Seat) bool { return seat.Name == name })
 		if i < 0 {
 			i, r.Seats = len(r.Seats), append(r.Seats, policy.Seat{Name: name})
 		}
-		if r.Seats[i], r.ends[name], err = readSeat(table, r.Seats[i]); err != nil {
-			return roster{}, table.locate(err)
-		}
-	}
-	return r, nil
+		r.Seats[i], r.ends[name], err = readSeat(table, r.Seats[i])
+		return err
+	})
+	return r, err
 }
 
 // readSeat changes a seat, and also returns the ends as given.

@@ -15,9 +15,6 @@ import (
 // checks are the rules that span several settings. They run in order, once all are read.
 var checks = []func(*Config) error{readCatalog, readTables, floorBelowCeiling}
 
-// warnings find what is valid but has no effect. Each returns nothing if all is well.
-var warnings = []func(*Config) string{idleSkillsListing, ignoredServiceURL}
-
 // The settings that steer routing.
 var (
 	Mode = define(Info{

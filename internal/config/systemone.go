@@ -74,12 +74,11 @@ func ServiceURL(cfg *Config) (address *url.URL, ignored string, refusal *classif
 	return hosted, "", nil
 }
 
-// ignoredServiceURL leaves a refusal to the call that meets it.
-func ignoredServiceURL(c *Config) string {
-	if _, ignored, refusal := ServiceURL(c); refusal == nil && Classifier.Get(c) == systemone.Name {
-		return ignored
+// warnOfIgnoredServiceURL leaves a refusal to the call that meets it.
+func (c *Config) warnOfIgnoredServiceURL() {
+	if _, ignored, refusal := ServiceURL(c); ignored != "" && refusal == nil && Classifier.Get(c) == systemone.Name {
+		c.warn("%s", ignored)
 	}
-	return ""
 }
 
 var keyName = regexp.MustCompile(`^[A-Za-z_][\w.-]{0,63}$`)

@@ -147,12 +147,8 @@ func Field[T any](into *T, read Reader[T]) func(Value) error {
 
 // ReadFields hands each entry of a table to its field, and refuses any other key.
 func (v Value) ReadFields(fields Fields) error {
-	entries, err := v.Entries()
-	if err != nil {
-		return err
-	}
 	seen := map[string]Value{}
-	for _, entry := range entries {
+	return v.each(func(entry Value) error {
 		key := normalKey(entry.Name)
 		read, known := fields[key]
 		if !known {
@@ -162,11 +158,8 @@ func (v Value) ReadFields(fields Fields) error {
 			return entry.Errorf("line %d already sets %s: remove one of the two", first.Origin.Line, key)
 		}
 		seen[key] = entry
-		if err := read(entry); err != nil {
-			return entry.locate(err)
-		}
-	}
-	return nil
+		return read(entry)
+	})
 }
 
 func (v Value) unknownKey(known []string) error {

@@ -31,16 +31,6 @@ func newAttachCommand(settings client.Settings) *cobra.Command {
 	return cmd
 }
 
-// loadAttachedConfig reads the client's settings as `effort run` does, so that the two agree.
-func loadAttachedConfig(cmd *cobra.Command, settings client.Settings, args []string) (*config.Config, error) {
-	in, err := settings(cmd)
-	if err != nil {
-		return nil, err
-	}
-	in.Client = settingsVariables(args)
-	return config.Load(in)
-}
-
 // attach prints one line of JSON for the mod. One with no socket leaves the session unrouted.
 func attach(cmd *cobra.Command, settings client.Settings, interactive bool) error {
 	ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGTERM, syscall.SIGHUP)
@@ -56,7 +46,12 @@ func attach(cmd *cobra.Command, settings client.Settings, interactive bool) erro
 	}
 	// No event tells a mod of --effort.
 	args := launch.ArgsOf(parent)
-	cfg, err := loadAttachedConfig(cmd, settings, args)
+	in, err := settings(cmd)
+	if err != nil {
+		return greet(modLaunch{Notice: err.Error()})
+	}
+	in.Client = settingsVariables(args) // as `effort run` does, so that the two agree
+	cfg, err := config.Load(in)
 	if err != nil {
 		return greet(modLaunch{Notice: err.Error()})
 	}

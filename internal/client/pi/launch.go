@@ -65,8 +65,8 @@ func providerBases(upstreams map[string]*url.URL) map[string]string {
 	} {
 		if upstream := upstreams[p.upstream]; upstream != nil {
 			origin := upstream.String()
-			for _, habit := range []string{"/v1", "/v1beta", "/backend-api/codex"} {
-				origin = strings.TrimSuffix(origin, habit)
+			for _, suffix := range []string{"/v1", "/v1beta", "/backend-api/codex"} {
+				origin = strings.TrimSuffix(origin, suffix)
 			}
 			bases[p.name] = origin + p.root
 		}

@@ -73,13 +73,7 @@ func failure(err error) Reply {
 }
 
 // clean keeps quoted text from controlling the terminal.
-func clean(text string) string {
-	lines := strings.Split(strings.TrimSpace(text), "\n")
-	for i, line := range lines {
-		lines[i] = report.Clean(line)
-	}
-	return strings.Join(lines, "\n")
-}
+func clean(text string) string { return report.CleanLines(strings.TrimSpace(text)) }
 
 func (r *Runner) run(ctx context.Context, req Request) (string, error) {
 	name := strings.ToLower(req.Name)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,15 +13,13 @@ import (
 	"effort/internal/catalog"
 	"effort/internal/config"
 	"effort/internal/store"
+	"effort/internal/view/report"
 )
 
 const (
 	day = 24 * time.Hour
 	// Providers add models and change prices several times in this span.
 	catalogLifetime = 90 * day
-	// These bound the search for unknown models, however much is kept.
-	modelsSeenWithin = 30 * day
-	recordsExamined  = 5000
 )
 
 // checkStores covers each user of a gateway, unless the settings name one. What they have in common is said once.
@@ -56,14 +53,14 @@ func checkStore(ctx context.Context, cfg *config.Config, user string, in Input) 
 	} else if errors.Is(err, store.ErrAbsent) {
 		return []Finding{checkCreatable(s.Path())}
 	}
-	var unknown []Finding
+	var used []string
 	if err == nil {
-		unknown, err = checkModels(ctx, cfg, s, in.Now)
+		used, err = report.ModelsUsed(ctx, s, in.Now)
 	}
 	if err != nil {
 		return []Finding{explained("store", Problem, err.Error())}
 	}
-	return slices.Concat(checkLastCall(ctx, cfg, s, in), []Finding{{Topic: "store", State: OK, Detail: s.Path()}}, unknown, checkUnrouted(ctx, s, in.Now))
+	return slices.Concat(checkLastCall(ctx, cfg, s, in), []Finding{{Topic: "store", State: OK, Detail: s.Path()}}, checkModels(cfg, used, in.Now), checkUnrouted(ctx, s, in.Now))
 }
 
 // checkCreatable tries a write in the nearest folder that exists, and leaves nothing behind.
@@ -80,28 +77,20 @@ func checkCreatable(path string) Finding {
 	return Finding{Topic: "store", State: OK, Detail: path + " (the first run creates it)"}
 }
 
-func checkModels(ctx context.Context, cfg *config.Config, s *store.Store, now time.Time) (findings []Finding, err error) {
-	seen := map[string]bool{}
-	for rec, err := range s.Records(ctx, store.Filter{Since: now.Add(-modelsSeenWithin), Last: recordsExamined}) {
-		if err != nil {
-			return nil, err
-		}
-		seen[rec.Model] = true
-	}
-	models := cfg.Catalog()
-	for _, model := range slices.Sorted(maps.Keys(seen)) {
-		switch found := models.Lookup(model, now); {
+func checkModels(cfg *config.Config, used []string, now time.Time) (findings []Finding) {
+	for _, model := range used {
+		switch found := cfg.Catalog().Lookup(model, now); {
 		case found.AssumedFrom != "":
 			findings = append(findings, Finding{Topic: "models", State: OK, Detail: fmt.Sprintf(
 				"%q is assumed to be like %s; `effort models update` may bring its own prices", model, found.AssumedFrom)})
-		case model != "" && !found.Known:
+		case !found.Known:
 			findings = append(findings, Finding{
 				"models", Warning, fmt.Sprintf("the catalog lacks %q and its line, so it is never raised, and gets only levels that your client has sent it", model),
 				fmt.Sprintf("run `effort models update`, or add [models.%q] with like = \"A-KNOWN-MODEL\" to %s", model, cfg.Paths.Config),
 			})
 		}
 	}
-	return findings, nil
+	return findings
 }
 
 func checkCatalog(paths config.Paths, now time.Time) Finding {

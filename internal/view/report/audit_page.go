@@ -33,16 +33,11 @@ func (p *auditPage) paragraph(text string) {
 
 func (p *auditPage) sideBySide(left, right [][]string) {
 	leftLines, rightLines := alignFigures(left), alignFigures(right)
-	lines := make([][2]string, max(len(leftLines), len(rightLines)))
-	for i, line := range leftLines {
-		lines[i][0] = line
-	}
-	for i, line := range rightLines {
-		lines[i][1] = line
-	}
+	height := max(len(leftLines), len(rightLines))
+	leftLines, rightLines = append(leftLines, make([]string, height)...), append(rightLines, make([]string, height)...)
 	p.WriteString("\n")
-	for _, line := range lines {
-		p.WriteString(strings.TrimRight(fmt.Sprintf("%-*s  %s", auditWidth/2, line[0], line[1]), " ") + "\n")
+	for i := range height {
+		p.WriteString(strings.TrimRight(fmt.Sprintf("%-*s  %s", auditWidth/2, leftLines[i], rightLines[i]), " ") + "\n")
 	}
 }
 

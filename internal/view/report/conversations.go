@@ -113,7 +113,8 @@ func (cs *Conversations) Find(ctx context.Context, id string) (Conversation, err
 			return cs.describe(ctx, found[0])
 		}
 		if len(found) > 1 {
-			return Conversation{}, cs.ambiguous(ctx, fmt.Sprintf("%.80q fits %d conversations", id, len(found)), found)
+			candidates, err := cs.describeAll(ctx, found[:min(len(found), maxListed)])
+			return Conversation{}, cmp.Or(err, chooseError(fmt.Sprintf("%.80q fits %d conversations", id, len(found)), candidates))
 		}
 	}
 	return Conversation{}, fmt.Errorf("no conversation has the id %.80q: `effort status` lists the recent ones", id)
@@ -165,13 +166,8 @@ func (cs *Conversations) isActive(c store.Conversation) bool {
 
 func anywhere(store.Conversation) bool { return true }
 
-func (cs *Conversations) where(keep func(store.Conversation) bool) (kept []store.Conversation) {
-	for _, c := range cs.all {
-		if keep(c) {
-			kept = append(kept, c)
-		}
-	}
-	return kept
+func (cs *Conversations) where(keep func(store.Conversation) bool) []store.Conversation {
+	return slices.DeleteFunc(slices.Clone(cs.all), func(c store.Conversation) bool { return !keep(c) })
 }
 
 // mainLoops describes the first few conversations that a user took part in.
@@ -214,14 +210,6 @@ func (cs *Conversations) describe(ctx context.Context, stored store.Conversation
 		c.Prompt = start.Prompt
 	}
 	return c, err
-}
-
-func (cs *Conversations) ambiguous(ctx context.Context, problem string, found []store.Conversation) error {
-	candidates, err := cs.describeAll(ctx, found[:min(len(found), maxListed)])
-	if err != nil {
-		return err
-	}
-	return chooseError(problem, candidates)
 }
 
 func chooseError(problem string, candidates []Conversation) error {

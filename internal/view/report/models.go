@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -10,6 +11,7 @@ import (
 
 	"effort/internal/catalog"
 	"effort/internal/router/level"
+	"effort/internal/store"
 )
 
 // Models is the output of "effort models".
@@ -67,23 +69,19 @@ func ModelsOf(models *catalog.Catalog, update catalog.Update, ids []string, now 
 
 // Text is a table of the models, out of the given number in the catalog.
 func (list Models) Text(listed int) string {
-	var text strings.Builder
-	table := newTable(&text)
-	writeRow(table, "MODEL", "LEVELS", "IN-BAND", "INPUT", "OUTPUT", "FROM")
+	rows := [][]string{{"MODEL", "LEVELS", "IN-BAND", "INPUT", "OUTPUT", "FROM"}}
 	for _, m := range list.Models {
 		input, output := "-", "-"
 		if m.Price != (catalog.Price{}) {
 			input, output = listPrice(m.Price.Input), listPrice(m.Price.Output)
 		}
-		writeRow(table, shorten(m.name(), 60), m.levels(), m.inBand(), input, output, m.origin())
+		rows = append(rows, []string{shorten(m.name(), 60), m.levels(), m.inBand(), input, output, m.origin()})
 	}
-	_ = table.Flush() // A builder cannot fail.
-	fmt.Fprintf(&text, "\nPrices are for a million tokens. The built-in data is from %s", list.BuiltIn)
+	text := aligned(rows) + "\nPrices are for a million tokens. The built-in data is from " + list.BuiltIn
 	if list.Update != "" {
-		fmt.Fprintf(&text, ", and the update's from %s", list.Update)
+		text += ", and the update's from " + list.Update
 	}
-	fmt.Fprintf(&text, ".\n`effort models --all` lists all %d, `effort models NAME` explains any model, and `effort models update` fetches new ones.\n", listed)
-	return text.String()
+	return text + fmt.Sprintf(".\n`effort models --all` lists all %d, `effort models NAME` explains any model, and `effort models update` fetches new ones.\n", listed)
 }
 
 // Text explains one model.
@@ -187,7 +185,7 @@ func (m Model) explainInBand() []string {
 func ModelsMerged(merged catalog.Merged) string {
 	var lines []Line
 	if len(merged.Added) > 0 {
-		lines = append(lines, labelled("Added", someOf(merged.Added))...)
+		lines = labelled("Added", someOf(merged.Added))
 	}
 	if len(merged.Changed) > 0 {
 		lines = append(lines, labelled("Updated", someOf(merged.Changed))...)
@@ -197,4 +195,18 @@ func ModelsMerged(merged catalog.Merged) string {
 		text += fmt.Sprintf("For %s the source is older than what was known, which stays.\n", count(merged.Older, "model"))
 	}
 	return text
+}
+
+// ModelsUsed lists the models of the latest requests, in order. After an error it has those read so far.
+func ModelsUsed(ctx context.Context, s *store.Store, now time.Time) ([]string, error) {
+	used := map[string]bool{}
+	for rec, err := range s.Records(ctx, store.Filter{Since: now.Add(-30 * day), Last: recordsExamined}) {
+		if err != nil {
+			return slices.Sorted(maps.Keys(used)), err
+		}
+		if rec.Model != "" {
+			used[rec.Model] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(used)), nil
 }

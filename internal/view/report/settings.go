@@ -29,18 +29,15 @@ func (s Settings) Only(info config.Info) Settings {
 
 // Text lists what the user has set, and then the defaults.
 func (s Settings) Text() string {
-	var text strings.Builder
-	table := newTable(&text)
-	writeRow(table, "SETTING", "VALUE", "FROM")
+	rows := [][]string{{"SETTING", "VALUE", "FROM"}}
 	for _, wantDefault := range []bool{false, true} {
 		for _, row := range s.Settings {
 			if isDefault := row.Origin.Source == config.FromDefault; isDefault == wantDefault {
-				writeRow(table, row.Key, cmp.Or(row.Value, "-"), row.Origin.String())
+				rows = append(rows, []string{row.Key, cmp.Or(row.Value, "-"), row.Origin.String()})
 			}
 		}
 	}
-	_ = table.Flush() // A strings.Builder never fails.
-	return text.String() + "\n" + render(s.footnotes())
+	return aligned(rows) + "\n" + render(s.footnotes())
 }
 
 func (s Settings) footnotes() []Line {

@@ -24,11 +24,11 @@ func RosterText(r *roster.Roster) string {
 	} else {
 		fmt.Fprintf(&text, "%s, roster %s\n", count(len(r.Skills), "skill"), r.Hash)
 	}
-	table := newTable(&text)
+	var rows [][]string
 	for _, skill := range r.Skills {
-		writeRow(table, "", skill.Name, string(skill.Source), shorten(skill.Description, descriptionWidth))
+		rows = append(rows, []string{"", skill.Name, string(skill.Source), shorten(skill.Description, descriptionWidth)})
 	}
-	_ = table.Flush() // A strings.Builder never fails.
+	text.WriteString(aligned(rows))
 	if len(r.LeftOut) > 0 {
 		text.WriteString("\nLeft out\n")
 	}
@@ -55,13 +55,11 @@ func SkillLogText(decisions []skilllog.Decision, now time.Time) string {
 	if len(decisions) == 0 {
 		return noSkillLog
 	}
-	var text strings.Builder
-	table := newTable(&text)
+	var rows [][]string
 	for _, d := range decisions {
-		writeRow(table, clock(d.Time, now), cmp.Or(d.Suggestion, "-"), cmp.Or(string(d.Arm), "-"), fmt.Sprintf("%.0f ms", d.ElapsedMS), d.Reason)
+		rows = append(rows, []string{clock(d.Time, now), cmp.Or(d.Suggestion, "-"), cmp.Or(string(d.Arm), "-"), fmt.Sprintf("%.0f ms", d.ElapsedMS), d.Reason})
 	}
-	_ = table.Flush() // A strings.Builder never fails.
-	return text.String()
+	return aligned(rows)
 }
 
 // SkillSummaryText is the report on suggestions.
@@ -78,15 +76,11 @@ func SkillSummaryText(s skills.Summary, now time.Time) string {
 	if repeated := s.Arms[skilllog.Repeated].Suggestions; repeated > 0 {
 		suggestions = append(suggestions, fmt.Sprintf("%s more were not repeated in their conversation", number(repeated)))
 	}
-	unsuggested := 0
-	for _, calls := range s.Unsuggested {
-		unsuggested += calls
-	}
 	lines := slices.Concat(
 		labelled("Prompts", fmt.Sprintf("%s since %s", number(s.Prompts), clock(s.Since, now))),
 		labelled("Suggestions", suggestions...),
 		labelled("Effect", skillEffectPhrases(s.Effect)...),
-		labelled("Skill calls", fmt.Sprintf("%s by the model, %s of them not suggested", number(s.Calls), number(unsuggested))),
+		labelled("Skill calls", fmt.Sprintf("%s by the model, %s of them not suggested", number(s.Calls), number(sum(s.Unsuggested)))),
 		labelled("Not suggested", commonest(s.Unsuggested)...),
 		labelled("No suggestion", commonest(s.Silent)...),
 		labelled("Muted", cmp.Or(strings.Join(s.Muted, ", "), "none")),

@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	// recordsExamined bounds the work of a status, however much is kept.
+	// recordsExamined bounds a look through the latest records, however much is kept.
 	recordsExamined = 5000
 	// With fewer picks than this, a run of one level can well be chance.
 	picksForWarning = 20
@@ -84,7 +84,13 @@ func (s *classifierStatus) countTurns(ctx context.Context, in StatusInput) error
 		switch {
 		case rec.Verdict != nil && rec.Classifier == in.Classifier:
 			latencies = append(latencies, max(rec.Call.LatencyMS, rec.Timings.Classify))
-			s.addAnswered(rec)
+			s.Turns++
+			if rec.Judging.ContextHeld {
+				s.ContextHeld++
+			}
+			if rec.Source == policy.SourceAuto {
+				s.Picks[rec.Wanted.String()]++
+			}
 		case rec.Judging.Failure != nil && s.Service != "":
 			s.Turns, s.Unanswered = s.Turns+1, s.Unanswered+1
 		}
@@ -106,21 +112,8 @@ func (s *classifierStatus) addCheckpoint(rec record.Record) {
 	}
 }
 
-func (s *classifierStatus) addAnswered(rec record.Record) {
-	s.Turns++
-	if rec.Judging.ContextHeld {
-		s.ContextHeld++
-	}
-	if rec.Source == policy.SourceAuto {
-		s.Picks[rec.Wanted.String()]++
-	}
-}
-
 func (s *classifierStatus) oneLevelWarning() string {
-	total := 0
-	for _, picks := range s.Picks {
-		total += picks
-	}
+	total := sum(s.Picks)
 	for name, picks := range s.Picks {
 		if total < picksForWarning || float64(picks) < nearlyAll*float64(total) {
 			continue

@@ -54,3 +54,6 @@ func storeSection(ctx context.Context, in StatusInput) (any, []Line, error) {
 	}
 	return health, labelled("Store", texts...), nil
 }
+
+// StoreNotice tells the user that routing goes on without the store.
+func StoreNotice(err error) string { return fmt.Sprintf("no level is changed while %v", err) }

@@ -63,10 +63,19 @@ func labelled(label string, texts ...string) []Line {
 }
 
 func render(lines []Line) string {
+	var rows [][]string
+	for _, line := range lines {
+		rows = append(rows, []string{line.Label, line.Text})
+	}
+	return aligned(rows)
+}
+
+// aligned sets cleaned rows in columns.
+func aligned(rows [][]string) string {
 	var text strings.Builder
 	table := newTable(&text)
-	for _, line := range lines {
-		writeRow(table, line.Label, line.Text)
+	for _, row := range rows {
+		writeRow(table, row...)
 	}
 	_ = table.Flush() // A strings.Builder never fails.
 	return text.String()
@@ -128,4 +137,13 @@ func clock(t, now time.Time) string {
 		return t.Format(time.TimeOnly)
 	}
 	return t.Format("Jan 02 15:04")
+}
+
+// CleanLines is Clean for text that keeps its line breaks.
+func CleanLines(text string) string {
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		lines[i] = Clean(line)
+	}
+	return strings.Join(lines, "\n")
 }

@@ -103,15 +103,16 @@ func verdictLines(verdict *classify.Verdict) []Line {
 	if verdict.Unfamiliar {
 		return labelled("Classifier", who+" found the prompt unlike any that it knows")
 	}
-	texts := []string{fmt.Sprintf("%s (%s)", percentages(verdict.Effort), who)}
+	texts := []string{fmt.Sprintf("%s (%s)", Percentages(verdict.Effort), who)}
 	if verdict.Work != (classify.Probabilities{}) {
-		texts = append(texts, "for how hard the work is: "+percentages(verdict.Work))
+		texts = append(texts, "for how hard the work is: "+Percentages(verdict.Work))
 	}
 	texts = append(texts, fmt.Sprintf("enough context %.0f%%, continues the last task %.0f%%", 100*verdict.Sufficient, 100*verdict.Continues))
 	return labelled("Classifier", texts...)
 }
 
-func percentages(p classify.Probabilities) string {
+// Percentages gives the probability of each level.
+func Percentages(p classify.Probabilities) string {
 	return fmt.Sprintf("low %.0f%%, medium %.0f%%, high %.0f%%, xhigh %.0f%%", 100*p.Low, 100*p.Medium, 100*p.High, 100*p.XHigh)
 }
 

@@ -56,7 +56,7 @@ func servicePhrases(rec record.Record) (phrases []string) {
 		call.Model, call.LatencyMS, cmp.Or(call.Context, "no answer"), cmp.Or(call.Relation, "no answer")))
 	if len(call.Variants) > 1 {
 		for _, name := range slices.Sorted(maps.Keys(call.Variants)) {
-			phrases = append(phrases, fmt.Sprintf("with the context %q: %s", name, percentages(call.Variants[name])))
+			phrases = append(phrases, fmt.Sprintf("with the context %q: %s", name, Percentages(call.Variants[name])))
 		}
 	}
 	return append(phrases, evidencePhrases(call)...)

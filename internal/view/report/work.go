@@ -18,9 +18,11 @@ const weeksBefore = 4
 type Mix map[level.Level]int
 
 // Total counts the turns.
-func (m Mix) Total() (total int) {
-	for _, turns := range m {
-		total += turns
+func (m Mix) Total() int { return sum(m) }
+
+func sum[K comparable](counts map[K]int) (total int) {
+	for _, n := range counts {
+		total += n
 	}
 	return total
 }
