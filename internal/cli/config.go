@@ -32,17 +32,13 @@ func newConfigCommand() *cobra.Command {
 		if len(args) == 1 {
 			key, err := config.Choose(args[0], keys...)
 			if err != nil {
-				return usageErrorf("unknown setting %.80q: %s", args[0], nearestSetting(args[0], keys))
+				if nearest, found := spelling.Nearest(args[0], keys); found {
+					return usageErrorf("unknown setting %.80q: did you mean %s?", args[0], nearest)
+				}
+				return usageErrorf("unknown setting %.80q: `effort config` lists them all", args[0])
 			}
 			settings = settings.Only(config.All()[slices.Index(keys, key)])
 		}
 		return printReport(in.cmd, settings, settings.Text())
 	})
-}
-
-func nearestSetting(typed string, keys []string) string {
-	if nearest, found := spelling.Nearest(typed, keys); found {
-		return "did you mean " + nearest + "?"
-	}
-	return "`effort config` lists them all"
 }

@@ -54,7 +54,7 @@ func (c *pickCommand) run(in invocation, args []string) error {
 		if !wantsStdin(args) || c.input.PreviousPrompt+c.input.PreviousAnswer != "" {
 			return usageErrorf("--batch takes all of its text from standard input: run `effort pick --batch < FILE`")
 		}
-		return answerLines(cmd, func(line []byte) (any, error) { return picker.pickLine(cmd.Context(), line) })
+		return picker.batch(cmd.Context(), asText(cmd.InOrStdin()), cmd.OutOrStdout(), cmd.ErrOrStderr())
 	}
 
 	var err error

@@ -7,20 +7,23 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"strings"
-
-	"github.com/spf13/cobra"
 
 	"effort/internal/classify"
 )
 
+func (p picker) batch(ctx context.Context, in io.Reader, out, stderr io.Writer) error {
+	return answerLines(in, out, stderr, func(line []byte) (any, error) { return p.pickLine(ctx, line) })
+}
+
 // answerLines answers each line that is not blank as soon as it is read, so another program can converse with it.
 // A bad line is answered with {"error": ...}, which keeps the output in step with the input.
-func answerLines(cmd *cobra.Command, answerLine func(line []byte) (any, error)) error {
+func answerLines(in io.Reader, out, stderr io.Writer, answerLine func(line []byte) (any, error)) error {
 	const mostShown = 10
-	lines := bufio.NewScanner(asText(cmd.InOrStdin()))
+	lines := bufio.NewScanner(in)
 	lines.Buffer(nil, maxPickBytes)
-	answers := json.NewEncoder(cmd.OutOrStdout())
+	answers := json.NewEncoder(out)
 	number, failed := 0, 0
 	for lines.Scan() {
 		number++
@@ -34,7 +37,7 @@ func answerLines(cmd *cobra.Command, answerLine func(line []byte) (any, error)) 
 			message := fmt.Sprintf("line %d: %v", number, err)
 			answer = map[string]string{"error": message}
 			if failed++; failed <= mostShown {
-				notify(cmd.ErrOrStderr(), message)
+				notify(stderr, message)
 			}
 		}
 		if err := answers.Encode(answer); err != nil {

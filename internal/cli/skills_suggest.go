@@ -44,7 +44,7 @@ func suggestSkill(in invocation, args []string) error {
 		if !wantsStdin(args) {
 			return usageErrorf("--batch takes all of its text from standard input: run `effort skills suggest --batch < FILE`")
 		}
-		return answerLines(cmd, func(line []byte) (any, error) {
+		return answerLines(asText(cmd.InOrStdin()), cmd.OutOrStdout(), cmd.ErrOrStderr(), func(line []byte) (any, error) {
 			var fields struct{ Prompt *string }
 			if json.Unmarshal(line, &fields) != nil || fields.Prompt == nil {
 				return nil, errors.New(`there is no prompt: write one object a line, such as {"prompt": "combine these PDFs"}`)

@@ -41,18 +41,16 @@ func newWatchCommand() *cobra.Command {
 }
 
 func keepWatching(ctx context.Context, cmd *cobra.Command, watch *report.Watch) error {
-	for {
+	for last := false; !last; {
 		select {
 		case <-ctx.Done():
+			last = true
 		case <-time.After(watchEvery):
 		}
 		// One last poll shows what came just before the interruption. A lock passes, and loses nothing.
-		last := ctx.Err() != nil
 		if err := watch.Poll(context.WithoutCancel(ctx), cmd.OutOrStdout(), time.Now()); err != nil && !errors.Is(err, store.ErrLocked) {
 			return err
 		}
-		if last {
-			return nil
-		}
 	}
+	return nil
 }

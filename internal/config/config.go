@@ -75,7 +75,8 @@ func load(in Input, file document) (*Config, error) {
 			}
 		}
 	}
-	for _, check := range checks {
+	// These span several settings, and each may need the one before.
+	for _, check := range []func(*Config) error{readCatalog, readTables, floorBelowCeiling} {
 		if err := check(c); err != nil {
 			return nil, err
 		}

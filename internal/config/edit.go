@@ -9,9 +9,8 @@ import (
 
 	"github.com/pelletier/go-toml/v2/unstable"
 
-	"effort/internal/support/spelling"
-
 	"effort/internal/support/atomicfile"
+	"effort/internal/support/spelling"
 )
 
 // Set gives one top-level key a new value in the file at path, which it creates if need be. Comments, layout

@@ -56,7 +56,7 @@ func (c *Config) List() (rows []Listed) {
 }
 
 // listUpstreams gives each provider its own origin, since a source replaces only those that it names.
-func (c *Config) listUpstreams() (rows []Listed) {
+func (c *Config) listUpstreams() []Listed {
 	byProvider := map[string]Listed{}
 	for _, v := range c.given[Upstream.Key] {
 		named, _ := readUpstreams(v, nil) // Load has read it already.
@@ -64,10 +64,7 @@ func (c *Config) listUpstreams() (rows []Listed) {
 			byProvider[provider] = Listed{Upstream.Key + "." + provider, redact.Text(address.String()), v.Origin}
 		}
 	}
-	for _, provider := range slices.Sorted(maps.Keys(byProvider)) {
-		rows = append(rows, byProvider[provider])
-	}
-	return rows
+	return slices.SortedFunc(maps.Values(byProvider), func(a, b Listed) int { return strings.Compare(a.Key, b.Key) })
 }
 
 func flatten(v Value) (rows []Listed) {

@@ -78,11 +78,10 @@ func (c *Config) ProjectNotices() (notices []string) {
 			if names[v.File] == nil {
 				files = append(files, v.File)
 			}
-			if definitions[key].FileOnly() {
-				names[v.File] = append(names[v.File], key)
-			} else {
-				names[v.File] = append(names[v.File], key+" = "+asText(c.values[key]))
+			if !definitions[key].FileOnly() {
+				key += " = " + asText(c.values[key])
 			}
+			names[v.File] = append(names[v.File], key)
 		}
 	}
 	for _, file := range files {

@@ -12,9 +12,6 @@ import (
 	"effort/internal/support/redact"
 )
 
-// checks are the rules that span several settings. They run in order, once all are read.
-var checks = []func(*Config) error{readCatalog, readTables, floorBelowCeiling}
-
 // The settings that steer routing.
 var (
 	Mode = define(Info{

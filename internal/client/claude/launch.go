@@ -49,7 +49,7 @@ func prepareLaunch(ctx context.Context, run *launch.Run) (launch.Plan, error) {
 	var mod string
 	err := loadsMods(args)
 	if err == nil {
-		mod, err = unpackMod(run, args)
+		mod, err = unpackMod(run)
 	}
 	switch {
 	case err == nil:
@@ -95,8 +95,8 @@ func settingsNotice(cfg *config.Config) string {
 
 // unpackMod unpacks the mod into the run's folder, serves it the API, and returns the mod's path.
 // The client loads it in place of an installed plugin of the same name.
-func unpackMod(run *launch.Run, args launch.Args) (string, error) {
-	interactive := !args.Has("-p", "--print")
+func unpackMod(run *launch.Run) (string, error) {
+	interactive := !run.Args.Has("-p", "--print")
 	served, err := serveMod(run, interactive)
 	if err != nil {
 		return "", err

@@ -120,12 +120,12 @@ func (s *hookSession) answer(ctx context.Context, event hookEvent) hookAnswer {
 		}
 		return hookAnswer{Reply: reply}
 	}
-	var lines []string
+	var ran string
 	if event.Name == stopEvent {
-		lines = append(lines, s.afterTurn(ctx, event.Conversation))
+		ran = s.afterTurn(ctx, event.Conversation)
 	}
 	var message []string
-	for _, line := range append(lines, s.newNotices()...) {
+	for _, line := range append([]string{ran}, s.newNotices()...) {
 		if line != "" {
 			message = append(message, "effort: "+report.Clean(line))
 		}

@@ -35,7 +35,7 @@ func pointExtension(path, value string) error {
 	if err != nil {
 		return err
 	}
-	switch named := s.text(extensionSetting); {
+	switch named := textOf(s.get(extensionSetting)); {
 	case named == value:
 		return nil
 	case named != "" && !isLauncher(named):
@@ -61,7 +61,7 @@ func extensionProgram(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return s.text(extensionSetting), nil
+	return textOf(s.get(extensionSetting)), nil
 }
 
 // restoreExtension undoes pointExtension, and returns the launcher that the setting named, if it named one.
@@ -86,10 +86,7 @@ func restoreExtension(path string) (launcher string, err error) {
 }
 
 func holds(text string) func(hujson.Value) bool {
-	return func(v hujson.Value) bool {
-		literal, ok := v.Value.(hujson.Literal)
-		return ok && literal.Kind() == '"' && literal.String() == text
-	}
+	return func(v hujson.Value) bool { return textOf(v.Value) == text }
 }
 
 func readEditorSettings(path string) (*editorSettings, error) {
@@ -131,8 +128,9 @@ func (s *editorSettings) get(key string) hujson.ValueTrimmed {
 	return nil
 }
 
-func (s *editorSettings) text(key string) string {
-	if literal, ok := s.get(key).(hujson.Literal); ok && literal.Kind() == '"' {
+// textOf is empty for any value but a string.
+func textOf(value hujson.ValueTrimmed) string {
+	if literal, ok := value.(hujson.Literal); ok && literal.Kind() == '"' {
 		return literal.String()
 	}
 	return ""

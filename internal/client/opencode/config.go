@@ -85,18 +85,14 @@ func parseConfig(text []byte) gjson.Result {
 
 func (c localConfig) text(path string) string { return c.settings.Get(path).Str }
 
-// providerSetting reads a provider's setting by its names in opencode 1 and 2. opencode 2 takes both.
-func (c localConfig) providerSetting(id, name1, name2 string) string {
-	id = gjson.Escape(id)
-	return cmp.Or(c.text("providers."+id+"."+name2), c.text("provider."+id+"."+name1))
-}
-
 func (c localConfig) baseURL(provider string) string {
 	return c.text("provider." + gjson.Escape(provider) + ".options.baseURL")
 }
 
+// isCompatible reads the provider's package by its names in opencode 2 and 1. opencode 2 takes both.
 func (c localConfig) isCompatible(provider string) bool {
-	return strings.Contains(c.providerSetting(provider, "npm", "package"), "openai-compatible")
+	id := gjson.Escape(provider)
+	return strings.Contains(cmp.Or(c.text("providers."+id+".package"), c.text("provider."+id+".npm")), "openai-compatible")
 }
 
 // providerIDs lists the providers that effort knows, and those in opencode 1's config.

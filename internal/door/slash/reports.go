@@ -42,9 +42,8 @@ func (r *Runner) status(ctx context.Context, req Request) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	classifier := config.Classifier.Get(r.Config())
 	status := report.BuildStatus(ctx, report.StatusInput{
-		Config: r.Config(), Classifier: classifier, Conversations: all, Current: current, OnlyCurrent: current != nil,
+		Config: r.Config(), Classifier: config.Classifier.Get(r.Config()), Conversations: all, Current: current, OnlyCurrent: current != nil,
 	})
 	return state + "\n\n" + status.Text(), nil
 }

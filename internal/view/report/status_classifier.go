@@ -49,13 +49,11 @@ func classifierSection(ctx context.Context, in StatusInput) (any, []Line, error)
 	status := classifierStatus{Picks: map[string]int{}}
 	if service, remote := in.Judge.(*systemone.Classifier); remote {
 		status.Service, status.Setup = service.Name(), service.Client.Check()
-		err := eachNote(ctx, in.Conversations.Store, router.HealthPrefix, in.Conversations.Now, func(name string, health router.Health) {
-			if name == service.Name() {
-				status.Health = &health
-			}
-		})
-		if err != nil {
+		var health router.Health
+		if noted, err := in.Conversations.Store.Note(ctx, router.HealthPrefix+service.Name(), in.Conversations.Now, &health); err != nil {
 			return status, nil, err
+		} else if noted {
+			status.Health = &health
 		}
 	}
 	err := status.countTurns(ctx, in)

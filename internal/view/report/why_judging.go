@@ -77,11 +77,7 @@ func evidencePhrases(call classify.Call) (phrases []string) {
 }
 
 func judgedPhrase(judged record.Judged) string {
-	verdict := "not judged"
-	if judged.Level != level.Unset {
-		verdict = judged.Level.String()
-	}
-	return quote(judged.Prompt) + ": " + verdict
+	return quote(judged.Prompt) + ": " + cmp.Or(judged.Level.String(), "not judged")
 }
 
 // looksAgain reports whether the classifier was asked about a turn after its first request.
