@@ -4,8 +4,9 @@ package wire
 
 import (
 	"net/http"
+	"slices"
 
-	"effort/internal/router/shift"
+	"effort/internal/router/level"
 	"effort/internal/router/step"
 )
 
@@ -32,8 +33,8 @@ type Request interface {
 	// Apply works out how the request looks with edits, oldest first. It leaves out those that this
 	// model or endpoint would refuse. With no edits there are no splices.
 	Apply(edits []Edit, options Options) Draft
-	// Propose returns the new edits for a plan, which need not be a change of level.
-	Propose(plan shift.Plan, earlier []Edit, options Options) []Edit
+	// TopLevel returns the level in the client's own top-level field.
+	TopLevel() level.Level
 }
 
 // A Reply is what has been seen of a response so far.
@@ -52,6 +53,15 @@ type Reply struct {
 	RateLimits []step.RateLimit
 	// Done says that the event just read is the last one that the client waits for.
 	Done bool
+}
+
+// Note adds the marks that the reply does not have yet.
+func (r *Reply) Note(marks ...Hash) {
+	for _, mark := range marks {
+		if !slices.Contains(r.Marks, mark) {
+			r.Marks = append(r.Marks, mark)
+		}
+	}
 }
 
 // A NestedCall is a model call that the provider made inside a reply, such as a compaction, and bills on top of it.

@@ -19,8 +19,6 @@ const (
 	TopLevel EditKind = "top-level"
 	// SystemText adds Text at the end of the system prompt. The proxy makes this edit, and a dialect applies it.
 	SystemText EditKind = "system-text"
-	// Beta adds Text to the request's beta values.
-	Beta EditKind = "beta"
 )
 
 // An Edit is one change that the proxy made to a conversation, and makes again on each later request.
@@ -37,18 +35,28 @@ type Edit struct {
 // Releases reports whether the edit only gives the top-level field back to the client.
 func (e Edit) Releases() bool { return e.Kind == TopLevel && e.Level == level.Unset }
 
-// LevelEdits returns the edits that carry out a plan, given the level in the client's own top-level field.
-func LevelEdits(plan shift.Plan, model string, history History, top level.Level) []Edit {
-	switch {
+// LevelEdits returns the edits that carry out a plan, which need not be a change of level.
+func LevelEdits(plan shift.Plan, r Request) []Edit {
+	switch model := r.Model(); {
 	case !plan.Changes():
 		return nil
 	case plan.InHistory:
-		return []Edit{{Kind: InHistory, Model: model, Level: plan.Level, At: history.Next}}
-	case plan.Level == top:
+		return []Edit{{Kind: InHistory, Model: model, Level: plan.Level, At: r.History().Next}}
+	case plan.Level == r.TopLevel():
 		return []Edit{{Kind: TopLevel, Model: model}}
 	default:
 		return []Edit{{Kind: TopLevel, Model: model, Level: plan.Level}}
 	}
+}
+
+// HeldLevel returns the level at which edits hold a model's top-level field, or Unset.
+func HeldLevel(edits []Edit, model string) (held level.Level) {
+	for _, edit := range edits {
+		if edit.Kind == TopLevel && edit.Model == model {
+			held = edit.Level
+		}
+	}
+	return held
 }
 
 // PausePrefix starts the names of the notes that hold a Pause.

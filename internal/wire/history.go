@@ -74,4 +74,44 @@ type History struct {
 	Marks func(reply int) []Hash
 	// Next is what Replies will hold for the reply to this request.
 	Next Hash
+	// Spans has the place of each reply among the dialect's items.
+	Spans []Span
+
+	inReply bool
 }
+
+// A Span is the items from First up to End.
+type Span struct{ First, End int }
+
+// Add takes the next item that counts, given its index and the hash of all before it.
+func (h *History) Add(index int, fromModel bool, before Hash) {
+	if fromModel && !h.inReply {
+		h.Spans, h.Replies = append(h.Spans, Span{First: index}), append(h.Replies, before)
+	}
+	if h.inReply = fromModel; fromModel {
+		h.Spans[len(h.Spans)-1].End = index + 1
+	}
+}
+
+// End sets Next from the hash of all the items. If the last is the model's, what comes now joins that reply.
+func (h *History) End(whole Hash) {
+	if h.Next = whole; h.inReply {
+		h.Next = h.Replies[len(h.Replies)-1]
+	}
+}
+
+// EndsInReply reports whether the model is asked to go on with a reply that is already begun.
+func (h *History) EndsInReply() bool {
+	return len(h.Replies) > 0 && h.Next == h.Replies[len(h.Replies)-1]
+}
+
+// Last returns the place of the last reply, which is empty if there is none.
+func (h *History) Last() Span {
+	if len(h.Spans) == 0 {
+		return Span{}
+	}
+	return h.Spans[len(h.Spans)-1]
+}
+
+// Tail returns the index of the first item after the last reply.
+func (h *History) Tail() int { return h.Last().End }

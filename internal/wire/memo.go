@@ -2,9 +2,8 @@ package wire
 
 import (
 	"math/rand/v2"
-	"sync"
 
-	"github.com/hashicorp/golang-lru/v2/simplelru"
+	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/zeebo/xxh3"
 )
 
@@ -20,14 +19,14 @@ const (
 // concurrent use.
 type Memo struct {
 	// seed is secret, so that no text can be made to pass for another.
-	seed  uint64
-	mu    sync.Mutex
-	lists *simplelru.LRU[uint64, any]
+	seed uint64
+	// A list is never changed once it is stored.
+	lists *lru.Cache[uint64, any]
 }
 
 // NewMemo returns an empty memo.
 func NewMemo() *Memo {
-	lists, _ := simplelru.NewLRU[uint64, any](memoLists, nil) // fails only for a size below 1
+	lists, _ := lru.New[uint64, any](memoLists) // fails only for a size below 1
 	return &Memo{seed: rand.Uint64(), lists: lists}
 }
 
@@ -35,21 +34,6 @@ func NewMemo() *Memo {
 func (m *Memo) Scanner(document []byte) *Scanner { return &Scanner{data: document, memo: m} }
 
 func (m *Memo) sum(data []byte) uint64 { return xxh3.HashSeed(data, m.seed) }
-
-// take removes a list, so that its taker may change it.
-func (m *Memo) take(key uint64) any {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	list, _ := m.lists.Peek(key)
-	m.lists.Remove(key)
-	return list
-}
-
-func (m *Memo) put(key uint64, list any) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.lists.Add(key, list)
-}
 
 // A Within is a value's place inside an element, which stays true when the element moves.
 type Within struct{ from, to int32 }
@@ -86,11 +70,10 @@ func List[Facts, Element any](s *Scanner, limit int, scan func(*Scanner) (Value,
 	remembers := s.memo != nil && len(s.data)-start >= memoOpening
 	if remembers {
 		key = s.memo.sum(s.data[start : start+memoOpening])
-		before, _ = s.memo.take(key).([]remembered[Facts])
-		// Each entry is overwritten only after it has been read.
-		now = before[:0]
+		stored, _ := s.memo.lists.Get(key)
+		before, _ = stored.([]remembered[Facts])
 		const newInARequest = 8
-		elements = make([]Element, 0, len(before)+newInARequest)
+		now, elements = make([]remembered[Facts], 0, len(before)+newInARequest), make([]Element, 0, len(before)+newInARequest)
 	}
 	array = s.Array(func() {
 		i, from := len(elements), s.pos
@@ -111,7 +94,7 @@ func List[Facts, Element any](s *Scanner, limit int, scan func(*Scanner) (Value,
 		}
 	})
 	if remembers && len(array.Raw) >= memoOpening {
-		s.memo.put(key, now)
+		s.memo.lists.Add(key, now)
 	}
 	return array, elements
 }

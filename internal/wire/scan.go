@@ -4,7 +4,8 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // MaxDepth is how deeply a body may nest objects and arrays.
@@ -20,12 +21,11 @@ var (
 // A Scanner walks a JSON document once and yields positions in it. It checks the structure, but not the
 // inside of strings, which is where the bytes are. After an error every method returns at once.
 type Scanner struct {
-	data   []byte
-	base   int // the offset of data in its document
-	pos    int
-	depth  int
-	strict bool
-	err    error
+	data  []byte
+	base  int // the offset of data in its document
+	pos   int
+	depth int
+	err   error
 	// memo may be nil.
 	memo *Memo
 }
@@ -36,9 +36,7 @@ func NewScanner(document []byte) *Scanner { return &Scanner{data: document} }
 // Valid reports whether a document is well formed, the inside of its strings included.
 // Lone surrogates and invalid UTF-8 pass: JavaScript clients send them and providers take them.
 func Valid(document []byte) bool {
-	s := Scanner{data: document, strict: true}
-	s.Value()
-	return s.Close() == nil
+	return Parse(document).Raw != nil && jsontext.Value(document).IsValid(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 }
 
 // Close returns the first error, and counts anything after the value just read as one.
@@ -95,13 +93,15 @@ func (s *Scanner) Object(member func(key []byte)) Value {
 		return s.Value()
 	}
 	start := s.pos
-	var seen keySet
+	seen := map[Hash]bool{}
 	for more := s.open('{', '}'); more; more = s.next('}') {
 		key := s.key().Bytes()
-		if s.err != nil || !seen.add(key) {
+		sum := Sum(key)
+		if s.err != nil || seen[sum] {
 			s.fail(ErrNotUnderstood)
 			break
 		}
+		seen[sum] = true
 		s.Peek()
 		before := s.pos
 		if member(key); s.pos == before {
@@ -213,36 +213,11 @@ func (s *Scanner) skipString() {
 		for data[run-1] == '\\' {
 			run--
 		}
-		if escaped := (end-run)%2 == 1; escaped {
-			continue
-		}
-		if s.pos = end + 1; s.strict && !validString(data[start:end]) {
-			s.fail(ErrNotUnderstood)
-		}
-		return
-	}
-}
-
-// validString checks the escapes in what stands between two quotes, and that it has no control character.
-func validString(inside []byte) bool {
-	for i := 0; i < len(inside); i++ {
-		if c := inside[i]; c < ' ' {
-			return false
-		} else if c != '\\' {
-			continue
-		}
-		i++
-		switch inside[i] {
-		case '"', '\\', '/', 'b', 'f', 'n', 'r', 't':
-		case 'u':
-			if len(inside) < i+5 || len(bytes.TrimLeft(inside[i+1:i+5], "0123456789abcdefABCDEF")) > 0 {
-				return false
-			}
-		default:
-			return false
+		if escaped := (end-run)%2 == 1; !escaped {
+			s.pos = end + 1
+			return
 		}
 	}
-	return true
 }
 
 func (s *Scanner) skipWord(word string) {
@@ -284,28 +259,4 @@ func (s *Scanner) skipDigits() {
 	if s.pos == start {
 		s.fail(ErrNotUnderstood)
 	}
-}
-
-// keySet allocates nothing for an ordinary object, and stays linear for a huge one.
-type keySet struct {
-	first [24][]byte
-	count int
-	rest  map[string]bool
-}
-
-// add reports whether the key is new.
-func (k *keySet) add(key []byte) bool {
-	if slices.ContainsFunc(k.first[:k.count], func(seen []byte) bool { return bytes.Equal(seen, key) }) || k.rest[string(key)] {
-		return false
-	}
-	if k.count < len(k.first) {
-		k.first[k.count] = key
-		k.count++
-		return true
-	}
-	if k.rest == nil {
-		k.rest = map[string]bool{}
-	}
-	k.rest[string(key)] = true
-	return true
 }

@@ -1,7 +1,5 @@
 package wire
 
-import "bytes"
-
 const (
 	// keptOfString is enough of a string for its Mark, however it is escaped.
 	keptOfString = (markBytes + 4) * longestEscape
@@ -36,13 +34,7 @@ const (
 
 // Write never fails.
 func (s *Stream) Write(p []byte) (int, error) {
-	for i := 0; i < len(p); i++ {
-		if s.framing == events && s.line == 0 && s.object.depth == 0 {
-			if i += s.wholeLines(p[i:]); i == len(p) {
-				break
-			}
-		}
-		c := p[i]
+	for _, c := range p {
 		if s.framing == undecided {
 			switch c {
 			case ' ', '\t', '\r', '\n', 0xEF, 0xBB, 0xBF: // white space, or a byte-order mark
@@ -62,25 +54,6 @@ func (s *Stream) Write(p []byte) (int, error) {
 		s.object.reset()
 	}
 	return len(p), nil
-}
-
-// wholeLines is the quick way through the usual lines: complete, too short to be cut, and with any data in one
-// piece. It returns the number of bytes that it has dealt with.
-func (s *Stream) wholeLines(p []byte) (done int) {
-	for {
-		line, _, complete := bytes.Cut(p[done:min(len(p), done+keptOfString)], []byte("\n"))
-		if !complete || bytes.IndexByte(line, '\r') >= 0 {
-			return done
-		}
-		if data, isData := bytes.CutPrefix(line, []byte(dataField)); isData {
-			event := Parse(data)
-			if !event.IsObject() {
-				return done
-			}
-			s.Event(event)
-		}
-		done, s.afterCR = done+len(line)+1, false
-	}
 }
 
 // isData follows the lines of an event stream, and reports whether c is part of an event's data.

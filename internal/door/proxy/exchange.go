@@ -129,7 +129,7 @@ func (x *exchange) route() *refusal {
 		// This stands unless change gets to its end.
 		x.withdraw("the change was not made, after an internal error")
 	}
-	edits := append(x.verbosityEdits(), request.Propose(decision.Plan, x.cursor.Edits(), options)...)
+	edits := append(x.verbosityEdits(), wire.LevelEdits(decision.Plan, request)...)
 	if len(edits) > 0 && !x.step.Wire.Fixed {
 		x.change(request, edits, options)
 	}

@@ -5,7 +5,6 @@ import (
 	"strconv"
 
 	"effort/internal/router/level"
-	"effort/internal/router/shift"
 	"effort/internal/wire"
 	"effort/internal/wire/dialog"
 )
@@ -16,14 +15,9 @@ const (
 	answerTokens = 1024
 )
 
-// Propose implements wire.Request.
-func (r *request) Propose(plan shift.Plan, _ []wire.Edit, _ wire.Options) []wire.Edit {
-	return wire.LevelEdits(plan, r.model, r.dialog.History, r.topLevel())
-}
-
 // Apply implements wire.Request.
 func (r *request) Apply(edits []wire.Edit, options wire.Options) wire.Draft {
-	draft := wire.Draft{Level: r.topLevel(), CacheSeconds: r.cacheSeconds(), Counts: r.counts}
+	draft := wire.Draft{Level: r.TopLevel(), CacheSeconds: r.cacheSeconds(), Counts: r.counts}
 	draft.Splices = r.addSystemText(wire.SystemTextOf(edits))
 	if budget := r.budget(); budget.Present() {
 		draft.Highest = wire.HighestBudget(budget.Int(), r.mostBudget(options))
@@ -38,7 +32,7 @@ func (r *request) Apply(edits []wire.Edit, options wire.Options) wire.Draft {
 	forced := options.InBand != nil && *options.InBand
 	// A conversation that has a marker of ours already has nothing more to lose by another.
 	mayMark := !checked || r.dialog.Clients.Sender(r.forHabits()).SurvivesMismatch || forced || marked
-	draft.RefusesInBand = !mayMark || r.thinkingOff() || r.budget().Present() || r.dialog.EndsInReply() || r.Kept()
+	draft.RefusesInBand = !mayMark || r.thinkingOff() || r.budget().Present() || r.dialog.History.EndsInReply() || r.Kept()
 	draft.Signed = checked && r.dialog.Thinks
 	return draft
 }
@@ -57,13 +51,7 @@ func (r *request) addSystemText(text string) []wire.Splice {
 
 // holdTopLevel keeps the effort, or the thinking budget, at the level of the last edit for this model.
 func (r *request) holdTopLevel(draft *wire.Draft, edits []wire.Edit, options wire.Options) {
-	var held level.Level
-	for _, edit := range edits {
-		if edit.Kind == wire.TopLevel && edit.Model == r.model {
-			held = edit.Level
-		}
-	}
-	own := draft.Level
+	held, own := wire.HeldLevel(edits, r.model), draft.Level
 	if held == level.Unset || own == level.Unset {
 		return
 	}

@@ -37,12 +37,12 @@ func (r *request) markersFor(edits []wire.Edit, options wire.Options) map[int]le
 		return nil
 	}
 	markers := map[int]level.Level{}
-	for i, reply := range r.dialog.Replies {
+	for i, reply := range r.dialog.History.Spans {
 		if l, ok := levels[r.dialog.History.Replies[i]]; ok && reply.First > 0 {
 			markers[reply.First] = l
 		}
 	}
-	if l, ok := levels[r.dialog.History.Next]; ok && !r.dialog.EndsInReply() {
+	if l, ok := levels[r.dialog.History.Next]; ok && !r.dialog.History.EndsInReply() {
 		markers[len(r.dialog.Messages)] = l
 	}
 	return markers

@@ -112,13 +112,13 @@ func (r *request) clientLevel() level.Level {
 			return level.FromWire(m.Effort.Text())
 		}
 	}
-	return r.past.ClientLevel.Or(r.topLevel())
+	return r.past.ClientLevel.Or(r.TopLevel())
 }
 
 func isMarker(m dialog.Message) bool { return m.Role == dialog.System && m.Effort.Present() }
 
-// topLevel returns the level of the top-level effort, or else of the thinking budget.
-func (r *request) topLevel() level.Level {
+// TopLevel implements wire.Request. It is the level of the top-level effort, or else of the thinking budget.
+func (r *request) TopLevel() level.Level {
 	if budget := r.budget(); budget.Present() {
 		return wire.BudgetLevel(budget.Int())
 	}

@@ -27,7 +27,7 @@ func (r *request) Resume(past wire.Past, _ []wire.Value) {
 func (r *request) After(sent wire.Draft, reply *wire.Reply) wire.Past {
 	past := wire.Past{
 		Hash:    r.dialog.History.Next.Then(wire.Sum([]byte(reply.ID))),
-		Replies: r.past.Replies + len(r.dialog.Replies) + 1,
+		Replies: r.past.Replies + len(r.dialog.History.Spans) + 1,
 		Opened:  true, InHistory: sent.InHistory, Level: sent.Level, ClientLevel: r.past.ClientLevel,
 	}
 	if r.past.Bytes > 0 || r.Previous() == "" {

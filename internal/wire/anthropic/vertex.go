@@ -16,9 +16,6 @@ const vertexCounter = "count-tokens"
 
 // vertexCall returns the project with its location, and the model. Both are empty for any other path.
 func vertexCall(path string) (project, model string) {
-	if !strings.HasSuffix(path, "awPredict") {
-		return "", ""
-	}
 	if match := vertexPath.FindStringSubmatch(path); match != nil {
 		return match[1], match[2]
 	}

@@ -10,7 +10,6 @@ import (
 
 	"effort/internal/client/habit"
 	"effort/internal/router/level"
-	"effort/internal/router/shift"
 	"effort/internal/router/step"
 	"effort/internal/wire"
 	"effort/internal/wire/dialog"
@@ -77,8 +76,9 @@ func (r *request) efforts() []wire.Value {
 	return slices.DeleteFunc([]wire.Value{r.templated, r.nested, r.plain}, func(v wire.Value) bool { return !v.Present() })
 }
 
-// clientLevel is unset if any spelling holds what we do not know, since a change would have to replace that too.
-func (r *request) clientLevel() (own level.Level) {
+// TopLevel implements wire.Request. It is unset if any spelling holds what we do not know, since a change
+// would have to replace that too.
+func (r *request) TopLevel() (own level.Level) {
 	for _, effort := range r.efforts() {
 		stated := level.FromWire(effort.Text())
 		if stated == level.Unset {
@@ -105,30 +105,23 @@ func (r *request) SystemPrompt() (hash wire.Hash) {
 
 // Step implements wire.Request.
 func (r *request) Step() step.Step {
-	st := r.dialog.Step(dialog.Call{Request: habit.Request{Header: r.header}, Model: r.model, Level: r.clientLevel(), Prewarm: r.Prewarms()})
+	st := r.dialog.Step(dialog.Call{Request: habit.Request{Header: r.header}, Model: r.model, Level: r.TopLevel(), Prewarm: r.Prewarms()})
 	st.Wire.Fixed = r.needsNone()
 	return st
 }
 
 // needsNone reports whether the level may be a condition of the call: some models take tools only at none.
-func (r *request) needsNone() bool { return r.clientLevel() == level.None && r.tools.Present() }
-
-// Propose implements wire.Request.
-func (r *request) Propose(plan shift.Plan, _ []wire.Edit, _ wire.Options) []wire.Edit {
-	return wire.LevelEdits(plan, r.model, r.dialog.History, r.clientLevel())
-}
+func (r *request) needsNone() bool { return r.TopLevel() == level.None && r.tools.Present() }
 
 // Apply implements wire.Request. The API has no way to change the level inside the history.
 func (r *request) Apply(edits []wire.Edit, _ wire.Options) wire.Draft {
-	own := r.clientLevel()
+	own := r.TopLevel()
 	draft := wire.Draft{Level: own, RefusesInBand: true, Splices: r.addSystemText(wire.SystemTextOf(edits))}
 	if lifetime, err := time.ParseDuration(r.cacheOptions.Get("ttl").Text()); err == nil {
 		draft.CacheSeconds = int(max(0, lifetime).Seconds())
 	}
-	for _, edit := range edits {
-		if edit.Kind == wire.TopLevel && edit.Model == r.model && own != level.Unset && !r.needsNone() {
-			draft.Level = edit.Level.Or(own)
-		}
+	if own != level.Unset && !r.needsNone() {
+		draft.Level = wire.HeldLevel(edits, r.model).Or(own)
 	}
 	if draft.Level != own {
 		for _, effort := range r.efforts() {

@@ -2,6 +2,7 @@
 package dialects
 
 import (
+	"cmp"
 	"net/http"
 
 	"effort/internal/client/habit"
@@ -35,8 +36,5 @@ func Find(r *http.Request, clients habit.Set) (*wire.Provider, wire.Dialect) {
 			claimant = provider
 		}
 	}
-	if claimant != nil {
-		return claimant, nil
-	}
-	return fallback, nil
+	return cmp.Or(claimant, fallback), nil
 }

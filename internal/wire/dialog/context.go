@@ -10,7 +10,7 @@ import (
 
 // asksForItself reports whether the messages after the last reply hold a prompt of the client's own.
 func (d *Dialog) asksForItself() bool {
-	return slices.ContainsFunc(d.Messages[d.tail():], func(m Message) bool {
+	return slices.ContainsFunc(d.Messages[d.History.Tail():], func(m Message) bool {
 		return m.Role == User && m.Input && slices.ContainsFunc(m.parts(), func(p part) bool {
 			return p.kind == text && d.Clients.IsSidePrompt(p.body.Opening())
 		})

@@ -41,14 +41,9 @@ type Dialog struct {
 	// Breakpoint is the last cache_control among the messages.
 	Breakpoint wire.Value
 
-	// Replies has the place of each entry of History.Replies.
-	Replies []Span
 	History wire.History
 	whole   wire.Hash
 }
-
-// A Span is the messages from First up to End.
-type Span struct{ First, End int }
 
 // maxMessages keeps a body of tiny messages from taking many times its size in memory.
 const maxMessages = 200_000
@@ -89,7 +84,7 @@ func scanMessage(s *wire.Scanner) (wire.Value, facts) {
 		switch string(key) {
 		case "role":
 			role := s.Value().Bytes()
-			m.Role, m.hash = roleOf(role), m.hash.With(key, role)
+			m.Role, m.hash = roles[string(role)], m.hash.With(key, role)
 		case "content":
 			var content wire.Hash
 			m.Content, content, m.Input = c.scanContent(s)
@@ -108,20 +103,7 @@ func scanMessage(s *wire.Scanner) (wire.Value, facts) {
 	}
 }
 
-func roleOf(name []byte) Role {
-	switch string(name) {
-	case "system", "developer":
-		return System
-	case "user":
-		return User
-	case "assistant":
-		return Assistant
-	case "tool", "function":
-		return Tool
-	default:
-		return Other
-	}
-}
+var roles = map[string]Role{"system": System, "developer": System, "user": User, "assistant": Assistant, "tool": Tool, "function": Tool}
 
 var textBlock = wire.Hash{}.With([]byte("type"), []byte(`"text"`))
 
@@ -171,44 +153,26 @@ func (c *contentScan) scanBlock(s *wire.Scanner) (blockType []byte, hash wire.Ha
 
 // Resume puts the messages behind a history that only the provider has.
 func (d *Dialog) Resume(past wire.Past) {
-	d.whole, d.Replies, d.History = past.Hash, nil, wire.History{Unshown: past.Replies}
+	d.whole, d.History = past.Hash, wire.History{Unshown: past.Replies}
 	d.chain()
 }
 
 // chain finds the replies and hashes what comes before each. System messages are left out, because clients
 // rewrite them and put their effort in them.
 func (d *Dialog) chain() {
-	inReply, usual := false, len(d.Messages)/2
-	d.Replies, d.History.Replies = make([]Span, 0, usual), make([]wire.Hash, 0, usual)
-	for i := range d.Messages {
-		m := &d.Messages[i]
-		if m.Role == System {
-			continue
+	for i, m := range d.Messages {
+		if m.Role != System {
+			d.History.Add(i, m.Role == Assistant, d.whole)
+			d.whole = d.whole.Then(m.hash)
 		}
-		if m.Role == Assistant && !inReply {
-			d.Replies = append(d.Replies, Span{First: i})
-			d.History.Replies = append(d.History.Replies, d.whole)
-		}
-		if inReply = m.Role == Assistant; inReply {
-			d.Replies[len(d.Replies)-1].End = i + 1
-		}
-		d.whole = d.whole.Then(m.hash)
 	}
-	d.History.Next, d.History.Marks = d.whole, d.marks
-	if inReply {
-		// What comes now joins the reply that the client began.
-		d.History.Next = d.History.Replies[len(d.Replies)-1]
-	}
-}
-
-// EndsInReply reports whether the model is asked to go on with a reply that the client began.
-func (d *Dialog) EndsInReply() bool {
-	return len(d.Replies) > 0 && d.History.Next == d.History.Replies[len(d.Replies)-1]
+	d.History.End(d.whole)
+	d.History.Marks = d.marks
 }
 
 func (d *Dialog) marks(reply int) []wire.Hash {
 	var marker Marker
-	for _, m := range d.Messages[d.Replies[reply].First:d.Replies[reply].End] {
+	for _, m := range d.Messages[d.History.Spans[reply].First:d.History.Spans[reply].End] {
 		for _, p := range m.parts() {
 			switch {
 			case m.Role != Assistant:
@@ -223,18 +187,10 @@ func (d *Dialog) marks(reply int) []wire.Hash {
 	return marker.strongest()
 }
 
-// tail returns the index of the first message after the last reply.
-func (d *Dialog) tail() int {
-	if len(d.Replies) == 0 {
-		return 0
-	}
-	return d.Replies[len(d.Replies)-1].End
-}
-
 // HasNewInput reports whether the provider sees more than tool results after the last reply.
 func (d *Dialog) HasNewInput() bool {
 	input := false
-	for _, m := range d.Messages[d.tail():] {
+	for _, m := range d.Messages[d.History.Tail():] {
 		if m.Role == User {
 			input = m.Input
 		}

@@ -44,11 +44,7 @@ func (m *Marker) End() []wire.Hash {
 
 // Note adds the marks so far to a reply, followed by more.
 func (m *Marker) Note(reply *wire.Reply, more ...wire.Hash) {
-	for _, mark := range slices.Concat(m.ids, m.texts, more) {
-		if !slices.Contains(reply.Marks, mark) {
-			reply.Marks = append(reply.Marks, mark)
-		}
-	}
+	reply.Note(slices.Concat(m.ids, m.texts, more)...)
 }
 
 // strongest falls back on text only without an id or a signature: two replies can say the same.

@@ -33,7 +33,7 @@ func (d *Dialog) Step(c Call) step.Step {
 	st := d.Clients.Identify(c.Request)
 	st.Model, st.ClientLevel, st.Dir = c.Model, c.Level, d.directory(c.System)
 	st.ID = d.whole.Then(wire.Sum([]byte(c.Model + "/" + c.Level.String()))).String()
-	st.Wire = step.Wire{Fresh: len(d.Replies) == 0, NewInput: d.HasNewInput()}
+	st.Wire = step.Wire{Fresh: len(d.History.Spans) == 0, NewInput: d.HasNewInput()}
 	if c.Prewarm || st.Loop == step.Side {
 		st.Loop, st.Kind = step.Side, step.Unknown
 		return st
@@ -49,7 +49,7 @@ func (d *Dialog) Step(c Call) step.Step {
 
 // readTail says what the request answers.
 func (d *Dialog) readTail(st *step.Step, flags bool) {
-	n := d.gather(d.Messages[d.tail():])
+	n := d.gather(d.Messages[d.History.Tail():])
 	if len(n.results) > 0 {
 		d.readResults(st, n, flags)
 		return
@@ -101,12 +101,7 @@ func (d *Dialog) readResults(st *step.Step, n news, flags bool) {
 	}
 }
 
-func (d *Dialog) lastReply() []Message {
-	if len(d.Replies) == 0 {
-		return nil
-	}
-	return d.Messages[d.Replies[len(d.Replies)-1].First:d.tail()]
-}
+func (d *Dialog) lastReply() []Message { return d.Messages[d.History.Last().First:d.History.Tail()] }
 
 // answerOf returns the public text of a reply.
 func answerOf(reply []Message) string {
@@ -121,7 +116,7 @@ func answerOf(reply []Message) string {
 
 // lastExchange returns the last prompt that has a reply, and the last answer to it.
 func (d *Dialog) lastExchange() (prompt, answer string) {
-	for i, m := range slices.Backward(d.Messages[:d.tail()]) {
+	for i, m := range slices.Backward(d.Messages[:d.History.Tail()]) {
 		if m.Role == Assistant && answer == "" {
 			answer = answerOf(d.Messages[i : i+1])
 		}

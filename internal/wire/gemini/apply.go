@@ -8,7 +8,6 @@ import (
 
 	"effort/internal/catalog"
 	"effort/internal/router/level"
-	"effort/internal/router/shift"
 	"effort/internal/wire"
 )
 
@@ -21,8 +20,8 @@ const (
 	dynamicBudget = 16384
 )
 
-// clientLevel is Unset for a request that has neither a level nor a budget, or both, or thinking turned off.
-func (r *request) clientLevel() level.Level {
+// TopLevel implements wire.Request. It is Unset with neither a level nor a budget, with both, or with thinking off.
+func (r *request) TopLevel() level.Level {
 	switch {
 	case !r.thinkingBudget.Present():
 		return level.FromWire(r.thinkingLevel.Text())
@@ -33,14 +32,9 @@ func (r *request) clientLevel() level.Level {
 	}
 }
 
-// Propose implements wire.Request.
-func (r *request) Propose(plan shift.Plan, _ []wire.Edit, _ wire.Options) []wire.Edit {
-	return wire.LevelEdits(plan, r.model, r.history, r.clientLevel())
-}
-
 // Apply implements wire.Request. The API has no in-band change, so a level is always held at the top.
 func (r *request) Apply(edits []wire.Edit, options wire.Options) wire.Draft {
-	draft := wire.Draft{Level: r.clientLevel(), RefusesInBand: true, Counts: r.counts()}
+	draft := wire.Draft{Level: r.TopLevel(), RefusesInBand: true, Counts: r.counts()}
 	if r.isHousekeeping() {
 		// It has a system prompt of its own, so it shares no cache with the conversation.
 		return draft
@@ -51,7 +45,7 @@ func (r *request) Apply(edits []wire.Edit, options wire.Options) wire.Draft {
 	if r.thinkingBudget.Present() {
 		draft.Highest = wire.HighestBudget(r.budget(), cmp.Or(options.Model.MaxBudget, max(safeBudget, r.budget())))
 	}
-	held := r.heldLevel(edits)
+	held := wire.HeldLevel(edits, r.model)
 	switch {
 	case held == level.Unset || draft.Level == level.Unset || held == draft.Level:
 	case r.thinkingBudget.Present():
@@ -61,15 +55,6 @@ func (r *request) Apply(edits []wire.Edit, options wire.Options) wire.Draft {
 		draft.Level, draft.Splices = held, append(draft.Splices, wire.Replace(r.thinkingLevel, strconv.Quote(strings.ToUpper(held.String()))))
 	}
 	return draft
-}
-
-func (r *request) heldLevel(edits []wire.Edit) level.Level {
-	for _, edit := range slices.Backward(edits) {
-		if edit.Kind == wire.TopLevel && edit.Model == r.model {
-			return edit.Level
-		}
-	}
-	return level.Unset
 }
 
 // budget returns the client's thinking budget, with a figure in the place of a dynamic one.

@@ -28,9 +28,6 @@ type part struct {
 	value, signature wire.Value
 }
 
-// A span is the parts from first up to end.
-type span struct{ first, end int }
-
 func (r *request) scanContent(s *wire.Scanner) {
 	first, fromModel := len(r.parts), false
 	content := s.Object(func(key []byte) {
@@ -82,24 +79,20 @@ func scanPart(s *wire.Scanner) part {
 // a client rewrites its opening, doubles and masks tool results, and compacts all but the latest turns.
 func (r *request) chain() {
 	var earlier, latest wire.Hash
-	inReply, inPrompt := false, false
+	inPrompt := false
 	for i, p := range r.parts {
-		switch {
-		case p.fromModel && r.kindOf(p) == habit.Receipt:
+		if p.fromModel && r.kindOf(p) == habit.Receipt {
 			// No model wrote this.
-		case p.fromModel && inReply:
-			r.replies[len(r.replies)-1].end = i + 1
-		case p.fromModel:
-			r.replies = append(r.replies, span{i, i + 1})
-			r.history.Replies = append(r.history.Replies, earlier.Then(latest))
-			inReply, inPrompt = true, false
-		case p.kind == text && r.kindOf(p) != habit.Injected:
+			continue
+		}
+		r.history.Add(i, p.fromModel, earlier.Then(latest))
+		if p.fromModel {
+			inPrompt = false
+		} else if p.kind == text && r.kindOf(p) != habit.Injected {
 			if !inPrompt {
 				earlier, latest = latest, wire.Hash{}
 			}
-			latest, inReply, inPrompt = latest.Then(wire.Sum(p.value.Raw)), false, true
-		default:
-			inReply = false
+			latest, inPrompt = latest.Then(wire.Sum(p.value.Raw)), true
 		}
 	}
 	r.history.Next, r.history.Marks = earlier.Then(latest), r.marks
@@ -110,20 +103,12 @@ func (r *request) chain() {
 }
 
 func (r *request) marks(reply int) []wire.Hash {
-	if reply == len(r.replies) {
+	if reply == len(r.history.Spans) {
 		return []wire.Hash{wire.Mark(r.continuation)}
 	}
 	var m marker
-	for _, p := range r.parts[r.replies[reply].first:r.replies[reply].end] {
+	for _, p := range r.parts[r.history.Spans[reply].First:r.history.Spans[reply].End] {
 		m.add(p)
 	}
 	return m.strongest()
-}
-
-// tail returns the index of the first part after the last reply.
-func (r *request) tail() int {
-	if len(r.replies) == 0 {
-		return 0
-	}
-	return r.replies[len(r.replies)-1].end
 }

@@ -82,13 +82,6 @@ func (m *marker) strongest() []wire.Hash {
 // Watch implements wire.Dialect.
 func (Dialect) Watch(_ http.Header, reply *wire.Reply) func(wire.Value) {
 	var m marker
-	note := func(marks ...wire.Hash) {
-		for _, mark := range marks {
-			if !slices.Contains(reply.Marks, mark) {
-				reply.Marks = append(reply.Marks, mark)
-			}
-		}
-	}
 	return func(event wire.Value) {
 		if inner := event.Get("response"); inner.IsObject() {
 			event = inner
@@ -99,7 +92,7 @@ func (Dialect) Watch(_ http.Header, reply *wire.Reply) func(wire.Value) {
 		}
 		s := wire.NewScanner(candidate.Get("content", "parts").Raw)
 		s.Array(func() { m.add(scanPart(s)) })
-		note(slices.Concat(m.signatures, m.calls)...)
+		reply.Note(slices.Concat(m.signatures, m.calls)...)
 
 		usage := event.Get("usageMetadata")
 		if usage.Get("promptTokenCount").Present() {
@@ -108,9 +101,9 @@ func (Dialect) Watch(_ http.Header, reply *wire.Reply) func(wire.Value) {
 		if candidate.Get("finishReason").Text() == "" || reply.Done {
 			return
 		}
-		note(slices.Concat(m.textMarks(), m.signedText())...)
+		reply.Note(slices.Concat(m.textMarks(), m.signedText())...)
 		if token := candidate.Get("continuationToken"); token.IsString() {
-			note(wire.Mark(token))
+			reply.Note(wire.Mark(token))
 		}
 		// Without the totals here, they come in an event of their own.
 		reply.Done = usage.Get("candidatesTokenCount").Present()

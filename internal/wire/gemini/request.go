@@ -54,7 +54,6 @@ type request struct {
 	parts []part
 	// whole is the hash of all the contents.
 	whole   wire.Hash
-	replies []span
 	history wire.History
 }
 

@@ -12,7 +12,7 @@ import (
 
 // Step implements wire.Request.
 func (r *request) Step() step.Step {
-	typed := r.typedIn(r.parts[r.tail():])
+	typed := r.typedIn(r.parts[r.history.Tail():])
 	var lead []wire.Value
 	for _, p := range r.lead() {
 		lead = append(lead, p.value)
@@ -23,7 +23,7 @@ func (r *request) Step() step.Step {
 		Side: r.counts() || r.continuation.Present() || slices.ContainsFunc(typed, r.clients.IsSidePrompt),
 	})
 	st.Conversation = cmp.Or(st.Conversation, r.session.Text())
-	st.Model, st.ClientLevel, st.Wire.Fresh = r.model, r.clientLevel(), len(r.history.Replies) == 0
+	st.Model, st.ClientLevel, st.Wire.Fresh = r.model, r.TopLevel(), len(r.history.Replies) == 0
 	st.ID = r.whole.Then(wire.Sum([]byte(r.model + "/" + st.ClientLevel.String()))).String()
 	if st.Loop == step.Side {
 		st.Kind = step.Unknown
@@ -58,11 +58,8 @@ func (r *request) task() string {
 
 // readTail says what the request answers.
 func (r *request) readTail(st *step.Step, typed []string) {
-	var reply []part
-	if len(r.replies) > 0 {
-		reply = r.parts[r.replies[len(r.replies)-1].first:r.tail()]
-	}
-	tools := describeTools(reply, r.parts[r.tail():], r.clients.Named(st.Client))
+	reply := r.parts[r.history.Last().First:r.history.Tail()]
+	tools := describeTools(reply, r.parts[r.history.Tail():], r.clients.Named(st.Client))
 	switch {
 	case len(tools) > 0:
 		st.Kind, st.Tools, st.Messages, st.Reply = step.Continuation, tools, typed, answerOf(reply)
@@ -93,15 +90,15 @@ func answerOf(reply []part) string {
 
 // lastExchange returns the last prompt that has a reply, and the last answer to it.
 func (r *request) lastExchange() (prompt, answer string) {
-	for i, reply := range slices.Backward(r.replies) {
+	for i, reply := range slices.Backward(r.history.Spans) {
 		if answer == "" {
-			answer = answerOf(r.parts[reply.first:reply.end])
+			answer = answerOf(r.parts[reply.First:reply.End])
 		}
 		from := 0
 		if i > 0 {
-			from = r.replies[i-1].end
+			from = r.history.Spans[i-1].End
 		}
-		if typed := r.typedIn(r.parts[from:reply.first]); len(typed) > 0 {
+		if typed := r.typedIn(r.parts[from:reply.First]); len(typed) > 0 {
 			return strings.Join(typed, "\n\n"), answer
 		}
 	}

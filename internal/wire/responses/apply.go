@@ -9,19 +9,16 @@ import (
 
 	"effort/internal/catalog"
 	"effort/internal/router/level"
-	"effort/internal/router/shift"
 	"effort/internal/wire"
 )
 
-// Propose implements wire.Request.
-func (r *request) Propose(plan shift.Plan, _ []wire.Edit, _ wire.Options) []wire.Edit {
-	return wire.LevelEdits(plan, r.model, r.history, level.FromWire(r.effort.Text()))
-}
+// TopLevel implements wire.Request.
+func (r *request) TopLevel() level.Level { return level.FromWire(r.effort.Text()) }
 
 // Apply implements wire.Request. Nothing here is signed, so an edit that is left out costs only the cache.
 func (r *request) Apply(edits []wire.Edit, options wire.Options) wire.Draft {
 	draft := wire.Draft{
-		RefusesInBand: !r.takesUpdates() || r.endsInReply(), CacheSeconds: r.cacheSeconds(options),
+		RefusesInBand: !r.takesUpdates() || r.history.EndsInReply(), CacheSeconds: r.cacheSeconds(options),
 		Counts: strings.HasSuffix(r.path, countPath), Splices: r.systemText(wire.SystemTextOf(edits)),
 	}
 	clientLevel, statedAt := r.clientLevel()
@@ -38,11 +35,18 @@ func (r *request) Apply(edits []wire.Edit, options wire.Options) wire.Draft {
 		return draft
 	}
 
-	held, updates := r.sift(edits)
-	if top := level.FromWire(r.effort.Text()); held != level.Unset && top.Or(byDefault) != level.Unset && held != top {
+	held := wire.HeldLevel(edits, r.model)
+	if top := r.TopLevel(); held != level.Unset && top.Or(byDefault) != level.Unset && held != top {
 		draft.Splices = append(draft.Splices, r.setTopLevel(held))
 		if !draft.InHistory {
 			draft.Level = held
+		}
+	}
+	updates := map[wire.Hash]level.Level{}
+	for _, edit := range edits {
+		// Another model has a cache of its own and may refuse these edits, so it gets none of them.
+		if edit.Kind == wire.InHistory && edit.Model == r.model {
+			updates[edit.At] = edit.Level
 		}
 	}
 	if len(updates) == 0 || !r.takesUpdates() {
@@ -56,10 +60,10 @@ func (r *request) Apply(edits []wire.Edit, options wire.Options) wire.Draft {
 			}
 		}
 	}
-	for i, reply := range r.replies {
-		state(reply.first, r.history.Replies[i])
+	for i, reply := range r.history.Spans {
+		state(reply.First, r.history.Replies[i])
 	}
-	if !r.endsInReply() {
+	if !r.history.EndsInReply() {
 		state(len(r.items), r.history.Next)
 	}
 	return draft
@@ -84,22 +88,6 @@ func (r *request) setTopLevel(l level.Level) wire.Splice {
 		return wire.Replace(r.effort, quoted)
 	}
 	return wire.Set(r.root, quoted, "reasoning", "effort")
-}
-
-// sift returns the held top level and the level to state at each place. Another model has a cache of
-// its own and may refuse these edits, so it gets none of them.
-func (r *request) sift(edits []wire.Edit) (held level.Level, updates map[wire.Hash]level.Level) {
-	updates = map[wire.Hash]level.Level{}
-	for _, edit := range edits {
-		switch {
-		case edit.Model != r.model:
-		case edit.Kind == wire.TopLevel:
-			held = edit.Level
-		case edit.Kind == wire.InHistory:
-			updates[edit.At] = edit.Level
-		}
-	}
-	return held, updates
 }
 
 // updateBefore states a level in front of an item, or last. The API refuses two updates in a row, so
@@ -163,7 +151,7 @@ func (r *request) clientLevel() (level.Level, int) {
 	if r.past.ClientStated {
 		return r.past.ClientLevel, statedEarlier
 	}
-	return level.FromWire(r.effort.Text()), unstated
+	return r.TopLevel(), unstated
 }
 
 // takesUpdates reports whether the API accepts an update in this request at all.
@@ -177,10 +165,6 @@ func (r *request) takesUpdates() bool {
 	return len(r.items) > r.own && !strings.HasSuffix(r.path, compactPath) &&
 		r.fields["truncation"].Text() != "auto" && (mode == "" || mode == "standard") &&
 		string(r.fields["multi_agent"].Get("enabled").Raw) != "true"
-}
-
-func (r *request) endsInReply() bool {
-	return len(r.replies) > 0 && r.history.Next == r.history.Replies[len(r.replies)-1]
 }
 
 // defaultLifetime holds on the models that take prompt_cache_options. On older ones it depends on the account.

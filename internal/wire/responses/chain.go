@@ -42,7 +42,7 @@ func (r *request) Resume(past wire.Past, queued []wire.Value) {
 // After implements wire.Chained.
 func (r *request) After(sent wire.Draft, reply *wire.Reply) wire.Past {
 	past := wire.Past{
-		Hash: r.whole, Replies: r.past.Replies + len(r.replies),
+		Hash: r.whole, Replies: r.past.Replies + len(r.history.Spans),
 		SystemItems: r.past.SystemItems || r.systemEnd > 0, Opened: r.past.Opened || r.opening < len(r.items),
 		InHistory: sent.InHistory, Level: sent.Level, EndsInLevel: r.past.EndsInLevel,
 	}
@@ -57,7 +57,7 @@ func (r *request) After(sent wire.Draft, reply *wire.Reply) wire.Past {
 	}
 	if !r.warmsUp() {
 		past.Opened, past.EndsInLevel = true, false
-		if !r.endsInReply() {
+		if !r.history.EndsInReply() {
 			past.Replies++
 		}
 	}

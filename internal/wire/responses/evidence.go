@@ -16,8 +16,8 @@ var (
 	listingTools = []string{"find", "glob", "list", "list_dir", "ls", "view_image"}
 )
 
-func onlyReads(tool step.Tool) bool {
-	return slices.Contains(sourceTools, tool.Name) || slices.Contains(listingTools, tool.Name) || toolcall.OnlyReads(tool.Input)
+func onlyReads(name, input string) bool {
+	return slices.Contains(sourceTools, name) || slices.Contains(listingTools, name) || toolcall.OnlyReads(input)
 }
 
 // sourceOf returns the path that a tool's output was read from.

@@ -78,23 +78,15 @@ func ReadFrame(message []byte) Frame {
 	return f
 }
 
+var frameKinds = map[string]FrameKind{
+	"response.create": Create, "response.steer": Steer, "response.steer.failed": SteerFailed, "response.created": Created, "error": Error,
+}
+
 func frameKind(name string) FrameKind {
-	switch name {
-	case "response.create":
-		return Create
-	case "response.steer":
-		return Steer
-	case "response.steer.failed":
-		return SteerFailed
-	case "response.created":
-		return Created
-	case "error":
-		return Error
-	}
-	if strings.HasPrefix(name, "response.") && !strings.HasPrefix(name, "response.steer.") {
+	if frameKinds[name] == OtherFrame && strings.HasPrefix(name, "response.") && !strings.HasPrefix(name, "response.steer.") {
 		return Progress
 	}
-	return OtherFrame
+	return frameKinds[name]
 }
 
 // Successor returns the request that stands for a response which the provider starts by itself after

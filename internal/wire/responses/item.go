@@ -2,6 +2,7 @@ package responses
 
 import (
 	"bytes"
+	"cmp"
 	"strings"
 
 	"effort/internal/wire"
@@ -89,28 +90,18 @@ func itemOfText(text wire.Value) item {
 	return item{text, itemFacts{user, hash}}
 }
 
-func kindOf(itemType, role []byte) kind {
-	switch string(itemType) {
-	case "reasoning":
-		return reasoning
-	case "configuration_update":
-		return update
-	case "agent_message":
-		return agentMessage
-	case "compaction":
-		return compaction
-	case "compaction_trigger":
-		return compactionTrigger
-	case "item_reference":
-		return reference
+var (
+	kindsByType = map[string]kind{
+		"reasoning": reasoning, "configuration_update": update, "agent_message": agentMessage,
+		"compaction": compaction, "compaction_trigger": compactionTrigger, "item_reference": reference,
 	}
-	switch {
-	case string(role) == "user":
-		return user
-	case string(role) == "assistant":
-		return answer
-	case string(role) == "system" || string(role) == "developer":
-		return instruction
+	kindsByRole = map[string]kind{"user": user, "assistant": answer, "system": instruction, "developer": instruction}
+)
+
+func kindOf(itemType, role []byte) kind {
+	switch named := cmp.Or(kindsByType[string(itemType)], kindsByRole[string(role)]); {
+	case named != other:
+		return named
 	case bytes.HasSuffix(itemType, []byte("_call")):
 		return call
 	case bytes.HasSuffix(itemType, []byte("_output")):

@@ -7,23 +7,30 @@ import (
 	"strings"
 
 	"effort/internal/client/habit"
+	"effort/internal/wire"
 )
 
-// message is what one message from the client's side amounts to.
-type message struct {
-	// typed says that the user wrote or attached something. An image alone leaves text empty.
-	typed        bool
-	text, notice string
-	// interruption and summary each say that what came before is over.
-	interruption, summary bool
+// UserMessage is what one message from the client's side amounts to, once injected text is set aside.
+type UserMessage struct {
+	// Typed says that the user wrote or attached something. An image alone leaves Text empty.
+	Typed bool
+	// Notice is a subagent's report.
+	Text, Notice string
+	// Interruption and summary each say that what came before is over.
+	Interruption, summary bool
 }
 
-func readMessage(clients habit.Set, it item) message {
+// ReadUserMessage reads one user item of a history that was saved to disk.
+func ReadUserMessage(client *habit.Habits, saved wire.Value) UserMessage {
+	return readMessage(habit.Set{client}, newItem(saved, itemFacts{kind: user}))
+}
+
+func readMessage(clients habit.Set, it item) UserMessage {
 	var tags, texts []string
 	for _, tag := range it.Get(metadataKey, "content_item_kinds").Elements() {
 		tags = append(tags, tag.Text())
 	}
-	var m message
+	var m UserMessage
 	for i, part := range textsOf(it.content()) {
 		kind := clients.KindOf(habit.Items, part.Opening())
 		typed := kind == habit.Typed
@@ -32,19 +39,19 @@ func readMessage(clients habit.Set, it item) message {
 		}
 		switch {
 		case typed && it.kind == user:
-			m.typed = true
+			m.Typed = true
 			if words := clients.Words(habit.Items, habit.Typed, part.Text()); words != "" {
 				texts = append(texts, words)
 			}
 		case kind == habit.Interruption:
-			m.interruption = true
+			m.Interruption = true
 		case kind == habit.Summary:
 			m.summary = true
 		case kind == habit.Notice:
-			m.notice = part.Text()
+			m.Notice = part.Text()
 		}
 	}
-	m.text = strings.Join(texts, "\n")
+	m.Text = strings.Join(texts, "\n")
 	return m
 }
 

@@ -78,8 +78,8 @@ func noteItem(reply *wire.Reply, value wire.Value) {
 func noteMarks(reply *wire.Reply, item wire.Value) {
 	marks, _ := marksOf(item)
 	for _, mark := range marks {
-		if len(reply.Marks) < maxMarks && !slices.Contains(reply.Marks, mark) {
-			reply.Marks = append(reply.Marks, mark)
+		if len(reply.Marks) < maxMarks {
+			reply.Note(mark)
 		}
 	}
 }

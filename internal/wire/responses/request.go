@@ -49,14 +49,10 @@ type request struct {
 	past   wire.Past
 	recent recent
 
-	replies []reply
 	history wire.History
 	// whole is the hash of all the items.
 	whole wire.Hash
 }
-
-// reply is a run of items, from first up to end.
-type reply struct{ first, end int }
 
 // Read implements wire.Dialect.
 func (d Dialect) Read(r *http.Request, s *wire.Scanner) (wire.Request, error) {
@@ -100,11 +96,9 @@ func scanInput(s *wire.Scanner) (items []item, input wire.Value) {
 
 // chain finds the replies and hashes what comes before each.
 func (r *request) chain() {
-	usual := len(r.items) / 2
-	r.whole, r.replies = r.past.Hash, make([]reply, 0, usual)
-	r.history = wire.History{Unshown: r.past.Replies, Replies: make([]wire.Hash, 0, usual)}
+	r.whole, r.history = r.past.Hash, wire.History{Unshown: r.past.Replies, Marks: r.marks}
 	r.opening, r.systemEnd = 0, 0
-	inSystemPrompt, inReply := !r.past.Opened, false
+	inSystemPrompt := !r.past.Opened
 	for i, it := range r.items {
 		if inSystemPrompt = inSystemPrompt && (it.kind == instruction || it.kind == update); inSystemPrompt {
 			if r.opening = i + 1; it.kind == instruction {
@@ -114,22 +108,12 @@ func (r *request) chain() {
 		if inSystemPrompt || it.kind == update {
 			continue
 		}
-		if it.kind.fromModel() && !inReply {
-			r.replies = append(r.replies, reply{first: i})
-			r.history.Replies = append(r.history.Replies, r.whole)
-		}
-		if inReply = it.kind.fromModel(); inReply {
-			r.replies[len(r.replies)-1].end = i + 1
-		}
+		r.history.Add(i, it.kind.fromModel(), r.whole)
 		if it.kind != reasoning {
 			r.whole = r.whole.Then(it.hash)
 		}
 	}
-	r.history.Next, r.history.Marks = r.whole, r.marks
-	if inReply {
-		// The client kept part of a broken reply, and what comes now will join it.
-		r.history.Next = r.history.Replies[len(r.replies)-1]
-	}
+	r.history.End(r.whole)
 }
 
 // Model implements wire.Request.
@@ -140,33 +124,25 @@ func (r *request) History() wire.History { return r.history }
 
 func (r *request) marks(reply int) []wire.Hash {
 	var marks []wire.Hash
-	for _, it := range r.items[r.replies[reply].first:r.replies[reply].end] {
+	for _, it := range r.items[r.history.Spans[reply].First:r.history.Spans[reply].End] {
 		_, echoed := marksOf(it.Value)
 		marks = append(marks, echoed...)
 	}
 	return marks
 }
 
-// tail returns the index of the first item after the last reply.
-func (r *request) tail() int {
-	if len(r.replies) == 0 {
-		return 0
-	}
-	return r.replies[len(r.replies)-1].end
-}
-
 // lastReply returns the items of the reply that the request answers.
 func (r *request) lastReply() []item {
-	if len(r.replies) == 0 {
+	if len(r.history.Spans) == 0 {
 		return r.recent.reply
 	}
-	return r.items[r.replies[len(r.replies)-1].first:r.tail()]
+	return r.items[r.history.Last().First:r.history.Tail()]
 }
 
 // replyTurn returns the client's id for the turn of that reply.
 func (r *request) replyTurn() string {
-	if len(r.replies) == 0 {
+	if len(r.history.Spans) == 0 {
 		return r.recent.turn
 	}
-	return r.items[r.tail()-1].turn()
+	return r.items[r.history.Tail()-1].turn()
 }

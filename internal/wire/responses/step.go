@@ -13,7 +13,7 @@ import (
 // Step implements wire.Request.
 func (r *request) Step() step.Step {
 	request := r.forHabits()
-	request.Side = !strings.HasSuffix(r.path, createPath) || r.warmsUp() || slices.ContainsFunc(r.items[r.tail():], r.asksForItself)
+	request.Side = !strings.HasSuffix(r.path, createPath) || r.warmsUp() || slices.ContainsFunc(r.items[r.history.Tail():], r.asksForItself)
 	st := r.clients.Identify(request)
 	st.Model = r.model
 	st.Dir, st.PlanMode = r.announced()
@@ -21,7 +21,7 @@ func (r *request) Step() step.Step {
 	st.ID = r.whole.Then(wire.Sum([]byte(r.model + "/" + st.ClientLevel.String()))).String()
 	// The provider can add to a stored conversation out of our sight.
 	st.Wire.Fixed = r.fields["conversation"].Present()
-	st.Wire.Fresh = len(r.replies)+r.past.Replies == 0 && !st.Wire.Fixed
+	st.Wire.Fresh = len(r.history.Spans)+r.past.Replies == 0 && !st.Wire.Fixed
 	if st.Loop == step.Side {
 		st.Kind = step.Unknown
 		return st
@@ -51,7 +51,7 @@ type news struct {
 
 func (r *request) gatherNews() news {
 	var n news
-	for i := r.tail(); i < len(r.items); i++ {
+	for i := r.history.Tail(); i < len(r.items); i++ {
 		switch it := r.items[i]; it.kind {
 		case output:
 			n.outputs = append(n.outputs, it)
@@ -66,21 +66,21 @@ func (r *request) gatherNews() news {
 	return n
 }
 
-func (n *news) add(index int, it item, m message) {
-	if m.interruption || m.summary {
-		*n = news{restarted: true, interrupted: m.interruption}
+func (n *news) add(index int, it item, m UserMessage) {
+	if m.Interruption || m.summary {
+		*n = news{restarted: true, interrupted: m.Interruption}
 	}
-	if m.notice != "" {
-		n.notices = append(n.notices, m.notice)
+	if m.Notice != "" {
+		n.notices = append(n.notices, m.Notice)
 	}
-	if !m.typed {
+	if !m.Typed {
 		return
 	}
 	// A prompt whose turn failed stays in the history with no reply.
 	if turn := it.turn(); len(n.typed) == 0 || turn != n.turn {
 		n.typed, n.typedFrom, n.turn = nil, index, turn
 	}
-	n.typed = append(n.typed, m.text)
+	n.typed = append(n.typed, m.Text)
 }
 
 // readTail says what the request answers.
@@ -108,7 +108,7 @@ func (r *request) readTail(st *step.Step) {
 		st.Kind = step.Unknown
 	}
 	if len(n.typed) == 0 {
-		n.typedFrom = r.tail()
+		n.typedFrom = r.history.Tail()
 	}
 	if st.HasNewInput() {
 		st.PreviousPrompt, st.PreviousAnswer = r.exchangeBefore(n.typedFrom)
@@ -130,8 +130,8 @@ func (r *request) exchangeBefore(index int) (prompt, reply string) {
 		if it.kind != user {
 			continue
 		}
-		if m := readMessage(r.clients, it); m.typed {
-			return m.text, reply
+		if m := readMessage(r.clients, it); m.Typed {
+			return m.Text, reply
 		}
 	}
 	return r.recent.prompt, cmp.Or(reply, r.recent.answer)

@@ -58,13 +58,18 @@ func (r *request) tools(outputs []item, client *habit.Habits) []step.Tool {
 // command that it ran.
 func Tools(call, out wire.Value) []step.Tool {
 	tools := results(call, out)
-	for i := range tools {
-		tools[i].ReadOnly = onlyReads(tools[i])
-	}
 	last := &tools[len(tools)-1]
 	last.Output = endsOfTexts(textsOf(out.Get("output")))
 	last.Source = sourceOf(*last, call)
 	return tools
+}
+
+// ToolsWithEvidence is Tools without the Output of a call that can have no Source, which saves decoding most results.
+func ToolsWithEvidence(call, out wire.Value) []step.Tool {
+	if tools := results(call, out); !slices.Contains(sourceTools, tools[0].Name) {
+		return tools
+	}
+	return Tools(call, out)
 }
 
 // results reads each status from the text, since the API has no error flag.
@@ -109,7 +114,7 @@ func results(call, out wire.Value) []step.Tool {
 
 // toolOf goes by a stated status alone. With no error flag, a tool's name says nothing of how it ended.
 func toolOf(name string, facts toolcall.Call) step.Tool {
-	return step.Tool{Name: name, Input: facts.Input, Result: facts.Result()}
+	return step.Tool{Name: name, Input: facts.Input, Result: facts.Result(), ReadOnly: onlyReads(name, facts.Input)}
 }
 
 // commandOf returns a call's command line, or else all its arguments.
