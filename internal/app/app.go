@@ -69,6 +69,10 @@ func openWith(cfg *config.Config, log *slog.Logger, options store.Options) *App 
 	options.KeepDays, options.Log = config.KeepDays.Get(cfg), log
 	a.Store = OpenStore(cfg, options)
 	a.Router = &router.Router{Settings: a.Settings, Store: a.Store, Log: log, Notify: a.notify}
+	a.Router.LevelAdvice = func(client string) (title, fix string) {
+		habits := a.Clients.Named(client)
+		return habits.Title, habits.LevelFix
+	}
 	return a
 }
 

@@ -51,6 +51,8 @@ type Router struct {
 	// Notify receives each Decision.Notice as soon as it is known, for doors that have no way to show one.
 	// It may be nil.
 	Notify func(conversation, notice string)
+	// LevelAdvice returns a client's title and how its user makes it send a level, or nothing. It may be nil.
+	LevelAdvice func(client string) (title, fix string)
 	// Draw returns a number that is uniform in [0, 1), for the trial. Nil means a random one.
 	Draw func() float64
 	// Remote says that the clients are on other machines. A step's Dir is then recorded, and never opened.

@@ -1,6 +1,7 @@
 package router
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -17,9 +18,6 @@ import (
 const (
 	// UnroutedPrefix starts the names of the notes that hold an Unrouted, one for each conversation and cause.
 	UnroutedPrefix = "unrouted/"
-
-	// CodexLevelFix is the fix where Codex sends no level, and the catalog has no default to stand in.
-	CodexLevelFix = `set model_reasoning_effort, such as "medium", in Codex's config.toml`
 
 	unroutedLasts = 30 * 24 * time.Hour
 )
@@ -85,10 +83,8 @@ func (r *Router) whyUnrouted(ctx context.Context, req *request) Unrouted {
 	switch {
 	case listed && len(model.Levels) == 0 && st.ClientLevel == level.Unset, noLevels && model.Source == catalog.BuiltIn:
 		return Unrouted{Cause: model.ID + " takes no effort level", Fix: chooseAnotherModel}
-	case st.ClientLevel == level.Unset && st.Client == "codex":
-		return Unrouted{Cause: fmt.Sprintf("Codex sends %s no effort level", model.ID), Fix: CodexLevelFix}
 	case st.ClientLevel == level.Unset:
-		return Unrouted{Cause: fmt.Sprintf("the client sends %s no effort level", model.ID), Fix: "choose a level in the client, since effort never adds one"}
+		return r.whyNoLevel(st.Client, model.ID)
 	case st.ClientLevel < level.Low:
 		return Unrouted{Cause: fmt.Sprintf("the client has turned thinking down to %s", st.ClientLevel), Fix: "choose low or above in the client"}
 	case noLevels && listed:
@@ -104,6 +100,17 @@ func (r *Router) whyUnrouted(ctx context.Context, req *request) Unrouted {
 		return r.whyOneLevel(ctx, req)
 	}
 	return Unrouted{}
+}
+
+func (r *Router) whyNoLevel(client, model string) Unrouted {
+	var title, fix string
+	if r.LevelAdvice != nil {
+		title, fix = r.LevelAdvice(client)
+	}
+	return Unrouted{
+		Cause: fmt.Sprintf("%s sends %s no effort level", cmp.Or(title, "the client"), model),
+		Fix:   cmp.Or(fix, "choose a level in the client, since effort never adds one"),
+	}
 }
 
 // whyOneLevel says what rules out the model's next level down and its next level up, and which settings would allow each.

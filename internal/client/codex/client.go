@@ -9,7 +9,7 @@ import (
 // Client describes Codex.
 var Client = client.Client{
 	Name:         habits.Habits.Name,
-	Title:        "Codex",
+	Title:        habits.Habits.Title,
 	Transcripts:  transcripts,
 	StartAtLevel: "codex -c model_reasoning_effort=",
 	Headless:     &driver,

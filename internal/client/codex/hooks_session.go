@@ -139,7 +139,7 @@ func (s *hookSession) whyRouteIsIdle(ctx context.Context, conversation string) s
 	if err != nil || !o.Known || o.Mode == policy.Off || o.Controls.Sticky.Level == level.Unset || o.Choice.Level != level.Unset {
 		return ""
 	}
-	return fmt.Sprintf("does nothing, because Codex sends %s no effort level: %s", o.Model, router.CodexLevelFix)
+	return fmt.Sprintf("does nothing, because Codex sends %s no effort level: %s", o.Model, habits.Habits.LevelFix)
 }
 
 // afterTurn says what the turn ran at, or once that it went round the proxy.

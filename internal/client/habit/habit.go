@@ -63,6 +63,8 @@ type Habits struct {
 	InBandIfKnown bool
 	// LevelIfKnown says that it leaves its level out only for a model that it does not know.
 	LevelIfKnown bool
+	// Title and LevelFix word the notice that it sends no level, in place of the general words.
+	Title, LevelFix string
 }
 
 // Complete finishes a step from the client's adapter, which sends texts and tool results as they are.

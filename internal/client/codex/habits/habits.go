@@ -37,6 +37,8 @@ var Habits = &habit.Habits{
 	Directory:    directory,
 	PlanMode:     planMode,
 	LevelIfKnown: true,
+	Title:        "Codex",
+	LevelFix:     `set model_reasoning_effort, such as "medium", in Codex's config.toml`,
 }
 
 func sent(r habit.Request) bool {
