@@ -2,6 +2,7 @@
 package solve
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -18,10 +19,15 @@ import (
 	"effort/internal/store"
 )
 
-// Job is what the user asked for. The check, the rungs and the seats come from the settings.
+// Job is what the user asked for. The seats come from the settings.
 type Job struct {
 	Client    *headless.Client
 	Task, Dir string
+	// Check and Rungs, where set, take the place of those in the settings.
+	Check check.Check
+	Rungs ladder.Rungs
+	// Unrecorded keeps the attempts out of the rungs' figures.
+	Unrecorded bool
 	// Fresh starts each rung from the original state, in a worktree of its own.
 	Fresh            bool
 	Architect, Judge bool
@@ -66,9 +72,12 @@ func Run(ctx context.Context, a *app.App, job Job) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
+	if job.Rungs != nil {
+		roster.given = job.Rungs
+	}
 	s := &solver{
 		Job: job, app: a, roster: roster, started: time.Now(),
-		check:   check.Check{Command: config.CheckCommand.Get(cfg), Timeout: config.CheckTimeout.Get(cfg)},
+		check:   check.Check{Command: cmp.Or(job.Check.Command, config.CheckCommand.Get(cfg)), Timeout: cmp.Or(job.Check.Timeout, config.CheckTimeout.Get(cfg))},
 		ladder:  ladder.Ladder{MaxCost: job.MaxCost, MaxTime: job.MaxTime},
 		outcome: Outcome{Client: job.Client.Name, Attempts: []Attempt{}},
 	}
@@ -155,6 +164,9 @@ func (s *solver) climb(ctx context.Context) (ladder.Stop, error) {
 }
 
 func (s *solver) save(run string, attempt Attempt) {
+	if s.Unrecorded {
+		return
+	}
 	row := store.Attempt{
 		Run: run, Rung: len(s.outcome.Attempts), Time: time.Now(), Client: s.Client.Name, Model: attempt.Model,
 		Level: attempt.Level, Result: string(attempt.Result), Seconds: attempt.Seconds,
