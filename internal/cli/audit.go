@@ -85,9 +85,18 @@ func runAudit(cmd *cobra.Command, paths []string, flags auditFlags) error {
 	if err != nil {
 		return err
 	}
-	files, searched, err := findTranscripts(paths, filter.Clients)
+	result, searched, err := auditLogs(cmd, cfg, paths, filter)
 	if err != nil {
 		return err
+	}
+	return printReport(cmd, result, report.AuditText(result, searched, auditedTitles(), now))
+}
+
+// auditLogs audits the given paths, or else the clients' own folders, and shows its progress. It returns where it looked.
+func auditLogs(cmd *cobra.Command, cfg *config.Config, paths []string, filter audit.Filter) (result audit.Audit, searched []string, err error) {
+	files, searched, err := findTranscripts(paths, filter.Clients)
+	if err != nil {
+		return result, nil, err
 	}
 	classifier, err := embedded.Open(cfg.Paths.Data)
 	if err != nil {
@@ -101,15 +110,12 @@ func runAudit(cmd *cobra.Command, paths []string, flags auditFlags) error {
 	defer debug.SetGCPercent(debug.SetGCPercent(800))
 	defer debug.SetMemoryLimit(debug.SetMemoryLimit(96 << 20))
 	bar := startReadingBar(cmd.ErrOrStderr(), files)
-	result, err := audit.Run(cmd.Context(), audit.Input{
+	result, err = audit.Run(cmd.Context(), audit.Input{
 		Files: files, Formats: known.Formats(), StartAtLevel: startAtLevel, Filter: filter, BytesRead: &bar.read,
 		Settings: router.Settings{Policy: cfg.Policy(), ShiftBudget: config.ShiftBudget.Get(cfg), Catalog: cfg.Catalog(), Classifier: classifier},
 	})
 	bar.stop()
-	if err != nil {
-		return err
-	}
-	return printReport(cmd, result, report.AuditText(result, searched, auditedTitles(), now))
+	return result, searched, err
 }
 
 func (f auditFlags) filter(now time.Time) (filter audit.Filter, err error) {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"effort/internal/client/transcript"
+	"effort/internal/measure/advice"
 	"effort/internal/router"
 	"effort/internal/router/level"
 	"effort/internal/router/policy"
@@ -49,6 +50,7 @@ type Audit struct {
 	Conversations int       `json:"conversations"`
 	From          time.Time `json:"from,omitzero"`
 	To            time.Time `json:"to,omitzero"`
+	advice.Advice `json:"-"`
 
 	Tokens    []TokenKind `json:"by_token"`
 	Clients   []Spend     `json:"by_client"`
