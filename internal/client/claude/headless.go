@@ -14,6 +14,7 @@ import (
 	"effort/internal/client/headless"
 	"effort/internal/client/launch"
 	"effort/internal/config"
+	"effort/internal/router/level"
 	"effort/internal/router/policy"
 	"effort/internal/router/step"
 )
@@ -26,6 +27,8 @@ var driver = headless.Driver{
 	PermissionFiles: []string{".claude/settings.json", ".claude/settings.local.json"},
 	AllowEdits:      "end the command with `-- --permission-mode acceptEdits`",
 	Model:           headlessModel,
+	Level:           headlessLevel,
+	Resume:          []string{"--resume"},
 	Prepare:         prepareHeadless,
 	Read:            readEvent,
 }
@@ -38,6 +41,11 @@ var (
 
 func headlessModel(args launch.Args) string {
 	return cmp.Or(args.Value("--model"), os.Getenv("ANTHROPIC_MODEL"), savedSetting("model"))
+}
+
+func headlessLevel(args launch.Args, model string) level.Level {
+	layers := readLayers(args)
+	return level.FromWire(strings.ToLower(cmp.Or(layers.getenv("CLAUDE_CODE_EFFORT_LEVEL"), args.Value("--effort"), layers.savedLevel(model))))
 }
 
 func prepareHeadless(t *headless.Turn) (launch.Plan, error) {

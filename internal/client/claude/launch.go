@@ -135,7 +135,7 @@ func usualLevel(run *launch.Run, layers settingsLayers) level.Level {
 	if model == "" || model == "default" {
 		model = catalog.DefaultModel("claude")
 	}
-	if saved := cmp.Or(layers.text("modelSettings", model, "effortLevel"), layers.text("effortLevel")); saved != "" {
+	if saved := layers.savedLevel(model); saved != "" {
 		return level.FromWire(saved)
 	}
 	return run.App.Settings().Catalog.Lookup(model, time.Now()).DefaultIn("claude")

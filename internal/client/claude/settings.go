@@ -70,6 +70,11 @@ func (l settingsLayers) find(keys ...string) gjson.Result { return strongest(l.a
 
 func (l settingsLayers) text(keys ...string) string { return l.find(keys...).String() }
 
+// savedLevel returns the level that the settings name for a model, or else for all.
+func (l settingsLayers) savedLevel(model string) string {
+	return cmp.Or(l.text("modelSettings", model, "effortLevel"), l.text("effortLevel"))
+}
+
 // getenv returns a variable as the client will see it.
 func (l settingsLayers) getenv(name string) string {
 	if value := l.find("env", name); value.Exists() {

@@ -36,7 +36,8 @@ func (s configValues) add(key string, value any) {
 
 // with returns the settings under a stronger layer.
 func (s configValues) with(layer configValues) configValues {
-	merged := maps.Clone(s)
+	merged := configValues{}
+	maps.Copy(merged, s)
 	maps.Copy(merged, layer)
 	return merged
 }

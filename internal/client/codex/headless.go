@@ -20,6 +20,8 @@ var driver = headless.Driver{
 	PermissionFiles: []string{".codex/config.toml"},
 	AllowEdits:      "end the command with `-- --sandbox workspace-write`",
 	Model:           headlessModel,
+	Level:           headlessLevel,
+	Resume:          []string{"resume"},
 	Prepare:         prepareHeadless,
 	Read:            readEvent,
 }
@@ -28,6 +30,12 @@ func headlessModel(args launch.Args) string {
 	line := parseArgs(args)
 	saved, _ := readConfig(line) // Codex reports its own unreadable files.
 	return cmp.Or(line.model, saved.with(line.overrides)["model"])
+}
+
+func headlessLevel(args launch.Args, _ string) level.Level {
+	line := parseArgs(args)
+	saved, _ := readConfig(line)
+	return level.FromWire(saved.with(line.overrides)[effortKey])
 }
 
 // prepareHeadless puts the proxy in front of Codex, which tells its usage only at a turn's end, and loses its cache

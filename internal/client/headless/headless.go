@@ -3,6 +3,7 @@
 package headless
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,15 +11,19 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
 
 	"effort/internal/app"
+	"effort/internal/catalog"
 	"effort/internal/client/launch"
 	"effort/internal/config"
+	"effort/internal/router"
 	"effort/internal/router/level"
 	"effort/internal/router/policy"
 	"effort/internal/support/proctree"
+	"effort/internal/support/shellword"
 )
 
 // Call is one turn to be done.
@@ -72,7 +77,11 @@ type Driver struct {
 	// PermissionFiles lie in a project, are often ignored by git, and may hold rules that deny.
 	PermissionFiles []string
 	// Model returns the client's own, as far as its arguments and settings say.
-	Model   func(launch.Args) string
+	Model func(launch.Args) string
+	// Level returns the one that they set for that model, or Unset.
+	Level func(args launch.Args, model string) level.Level
+	// Resume, with a conversation's id added, are the arguments with which a user goes on with it.
+	Resume  []string
 	Prepare func(t *Turn) (launch.Plan, error)
 	// Read takes one line of the client's output.
 	Read func(t *Turn, event gjson.Result)
@@ -93,6 +102,26 @@ func (c *Client) CheckArgs() error {
 		}
 	}
 	return nil
+}
+
+// Model returns the model that the client uses by itself, or nothing if only the client knows.
+func (c *Client) Model() string {
+	model := catalog.Unalias(c.Driver.Model(c.Args))
+	if model == "" || model == "default" {
+		return catalog.DefaultModel(c.Name)
+	}
+	return model
+}
+
+// UsualLevel returns the level that the client uses by itself. Medium stands in where that is not known.
+func (c *Client) UsualLevel(models router.Catalog) level.Level {
+	model := c.Model()
+	return cmp.Or(c.Driver.Level(c.Args, model), models.Lookup(model, time.Now()).DefaultIn(c.Name), level.Medium)
+}
+
+// ResumeCommand returns what a user types to go on with a conversation.
+func (c *Client) ResumeCommand(id string) string {
+	return shellword.Join(slices.Concat([]string{c.Name}, c.Driver.Resume, []string{id})...)
 }
 
 // EditAdvice tells the user how to let the client edit files.

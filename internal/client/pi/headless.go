@@ -14,6 +14,7 @@ import (
 	"effort/internal/client/headless"
 	"effort/internal/client/launch"
 	"effort/internal/config"
+	"effort/internal/router/level"
 )
 
 var driver = headless.Driver{
@@ -21,6 +22,8 @@ var driver = headless.Driver{
 	PermissionFiles: []string{".pi/settings.json"},
 	AllowEdits:      "see that its tools include edit and write",
 	Model:           headlessModel,
+	Level:           headlessLevel,
+	Resume:          []string{"--session"},
 	Prepare:         prepareHeadless,
 	Read:            readEvent,
 }
@@ -31,15 +34,25 @@ const redirectExtension = `export default function (pi) {
 }
 `
 
+func savedSetting(key string) string {
+	dir := cmp.Or(os.Getenv("PI_CODING_AGENT_DIR"), launch.InHome(".pi", "agent"))
+	return launch.ReadLayers(launch.ParseJSON, filepath.Join(dir, "settings.json")).Get(key).Str
+}
+
+// namedModel returns the model's name, and the level that may follow it.
+func namedModel(args launch.Args) (model, at string) {
+	model, at, _ = strings.Cut(cmp.Or(args.Value("--model"), savedSetting("defaultModel")), ":")
+	return model, at
+}
+
 func headlessModel(args launch.Args) string {
-	model := args.Value("--model")
-	if model == "" {
-		dir := cmp.Or(os.Getenv("PI_CODING_AGENT_DIR"), launch.InHome(".pi", "agent"))
-		model = launch.ReadLayers(launch.ParseJSON, filepath.Join(dir, "settings.json")).Get("defaultModel").Str
-	}
-	// A level may follow the name.
-	model, _, _ = strings.Cut(model, ":")
+	model, _ := namedModel(args)
 	return model
+}
+
+func headlessLevel(args launch.Args, _ string) level.Level {
+	_, at := namedModel(args)
+	return cmp.Or(level.FromWire(args.Value("--thinking")), level.FromWire(at), level.FromWire(savedSetting("defaultThinkingLevel")))
 }
 
 func prepareHeadless(t *headless.Turn) (launch.Plan, error) {
