@@ -38,6 +38,10 @@ var (
 type Check struct {
 	Command string
 	Timeout time.Duration
+	// Env is added to its environment.
+	Env []string
+	// Stage, if set, puts in place the files that are there only while the check runs.
+	Stage func(ctx context.Context) (undo func() error, err error)
 }
 
 // Result is one run of a check.
@@ -51,7 +55,17 @@ type Result struct {
 
 // Run runs the check in dir with no input. One that outlasts its timeout is stopped with its children, and fails.
 // The error is ctx's cause, or why the shell could not start.
-func (c Check) Run(ctx context.Context, dir string) (Result, error) { return c.run(ctx, dir, "-c") }
+func (c Check) Run(ctx context.Context, dir string) (Result, error) {
+	if c.Stage == nil {
+		return c.run(ctx, dir, "-c")
+	}
+	undo, err := c.Stage(ctx)
+	if err != nil {
+		return Result{}, err
+	}
+	result, err := c.run(ctx, dir, "-c")
+	return result, cmp.Or(err, undo())
+}
 
 // Probe is Run, but a command that cannot start is an error and not a failure.
 func (c Check) Probe(ctx context.Context, dir string) (Result, error) {
@@ -76,6 +90,7 @@ func (c Check) run(ctx context.Context, dir, shellFlags string) (Result, error) 
 	var output proctree.Output
 	cmd := exec.Command("sh", shellFlags, c.Command, shellName)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, &output, &output
+	cmd.Env = append(cmd.Environ(), c.Env...)
 
 	code, err := proctree.Run(limited, cmd)
 	result := Result{
