@@ -160,7 +160,7 @@ func TestARecordIsReplacedWholeByItsID(t *testing.T) {
 
 func TestRecordsComeOldestFirstThroughEveryFilter(t *testing.T) {
 	contract(t, func(t *testing.T, open opener) {
-		s := open(Options{})
+		s := open(Options{Now: func() time.Time { return epoch.Add(time.Hour) }})
 		const total = 2*pageSize + 2
 		for n := total; n > 0; n-- {
 			rec := request([]string{"even", "odd"}[n%2], n)

@@ -20,7 +20,7 @@ type Conversation struct {
 
 // Conversations returns them all, the most recently active first.
 func (s *Store) Conversations(ctx context.Context) (all []Conversation, err error) {
-	err = s.flushAndQuery(ctx, bind(`SELECT id, client, dir, active FROM conversations ORDER BY active DESC, id`), func(row *sql.Rows) error {
+	err = s.flushAndQuery(ctx, bind(`SELECT id, client, dir, active FROM conversations ORDER BY era DESC, active DESC, id`), func(row *sql.Rows) error {
 		var c Conversation
 		var active int64
 		err := row.Scan(&c.ID, &c.Client, &c.Dir, &active)
@@ -48,7 +48,7 @@ func (s *Store) LastTypedTurnStart(ctx context.Context, conversation string) (*r
 
 func (s *Store) latest(ctx context.Context, condition string, args ...any) (*record.Record, error) {
 	_ = s.Flush(ctx) // What is committed is still worth reading.
-	query := `SELECT body FROM records WHERE conversation = $1 AND ` + condition + ` ORDER BY time DESC, id DESC LIMIT 1`
+	query := `SELECT body FROM records WHERE conversation = $1 AND ` + condition + ` ORDER BY ` + newestFirst + ` LIMIT 1`
 	found, err := bodies[record.Record](ctx, s, bind(query, args...))
 	if err != nil || len(found) == 0 {
 		return nil, err

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"database/sql/driver"
 	"encoding/json"
 	"fmt"
 	"iter"
@@ -15,7 +16,7 @@ import (
 
 type recordKey string
 
-// recordColumns lists, in the order of recordValues, every column but the id and the revision.
+// recordColumns lists, in the order of recordValues, every column but the id, the revision and the era.
 var recordColumns = strings.Fields(`time conversation client dir model loop kind turn starts_turn mode source
 	usual client_level wanted sent delivery changed cache recached
 	input cache_write cache_read output reasoning cost total_ms body
@@ -58,24 +59,41 @@ var upsertRecord = func() string {
 		fmt.Fprintf(&places, ", $%d", i+2)
 		fmt.Fprintf(&updates, ", %[1]s = excluded.%[1]s", column)
 	}
-	return fmt.Sprintf(`INSERT INTO records (id, %s) VALUES ($1%s) ON CONFLICT (id) DO UPDATE SET revision = excluded.revision%s`,
-		strings.Join(recordColumns, ", "), &places, &updates)
+	// A record from the future shows that the clock has been set back. A late commit does not look like that.
+	const era = `coalesce((SELECT era + CASE WHEN time > $%d THEN 1 ELSE 0 END FROM records ORDER BY ` + newestFirst + ` LIMIT 1), 0)`
+	return fmt.Sprintf(`INSERT INTO records (id, %s, era) VALUES ($1%s, `+era+`) ON CONFLICT (id) DO UPDATE SET revision = excluded.revision%s`,
+		strings.Join(recordColumns, ", "), &places, len(recordColumns)+2, &updates)
 }()
 
+const newestFirst = `era DESC, time DESC, id DESC`
+
+// future is the earliest time that no record can have yet. It reads the clock as its statement runs, which may be
+// long after that was queued.
+type future func() time.Time
+
+// Value implements driver.Valuer.
+func (now future) Value() (driver.Value, error) {
+	// Machines that share a server differ a little in their clocks.
+	return nanos(now().Add(time.Second)), nil
+}
+
 // Not every request shows its client and directory, and a late commit must not turn the clock back.
-const upsertConversation = `INSERT INTO conversations (id, client, dir, active) VALUES ($1, $2, $3, $4)
+const upsertConversation = `INSERT INTO conversations (id, client, dir, active, era)
+	SELECT conversation, client, dir, time, era FROM records WHERE id = $1
 	ON CONFLICT (id) DO UPDATE SET
 		client = coalesce(nullif(excluded.client, ''), conversations.client),
 		dir    = coalesce(nullif(excluded.dir, ''), conversations.dir),
-		active = CASE WHEN excluded.active > conversations.active THEN excluded.active ELSE conversations.active END`
+		era    = CASE WHEN excluded.era > conversations.era THEN excluded.era ELSE conversations.era END,
+		active = CASE WHEN (excluded.era, excluded.active) > (conversations.era, conversations.active)
+			THEN excluded.active ELSE conversations.active END`
 
 // SaveRecord implements router.Store.
 func (s *Store) SaveRecord(_ context.Context, rec record.Record) {
 	s.enqueue(write{key: recordKey(rec.ID), expendable: true, build: func() ([]statement, error) {
 		body, err := json.Marshal(&rec)
 		return append(
-			withRollups(rec, bind(upsertRecord, recordValues(rec, string(body))...)),
-			bind(upsertConversation, rec.Conversation, rec.Client, rec.Dir, nanos(rec.Time)),
+			withRollups(rec, bind(upsertRecord, append(recordValues(rec, string(body)), future(s.options.Now))...)),
+			bind(upsertConversation, rec.ID),
 		), err
 	}})
 }
@@ -85,17 +103,19 @@ type Filter struct {
 	Conversation string
 	// Since is the time of the earliest record wanted.
 	Since time.Time
+	// From is the ID of the first record wanted. It does not go with Last.
+	From string
 	// Last, when positive, keeps only that many of the newest. Totals ignores it.
 	Last int
 }
 
 // where returns the filter's condition, which takes the arguments $1 and $2.
-// The planner picks an index from the text, so each case has its own.
+// The planner picks an index from the text, so each case has its own. The sum keeps it to those that have the order.
 func (f Filter) where() statement {
 	if f.Conversation == "" {
-		return bind(`$1 = '' AND time >= $2`, "", nanos(f.Since))
+		return bind(`$1 = '' AND time + 0 >= $2`, "", nanos(f.Since))
 	}
-	return bind(`conversation = $1 AND time >= $2`, f.Conversation, nanos(f.Since))
+	return bind(`conversation = $1 AND time + 0 >= $2`, f.Conversation, nanos(f.Since))
 }
 
 // pageSize is how many records one query reads. No query stays open while the caller works, since a stalled
@@ -113,14 +133,13 @@ func (s *Store) Records(ctx context.Context, filter Filter) iter.Seq2[record.Rec
 		}
 		for err == nil && left > 0 {
 			var page []record.Record
-			if page, err = s.pageAfter(ctx, filter, after, min(left, pageSize)); err != nil {
+			if page, after, err = s.pageAfter(ctx, filter, after, min(left, pageSize)); err != nil {
 				break
 			}
 			for _, rec := range page {
 				if !yield(rec, nil) {
 					return
 				}
-				after = position{rec.Time, rec.ID}
 			}
 			if left -= len(page); len(page) < pageSize {
 				return
@@ -134,32 +153,40 @@ func (s *Store) Records(ctx context.Context, filter Filter) iter.Seq2[record.Rec
 
 // position is a place in the order of records.
 type position struct {
-	time time.Time
-	id   string
+	era, time int64
+	id        string
 }
 
 // startOf returns the position just before the first record that the filter keeps.
 func (s *Store) startOf(ctx context.Context, filter Filter) (position, error) {
-	start := position{time: filter.Since}
-	if filter.Last <= 0 {
+	start, where := position{time: nanos(filter.Since)}, filter.where()
+	query := `SELECT era, time, id FROM records WHERE ` + where.query
+	switch {
+	case filter.From != "":
+		query += ` AND (era, time, id) < (SELECT era, time, id FROM records WHERE id = $3) ORDER BY ` + newestFirst + ` LIMIT 1`
+		where.args = append(where.args, filter.From)
+	case filter.Last > 0:
+		query += ` ORDER BY ` + newestFirst + ` LIMIT 1 OFFSET $3`
+		where.args = append(where.args, filter.Last)
+	default:
 		return start, nil
 	}
-	where := filter.where()
-	query := `SELECT time, id FROM records WHERE ` + where.query + ` ORDER BY time DESC, id DESC LIMIT 1 OFFSET $3`
-	err := s.query(ctx, bind(query, append(where.args, filter.Last)...), func(row *sql.Rows) error {
-		var at int64
-		err := row.Scan(&at, &start.id)
-		start.time = time.Unix(0, at)
-		return err
-	})
+	err := s.query(ctx, bind(query, where.args...), func(row *sql.Rows) error { return row.Scan(&start.era, &start.time, &start.id) })
 	return start, err
 }
 
-func (s *Store) pageAfter(ctx context.Context, filter Filter, after position, size int) ([]record.Record, error) {
-	filter.Since = after.time
+func (s *Store) pageAfter(ctx context.Context, filter Filter, after position, size int) (page []record.Record, end position, err error) {
 	where := filter.where()
-	query := `SELECT body FROM records WHERE ` + where.query + ` AND (time > $2 OR id > $3) ORDER BY time, id LIMIT $4`
-	return bodies[record.Record](ctx, s, bind(query, append(where.args, after.id, size)...))
+	query := `SELECT era, time, id, body FROM records WHERE ` + where.query + ` AND (era, time, id) > ($3, $4, $5) ORDER BY era, time, id LIMIT $6`
+	err = s.query(ctx, bind(query, append(where.args, after.era, after.time, after.id, size)...), func(row *sql.Rows) error {
+		var body sql.RawBytes
+		if err := row.Scan(&end.era, &end.time, &end.id, &body); err != nil {
+			return err
+		}
+		page = append(page, record.Record{})
+		return decode(body, &page[len(page)-1])
+	})
+	return page, end, err
 }
 
 // bodies runs a query whose one column is JSON.

@@ -49,5 +49,5 @@ func (s *Store) turns(ctx context.Context, st statement) (turns []row.Turn, err 
 // Checkpoints returns the latest records since a time that have a checkpoint, newest first.
 func (s *Store) Checkpoints(ctx context.Context, since time.Time, limit int) ([]record.Record, error) {
 	_ = s.Flush(ctx) // What is committed is still worth reading.
-	return bodies[record.Record](ctx, s, bind(`SELECT body FROM records WHERE checkpoint AND time >= $1 ORDER BY time DESC LIMIT $2`, nanos(since), limit))
+	return bodies[record.Record](ctx, s, bind(`SELECT body FROM records WHERE checkpoint AND time >= $1 ORDER BY `+newestFirst+` LIMIT $2`, nanos(since), limit))
 }

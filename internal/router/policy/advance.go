@@ -80,7 +80,7 @@ func (s State) withTypedPrompt(f *Facts) State {
 	if !f.isMain() {
 		return s
 	}
-	if correction := f.Controls.Correction; correction.At.After(s.Corrected) {
+	if correction := f.Controls.Correction; unused(correction.At, s.Corrected) {
 		s.Turn.Corrected, s.Corrected = correction.Level, correction.At
 	}
 	switch {

@@ -33,6 +33,9 @@ type Correction struct {
 	At    time.Time   `json:"at"`
 }
 
+// unused reports whether a control is not the one that was used last. Its time need not be later, since a clock can be set back.
+func unused(at, used time.Time) bool { return !at.IsZero() && !at.Equal(used) }
+
 // Clear drops the sticky route, and with the next request the turn's route and its minimum.
 func (c *Controls) Clear(now time.Time) {
 	c.Sticky, c.Minimum, c.Cleared = Route{}, Correction{}, now
@@ -60,7 +63,7 @@ func (c Controls) ModeUnder(settings Settings) Mode {
 
 // WithClear applies the user's latest clear, once: it drops the turn's route and its minimums.
 func (s State) WithClear(controls Controls) State {
-	if controls.Cleared.After(s.Cleared) {
+	if unused(controls.Cleared, s.Cleared) {
 		s.Cleared = controls.Cleared
 		s.Turn.Route, s.Turn.Minimum, s.NextMinimum = Route{}, Minimum{}, Minimum{}
 	}

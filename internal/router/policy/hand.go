@@ -51,7 +51,7 @@ func (s *State) restingOn(model string) level.Level {
 // withResting takes in a turn's first step, and any change that the client reported before it.
 func (s State) withResting(f *Facts) State {
 	st := f.Step
-	if told := f.Controls.Client; told.At.After(s.Told) && f.isMain() {
+	if told := f.Controls.Client; unused(told.At, s.Told) && f.isMain() {
 		s.Told, s.Resting = told.At, RestingLevel{st.Model, told.Level}
 	}
 	if !s.liftedForCue(st) && st.Skill == "" {
@@ -66,10 +66,10 @@ func (s State) NextPrompt(st step.Step, controls Controls) step.Step {
 	last := st.ClientLevel
 	switch told := controls.Client; {
 	case st.Loop != step.Main || !st.StartsTurn():
-	case told.At.After(s.Told) && told.Level == level.Unset:
+	case unused(told.At, s.Told) && told.Level == level.Unset:
 		st.Model = ""
 	case last == level.Unset:
-	case told.At.After(s.Told):
+	case unused(told.At, s.Told):
 		st.ClientLevel = told.Level
 	case s.liftedForCue(st) && s.restingOn(st.Model) == level.Unset:
 		st.Model = ""

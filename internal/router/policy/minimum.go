@@ -74,7 +74,7 @@ func (t Tables) minimumOf(typed string) Minimum {
 func (s State) withMinimums(f *Facts) State {
 	st, tables := f.Step, f.Settings.Tables
 	var midTurn Minimum
-	if typed := f.Controls.Minimum; typed.At.After(s.MinimumSet) && (f.startsTypedTurn() || !st.StartsTurn()) {
+	if typed := f.Controls.Minimum; unused(typed.At, s.MinimumSet) && (f.startsTypedTurn() || !st.StartsTurn()) {
 		s.MinimumSet, midTurn.Typed = typed.At, typed.Level
 	}
 	// To the user, approving a plan is part of the running turn.

@@ -161,7 +161,8 @@ func (cs *Conversations) Active(ctx context.Context) ([]Conversation, error) {
 }
 
 func (cs *Conversations) isActive(c store.Conversation) bool {
-	return cs.Now.Sub(c.Active) <= ActiveWithin
+	// A time far ahead is from before the clock was set back.
+	return cs.Now.Sub(c.Active).Abs() <= ActiveWithin
 }
 
 func anywhere(store.Conversation) bool { return true }

@@ -51,7 +51,7 @@ func LastTurn(ctx context.Context, s *store.Store, c Conversation) (*Turn, error
 	// With no start on record, the router joined in the middle of the turn.
 	filter := store.Filter{Conversation: c.ID}
 	if start != nil {
-		filter.Since = start.Time
+		filter.From = start.ID
 	}
 	var turn *Turn
 	for rec, err := range s.Records(ctx, filter) {
