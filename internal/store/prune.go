@@ -29,6 +29,7 @@ func pruners(now, cutoff time.Time) []statement {
 	return []statement{
 		batch("records", "revision", "time < $1", cutoff),
 		batch("conversations", "id", "active < $1", cutoff),
+		batch("projects", "id", "active < $1", cutoff),
 		batch("notes", "name", "expires <= $1", now),
 		batch("attempts", "run, rung", "time < $1", cutoff),
 		// An anchor that leads to no edit only names a conversation, and goes with that conversation's records.

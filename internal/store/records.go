@@ -21,7 +21,7 @@ var recordColumns = strings.Fields(`time conversation client dir model loop kind
 	usual client_level wanted sent delivery changed cache recached
 	input cache_write cache_read output reasoning cost total_ms body
 	note shift_price failed_tools checkpoint classifier_calls classifier_cost classify_ms
-	raised lowered held wanted_higher wanted_lower`)
+	raised lowered held wanted_higher wanted_lower moved_from`)
 
 func recordValues(r record.Record, body string) []any {
 	cost := sql.NullFloat64{}
@@ -35,7 +35,7 @@ func recordValues(r record.Record, body string) []any {
 		r.Usual, r.ClientLevel, r.Wanted, r.Sent, r.Delivery, r.Changed, r.Cache, r.Recached,
 		r.Usage.Input, r.Usage.CacheWrite, r.Usage.CacheRead, r.Usage.Output, r.Usage.Reasoning, cost, r.Timings.Total, body,
 		r.Note, r.ShiftPrice, r.FailedTools, r.Checkpoint != nil, calls, callCost, r.Timings.Classify,
-		counts.Raised, counts.Lowered, counts.Held, counts.WantedHigher, counts.WantedLower,
+		counts.Raised, counts.Lowered, counts.Held, counts.WantedHigher, counts.WantedLower, r.MovedFrom(),
 	}
 }
 

@@ -48,11 +48,11 @@ const openTurn = `UPDATE turns SET record = $3, sent = $4, typed = $5, interrupt
 // withRollups surrounds the statement that stores a record: the sums give up the record that it replaces, if
 // there is one, and take the new one.
 func withRollups(r record.Record, upsert statement) []statement {
-	statements := []statement{bind(addToHour, r.ID, -1), bind(addToTurn, r.ID, -1), upsert}
+	statements := []statement{bind(addToHour, r.ID, -1), bind(addToTurn, r.ID, -1), bind(addToSpend, r.ID, -1), upsert, placeInProject(r)}
 	if r.Loop == step.Subagent || r.Agent != "" && r.Loop == step.Side {
 		statements = append(statements, bind(setParentTurn, r.ID, r.ParentTurn, r.Conversation, nanos(r.Time)))
 	}
-	statements = append(statements, bind(addToHour, r.ID, 1), bind(addToTurn, r.ID, 1))
+	statements = append(statements, bind(addToHour, r.ID, 1), bind(addToTurn, r.ID, 1), bind(addToSpend, r.ID, 1))
 	if !r.StartsTurn() {
 		return statements
 	}

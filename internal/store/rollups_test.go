@@ -47,6 +47,13 @@ func checkDrawnWork(t *testing.T, s *Store) {
 	totals, err := s.Totals(t.Context(), Filter{})
 	succeed(t, err)
 	same(t, totals, Totals{Requests: 5, Turns: 2, Lowered: 1, Held: 1})
+	spend, err := s.Spend(t.Context(), time.Time{})
+	succeed(t, err)
+	movedFrom := map[level.Level]float64{}
+	for _, part := range spend {
+		movedFrom[part.MovedFrom] += part.Cost
+	}
+	same(t, movedFrom, map[level.Level]float64{level.Medium: 1, level.Unset: 14})
 }
 
 func sumSince(t *testing.T, s *Store, since time.Time) (sums Sums) {

@@ -22,11 +22,7 @@ func (r Record) Counts() Counts {
 	if r.Loop != step.Main {
 		return Counts{}
 	}
-	shadow, held := r.Mode == policy.Shadow, r.Delivery == shift.Held
-	routed := r.Source != policy.SourceClient && r.Source != policy.SourceHand
-	// A client that caps its own level, or has none but the model's default, has not been moved by us.
-	moved := r.Changed || r.ClientLevel != level.Unset && r.Note != policy.NoteByClient &&
-		(held || routed && (r.Wanted > r.ClientLevel && r.Sent > r.ClientLevel || r.Wanted < r.ClientLevel && r.Sent < r.ClientLevel))
+	shadow, held, routed, moved := r.Mode == policy.Shadow, r.Delivery == shift.Held, r.routed(), r.moved()
 	leftWithNone := r.Sent == level.Unset && r.ClientModel == ""
 	return Counts{
 		Raised:       moved && r.Sent > r.ClientLevel,
@@ -35,4 +31,22 @@ func (r Record) Counts() Counts {
 		WantedHigher: shadow && routed && r.Wanted > r.Sent,
 		WantedLower:  shadow && routed && r.Wanted < r.Sent,
 	}
+}
+
+// MovedFrom returns the client's own level if the router sent another, and otherwise Unset.
+func (r Record) MovedFrom() level.Level {
+	if r.moved() && r.Sent != r.ClientLevel {
+		return r.ClientLevel
+	}
+	return level.Unset
+}
+
+func (r Record) routed() bool {
+	return r.Source != policy.SourceClient && r.Source != policy.SourceHand
+}
+
+// moved leaves out a client that caps its own level, or has none but the model's default.
+func (r Record) moved() bool {
+	asWanted := r.Wanted > r.ClientLevel && r.Sent > r.ClientLevel || r.Wanted < r.ClientLevel && r.Sent < r.ClientLevel
+	return r.Changed || r.ClientLevel != level.Unset && r.Note != policy.NoteByClient && (r.Delivery == shift.Held || r.routed() && asWanted)
 }
