@@ -1,6 +1,11 @@
 package catalog
 
-import "effort/internal/router/level"
+import (
+	"maps"
+	"slices"
+
+	"effort/internal/router/level"
+)
 
 // Curve is how one model did on one benchmark, at each level from low upwards.
 type Curve [][2]float64
@@ -14,26 +19,47 @@ func (c Curve) At(l level.Level) Point {
 	return Point{point[0], point[1]}
 }
 
-// CurvesFor returns the model's own curves, else its brand's, else all: the first of these that gives a range.
-// They come in no order.
-func CurvesFor(id string) []Curve {
-	model := parseName(id).model
-	var own, sameBrand, all []Curve
-	for _, benchmark := range builtin().Curves {
-		for measured, curve := range benchmark {
-			all = append(all, curve)
-			if brandOf(measured) == brandOf(model) {
-				sameBrand = append(sameBrand, curve)
-			}
-			if measured == model {
-				own = append(own, curve)
-			}
+// Published is a curve with its source.
+type Published struct {
+	Benchmark, Model string
+	Curve
+}
+
+// AllCurves returns every curve, by benchmark and then by model.
+func AllCurves() (all []Published) {
+	curves := builtin().Curves
+	for _, benchmark := range slices.Sorted(maps.Keys(curves)) {
+		for _, model := range slices.Sorted(maps.Keys(curves[benchmark])) {
+			all = append(all, Published{benchmark, model, curves[benchmark][model]})
 		}
 	}
-	for _, curves := range [][]Curve{own, sameBrand} {
-		if len(curves) > 1 {
+	return all
+}
+
+// NearestCurves returns the model's own curves, else its brand's, else all: the first of these that has enough.
+func NearestCurves(id string, all []Published, enough int) []Published {
+	model := parseName(id).model
+	var own, sameBrand []Published
+	for _, p := range all {
+		if brandOf(p.Model) == brandOf(model) {
+			sameBrand = append(sameBrand, p)
+		}
+		if p.Model == model {
+			own = append(own, p)
+		}
+	}
+	for _, curves := range [][]Published{own, sameBrand} {
+		if len(curves) >= enough {
 			return curves
 		}
 	}
 	return all
+}
+
+// CurvesFor returns the nearest curves that give a range.
+func CurvesFor(id string) (curves []Curve) {
+	for _, p := range NearestCurves(id, AllCurves(), 2) {
+		curves = append(curves, p.Curve)
+	}
+	return curves
 }
