@@ -40,9 +40,10 @@ func TestSolveLeavesNothingAfterCtrlC(t *testing.T) {
 
 func TestSolveExitsAsTheCheckSays(t *testing.T) {
 	w := withFakeClaude(t, `echo "$CLAUDE_CODE_EFFORT_LEVEL" >> ~/levels`)
+	w.WriteFile(".claude/settings.json", `{"effortLevel": "xhigh"}`)
 	wantOutcome(t, w.Effort("solve", "--json", "--check", "true", "claude", "task"), 0, "solved", `["passed"]`)
 	failed := w.Effort("solve", "--json", "--check", "false", "claude", "task", "--", "--model", "claude-opus-5")
-	wantOutcome(t, failed, 1, "out_of_rungs", `["failed","failed"]`)
+	wantOutcome(t, failed, 1, "out_of_rungs", `["failed","failed","failed"]`)
 	if !strings.Contains(failed.Stderr, "none changed a file") {
 		t.Error(failed)
 	}
@@ -53,8 +54,8 @@ func TestSolveExitsAsTheCheckSays(t *testing.T) {
 	if planted := w.Effort("solve", "claude", "task"); planted.Code != 2 {
 		t.Error(planted)
 	}
-	if got := w.Run("cat", filepath.Join(w.Home, "levels")).Stdout; got != "medium\nlow\nmedium\n" {
-		t.Errorf("the default rungs, then the model's own, then no call: got %q", got)
+	if got := w.Run("cat", filepath.Join(w.Home, "levels")).Stdout; got != "xhigh\nlow\nmedium\nhigh\n" {
+		t.Errorf("the usual level, then the default rungs, then no call: got %q", got)
 	}
 }
 

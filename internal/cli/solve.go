@@ -21,6 +21,7 @@ import (
 	"effort/internal/client/launch"
 	"effort/internal/config"
 	"effort/internal/solve"
+	"effort/internal/solve/ladder"
 	"effort/internal/support/spelling"
 )
 
@@ -32,17 +33,20 @@ func newSolveCommand() *cobra.Command {
 		Use:   "solve --check COMMAND [flags] CLIENT PROMPT [-- ARGS...]",
 		Short: "Start a task at a cheap level, and climb only when a check fails",
 		Long: "Have " + spelling.Or(namesOf(drivable())) + " do a task at the ladder's first rung, then run the check.\n" +
-			"If it fails, the next rung gets its output. The exit code is 0 only if the check passed.\n" +
+			"If it fails, the next rung gets its output. The exit code is 0 only if the check passed in your own folder.\n" +
 			"A PROMPT of - is read from standard input. ARGS go to the client, which gets no permission that you did not give it.",
 		Example: `  effort solve --check "go test ./..." claude "fix the flaky lease test" -- --permission-mode acceptEdits
-  effort solve --check "npm test" --ladder low,high --fresh --max-cost 5 codex "add CSV export" -- --sandbox workspace-write`,
+  effort solve --check "npm test" --ladder low,high --fresh --max-cost 5 codex "add CSV export" -- --sandbox workspace-write
+  effort solve --test-first --protect "tests/**" claude "reject empty names" -- --permission-mode acceptEdits`,
 		ValidArgs:   namesOf(drivable()),
 		Args:        cobra.ArbitraryArgs,
 		RunE:        c.run,
 		Annotations: map[string]string{clientFlagsGo: "last, after --"},
 	}
 	flags := cmd.Flags()
-	flags.BoolVar(&c.job.Fresh, "fresh", false, "start each rung from the original state in its own git worktree, and apply the one that passes")
+	flags.BoolVar(&c.job.Fresh, "fresh", false, "start each rung from the original state in its own copy, and apply the one that passes")
+	flags.StringArrayVar(&c.job.Protect, "protect", nil, "count an edit to a file that matches this `GLOB` as a failed check, and undo it; may be repeated")
+	flags.BoolVar(&c.job.TestFirst, "test-first", false, "have a failing test written first, at your usual level, and protect it; without --check the agent names the command")
 	flags.BoolVar(&c.job.Architect, "architect", false, "have an architect write the terms of the change first")
 	flags.BoolVar(&c.job.Judge, "judge", false, "have a judge read a passing change; a rejection counts as a failed check")
 	flags.Float64Var(&c.job.MaxCost, "max-cost", 0, "stop once the run has cost this many `DOLLARS` at list prices")
@@ -71,7 +75,11 @@ func (c *solveCommand) run(cmd *cobra.Command, args []string) error {
 		err = printOutcome(cmd, outcome)
 	}
 	if stop, signalled := errors.AsType[interruption](context.Cause(ctx)); signalled && !outcome.Passed {
-		return exitError{launch.SignalCode(stop.signal), stop}
+		// Once a rung has passed, the user must hear what became of its work.
+		if outcome.Stop != ladder.Solved {
+			err = stop
+		}
+		return exitError{launch.SignalCode(stop.signal), err}
 	}
 	return err
 }
@@ -89,8 +97,10 @@ func (c *solveCommand) readJob(cmd *cobra.Command, cfg *config.Config, args []st
 	switch {
 	case len(args) != 2:
 		return usageErrorf("give a client and one prompt in quotes, and the client's own arguments after --: see `effort solve --help`")
-	case config.CheckCommand.Get(cfg) == "":
-		return usageErrorf("there is no check to tell when the work is done: add --check \"go test ./...\", or set check in %s", cfg.Paths.Config)
+	case config.CheckCommand.Get(cfg) == "" && !c.job.TestFirst:
+		return usageErrorf("there is no check to tell when the work is done: add --check \"go test ./...\", set check in %s, or have one written with --test-first", cfg.Paths.Config)
+	case solve.CheckPatterns(c.job.Protect) != nil:
+		return usageErrorf("--protect: %v", solve.CheckPatterns(c.job.Protect))
 	case !validCost || !validTime:
 		return usageErrorf("--max-cost and --max-time must be above 0: leave one out for no limit")
 	}

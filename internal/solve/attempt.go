@@ -12,38 +12,6 @@ import (
 	"effort/internal/solve/workspace"
 )
 
-// workdir is where a seat works.
-type workdir struct {
-	dir  string
-	tree workspace.Tree
-}
-
-// inWorkdir does work in the user's folder, or with Fresh in a copy of its original state that lasts as long.
-func (s *solver) inWorkdir(ctx context.Context, work func(workdir) error) error {
-	if !s.Fresh {
-		return work(workdir{s.Dir, s.tree})
-	}
-	copied, err := s.tree.Copy(ctx, s.base, s.PermissionFiles...)
-	if err != nil {
-		return fmt.Errorf("make a worktree: %w: mend that, or leave --fresh out", err)
-	}
-	defer func() {
-		if err := copied.Remove(); err != nil {
-			s.Progress(fmt.Sprintf("a worktree is left: %v: delete it, and run `git worktree prune`", err))
-		}
-	}()
-	return work(workdir{copied.Dir(), copied.Tree})
-}
-
-// snapshot is empty where git cannot tell.
-func (s *solver) snapshot(ctx context.Context, tree workspace.Tree) workspace.Snapshot {
-	if s.base == "" {
-		return ""
-	}
-	now, _ := tree.Snapshot(ctx)
-	return now
-}
-
 // ask has a seat do one turn, within what is left of the spending limit.
 func (s *solver) ask(ctx context.Context, who seat, call headless.Call) (Turn, headless.Reply, error) {
 	before, started := s.outcome.Cost, time.Now()
@@ -69,7 +37,7 @@ func (s *solver) writeTerms(ctx context.Context) error {
 	s.Progress(fmt.Sprintf("the architect writes the terms at %s", architect.level))
 	return s.inWorkdir(ctx, func(at workdir) error {
 		turn, reply, err := s.ask(ctx, architect, headless.Call{
-			Dir: at.dir, Prompt: architectOrders + "\n\n" + s.brief(), Level: architect.level, ReadOnly: true,
+			Dir: at.Dir(), Prompt: architectOrders + "\n\n" + s.brief(), Level: architect.level, ReadOnly: true,
 		})
 		s.outcome.Architect, s.terms = &turn, reply.Answer
 		return err
@@ -81,34 +49,47 @@ func (s *solver) attempt(ctx context.Context, who seat, rung level.Level) (Attem
 	a := Attempt{Turn: Turn{Seat: who.name, Level: rung}, Result: ladder.Stopped}
 	err := s.inWorkdir(ctx, func(at workdir) error {
 		work, err := s.work(ctx, &a, who, at)
-		if err != nil || a.Result != ladder.Passed || !s.Fresh {
-			return err
+		if err == nil && a.Result == ladder.Passed {
+			err = s.weighTestEdits(ctx, at, work)
 		}
-		return s.apply(ctx, at, work)
+		switch {
+		case !s.Fresh:
+			return err
+		case err == nil && a.Result == ladder.Passed:
+			return s.bringBack(ctx, at.copy, work)
+		case err != nil && (errors.Is(err, errUnread) || a.Check != nil && a.Check.Passed):
+			return s.keep(at.copy, err)
+		}
+		return err
 	})
 	return a, err
 }
 
 // work has the agent, the check and the judge take their turns. It returns the state that the agent left.
-func (s *solver) work(ctx context.Context, a *Attempt, who seat, at workdir) (workspace.Snapshot, error) {
-	call := headless.Call{Dir: at.dir, Level: a.Level}
+func (s *solver) work(ctx context.Context, a *Attempt, who seat, at workdir) (*workspace.State, error) {
+	call := headless.Call{Dir: at.Dir(), Level: a.Level}
 	// Another model has no cache to keep, and cannot use this one's reasoning.
 	if !s.Fresh && who.named == s.named {
 		call.Resume = s.conversation
 	}
 	call.Prompt = s.workPrompt(call.Resume.ID != "")
-	turn, reply, err := s.ask(ctx, who, call)
-	a.Turn, s.conversation, s.named = turn, reply.Conversation, who.named
-	// Work that the spending limit cut short may be complete, and the check is free.
-	cutShort := errors.Is(err, headless.ErrUnaffordable)
-	if err != nil && !cutShort {
-		return "", err
-	}
-	work := s.snapshot(ctx, at.tree)
-	changed := work != "" && work != s.base
+	var reply headless.Reply
+	work, err := s.watch(ctx, at, func() (err error) {
+		a.Turn, reply, err = s.ask(ctx, who, call)
+		return err
+	})
+	s.conversation, s.named = reply.Conversation, who.named
+	s.noteReply(reply)
+	changed := work != nil && len(workspace.Compare(s.start, work).Paths()) > 0
 	s.edited = s.edited || changed
+	// Work that the spending limit cut short may be complete, and the check is free.
+	cutShort := errors.Is(err, headless.ErrUnaffordable) && !errors.Is(err, errUnread)
+	if err != nil && !cutShort {
+		s.undoProtected(at, work)
+		return nil, err
+	}
 
-	passed, err := s.runCheck(ctx, a, at)
+	passed, err := s.runCheck(ctx, a, at, work)
 	switch {
 	case err != nil:
 		return work, err
@@ -119,17 +100,31 @@ func (s *solver) work(ctx context.Context, a *Attempt, who seat, at workdir) (wo
 	case !passed:
 		a.Result = ladder.Failed
 	case s.Judge:
-		return work, s.judge(ctx, a, at, work)
+		return s.judge(ctx, a, at, work)
 	default:
 		a.Result = ladder.Passed
 	}
 	return work, nil
 }
 
-func (s *solver) runCheck(ctx context.Context, a *Attempt, at workdir) (passed bool, err error) {
+// noteReply makes a turn the one that the run ends with.
+func (s *solver) noteReply(reply headless.Reply) {
+	if id := reply.Conversation.ID; id != "" {
+		s.outcome.Answer, s.outcome.Resume = reply.Answer, s.Client.ResumeCommand(id)
+	} else if reply.Answer != "" {
+		s.outcome.Answer, s.outcome.Resume = reply.Answer, ""
+	}
+}
+
+// runCheck fails work that edited a protected file, whatever the check would say.
+func (s *solver) runCheck(ctx context.Context, a *Attempt, at workdir, work *workspace.State) (passed bool, err error) {
+	if a.Protected = s.undoProtected(at, work); len(a.Protected) > 0 {
+		a.Check = nil
+		return false, nil
+	}
 	s.Progress("running the check")
 	started := time.Now()
-	result, err := s.check.Run(ctx, at.dir)
+	result, err := s.check.Run(ctx, at.Dir())
 	a.Seconds += time.Since(started).Seconds()
 	if err != nil {
 		return false, err
@@ -142,57 +137,42 @@ func (s *solver) runCheck(ctx context.Context, a *Attempt, at workdir) (passed b
 }
 
 // judge sets the result of an attempt whose check passed. Anything but a plain approval is a rejection.
-func (s *solver) judge(ctx context.Context, a *Attempt, at workdir, work workspace.Snapshot) error {
+func (s *solver) judge(ctx context.Context, a *Attempt, at workdir, work *workspace.State) (*workspace.State, error) {
 	var diff string
-	if work != "" {
-		diff, _ = at.tree.Diff(ctx, s.base, work) // Without it the judge reads the files.
+	if work != nil {
+		diff, _ = workspace.Compare(s.base, work).Without(work.Ignores).Diff(ctx) // Without it the judge reads the files.
 	}
-	judge, checked := s.roster.judge, s.snapshot(ctx, at.tree)
+	judge := s.roster.judge
 	s.Progress(fmt.Sprintf("the judge reads the change at %s", judge.level))
-	turn, reply, err := s.ask(ctx, judge, headless.Call{Dir: at.dir, Prompt: s.judgePrompt(diff), Level: judge.level, ReadOnly: true})
-	if a.Judge = &turn; err != nil {
+	var reply headless.Reply
+	read := func() (err error) {
+		a.Judge = &Turn{}
+		*a.Judge, reply, err = s.ask(ctx, judge, headless.Call{Dir: at.Dir(), Prompt: s.judgePrompt(diff), Level: judge.level, ReadOnly: true})
 		return err
+	}
+	// A judge can still write through a shell. In a copy that is never applied.
+	var err error
+	judged := work
+	if s.Fresh {
+		err = read()
+	} else {
+		judged, err = s.watch(ctx, at, read)
+	}
+	if err != nil {
+		return work, err
 	}
 	if !says(reply.Answer, "verdict", "approve", "approved") {
 		a.Result, s.feedback = ladder.Rejected, rejection(reply.Answer)
-		return nil
+		return work, nil
 	}
-	// A judge can still write through a shell.
-	if !s.Fresh && (checked == "" || s.snapshot(ctx, at.tree) != checked) {
-		if passed, err := s.runCheck(ctx, a, at); err != nil {
-			return err
-		} else if !passed {
-			a.Result = ladder.Failed
-			return nil
+	passed := true
+	if work == nil || judged == nil || !workspace.Compare(work, judged).Without(s.isByProduct).Empty() {
+		if passed, err = s.runCheck(ctx, a, at, judged); err != nil {
+			return judged, err
 		}
 	}
-	a.Result = ladder.Passed
-	return nil
-}
-
-// apply copies passing work to the user's folder, and checks it again if the user's files have changed meanwhile.
-func (s *solver) apply(ctx context.Context, from workdir, work workspace.Snapshot) error {
-	if work == "" {
-		var err error
-		if work, err = from.tree.Snapshot(context.WithoutCancel(ctx)); err != nil {
-			return fmt.Errorf("read the passing change: %w: run again without --fresh", err)
-		}
+	if a.Result = ladder.Failed; passed {
+		a.Result = ladder.Passed
 	}
-	changed := s.snapshot(ctx, s.tree) != s.base
-	if err := s.tree.Apply(s.base, work); err != nil {
-		return err
-	}
-	s.Progress("the passing change is applied")
-	if !changed {
-		return nil
-	}
-	s.Progress("your files changed meanwhile, so the check runs once more")
-	result, err := s.check.Run(ctx, s.Dir)
-	switch {
-	case err != nil:
-		return fmt.Errorf("the change is applied, but not checked with your own edits (%w): run the check yourself", err)
-	case !result.Passed:
-		return fmt.Errorf("the change is applied, but together with your own edits the check %s: run it to see why", result.Ending())
-	}
-	return nil
+	return judged, nil
 }

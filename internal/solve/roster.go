@@ -41,6 +41,8 @@ type roster struct {
 	workers []seat
 	// given are the user's rungs, if any.
 	given ladder.Rungs
+	// usual is where to start behind a check that cannot be trusted. It is Unset behind one that can.
+	usual level.Level
 }
 
 func newRoster(cfg *config.Config, models router.Catalog, clientModel string) (roster, error) {
@@ -70,7 +72,11 @@ func newRoster(cfg *config.Config, models router.Catalog, clientModel string) (r
 // levels. The ladder never goes down on one model.
 func (r roster) rungs(worker seat) ladder.Rungs {
 	rungs := slices.Clone(r.given)
-	if rungs == nil {
+	switch {
+	case rungs != nil:
+	case r.usual != level.Unset:
+		rungs = ladder.Rungs{r.usual, max(r.usual, min(r.usual+1, level.XHigh))}
+	default:
 		rungs = slices.Concat(worker.model.Rungs()[:1], r.retry.model.Rungs()[1:])
 	}
 	for i, rung := range rungs {

@@ -15,8 +15,8 @@ import (
 	"effort/internal/config"
 	"effort/internal/solve/check"
 	"effort/internal/solve/ladder"
-	"effort/internal/solve/workspace"
 	"effort/internal/store"
+	"effort/internal/support/redact"
 )
 
 // Job is what the user asked for. The seats come from the settings.
@@ -28,10 +28,16 @@ type Job struct {
 	Rungs ladder.Rungs
 	// Unrecorded keeps the attempts out of the rungs' figures.
 	Unrecorded bool
-	// Fresh starts each rung from the original state, in a worktree of its own.
-	Fresh            bool
+	// MissesTooMuch, if set, says that a check is known to take too many failures for passes.
+	MissesTooMuch func(command string) bool
+	// Protect holds the patterns of files whose edit fails an attempt.
+	Protect []string
+	// TestFirst has a failing test written ahead of the rungs. The check may then be empty, for the writer to name.
+	TestFirst        bool
 	Architect, Judge bool
-	// PermissionFiles go with it into that worktree, where an agent could otherwise do more.
+	// Fresh starts each rung from the original state, in a copy of its own.
+	Fresh bool
+	// PermissionFiles go into that copy, where an agent could otherwise do more.
 	PermissionFiles []string
 	// A zero limit is none.
 	MaxCost float64
@@ -51,11 +57,11 @@ type solver struct {
 	started time.Time
 	outcome Outcome
 
-	// tree is the user's, and base its state at the start. Base is empty outside git.
-	tree workspace.Tree
-	base workspace.Snapshot
+	files
 
-	terms string
+	// passedBefore says that the check passed before any work, so that it cannot tell whether the task is done.
+	passedBefore bool
+	terms        string
 	// feedback is why the last attempt failed.
 	feedback string
 	// conversation is the last attempt's, on the model that its seat named.
@@ -68,19 +74,22 @@ type solver struct {
 // Run does the job. An error means that no model was called. Whatever goes wrong later is in the outcome.
 func Run(ctx context.Context, a *app.App, job Job) (Outcome, error) {
 	cfg := a.Config()
-	roster, err := newRoster(cfg, a.Settings().Catalog, job.Client.Driver.Model(job.Client.Args))
+	roster, err := newRoster(cfg, a.Settings().Catalog, job.Client.Model())
 	if err != nil {
 		return Outcome{}, err
 	}
 	if job.Rungs != nil {
 		roster.given = job.Rungs
 	}
+	job.Check.Command = cmp.Or(job.Check.Command, config.CheckCommand.Get(cfg))
+	job.Check.Timeout = cmp.Or(job.Check.Timeout, config.CheckTimeout.Get(cfg))
 	s := &solver{
 		Job: job, app: a, roster: roster, started: time.Now(),
-		check:   check.Check{Command: cmp.Or(job.Check.Command, config.CheckCommand.Get(cfg)), Timeout: cmp.Or(job.Check.Timeout, config.CheckTimeout.Get(cfg))},
+		check:   job.Check,
 		ladder:  ladder.Ladder{MaxCost: job.MaxCost, MaxTime: job.MaxTime},
-		outcome: Outcome{Client: job.Client.Name, Attempts: []Attempt{}},
+		outcome: Outcome{Client: job.Client.Name, Attempts: []Attempt{}, FilesChanged: []string{}, TestsChanged: []string{}},
 	}
+	defer s.dropBackup()
 	if job.MaxTime > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeoutCause(ctx, job.MaxTime, errOutOfTime)
@@ -96,42 +105,58 @@ func Run(ctx context.Context, a *app.App, job Job) (Outcome, error) {
 }
 
 // prepare finds out what it can without a model.
-func (s *solver) prepare(ctx context.Context) (err error) {
-	if s.tree, err = workspace.Open(ctx, s.Dir); err == nil {
-		s.base, err = s.tree.Snapshot(ctx)
-	}
-	if err != nil && s.Fresh {
-		return fmt.Errorf("--fresh needs a git repository that it can copy (%w): mend that, or leave --fresh out", err)
-	}
-	s.Progress("trying the check before any model call")
-	var result check.Result
-	err = s.inWorkdir(ctx, func(at workdir) error {
-		result, err = s.check.Probe(ctx, at.dir)
+func (s *solver) prepare(ctx context.Context) error {
+	if err := s.openTree(ctx); err != nil {
 		return err
-	})
-	switch {
-	case err != nil && s.Fresh && ctx.Err() == nil:
-		return fmt.Errorf("%w (with --fresh it runs in a copy without the files that git ignores)", err)
-	case err != nil:
+	}
+	// A copy lacks the ignored files, so there the check could fail for want of them alone.
+	if !s.Fresh || s.tree.HasIgnored(ctx) {
+		if err := s.probe(ctx, workdir{Tree: s.tree}); err != nil {
+			return err
+		}
+	}
+	if err := s.saveBase(ctx); err != nil || !s.Fresh {
 		return err
-	case result.Passed:
-		s.Progress("the check passes already, so it can only show that the work breaks nothing")
 	}
-	if !s.Fresh {
-		// What the check leaves behind is not the agent's work.
-		s.base = s.snapshot(ctx, s.tree)
+	err := s.inWorkdir(ctx, func(at workdir) error { return s.probe(ctx, at) })
+	if err != nil && ctx.Err() == nil {
+		return fmt.Errorf("%w (with --fresh the work is done in a copy without the files that git ignores)", err)
 	}
-	return nil
+	return err
+}
+
+// probe tries the check, and notes the files that it leaves behind.
+func (s *solver) probe(ctx context.Context, at workdir) error {
+	if s.check.Command == "" {
+		return nil
+	}
+	if at.copy != nil {
+		s.Progress("trying the check in a copy before any model call")
+	} else {
+		s.Progress("trying the check before any model call")
+	}
+	result, err := s.check.Probe(ctx, at.Dir())
+	if err != nil && !(s.TestFirst && errors.Is(err, check.ErrNoScript)) {
+		return err
+	}
+	s.passedBefore = s.passedBefore || result.Passed
+	return s.noteByProducts(ctx, at)
 }
 
 // climb returns why it stopped, and the fault behind that if there was one.
 func (s *solver) climb(ctx context.Context) (ladder.Stop, error) {
 	var progress ladder.Progress
 	var fault error
-	if s.Architect {
-		if fault = s.writeTerms(ctx); fault != nil {
-			progress.Last = ladder.Stopped
-		}
+	if s.TestFirst {
+		fault = s.writeTest(ctx)
+	}
+	if s.Architect && fault == nil {
+		fault = s.writeTerms(ctx)
+	}
+	if fault != nil {
+		progress.Last = ladder.Stopped
+	} else {
+		s.weighCheck()
 	}
 	worker := s.roster.workers[0]
 	if len(s.roster.workers) > 1 && fault == nil {
@@ -163,8 +188,27 @@ func (s *solver) climb(ctx context.Context) (ladder.Stop, error) {
 	}
 }
 
+// weighCheck starts at the usual level unless the check can be trusted to catch a cheap attempt that failed.
+func (s *solver) weighCheck() {
+	var doubt string
+	switch {
+	case s.passedBefore:
+		doubt = "the check passes already, so it cannot tell whether the task is done"
+	case s.roster.given == nil && s.MissesTooMuch != nil && s.MissesTooMuch(s.check.Command):
+		doubt = "`effort bench` found that this check misses too many failures"
+	default:
+		return
+	}
+	if s.roster.given == nil {
+		s.roster.usual = s.Client.UsualLevel(s.app.Settings().Catalog)
+		doubt += fmt.Sprintf(": starting at your usual level, %s", s.roster.usual)
+	}
+	s.Progress(doubt)
+}
+
 func (s *solver) save(run string, attempt Attempt) {
-	if s.Unrecorded {
+	// Such a pass says nothing about its level.
+	if s.Unrecorded || s.passedBefore || attempt.Result == ladder.Passed && len(s.outcome.TestsChanged) > 0 {
 		return
 	}
 	row := store.Attempt{
@@ -183,15 +227,19 @@ func (s *solver) save(run string, attempt Attempt) {
 func (s *solver) conclude(stop ladder.Stop, fault error) {
 	o := &s.outcome
 	o.Passed, o.Stop, o.Rungs, o.Seconds = stop == ladder.Solved && fault == nil, stop, s.ladder.Rungs, time.Since(s.started).Seconds()
+	o.Check, o.Verified = redact.Text(s.check.Command), o.Passed && !s.passedBefore && len(o.TestsChanged) == 0
+	o.FilesUnknown, o.passedBefore = s.base == nil, s.passedBefore
 	switch {
 	case o.Passed:
+	case errors.Is(fault, errNotApplied):
+		o.Problem = fault.Error()
 	case stop == ladder.OutOfMoney:
 		o.Problem = fmt.Sprintf("stopped at the spending limit of $%g: raise --max-cost to go further", s.MaxCost)
 	case stop == ladder.OutOfTime:
 		o.Problem = fmt.Sprintf("stopped at the time limit of %s: raise --max-time to go further", s.MaxTime)
 	case fault != nil:
 		o.Problem = fault.Error()
-	case s.base != "" && !s.edited:
+	case s.base != nil && !s.edited:
 		o.Problem = "no rung passed, and none changed a file. " + s.Client.EditAdvice()
 	default:
 		o.Problem = "no rung passed: try higher ones with --ladder, or say more in the prompt"

@@ -26,7 +26,8 @@ const (
 )
 
 var (
-	errTimedOut = errors.New("the check timed out")
+	errTimedOut  = errors.New("the check timed out")
+	errNoProgram = errors.New("the check cannot start")
 	// A progress line that is written over ends there, so that a secret behind it still starts a word.
 	lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
@@ -67,6 +68,9 @@ func (c Check) Run(ctx context.Context, dir string) (Result, error) {
 	return result, cmp.Or(err, undo())
 }
 
+// ErrNoScript marks a check that cannot start for want of a file in the project, which an agent could write.
+var ErrNoScript = errors.New("the check cannot start")
+
 // Probe is Run, but a command that cannot start is an error and not a failure.
 func (c Check) Probe(ctx context.Context, dir string) (Result, error) {
 	result, err := c.run(ctx, dir, "-nc")
@@ -77,11 +81,15 @@ func (c Check) Probe(ctx context.Context, dir string) (Result, error) {
 		return result, err
 	}
 	// A pipeline or a list hides its missing program's exit code. With || that is on purpose.
-	hidden := missingProgram.MatchString(result.Output) && !strings.Contains(c.Command, "||")
-	if hidden || result.Code == exitNotFound || result.Code == exitNotExecutable {
-		return result, fmt.Errorf("the check cannot start: %s: correct it, or end it with `|| exit 1` if the agent is to create that program", result.complaint())
+	missing := missingProgram.FindString(result.Output)
+	if hidden := missing != "" && !strings.Contains(c.Command, "||"); !hidden && result.Code != exitNotFound && result.Code != exitNotExecutable {
+		return result, nil
 	}
-	return result, nil
+	kind := ErrNoScript
+	if missing != "" && !strings.Contains(missing, "/") {
+		kind = errNoProgram
+	}
+	return result, fmt.Errorf("%w: %s: correct it, or end it with `|| exit 1` if the agent is to create that program", kind, result.complaint())
 }
 
 func (c Check) run(ctx context.Context, dir, shellFlags string) (Result, error) {

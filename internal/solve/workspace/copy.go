@@ -3,94 +3,192 @@ package workspace
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
+	"maps"
 	"os"
+	"path"
 	"path/filepath"
+	"slices"
+	"strings"
 )
 
-var identity = []string{
-	"GIT_AUTHOR_NAME=effort", "GIT_AUTHOR_EMAIL=effort@localhost", "GIT_COMMITTER_NAME=effort", "GIT_COMMITTER_EMAIL=effort@localhost",
-}
-
-// Copy is a git worktree in a temporary folder.
+// Copy is a tree in a temporary folder that only the user can read.
 type Copy struct {
 	Tree
 	origin Tree
+	// ours are the paths that were made for the copy, and are no part of the work in it.
+	ours []string
+	// from is what it was made from.
+	from *State
 }
 
-// Copy checks a snapshot out in a new worktree, as a commit on top of HEAD and on no branch. Remove it after use.
-// The ignored files are copied too, from the root and from Dir, where they exist.
-func (t Tree) Copy(ctx context.Context, from Snapshot, ignored ...string) (*Copy, error) {
-	args := []string{"commit-tree", "--no-gpg-sign", "-m", "Uncommitted work", string(from)}
-	// A new repository has no HEAD.
-	if head, err := t.git(ctx, nil, "rev-parse", "--verify", "HEAD"); err == nil {
-		args = append(args, "-p", head)
-	}
-	commit, err := t.git(ctx, identity, args...)
+// Copy writes a saved state to a new folder. Each repository in it is a new one that reads the original's history,
+// so what is committed or stashed there stays there. The ignored files are copied too, from the root and from Dir,
+// where they exist. Remove it after use.
+func (t Tree) Copy(ctx context.Context, from *State, ignored ...string) (*Copy, error) {
+	dir, err := makeTemp("effort-solve-")
 	if err != nil {
 		return nil, err
 	}
-	dir, err := os.MkdirTemp("", "effort-solve-")
-	if err != nil {
-		return nil, err
-	}
-	c := &Copy{Tree{dir, t.prefix}, t}
-	if err := c.fill(ctx, commit, ignored); err != nil {
+	c := &Copy{Tree: Tree{root: dir, prefix: t.prefix}, origin: t, from: from}
+	if err := c.fill(ctx, ignored); err != nil {
 		return nil, errors.Join(err, c.Remove())
 	}
 	return c, nil
 }
 
-func (c *Copy) fill(ctx context.Context, commit string, ignored []string) error {
-	if _, err := c.origin.git(ctx, nil, "worktree", "add", "--quiet", "--detach", c.root, commit); err != nil {
+func (c *Copy) fill(ctx context.Context, ignored []string) error {
+	if err := c.from.place(ctx, c.Tree, slices.Sorted(maps.Keys(c.from.files))); err != nil {
 		return err
 	}
-	for _, folder := range []string{"", c.prefix} {
-		for _, file := range ignored {
-			path := filepath.Join(folder, file)
-			if _, err := os.Lstat(filepath.Join(c.root, path)); err == nil {
-				continue
-			}
-			if err := copyFile(filepath.Join(c.origin.root, path), filepath.Join(c.root, path)); err != nil {
+	for _, folder := range c.from.repositories {
+		if original := (Tree{root: c.origin.path(folder)}); exists(original.path(".git")) || folder == "" {
+			c.ours = append(c.ours, path.Join(folder, ".git"))
+			if err := (Tree{root: c.path(folder)}).borrowHistory(ctx, original); err != nil {
 				return err
 			}
 		}
 	}
-	return os.MkdirAll(c.Dir(), 0o700)
+	for _, name := range ignored {
+		for _, name := range []string{name, path.Join(c.prefix, name)} {
+			if err := c.bring(name); err != nil {
+				return err
+			}
+		}
+	}
+	return makeFolders(c.Dir())
 }
 
-// Remove deletes the worktree and git's note of it.
-func (c *Copy) Remove() error {
+// bring copies an ignored file, if the original has it.
+func (c *Copy) bring(name string) error {
+	if exists(c.path(name)) || !exists(c.origin.path(name)) {
+		return nil
+	}
+	c.ours = append(c.ours, name)
+	return write(func() error { return copyFile(c.origin.path(name), c.path(name)) })
+}
+
+// borrowHistory makes a repository with another's objects, references, index and settings.
+func (t Tree) borrowHistory(ctx context.Context, original Tree) error {
+	about, err := original.git(ctx, nil, "rev-parse", "--show-object-format", "--git-common-dir")
+	if err != nil {
+		return err
+	}
+	format, common, _ := strings.Cut(about, "\n")
+	if !filepath.IsAbs(common) {
+		common = original.path(common)
+	}
+	refs, err := original.pipeGit(ctx, nil, "", "for-each-ref", "--format=create %(refname) %(objectname)", "refs/heads", "refs/tags", "refs/remotes")
+	if err != nil {
+		return err
+	}
+	index, err := original.pipeGit(ctx, nil, "", "ls-files", "-z", "--stage")
+	if err != nil {
+		return err
+	}
+	// A new repository has no HEAD.
+	if head, err := original.git(ctx, nil, "rev-parse", "--verify", "HEAD"); err == nil {
+		refs = "option no-deref\nupdate HEAD " + head + "\n" + refs
+	}
+
+	git := func(input string, args ...string) func() error {
+		return func() error {
+			_, err := t.pipeGit(ctx, nil, input, args...)
+			return err
+		}
+	}
+	copied := func(name string) func() error {
+		return func() error { return copyFile(filepath.Join(common, name), t.path(".git/"+name)) }
+	}
+	for _, step := range []func() error{
+		func() error { return makeFolders(t.root) },
+		git("", "-c", "init.defaultBranch=effort-solve", "init", "--quiet", "--template=", "--object-format="+format),
+		func() error {
+			return os.WriteFile(t.path(".git/objects/info/alternates"), []byte(filepath.Join(common, "objects")+"\n"), 0o600)
+		},
+		copied("shallow"), copied("info/exclude"), copied("info/attributes"),
+		git(refs, "update-ref", "--stdin"),
+		git(index, "update-index", "-z", "--index-info"),
+		git("", "config", "include.path", filepath.Join(common, "config")),
+	} {
+		if err := write(step); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// State records the copy as it is now, with what git ignores and with the whole of any new repository.
+func (c *Copy) State(ctx context.Context) (*State, error) {
+	if !exists(c.path(".git")) {
+		return nil, errors.New("the copy's .git is gone")
+	}
+	s, err := c.Tree.State(ctx, c.from)
+	if err != nil {
+		return nil, err
+	}
+	for name, f := range c.from.files {
+		// What could not be read was not copied, so its absence is no change.
+		if f.source == "" && !s.Has(name) {
+			s.files[name] = f
+		}
+	}
+	for _, name := range c.ours {
+		delete(s.files, name)
+	}
+	err = c.walk(ctx, "", func(name string, entry fs.DirEntry) (err error) {
+		// A .git file points into the copy's own repository.
+		if slices.Contains(c.ours, name) || entry.Name() == ".git" && !entry.IsDir() {
+			return skip(entry)
+		}
+		f, listed := s.files[name]
+		if !listed {
+			if f, err = look(c.path(name), file{}); err != nil || !f.isRegular() && !f.isLink() && !isEmptyFolder(c.path(name), entry) {
+				return err
+			}
+			repository, _, inGitFolder := strings.Cut(name, "/.git/")
+			replacesFile := c.from.Has(name) && !c.from.Ignores(name)
+			f.ignored = !replacesFile && (!inGitFolder || !slices.Contains(s.repositories, repository))
+		}
+		if rest, inside := strings.CutPrefix(f.target, c.root+string(filepath.Separator)); inside {
+			f.target = c.origin.path(rest)
+		}
+		s.files[name] = f
+		return nil
+	})
+	return s, err
+}
+
+// Hide moves the copy away until show is called, so that a file which names its folder cannot seem to work.
+func (c *Copy) Hide() (show func()) {
+	hidden := c.root + "-hidden"
+	_ = os.Rename(c.root, hidden) // Windows refuses while a file is open.
+	return func() { _ = os.Rename(hidden, c.root) }
+}
+
+// Remove deletes the copy.
+func (c *Copy) Remove() error { return removeAll(c.root) }
+
+func removeAll(root string) error {
 	// Build tools leave folders that even their owner may not empty.
-	_ = filepath.WalkDir(c.root, func(path string, entry fs.DirEntry, err error) error {
+	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.IsDir() {
 			_ = os.Chmod(path, 0o700) //nolint:gosec // A folder needs its search bit.
 		}
 		return nil
 	})
-	err := os.RemoveAll(c.root)
-	// This fails only for a worktree that git never came to know.
-	_, _ = c.origin.git(context.Background(), nil, "worktree", "remove", "--force", "--force", c.root)
-	return err
+	return os.RemoveAll(root)
 }
 
-// Apply makes the change between two snapshots to the files as they are now, wholly or not at all, and cannot be
-// interrupted. If it clashes with what the user has done since, the error names a patch that holds it.
-func (t Tree) Apply(from, to Snapshot) error {
-	if from == to {
-		return nil
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+func isEmptyFolder(path string, entry fs.DirEntry) bool {
+	if !entry.IsDir() {
+		return false
 	}
-	ctx := context.Background()
-	patch, err := t.gitPath(ctx, fmt.Sprintf("effort-solve-%.12s.patch", to))
-	if err != nil {
-		return err
-	}
-	if _, err := t.git(ctx, nil, "diff-tree", "--patch", "--binary", "--output="+patch, string(from), string(to)); err != nil {
-		return err
-	}
-	if _, err := t.git(ctx, nil, "apply", "--whitespace=nowarn", patch); err != nil {
-		return fmt.Errorf("the passing change clashes with your files, which are untouched (%w): merge it with `git apply --reject %s`", err, patch)
-	}
-	return os.Remove(patch)
+	inside, err := os.ReadDir(path)
+	return err == nil && len(inside) == 0
 }

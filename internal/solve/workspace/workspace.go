@@ -1,5 +1,5 @@
-// Package workspace takes snapshots of a git working tree, and lets work be done on a copy and brought back.
-// It never touches the user's index, branches or stash.
+// Package workspace records the state of a project's files, and lets work be done on a copy and brought back.
+// Git only says which files count. Their bytes never pass through it, and nothing is written to the user's repository.
 package workspace
 
 import (
@@ -7,95 +7,70 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"effort/internal/support/proctree"
 )
 
-// Tree is a git working tree, seen from a folder in it.
+// Tree is a project's files, seen from a folder in it. Paths in it are from its root, with slashes.
 type Tree struct {
 	root, prefix string
 }
 
-// Snapshot names the content of every file that git does not ignore, committed or not.
-type Snapshot string
-
-// Open finds the working tree that holds dir.
+// Open finds the git working tree that holds dir. Where there is none it says why, and returns the folder by itself,
+// which serves for all but Copy.
 func Open(ctx context.Context, dir string) (Tree, error) {
-	found, err := Tree{root: dir}.git(ctx, nil, "rev-parse", "--show-toplevel", "--show-prefix")
+	alone := Tree{root: dir}
+	found, err := alone.git(ctx, nil, "rev-parse", "--show-toplevel", "--show-prefix")
+	if err != nil {
+		return alone, err
+	}
 	root, prefix, _ := strings.Cut(found, "\n")
-	return Tree{root, prefix}, err
+	if prefix != "" {
+		if _, err := alone.git(ctx, nil, "check-ignore", "--quiet", "."); err == nil {
+			return alone, errors.New("git ignores this folder")
+		}
+	}
+	return Tree{root: filepath.FromSlash(root), prefix: prefix}, nil
 }
 
 // Dir returns the folder that the tree is seen from.
-func (t Tree) Dir() string { return filepath.Join(t.root, t.prefix) }
+func (t Tree) Dir() string { return t.path(t.prefix) }
 
-// Snapshot records the tree as it is now.
-func (t Tree) Snapshot(ctx context.Context) (Snapshot, error) {
-	scratch, err := os.MkdirTemp("", "effort-index-")
-	if err != nil {
-		return "", err
-	}
-	defer os.RemoveAll(scratch)
-	// The real index knows the files that are tracked though ignored, and saves reading those that did not change.
-	index, err := t.gitPath(ctx, "index")
-	if err != nil {
-		return "", err
-	}
-	copied := filepath.Join(scratch, "index")
-	if err := copyFile(index, copied); err != nil {
-		return "", err
-	}
-	env := []string{"GIT_INDEX_FILE=" + copied}
-	if _, err := t.git(ctx, env, "add", "--all"); err != nil {
-		return "", err
-	}
-	id, err := t.git(ctx, env, "write-tree")
-	return Snapshot(id), err
-}
+// Root returns the folder that paths start from.
+func (t Tree) Root() string { return t.root }
 
-// Diff returns the change between two snapshots, for reading.
-func (t Tree) Diff(ctx context.Context, from, to Snapshot) (string, error) {
-	return t.git(ctx, nil, "diff-tree", "--patch", string(from), string(to))
-}
+func (t Tree) path(name string) string { return filepath.Join(t.root, filepath.FromSlash(name)) }
 
-func (t Tree) gitPath(ctx context.Context, name string) (string, error) {
-	path, err := t.git(ctx, nil, "rev-parse", "--git-path", name)
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(t.root, path)
-	}
-	return path, err
-}
+// repositoryVariables would point git at another repository than the one it is run in. A git hook sets them.
+var repositoryVariables = []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"}
 
 // git runs none of the repository's hooks, and returns the output without its last line end.
 func (t Tree) git(ctx context.Context, env []string, args ...string) (string, error) {
+	output, err := t.pipeGit(ctx, env, "", args...)
+	return strings.TrimSuffix(output, "\n"), err
+}
+
+// pipeGit is git with input, and with the output as it is.
+func (t Tree) pipeGit(ctx context.Context, env []string, input string, args ...string) (string, error) {
 	var stdout bytes.Buffer
 	var stderr proctree.Output
-	cmd := exec.Command("git", append([]string{"-c", "core.hooksPath=" + os.DevNull}, args...)...)
-	cmd.Dir, cmd.Stdout, cmd.Stderr = t.root, &stdout, &stderr
-	cmd.Env = append(cmd.Environ(), env...)
+	cmd := exec.Command("git", append([]string{"-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsmonitor="}, args...)...)
+	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = t.root, strings.NewReader(input), &stdout, &stderr
+	cmd.Env = append(slices.DeleteFunc(cmd.Environ(), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.Contains(repositoryVariables, name)
+	}), env...)
 	code, err := proctree.Run(ctx, cmd)
 	if err == nil && code != 0 {
 		err = fmt.Errorf("git %s: %s", args[0], strings.Join(strings.Fields(stderr.String()), " "))
 	}
-	return strings.TrimSuffix(stdout.String(), "\n"), err
+	return stdout.String(), err
 }
 
-// copyFile copies a file if it exists. It keeps the time, by which git tells which index entries it can trust.
-func copyFile(from, to string) error {
-	info, err := os.Stat(from)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	content, err := os.ReadFile(from)
-	if err != nil {
-		return err
-	}
-	return errors.Join(os.MkdirAll(filepath.Dir(to), 0o700), os.WriteFile(to, content, 0o600), os.Chtimes(to, info.ModTime(), info.ModTime()))
-}
+// write makes one change to the disk. Tests replace it, to have each fail in turn.
+var write = func(change func() error) error { return change() }

@@ -1,0 +1,144 @@
+package workspace
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"iter"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// maxLoose bounds the files of a folder outside git, where nothing says which of them matter.
+const maxLoose = 50_000
+
+// neverLoose are the folders that are left out there.
+var neverLoose = []string{".git", ".hg", ".svn", ".jj", ".venv", "node_modules", "__pycache__"}
+
+// listing names the files that count. Some may be gone.
+type listing struct {
+	// tracked has every file, and is true for those in an index.
+	tracked map[string]bool
+	// repositories are the root, as "", then the submodules and nested repositories, outermost first.
+	repositories []string
+}
+
+func (t Tree) list(ctx context.Context) (listing, error) {
+	l := listing{tracked: map[string]bool{}}
+	add := l.addRepository
+	if !exists(t.path(".git")) {
+		add = l.addLoose
+	}
+	err := add(ctx, t, "")
+	return l, err
+}
+
+func (l *listing) addRepository(ctx context.Context, t Tree, folder string) error {
+	repository := Tree{root: t.path(folder)}
+	// Under a broken .git, git would answer for the repository above.
+	env := []string{"GIT_CEILING_DIRECTORIES=" + filepath.Dir(repository.root)}
+	staged, err := repository.pipeGit(ctx, env, "", "ls-files", "-z", "--stage")
+	if err != nil {
+		return err
+	}
+	others, err := repository.pipeGit(ctx, env, "", "ls-files", "-z", "--others", "--exclude-standard")
+	if err != nil {
+		return err
+	}
+	l.repositories = append(l.repositories, folder)
+	var nested []string
+	for entry := range entries(staged) {
+		if about, name, _ := strings.Cut(entry, "\t"); strings.HasPrefix(about, "160000") {
+			nested = append(nested, path.Join(folder, name))
+		} else {
+			l.tracked[path.Join(folder, name)] = true
+		}
+	}
+	for name := range entries(others) {
+		if strings.HasSuffix(name, "/") {
+			nested = append(nested, path.Join(folder, name))
+		} else {
+			l.tracked[path.Join(folder, name)] = false
+		}
+	}
+	// A submodule in conflict is listed once for each side.
+	for _, inner := range slices.Compact(nested) {
+		if info, err := os.Lstat(t.path(inner)); err != nil || !info.IsDir() {
+			l.tracked[inner] = false
+		} else if l.addRepository(ctx, t, inner) != nil {
+			if err := l.addLoose(ctx, t, inner); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (l *listing) addLoose(ctx context.Context, t Tree, folder string) error {
+	limit := len(l.tracked) + maxLoose
+	return t.walk(ctx, folder, func(name string, entry fs.DirEntry) error {
+		if slices.Contains(neverLoose, entry.Name()) {
+			return skip(entry)
+		}
+		if !entry.IsDir() {
+			l.tracked[name] = false
+		}
+		if len(l.tracked) > limit {
+			return fmt.Errorf("%s holds over %d files outside git", t.path(folder), maxLoose)
+		}
+		return nil
+	})
+}
+
+// walk visits what lies under a folder, but for what it may not read.
+func (t Tree) walk(ctx context.Context, folder string, visit func(name string, entry fs.DirEntry) error) error {
+	// The separator lets the start be a symbolic link.
+	start := t.path(folder) + string(filepath.Separator)
+	return filepath.WalkDir(start, func(at string, entry fs.DirEntry, err error) error {
+		if err != nil || at == start || ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		name, err := filepath.Rel(t.root, at)
+		if err != nil {
+			return err
+		}
+		return visit(filepath.ToSlash(name), entry)
+	})
+}
+
+func skip(entry fs.DirEntry) error {
+	if entry.IsDir() {
+		return fs.SkipDir
+	}
+	return nil
+}
+
+// entries splits what git prints with -z.
+func entries(output string) iter.Seq[string] {
+	return strings.FieldsFuncSeq(output, func(r rune) bool { return r == 0 })
+}
+
+// HasIgnored reports whether git ignores a file here, which a copy would lack.
+func (t Tree) HasIgnored(ctx context.Context) bool {
+	ignored, _ := t.git(ctx, nil, "ls-files", "--others", "--ignored", "--exclude-standard", "--directory")
+	return ignored != ""
+}
+
+// realFolders remembers which folders are reached through no symbolic link.
+type realFolders map[string]bool
+
+func (known realFolders) has(t Tree, folder string) bool {
+	if folder == "." {
+		return true
+	}
+	is, seen := known[folder]
+	if !seen {
+		info, err := os.Lstat(t.path(folder))
+		is = err == nil && info.IsDir() && known.has(t, path.Dir(folder))
+		known[folder] = is
+	}
+	return is
+}
