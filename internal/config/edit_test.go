@@ -11,12 +11,12 @@ import (
 func TestSetKeepsCommentsAndLayout(t *testing.T) {
 	for before, want := range map[string]string{
 		"":        "mode = \"enforce\"\n",
-		"# notes": "# notes\nmode = \"enforce\"\n",
+		"# notes": "# notes\nmode = \"enforce\"",
 		"# why\n  Mode  =  'off'  # for now\ngoal = 'save'\n":   "# why\n  Mode  =  \"enforce\"  # for now\ngoal = 'save'\n",
 		"\"mode\" = '''\noff'''\n":                              "\"mode\" = \"enforce\"\n",
 		"mode = 'enfroce'":                                      "mode = \"enforce\"",
 		"# mode = 'off'\r\ngoal = 'save' # cheap\r\n\r\n":       "# mode = 'off'\r\ngoal = 'save' # cheap\r\nmode = \"enforce\"\r\n\r\n",
-		"upstream = [\n 'openai=http://a',\n]":                  "upstream = [\n 'openai=http://a',\n]\nmode = \"enforce\"\n",
+		"upstream = [\n 'openai=http://a',\n]":                  "upstream = [\n 'openai=http://a',\n]\nmode = \"enforce\"",
 		"# top\n\n# gateway\n[upstream]\nopenai = 'http://a'\n": "# top\n\nmode = \"enforce\"\n# gateway\n[upstream]\nopenai = 'http://a'\n",
 	} {
 		path := withFile(t, before).Paths.Config

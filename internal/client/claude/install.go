@@ -10,6 +10,7 @@ import (
 
 	"effort/adapters"
 	"effort/internal/client/install"
+	"effort/internal/support/atomicfile"
 )
 
 // programFile tells the mod which program to start, and marks the folder as ours.
@@ -25,19 +26,15 @@ func addPlugin(done *install.Result, program string) error {
 	if _, err := isOurs(plugin); err != nil {
 		return err
 	}
-	err := os.RemoveAll(plugin)
-	if err == nil {
-		err = os.MkdirAll(plugin, 0o700)
-	}
-	if err == nil {
-		// The mark comes first, so that a copy that was cut short can be replaced.
-		err = os.WriteFile(filepath.Join(plugin, programFile), []byte(program), 0o600)
-	}
-	if err == nil {
-		err = os.CopyFS(plugin, adapters.Claude())
-	}
+	err := atomicfile.ReplaceFolder(plugin, func(dir string) error {
+		if err := atomicfile.Write(filepath.Join(dir, programFile), []byte(program)); err != nil {
+			return err
+		}
+		return os.CopyFS(dir, adapters.Claude())
+	})
 	if err != nil {
-		return fmt.Errorf("%w: make %s writable, or use `effort run claude`", err, filepath.Dir(plugin))
+		install.RemoveIfEmpty(filepath.Dir(plugin))
+		return fmt.Errorf("%w: make room on the disk, make %s writable, or use `effort run claude`", err, filepath.Dir(plugin))
 	}
 	done.Paths = append(done.Paths, plugin)
 	done.Say("Installed the plugin in %s. Claude Code is routed from its next start, in a terminal or an editor;", plugin)
@@ -49,7 +46,7 @@ func removePlugin(done *install.Result) error {
 	plugin := pluginDir()
 	if ours, _ := isOurs(plugin); !ours {
 		done.Say("Nothing to remove.")
-	} else if err := os.RemoveAll(plugin); err != nil {
+	} else if err := atomicfile.ReplaceFolder(plugin, nil); err != nil {
 		return fmt.Errorf("%w: remove %s by hand", err, plugin)
 	} else {
 		install.RemoveIfEmpty(filepath.Dir(plugin))

@@ -3,11 +3,11 @@ package codex
 import (
 	"errors"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"runtime"
 
 	"effort/internal/client/install"
+	"effort/internal/support/atomicfile"
 	"effort/internal/support/shellword"
 )
 
@@ -85,7 +85,7 @@ func removeLaunchers(done *install.Result) error {
 			if !isLauncher(path) {
 				continue
 			}
-			switch failure := os.Remove(path); {
+			switch failure := atomicfile.Remove(path); {
 			case failure == nil && name == launcherName:
 				done.Paths = append(done.Paths, path)
 				done.Leave("Removed %s. If you pointed %s or another editor at it yourself, undo that.", path, appVariable)

@@ -20,10 +20,10 @@ func TestEditorSettingsAreRestoredByteForByte(t *testing.T) {
 		must(t, os.Symlink(path, link))
 		must(t, pointExtension(link, launcher))
 		must(t, pointExtension(link, launcher))
-		s, err := readEditorSettings(path)
+		_, s, err := readEditorSettings(path)
 		must(t, err)
-		if s.get(extensionSetting) == nil || s.get(unsynced) == nil {
-			t.Errorf("%q became %s", before, s.document)
+		if s.Value(extensionKey) == nil || s.Value(unsynced) == nil {
+			t.Errorf("%q became %s", before, s.Bytes())
 		}
 		removed, err := restoreExtension(link)
 		if after, _ := os.ReadFile(path); err != nil || removed != launcher || string(after) != before {

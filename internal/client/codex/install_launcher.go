@@ -47,12 +47,9 @@ func writeLauncher(path, program, copies string) error {
 	if err != nil {
 		lastResort = "codex"
 	}
-	err = atomicfile.Write(path, fmt.Appendf(nil, launcherScript, shellword.Quote(program), copies, shellword.Quote(lastResort)))
-	if err == nil {
-		err = os.Chmod(path, 0o700)
-	}
+	err = atomicfile.WriteProgram(path, fmt.Appendf(nil, launcherScript, shellword.Quote(program), copies, shellword.Quote(lastResort)))
 	if err != nil {
-		return fmt.Errorf("write Codex's launcher: %w: make that folder writable", err)
+		return fmt.Errorf("%w: make room on that disk, or make the folder writable", err)
 	}
 	return nil
 }

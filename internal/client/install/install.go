@@ -82,10 +82,22 @@ func (done *Result) addFunction(shellPath, program string) error {
 		return err
 	}
 	path := shell.StartupFile(home)
+	switch own := shell.ownMeaning(home, done.Client); {
+	case own.isFunction:
+		done.Leave("The terminal is not routed: you have a %s function of your own, at %s, and effort's would replace it. "+
+			"To route it, have it call `effort run %[1]s`.", done.Client, own.place)
+		_, err := RemoveFunction(path, done.Client)
+		return err
+	case own.place != "":
+		defer done.Leave("Your alias at %s comes first, and goes past the function. To route it, have it call `effort run %s`.", own.place, done.Client)
+	}
+	if err := AddFunction(shell, path, done.Client, program); err != nil {
+		return err
+	}
 	done.Paths = append(done.Paths, path)
 	done.Say("Added a %s function to %s. In new terminals, `%[1]s` goes through `effort run`.", done.Client, path)
 	done.Say("`command %[1]s` starts it bare, and `effort uninstall %[1]s` removes the function.", done.Client)
-	return AddFunction(shell, path, done.Client, program)
+	return nil
 }
 
 // Uninstall undoes Install.

@@ -31,7 +31,7 @@ func manifestOf(root string) string { return filepath.Join(root, ".claude-plugin
 
 func (w Where) pluginDirs(enabled map[string]any) (skillDirs []skillDir, leftOut []LeftOut) {
 	list := filepath.Join(w.ConfigDir, "plugins", "installed_plugins.json")
-	plugins, err := installedPlugins(list, enabled)
+	plugins, err := w.installedPlugins(list, enabled)
 	if err != nil {
 		leftOut = append(leftOut, LeftOut{filepath.Base(list), Plugin, list, fmt.Sprintf("plugins named here are not seen: %v", err)})
 	}
@@ -49,10 +49,23 @@ func (w Where) pluginDirs(enabled map[string]any) (skillDirs []skillDir, leftOut
 	return skillDirs, leftOut
 }
 
+// installedCopy is a plugin as it was installed for the user or for one project.
+type installedCopy struct{ InstallPath, Scope, ProjectPath string }
+
+// applies reports whether the client would load the copy in the working directory.
+func (w Where) applies(c installedCopy) bool {
+	if c.Scope != "project" && c.Scope != "local" {
+		return true
+	}
+	levels, _ := w.levels()
+	project, err := filepath.EvalSymlinks(c.ProjectPath)
+	return err == nil && (slices.Contains(levels, project) || project == w.Dir)
+}
+
 // installedPlugins follows the client's list. The plugin cache is not walked, since it keeps old copies.
-func installedPlugins(list string, enabled map[string]any) (plugins []plugin, err error) {
+func (w Where) installedPlugins(list string, enabled map[string]any) (plugins []plugin, err error) {
 	var installed struct {
-		Plugins map[string][]struct{ InstallPath string }
+		Plugins map[string][]installedCopy
 	}
 	if err := readJSON(list, &installed); err != nil {
 		return nil, err
@@ -64,7 +77,8 @@ func installedPlugins(list string, enabled map[string]any) (plugins []plugin, er
 	for _, id := range slices.Sorted(maps.Keys(installed.Plugins)) {
 		name, market, _ := strings.Cut(id, "@")
 		copies := installed.Plugins[id]
-		if len(copies) == 0 || copies[0].InstallPath == "" {
+		here := slices.IndexFunc(copies, w.applies)
+		if here < 0 || copies[here].InstallPath == "" {
 			continue
 		}
 		if _, read := entries[market]; !read && known[market].InstallLocation != "" {
@@ -72,7 +86,7 @@ func installedPlugins(list string, enabled map[string]any) (plugins []plugin, er
 			_ = readJSON(filepath.Join(known[market].InstallLocation, ".claude-plugin", "marketplace.json"), &file)
 			entries[market] = file.Plugins
 		}
-		p := plugin{name: name, root: copies[0].InstallPath, enabled: enabled[id] == true}
+		p := plugin{name: name, root: copies[here].InstallPath, enabled: enabled[id] == true}
 		if i := slices.IndexFunc(entries[market], func(m manifest) bool { return m.Name == name }); i >= 0 {
 			p.entry = entries[market][i]
 		}
