@@ -35,8 +35,9 @@ type App struct {
 	// reloaded is the time of the last request for a reload that was seen.
 	reloaded atomic.Int64
 	// looked is when the stamp was last read.
-	looked  atomic.Pointer[time.Time]
-	notices notices
+	looked   atomic.Pointer[time.Time]
+	notices  notices
+	projects projects
 }
 
 // loaded is a config with what was built from it, so that a reload replaces both at once.
@@ -68,7 +69,7 @@ func openWith(cfg *config.Config, log *slog.Logger, options store.Options) *App 
 	a.current.Store(&loaded{cfg, Settings(cfg)})
 	options.KeepDays, options.Log = config.KeepDays.Get(cfg), log
 	a.Store = OpenStore(cfg, options)
-	a.Router = &router.Router{Settings: a.Settings, Store: a.Store, Log: log, Notify: a.notify}
+	a.Router = &router.Router{Settings: a.Settings, PolicyIn: a.policyIn, Store: a.Store, Log: log, Notify: a.notify}
 	a.Router.LevelAdvice = func(client string) (title, fix string) {
 		habits := a.Clients.Named(client)
 		return habits.Title, habits.LevelFix

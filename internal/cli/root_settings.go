@@ -64,9 +64,15 @@ func loadConfig(cmd *cobra.Command, line ...string) (*config.Config, error) {
 	return cfg, nil
 }
 
+// spanProjects names the commands that work for every project at once, so the one that they start in has no say.
+var spanProjects = []string{"serve", "audit", "setup", "install", "ui"}
+
 func configInput(cmd *cobra.Command) (config.Input, error) {
 	paths, err := config.FindPaths()
 	in := config.Input{Paths: paths, Environ: os.Environ(), Flags: map[string][]string{}}
+	if !slices.Contains(spanProjects, cmd.Name()) {
+		in.Dir, _ = os.Getwd() // Without one there is no project.
+	}
 	cmd.Flags().Visit(func(flag *pflag.Flag) {
 		if setting, is := flag.Value.(*settingFlag); is {
 			in.Flags[setting.Key] = setting.given

@@ -1,4 +1,4 @@
-// Package config reads the settings from the user's file, the environment and flags.
+// Package config reads the settings from the user's file, the project's, the environment and flags.
 // Each is declared once, in settings.go.
 package config
 
@@ -19,6 +19,8 @@ type Config struct {
 	Warnings []string
 
 	input   Input
+	file    document
+	project project
 	catalog *catalog.Catalog
 	tables  policy.Tables
 	given   map[string][]Value
@@ -29,6 +31,8 @@ type Config struct {
 // Input is where the settings are read from.
 type Input struct {
 	Paths Paths
+	// Dir is the folder whose project sets policy. It is empty for none.
+	Dir string
 	// Environ is in the form of os.Environ.
 	Environ []string
 	// Client holds the variables in a client's settings, weakest first. Of a project's, only policy counts.
@@ -45,10 +49,10 @@ func Load(in Input) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	return loadSkippingClientMistakes(in, file)
+	return loadSkippingOthersMistakes(in, file, readProject(in.Dir))
 }
 
-// Reload reads the file again, under the same flags and variables.
+// Reload reads the files again, under the same flags and variables.
 func (c *Config) Reload() (*Config, error) { return Load(c.input) }
 
 // Origin returns the strongest source that gave the setting a value.
@@ -59,11 +63,11 @@ func (c *Config) Variable(name string) string { return lookup(c.input.Environ, n
 
 // IsUsers reports whether an origin is out of a repository's reach: a default, a flag or the user's own file.
 func (c *Config) IsUsers(origin Origin) bool {
-	return origin.Source != FromVariable && (origin.Source != FromFile || !c.Paths.InProject)
+	return origin.Source != FromVariable && (origin.Source != FromFile || !c.Paths.InProject) && !c.project.gave(origin)
 }
 
-func load(in Input, file document) (*Config, error) {
-	c := &Config{Paths: in.Paths, input: in, given: map[string][]Value{}, values: map[string]any{}, origins: map[string]Origin{}}
+func load(in Input, file document, p project) (*Config, error) {
+	c := &Config{Paths: in.Paths, input: in, file: file, project: p, given: map[string][]Value{}, values: map[string]any{}, origins: map[string]Origin{}}
 	if err := c.gather(file); err != nil {
 		return nil, err
 	}
@@ -85,6 +89,7 @@ func load(in Input, file document) (*Config, error) {
 	c.warnOfIgnoredServiceURL()
 	c.warnOfMistypedVariables()
 	c.warnOfProjectVariables()
+	c.Warnings = append(c.Warnings, p.warnings...)
 	return c, nil
 }
 
@@ -102,6 +107,9 @@ func (c *Config) gather(file document) error {
 	}
 	if err := file.root.ReadFields(fields); err != nil {
 		return err
+	}
+	for _, entry := range c.project.entries {
+		given[normalKey(entry.Name)] = append(given[normalKey(entry.Name)], entry)
 	}
 	for key, def := range definitions {
 		if text, origin := c.variableFor(def.Info); text != "" && def.hasVariable() {

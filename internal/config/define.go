@@ -31,7 +31,7 @@ const (
 	UserOnly Scope = iota + 1
 	// Personal also counts from a client's settings that are no project's. It names no host, command, key or file.
 	Personal
-	// Project counts from a project's settings too. It is for policy, which says what level suits the project's work,
+	// Project counts from a project's file and its client settings too. It is for policy, which says what level suits the project's work,
 	// and never for whether to route or what a change may cost.
 	Project
 )
@@ -45,12 +45,12 @@ func (i Info) Variable() string { return variablePrefix + strings.ToUpper(i.Key)
 // FileOnly reports whether the setting is a table, which has no flag.
 func (i Info) FileOnly() bool { return i.Arg == "" }
 
-// hasVariable includes the tables of policy, since a variable is a project's only way to add to them.
+// hasVariable includes the tables of policy, so that a client's settings can add to them.
 func (i Info) hasVariable() bool { return !i.FileOnly() || i.Scope == Project }
 
 const variablePrefix = "EFFORT_"
 
-// Reader turns what one source gave into a setting's value. It is called for the default, the file, the
+// Reader turns what one source gave into a setting's value. It is called for the default, each file, the
 // variable and each flag, in that order. So far is the result of the call before, for a table to add to.
 type Reader[T any] func(v Value, soFar T) (T, error)
 

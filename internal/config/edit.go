@@ -28,7 +28,7 @@ func Set(path, key, value string) error {
 	if err != nil {
 		return err
 	}
-	if _, err := load(Input{}, changed); err != nil {
+	if _, err := load(Input{}, changed, project{}); err != nil {
 		return err
 	}
 	if err := file.Write(); err != nil {

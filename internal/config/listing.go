@@ -45,7 +45,7 @@ func (c *Config) List() (rows []Listed) {
 		case info.Key == Upstream.Key:
 			entries = c.listUpstreams()
 		case info.FileOnly() && !info.isSecret() && c.origins[info.Key].Source == FromFile:
-			entries = flatten(c.given[info.Key][len(c.given[info.Key])-1])
+			entries = c.listTable(info.Key)
 		}
 		if len(entries) == 0 {
 			entries = []Listed{{info.Key, show(info, c.values[info.Key]), c.origins[info.Key]}}
@@ -65,6 +65,19 @@ func (c *Config) listUpstreams() []Listed {
 		}
 	}
 	return slices.SortedFunc(maps.Values(byProvider), func(a, b Listed) int { return strings.Compare(a.Key, b.Key) })
+}
+
+// listTable lays the project's entries over the user's.
+func (c *Config) listTable(key string) (rows []Listed) {
+	for _, v := range c.given[key] {
+		added := flatten(v)
+		replaced := map[string]bool{}
+		for _, row := range added {
+			replaced[row.Key] = true
+		}
+		rows = append(slices.DeleteFunc(rows, func(row Listed) bool { return replaced[row.Key] }), added...)
+	}
+	return rows
 }
 
 func flatten(v Value) (rows []Listed) {

@@ -24,8 +24,8 @@ func floorBelowCeiling(c *Config) error {
 	if ceiling == level.Unset || floor <= ceiling {
 		return nil
 	}
-	// The end that a client's settings gave is the one to leave out.
-	if c.input.clientIndex(c.Origin(Ceiling.Key)) > c.input.clientIndex(c.Origin(Floor.Key)) {
+	// The end that a project or a client's settings gave is the one to leave out.
+	if c.yields(c.Origin(Ceiling.Key)) > c.yields(c.Origin(Floor.Key)) {
 		return &Error{Origin: c.Origin(Ceiling.Key), Err: fmt.Errorf(
 			"the ceiling, %s, is below the floor, %s (from %s): raise the ceiling or lower the floor", ceiling, floor, c.Origin(Floor.Key))}
 	}

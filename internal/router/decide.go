@@ -76,7 +76,7 @@ func (r *Router) open(ctx context.Context, st step.Step, rec record.Record) (*re
 	if err != nil {
 		return nil, err
 	}
-	req.settings, req.record = r.Settings(), rec
+	req.settings, req.record = r.SettingsFor(st.Conversation, st.Dir), rec
 	req.facts.Settings = req.settings.Policy
 	r.setStep(ctx, req, st)
 	return req, nil

@@ -43,6 +43,9 @@ type Catalog interface {
 type Router struct {
 	// Settings is called for each request, so that a reload takes effect at once.
 	Settings func() Settings
+	// PolicyIn returns the policy with that of a folder's project over it. An empty dir stands for the conversation's last.
+	// It may be nil.
+	PolicyIn func(conversation, dir string) policy.Settings
 	Store    Store
 	// Now is the clock. Nil means the real one.
 	Now func() time.Time
@@ -108,6 +111,15 @@ func (r *Router) Decide(ctx context.Context, st step.Step) (decision Decision) {
 	decision.Record.Timings.Decide = milliseconds(time.Since(started))
 	r.Store.SaveRecord(ctx, r.late.amend(decision.Record))
 	return decision
+}
+
+// SettingsFor returns the settings for a conversation, in the project of dir or else in that of its last step.
+func (r *Router) SettingsFor(conversation, dir string) Settings {
+	settings := r.Settings()
+	if r.PolicyIn != nil && !r.Remote {
+		settings.Policy = r.PolicyIn(conversation, dir)
+	}
+	return settings
 }
 
 // unchanged is the decision for a step that the router could not judge.

@@ -25,7 +25,7 @@ type Call struct {
 
 // Route sets or clears a loop's route for its turn, and tells the model what will really run.
 func (r *Runner) Route(ctx context.Context, call Call) Reply {
-	route, err := call.route(r.Router.Settings().Policy.Tables)
+	route, err := call.route(r.Router.SettingsFor(call.Conversation, "").Policy.Tables)
 	if err != nil {
 		return failure(err)
 	}

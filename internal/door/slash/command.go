@@ -116,7 +116,7 @@ func (r *Runner) verbs(ctx context.Context, req Request) map[string]func() (stri
 		return change("", func(c *policy.Controls) { c.SetMode(mode) })
 	}
 	return map[string]func() (string, error){
-		"help":    func() (string, error) { return r.help(r.Router.Settings().Policy.Tables), nil }, //nolint:unparam // The map fixes the signature.
+		"help":    func() (string, error) { return r.help(r.Router.SettingsFor(req.Conversation, "").Policy.Tables), nil }, //nolint:unparam // The map fixes the signature.
 		"show":    func() (string, error) { return r.show(ctx, req) },
 		"status":  func() (string, error) { return r.status(ctx, req) },
 		"why":     func() (string, error) { return r.why(ctx, req) },
@@ -155,7 +155,7 @@ func (r *Runner) setMinimum(ctx context.Context, req Request, minimum level.Leve
 }
 
 func (r *Runner) setSticky(ctx context.Context, req Request, words []string) (string, error) {
-	settings := r.Router.Settings()
+	settings := r.Router.SettingsFor(req.Conversation, "")
 	o, err := r.Router.Outlook(ctx, step.Step{Conversation: req.Conversation, Kind: step.Prompt})
 	if err != nil {
 		return "", err
@@ -163,7 +163,7 @@ func (r *Runner) setSticky(ctx context.Context, req Request, words []string) (st
 	if o.Known && req.Provider == "" {
 		req.Provider = settings.Catalog.Lookup(o.Model, time.Now()).Provider
 	}
-	route, err := r.parseRoute(words, req.Provider)
+	route, err := r.parseRoute(words, req.Provider, settings.Policy.Tables)
 	if err != nil {
 		return "", err
 	}

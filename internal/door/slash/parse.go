@@ -40,8 +40,8 @@ func phase(tables policy.Tables, name, by string) (policy.Route, error) {
 }
 
 // parseRoute reads a phase, a level and a model, in any order. A level or a model replaces the phase's own.
-func (r *Runner) parseRoute(words []string, provider string) (route policy.Route, err error) {
-	tables, models := r.Router.Settings().Policy.Tables, r.Config().Catalog()
+func (r *Runner) parseRoute(words []string, provider string, tables policy.Tables) (route policy.Route, err error) {
+	models := r.Config().Catalog()
 	var named policy.Route
 	seen := map[string]string{}
 	for _, word := range words {

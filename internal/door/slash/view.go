@@ -35,7 +35,7 @@ func (r *Runner) View(ctx context.Context, conversation string, turn Turn) (View
 	if err != nil {
 		return View{}, err
 	}
-	cfg, settings, enforced := r.Config(), r.Router.Settings(), f.next.Mode == policy.Enforce
+	cfg, settings, enforced := r.Config(), r.Router.SettingsFor(conversation, ""), f.next.Mode == policy.Enforce
 	view := View{
 		RoutedAgents: settings.Policy.RoutedAgents(),
 		ModelSwitch:  settings.ModelSwitch,
