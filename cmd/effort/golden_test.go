@@ -102,6 +102,9 @@ var (
 func steady(name, key string, value any) any {
 	switch v := value.(type) {
 	case object:
+		if key == "time_ratio" {
+			v["value"] = 1.0
+		}
 		for key, field := range v {
 			v[key] = steady(name, key, field)
 		}

@@ -9,6 +9,7 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -16,6 +17,8 @@ import (
 	"time"
 
 	"github.com/tidwall/gjson"
+
+	"effort/internal/testkit/gittest"
 )
 
 const (
@@ -111,6 +114,10 @@ func (w *world) inspect(out outputs) {
 		} else {
 			out[c[0]] = w.run(append(args, "--json")...)
 		}
+	}
+
+	if strings.Contains(commands, "  bench ") {
+		w.useBench(out)
 	}
 
 	var seen strings.Builder
@@ -240,4 +247,24 @@ func metricNames(page string) string {
 	}
 	slices.Sort(lines)
 	return strings.Join(slices.Compact(lines), "")
+}
+
+// useBench has a commit made again at two settings.
+func (w *world) useBench(out outputs) {
+	gittest.Commit(w.t, w.path("benched"), "Start", "README", "A project")
+	gittest.Commit(w.t, w.path("benched"), "Add the fix", "fixed", "1", "tests/fixed.sh", "test -f fixed")
+	check(os.Symlink(must(exec.LookPath("git")), w.path("bin/git")))
+	defer os.Remove(w.path("bin/git"))
+	defer os.Remove(w.write("bin/claude", fakeClaude))
+	bench := func(args ...string) string {
+		cmd := w.command(append([]string{"bench", args[0], "--json", "--dir", w.path("bench")}, args[1:]...)...)
+		cmd.Dir = w.path("benched")
+		return string(must(cmd.Output()))
+	}
+	const test = "--check=sh tests/fixed.sh"
+	out["bench tasks"] = bench("tasks", test)
+	for _, setting := range []string{"high", "low,high"} {
+		out["bench run"] = bench("run", test, "--max-cost=5", "--yes", "--compare", setting, "--upstream", "anthropic="+w.provider.URL, "claude")
+	}
+	out["bench report"] = bench("report")
 }

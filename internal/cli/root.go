@@ -41,7 +41,7 @@ func addCommands(root *cobra.Command) {
 	group("Steer it", newModeCommand(), newRouteCommand(), newWrongCommand(), newConfigCommand(), newModelsCommand(),
 		newInstallCommand(), newUninstallCommand())
 	group("See what it did", newStatusCommand(), newLogCommand(), newWatchCommand(), newReportCommand(), newUICommand())
-	group("Go further", newSolveCommand(), newServeCommand(), newTokenCommand(), newSkillsCommand(), newEvalCommand())
+	group("Go further", newSolveCommand(), newBenchCommand(), newServeCommand(), newTokenCommand(), newSkillsCommand(), newEvalCommand())
 	root.AddCommand(newCompletionCommand(), newVersionCommand())
 	for _, c := range known.Clients {
 		if c.Command != nil {

@@ -65,10 +65,8 @@ func (c *solveCommand) run(cmd *cobra.Command, args []string) error {
 	}
 	ctx, release := untilSignal(cmd.Context())
 	defer release()
-	a := app.Open(cfg, nil)
-	a.Clients = known.Habits()
+	a := openToDrive(cfg)
 	defer a.Close()
-	slog.SetDefault(a.Log)
 
 	outcome, err := solve.Run(ctx, a, c.job)
 	if err == nil {
@@ -112,14 +110,10 @@ func (c *solveCommand) readJob(cmd *cobra.Command, cfg *config.Config, args []st
 	if strings.TrimSpace(c.job.Task) == "" {
 		return usageErrorf("the prompt is empty: say what the agent is to do")
 	}
-	if c.job.Client, err = findDrivable(args[0], clientArgs); errors.Is(err, client.ErrNotInstalled) {
-		return exitError{exitNotInstalled, err}
-	} else if err != nil {
-		return exitError{exitUsage, err}
+	if c.job.Client, err = findDrivable(args[0], clientArgs); err != nil {
+		return err
 	}
-	for _, other := range drivable() {
-		c.job.PermissionFiles = append(c.job.PermissionFiles, other.Headless.PermissionFiles...)
-	}
+	c.job.PermissionFiles, c.job.MissesTooMuch = permissionFiles(), func(check string) bool { return benchFoundMisses(cmd.Context(), cfg, check) }
 	c.job.Progress = func(line string) { notify(cmd.ErrOrStderr(), line) }
 	if c.job.Dir, err = os.Getwd(); err != nil {
 		return fmt.Errorf("%w: change to the project's folder", err)
@@ -132,6 +126,20 @@ func drivable() []client.Client {
 	return slices.DeleteFunc(slices.Clone(known.Clients), func(c client.Client) bool { return c.Headless == nil })
 }
 
+func openToDrive(cfg *config.Config) *app.App {
+	a := app.Open(cfg, nil)
+	a.Clients = known.Habits()
+	slog.SetDefault(a.Log)
+	return a
+}
+
+func permissionFiles() (files []string) {
+	for _, c := range drivable() {
+		files = append(files, c.Headless.PermissionFiles...)
+	}
+	return files
+}
+
 // findDrivable checks the user's arguments for a client, and looks it up in PATH.
 func findDrivable(name string, args []string) (*headless.Client, error) {
 	name = strings.ToLower(name)
@@ -139,10 +147,15 @@ func findDrivable(name string, args []string) (*headless.Client, error) {
 		if c.Name == name {
 			path, err := c.LookPath(name)
 			found := &headless.Client{Name: name, Path: path, Args: args, Driver: c.Headless}
-			return found, cmp.Or(found.CheckArgs(), err)
+			if err = cmp.Or(found.CheckArgs(), err); errors.Is(err, client.ErrNotInstalled) {
+				return nil, exitError{exitNotInstalled, err}
+			} else if err != nil {
+				return nil, exitError{exitUsage, err}
+			}
+			return found, nil
 		}
 	}
-	return nil, fmt.Errorf("solve cannot drive %q: %s", name, spelling.Instead(name, namesOf(drivable())))
+	return nil, usageErrorf("solve cannot drive %q: %s", name, spelling.Instead(name, namesOf(drivable())))
 }
 
 // printOutcome returns the outcome's problem as an error.

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"errors"
 	"fmt"
 
 	"effort/internal/router/level"
@@ -45,6 +46,15 @@ func readRungs(v Value, _ []level.Level) ([]level.Level, error) {
 		return nil, err
 	}
 	return rungs, v.locate(ladder.Rungs(rungs).Validate())
+}
+
+// ParseRungs reads a level or a ladder as the ladder setting does.
+func ParseRungs(text string) (ladder.Rungs, error) {
+	rungs, err := readRungs(Value{raw: text}, nil)
+	if located, is := errors.AsType[*Error](err); is {
+		err = located.Err
+	}
+	return rungs, err
 }
 
 // Policy returns the settings that the policy reads.

@@ -101,12 +101,12 @@ var (
 	}, readRungs)
 
 	CheckCommand = define(Info{
-		Key: "check", Arg: "COMMAND", Scope: UserOnly, ShownBy: []string{"solve"},
+		Key: "check", Arg: "COMMAND", Scope: UserOnly, ShownBy: []string{"solve", "bench tasks", "bench run"},
 		Help: "the shell command that tells whether the work is done, such as \"go test ./...\"",
 	}, Text())
 
 	CheckTimeout = define(Info{
-		Key: "check_timeout", Arg: "TIME", Default: "10m", ShownBy: []string{"solve"},
+		Key: "check_timeout", Arg: "TIME", Default: "10m", ShownBy: []string{"solve", "bench tasks", "bench run"},
 		Help: "how long the check may run before it is stopped and counts as failed",
 	}, positiveTime)
 

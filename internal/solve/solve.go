@@ -28,6 +28,8 @@ type Job struct {
 	Rungs ladder.Rungs
 	// Unrecorded keeps the attempts out of the rungs' figures.
 	Unrecorded bool
+	// KnownToFail says that the caller has seen the check fail on these files, so it is not tried before the work.
+	KnownToFail bool
 	// MissesTooMuch, if set, says that a check is known to take too many failures for passes.
 	MissesTooMuch func(command string) bool
 	// Protect holds the patterns of files whose edit fails an attempt.
@@ -104,6 +106,18 @@ func Run(ctx context.Context, a *app.App, job Job) (Outcome, error) {
 	return s.outcome, nil
 }
 
+// Rungs returns what a job's rungs come to, behind a check that can be trusted. Nil stands for the default ones.
+func Rungs(a *app.App, client *headless.Client, given ladder.Rungs) (ladder.Rungs, error) {
+	roster, err := newRoster(a.Config(), a.Settings().Catalog, client.Model())
+	if err != nil {
+		return nil, err
+	}
+	if given != nil {
+		roster.given = given
+	}
+	return roster.rungs(roster.workers[len(roster.workers)-1]), nil
+}
+
 // prepare finds out what it can without a model.
 func (s *solver) prepare(ctx context.Context) error {
 	if err := s.openTree(ctx); err != nil {
@@ -127,7 +141,7 @@ func (s *solver) prepare(ctx context.Context) error {
 
 // probe tries the check, and notes the files that it leaves behind.
 func (s *solver) probe(ctx context.Context, at workdir) error {
-	if s.check.Command == "" {
+	if s.check.Command == "" || s.KnownToFail {
 		return nil
 	}
 	if at.copy != nil {

@@ -192,3 +192,14 @@ func isEmptyFolder(path string, entry fs.DirEntry) bool {
 	inside, err := os.ReadDir(path)
 	return err == nil && len(inside) == 0
 }
+
+// copyFile copies a small file if it exists, through any link.
+func copyFile(from, to string) error {
+	content, err := os.ReadFile(from)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	return errors.Join(os.MkdirAll(filepath.Dir(to), 0o700), os.WriteFile(to, content, 0o600))
+}

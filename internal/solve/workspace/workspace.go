@@ -46,8 +46,8 @@ func (t Tree) Root() string { return t.root }
 
 func (t Tree) path(name string) string { return filepath.Join(t.root, filepath.FromSlash(name)) }
 
-// repositoryVariables would point git at another repository than the one it is run in. A git hook sets them.
-var repositoryVariables = []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"}
+// RepositoryVariables would point git at another repository than the one it is run in. A git hook sets them.
+var RepositoryVariables = []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"}
 
 // git runs none of the repository's hooks, and returns the output without its last line end.
 func (t Tree) git(ctx context.Context, env []string, args ...string) (string, error) {
@@ -63,7 +63,7 @@ func (t Tree) pipeGit(ctx context.Context, env []string, input string, args ...s
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = t.root, strings.NewReader(input), &stdout, &stderr
 	cmd.Env = append(slices.DeleteFunc(cmd.Environ(), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
-		return slices.Contains(repositoryVariables, name)
+		return slices.Contains(RepositoryVariables, name)
 	}), env...)
 	code, err := proctree.Run(ctx, cmd)
 	if err == nil && code != 0 {

@@ -2,6 +2,8 @@
 package result
 
 import (
+	"time"
+
 	"effort/internal/router/level"
 	"effort/internal/solve/ladder"
 )
@@ -19,7 +21,7 @@ type Row struct {
 	// PassedAll is the word of all of them, and is what counts as success.
 	PassedCheck bool `json:"passed_check"`
 	PassedAll   bool `json:"passed_all"`
-	// UpperBound says that the check had all the task's tests, so it could miss nothing and a ladder looks its best.
+	// UpperBound says that the check had all the tests that fail before the task's commit, so that a ladder looks its best.
 	UpperBound bool `json:"upper_bound"`
 	// Cost is in dollars at list prices, and Seconds covers the agent and the check, over all rungs.
 	Cost    float64 `json:"cost"`
@@ -29,4 +31,10 @@ type Row struct {
 	Model  string `json:"model"`
 	// Usual is the level that the user's client runs at by itself.
 	Usual level.Level `json:"usual_level"`
+
+	// Check is the command, without its secrets.
+	Check string `json:"check"`
+	// Inputs is a digest of what the run was given. A run with other inputs is not this one, and is done again.
+	Inputs string    `json:"inputs"`
+	Ended  time.Time `json:"ended"`
 }
