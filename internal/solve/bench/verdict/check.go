@@ -2,15 +2,18 @@ package verdict
 
 import (
 	"math"
+	"slices"
 
+	"effort/internal/router/level"
 	"effort/internal/solve/bench/result"
+	"effort/internal/solve/ladder"
 )
 
 const (
 	// A check is taken to miss usualMissRate of the failures until priorFailures of its own say otherwise.
 	// On DeepSWE, half of the tests miss a fifth of the failures, and whole files are a coarser half.
 	usualMissRate = 0.25
-	priorFailures = 8
+	priorFailures = 4
 	// tooManyMisses is where low, medium, high stops solving as much as one try at high does on DeepSWE.
 	tooManyMisses = 0.4
 )
@@ -26,11 +29,7 @@ type Check struct {
 // CheckMissesTooMuch reports whether the rows show a check that lets too many failures through for a ladder to
 // start low. Without rows it does not.
 func CheckMissesTooMuch(rows []result.Row) bool {
-	var c Check
-	for _, row := range rows {
-		c.add(row)
-	}
-	return c.missesTooMuch()
+	return slices.ContainsFunc(Of(rows).Comparisons, func(c Comparison) bool { return c.Check.MissesTooMuch })
 }
 
 func (c *Check) add(row result.Row) {
@@ -51,7 +50,11 @@ func (c Check) missRate() float64 {
 	return (float64(c.Missed) + usualMissRate*priorFailures) / float64(c.Failures+priorFailures)
 }
 
-func (c Check) missesTooMuch() bool { return c.missRate() > tooManyMisses }
+// missesTooMuch yields to a recommended ladder that starts low, whose own results are the better evidence.
+func (c Check) missesTooMuch(recommended ladder.Rungs) bool {
+	startsLow := len(recommended) > 1 && recommended[0] == level.Low
+	return c.Failures > priorFailures && c.missRate() > tooManyMisses && !startsLow
+}
 
 // credit is what a row adds to a setting's success in the recommendation. A ladder that climbed by all the tests
 // gets only the chance that a real check would have made it climb.

@@ -10,8 +10,8 @@ import (
 
 const (
 	// A repository may differ from the public curves by leastDoubt, and by gapDoubt of the gap between the levels.
-	leastDoubt = 0.03
-	gapDoubt   = 0.5
+	leastDoubt = 0.02
+	gapDoubt   = 0.35
 	// climbDoubt is added for a ladder, whose success is worked out and not published.
 	climbDoubt = 0.04
 	// A task's paired difference is taken to have usualVariance until priorTasks of the user's own say otherwise.
@@ -23,7 +23,11 @@ const (
 )
 
 // prior is what the public curves say of one model.
-type prior []scaledCurve
+type prior struct {
+	curves []scaledCurve
+	// borrowed says that the model has no curve, so those of several others stand in.
+	borrowed bool
+}
 
 // scaledCurve is a curve with the factor that makes its benchmark's gaps as wide as the steepest benchmark's.
 // Nobody knows which benchmark a repository is like, and the steepest is the safe guess.
@@ -33,8 +37,10 @@ type scaledCurve struct {
 }
 
 func newPrior(model string, published []catalog.Published) (p prior) {
-	for _, near := range catalog.NearestCurves(model, published, 1) {
-		p = append(p, scaledCurve{near.Curve, scaleToSteepest(near.Benchmark, published)})
+	nearest := catalog.NearestCurves(model, published, 1)
+	for _, near := range nearest {
+		p.curves = append(p.curves, scaledCurve{near.Curve, scaleToSteepest(near.Benchmark, published)})
+		p.borrowed = p.borrowed || near.Model != nearest[0].Model
 	}
 	return p
 }
@@ -81,12 +87,12 @@ func (c scaledCurve) success(rungs ladder.Rungs, missRate float64) float64 {
 // difference is what to expect of ours against theirs, before any run.
 func (p prior) difference(ours, theirs ladder.Rungs, missRate float64) (b belief) {
 	var squares, gap float64
-	for _, c := range p {
+	for _, c := range p.curves {
 		d := c.success(ours, missRate) - c.success(theirs, missRate)
 		b.mean, squares = b.mean+d, squares+d*d
 		gap += c.at(ours[0]) - c.at(theirs[0])
 	}
-	n := float64(len(p))
+	n := float64(len(p.curves))
 	b.mean, gap = b.mean/n, gap/n
 	b.variance = squares/n - b.mean*b.mean + leastDoubt*leastDoubt + gapDoubt*gapDoubt*gap*gap
 	if len(ours) > 1 || len(theirs) > 1 {

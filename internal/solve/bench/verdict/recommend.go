@@ -10,7 +10,8 @@ const (
 	// Margin is the most that a recommended setting should lose, as a share of the tasks.
 	Margin = 0.05
 	// mostRisk is the highest chance of a larger loss at which a setting is still recommended.
-	mostRisk = 1.0 / 3
+	// It is lower where the prior is a guess: for a ladder, and for a model with no curve.
+	mostRisk, mostRiskOnAGuess = 1.0 / 3, 1.0 / 4
 	// cheaperBelow is the ratio of costs under which a change is worth making.
 	cheaperBelow = 0.95
 	// A firm answer is 95% sure on which side of Margin the loss lies, or knows it to within closeEnough.
@@ -59,7 +60,7 @@ func recommend(settings []Setting) Recommendation {
 		}
 		paired = max(paired, v.Tasks)
 		switch {
-		case v.Cost != nil && v.Cost.Value < cheaperBelow && v.Risk > mostRisk:
+		case v.Cost != nil && v.Cost.Value < cheaperBelow && v.risky:
 			r.Reason, doubts = CheaperIsRisky, max(doubts, v.moreTasks)
 		case v.Cost != nil && v.Cost.Value < cheaperBelow:
 			if cheapest == nil || v.Cost.Value < cheapest.Versus.Cost.Value {

@@ -62,7 +62,8 @@ type Versus struct {
 	Expected float64 `json:"expected_success_difference"`
 	Risk     float64 `json:"risk_of_loss"`
 
-	// moreTasks is how many it would take to be firm about that loss.
+	// risky says that Risk is too high to recommend, and moreTasks how many it would take to be firm about it.
+	risky     bool
 	moreTasks int
 }
 
@@ -102,12 +103,13 @@ func compare(rows []result.Row, public prior) Comparison {
 		s.sum(names, &c.Check)
 		c.Settings = append(c.Settings, *s)
 	}
-	c.Tasks, c.Check.MissesTooMuch = len(names), c.Check.missesTooMuch()
+	c.Tasks = len(names)
 	putBaselineFirst(c.Settings, ladder.Rungs{latest.Usual})
 	for i := range c.Settings[1:] {
 		c.Settings[i+1].pair(c.Settings[0], names, public, c.Check.missRate())
 	}
 	c.Recommendation = recommend(c.Settings)
+	c.Check.MissesTooMuch = c.Check.missesTooMuch(c.Recommendation.Rungs)
 	return c
 }
 
@@ -173,4 +175,6 @@ func (s *Setting) pair(baseline Setting, tasks []string, public prior, missRate 
 		Tasks: seen.count, Success: pairedDifference(won, lost, seen.count), Cost: ratio(costs), Time: ratio(times),
 		Expected: after.mean, Risk: after.chanceBelow(-Margin), moreTasks: tasksToBeFirm(after, seen),
 	}
+	guess := public.borrowed || len(s.Rungs) > 1
+	s.Versus.risky = s.Versus.Risk > mostRisk || guess && s.Versus.Risk > mostRiskOnAGuess
 }
