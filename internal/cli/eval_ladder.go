@@ -58,18 +58,19 @@ func (c *evalLadderCommand) run(cmd *cobra.Command, args []string) error {
 			return usageErrorf("--miss cannot be %v: give a share from 0 to 1, such as 0.25", share)
 		}
 	}
-	trials, err := readTrialsFile(args[0])
+	trials, leftOut, err := readTrialsFile(args[0])
 	if err != nil {
 		return fmt.Errorf("read %s: %w: give a file of JSON Lines with task, model, effort, f2p_passed, f2p_total and cost_usd", args[0], err)
 	}
+	skipped := describeLeftOut(leftOut)
 	models, err := c.models(trials)
 	if err != nil {
+		notify(cmd.ErrOrStderr(), skipped...)
 		return err
 	}
 
 	study := ladder.Study{Rungs: config.Ladder.Get(cfg), Missed: c.missed}
 	var evaluations []ladder.Evaluation
-	skipped := []string{}
 	for _, model := range models {
 		if evaluation, err := study.Evaluate(model, trials[model]); err != nil {
 			skipped = append(skipped, err.Error())
@@ -88,6 +89,17 @@ func (c *evalLadderCommand) run(cmd *cobra.Command, args []string) error {
 	return writeEvaluations(cmd.OutOrStdout(), evaluations)
 }
 
+func describeLeftOut(leftOut ladder.LeftOut) []string {
+	notes := []string{}
+	if leftOut.NoLevel > 0 {
+		notes = append(notes, fmt.Sprintf("trials left out because their effort is missing or is no level: %d", leftOut.NoLevel))
+	}
+	if leftOut.NoTests > 0 {
+		notes = append(notes, fmt.Sprintf("trials left out because they ran no test, so f2p_total is 0: %d", leftOut.NoTests))
+	}
+	return notes
+}
+
 // models takes a dot for a dash, since published trials spell gpt-5.6 as gpt-5-6.
 func (c *evalLadderCommand) models(trials map[string][]ladder.Task) ([]string, error) {
 	names := slices.Sorted(maps.Keys(trials))
@@ -102,15 +114,15 @@ func (c *evalLadderCommand) models(trials map[string][]ladder.Task) ([]string, e
 	return nil, usageErrorf("there are no trials of %q: %s", c.model, spelling.Instead(c.model, names))
 }
 
-func readTrialsFile(path string) (map[string][]ladder.Task, error) {
+func readTrialsFile(path string) (map[string][]ladder.Task, ladder.LeftOut, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, err
+		return nil, ladder.LeftOut{}, err
 	}
 	defer file.Close()
 	lines, err := unpackedText(path, bufio.NewReader(file))
 	if err != nil {
-		return nil, err
+		return nil, ladder.LeftOut{}, err
 	}
 	return ladder.ReadTrials(lines)
 }
@@ -124,6 +136,9 @@ func writeEvaluations(w io.Writer, evaluations []ladder.Evaluation) error {
 		fmt.Fprintf(table, "%s: ladder %s, scored on %d tasks", report.Clean(e.Model), e.Rungs, e.ScoredOn)
 		if e.ChosenOn > 0 {
 			fmt.Fprintf(table, ", chosen on %d others", e.ChosenOn)
+		}
+		if e.Incomplete > 0 {
+			fmt.Fprintf(table, "; %d more left out for lack of a trial at every level", e.Incomplete)
 		}
 		fmt.Fprintln(table, "\ncheck misses\tattempts\tsolved\tcost a task\tladder's gain, points\tladder's share of the cost")
 		for _, row := range e.Rows {

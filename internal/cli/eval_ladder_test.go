@@ -42,3 +42,19 @@ func TestTheCatalogsRungsAreThoseChosenFromTheTrials(t *testing.T) {
 		t.Errorf("on Opus 5 the ladder must match one try at xhigh for half the cost: got %+v", versus)
 	}
 }
+
+func TestEvalLadderSaysWhatItLeavesOut(t *testing.T) {
+	m, path := newMachine(t), filepath.Join(t.TempDir(), "trials.jsonl")
+	const trials = `{"task":1,"model":"m","effort":"low","f2p_passed":1.0,"f2p_total":2.0,"cost_usd":1}
+{"task":"1","model":"m ","effort":"high","f2p_passed":"0","f2p_total":2e0,"cost_usd":"3"}
+{"task":1,"model":"m","effort":"low","f2p_passed":0,"f2p_total":0,"cost_usd":1}
+{"task":1,"model":"m","effort":null,"f2p_passed":2,"f2p_total":2,"cost_usd":1}
+{"task":1,"model":"m","effort":"hihg","f2p_passed":2,"f2p_total":2,"cost_usd":1}
+{"task":2,"model":"m","effort":"low","f2p_passed":2,"f2p_total":2,"cost_usd":1}
+`
+	if err := os.WriteFile(path, []byte(trials), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	m.effort("eval", "ladder", "--ladder", "low,high", path).has("scored on 1 tasks; 1 more left out", "0.0% (0-0)  $4.00")
+	m.effort("eval", "ladder", "--ladder", "low,high", "--json", path).has("is no level: 2", "f2p_total is 0: 1", `"incomplete_tasks":1`)
+}

@@ -22,9 +22,11 @@ type Evaluation struct {
 	Model string `json:"model"`
 	Rungs Rungs  `json:"rungs"`
 	// ChosenOn is zero for rungs that were given.
-	ChosenOn int   `json:"chosen_on_tasks"`
-	ScoredOn int   `json:"scored_on_tasks"`
-	Rows     []Row `json:"rows"`
+	ChosenOn int `json:"chosen_on_tasks"`
+	ScoredOn int `json:"scored_on_tasks"`
+	// Incomplete counts the tasks that were left out for lack of a trial at one of the model's levels.
+	Incomplete int   `json:"incomplete_tasks"`
+	Rows       []Row `json:"rows"`
 }
 
 // Row is one way to spend attempts, under one check.
@@ -51,8 +53,12 @@ func (s Study) Evaluate(model string, tasks []Task) (Evaluation, error) {
 			return Evaluation{}, fmt.Errorf("%s has no trials at %s", model, rung)
 		}
 	}
+	given := len(tasks)
 	tasks = slices.DeleteFunc(slices.Clone(tasks), func(t Task) bool { return len(t.Cells) < len(levels) })
-	result := Evaluation{Model: model, Rungs: s.Rungs}
+	result := Evaluation{Model: model, Rungs: s.Rungs, Incomplete: given - len(tasks)}
+	if len(tasks) == 0 {
+		return Evaluation{}, fmt.Errorf("%s has no task with a trial at each of %s", model, Rungs(levels))
+	}
 	if s.Rungs == nil {
 		var choosing []Task
 		choosing, tasks = split(tasks)

@@ -84,13 +84,14 @@ func TestAnIntervalIsAsWideAsTheBinomialSays(t *testing.T) {
 
 func TestReadTrials(t *testing.T) {
 	const line = `{"task":"t","model":"m","effort":"Low","f2p_passed":%d,"f2p_total":2,"cost_usd":1.5}` + "\r\n\r\n"
-	got, err := ReadTrials(strings.NewReader(fmt.Sprintf(line+line, 2, 1)))
+	got, _, err := ReadTrials(strings.NewReader(fmt.Sprintf(line+line, 2, 1)))
 	if err != nil || got["m"][0].Cells[level.Low] != (Cell{1, 1, 1.5, 1.5}) {
 		t.Errorf("got %v, %v", got, err)
 	}
-	for _, bad := range []string{`{"task":"t","model":"m","effort":"low"}`, "task,model", fmt.Sprintf(line, 3)} {
-		if _, err := ReadTrials(strings.NewReader("\n" + bad)); err == nil || !strings.HasPrefix(err.Error(), "line 2:") {
-			t.Errorf("%s: got %v", bad, err)
+	for _, bad := range []string{`{"task":"t","model":"m","effort":"low"}`, "task,model", fmt.Sprintf(line, 3), fmt.Sprintf(line, -1), "[]",
+		strings.Replace(line, "%d", "1.5", 1), strings.Replace(line, "%d", `"NaN"`, 1), strings.Replace(line, "%d", "null", 1), strings.Repeat("x", maxTrialBytes+1)} {
+		if _, _, err := ReadTrials(strings.NewReader("\n" + bad)); err == nil || !strings.HasPrefix(err.Error(), "line 2:") {
+			t.Errorf("%.80s: got %v", bad, err)
 		}
 	}
 }

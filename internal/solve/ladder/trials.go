@@ -8,7 +8,9 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"effort/internal/router/level"
@@ -17,67 +19,104 @@ import (
 const maxTrialBytes = 1 << 20
 
 type trial struct {
-	Task   string   `json:"task"`
-	Model  string   `json:"model"`
-	Effort string   `json:"effort"`
-	Passed *int     `json:"f2p_passed"`
-	Total  *int     `json:"f2p_total"`
-	Cost   *float64 `json:"cost_usd"`
+	task, model   string
+	level         level.Level
+	passed, total float64
+	cost          float64
 }
 
+// LeftOut counts the trials that say nothing of a level's success.
+type LeftOut struct{ NoLevel, NoTests int }
+
 // ReadTrials reads JSON Lines, and returns each model's tasks in the order of their names. A trial passes when
-// all of its fail-to-pass tests do. One at no known level is left out.
-func ReadTrials(r io.Reader) (map[string][]Task, error) {
+// all of its fail-to-pass tests do.
+func ReadTrials(r io.Reader) (models map[string][]Task, leftOut LeftOut, err error) {
 	byModel := map[string]map[string]Task{}
 	lines := bufio.NewScanner(r)
 	lines.Buffer(nil, maxTrialBytes)
-	for number := 1; lines.Scan(); number++ {
+	number := 1
+	for ; lines.Scan(); number++ {
 		if len(bytes.TrimSpace(lines.Bytes())) == 0 {
 			continue
 		}
 		t, err := parseTrial(lines.Bytes())
-		if err != nil {
-			return nil, fmt.Errorf("line %d: %w", number, err)
-		}
-		at := level.FromWire(strings.ToLower(strings.TrimSpace(t.Effort)))
-		if at == level.Unset {
+		switch {
+		case err != nil:
+			return nil, leftOut, fmt.Errorf("line %d: %w", number, err)
+		case t.level == level.Unset:
+			leftOut.NoLevel++
+			continue
+		case t.total == 0:
+			leftOut.NoTests++
 			continue
 		}
-		if byModel[t.Model] == nil {
-			byModel[t.Model] = map[string]Task{}
+		if byModel[t.model] == nil {
+			byModel[t.model] = map[string]Task{}
 		}
-		task, seen := byModel[t.Model][t.Task]
+		task, seen := byModel[t.model][t.task]
 		if !seen {
-			task = Task{t.Task, map[level.Level]Cell{}}
-			byModel[t.Model][t.Task] = task
+			task = Task{t.task, map[level.Level]Cell{}}
+			byModel[t.model][t.task] = task
 		}
-		task.Cells[at] = task.Cells[at].with(t)
+		task.Cells[t.level] = task.Cells[t.level].with(t)
 	}
-	models := map[string][]Task{}
+	if err := lines.Err(); err != nil {
+		return nil, leftOut, fmt.Errorf("line %d: %w", number, err)
+	}
+	models = map[string][]Task{}
 	for model, tasks := range byModel {
 		models[model] = slices.SortedFunc(maps.Values(tasks), func(a, b Task) int { return strings.Compare(a.Name, b.Name) })
 	}
-	return models, lines.Err()
+	return models, leftOut, nil
 }
 
-func parseTrial(line []byte) (t trial, err error) {
-	switch err = json.Unmarshal(line, &t); {
-	case err != nil:
-	case t.Task == "" || t.Model == "" || t.Passed == nil || t.Total == nil || t.Cost == nil:
-		err = errors.New("a field is missing")
-	case *t.Cost < 0 || *t.Passed < 0 || *t.Passed > *t.Total:
-		err = errors.New("a count or the cost is out of range")
+// parseTrial takes values as tables export them: a count as 2.0 or "2", and a task's name as a number.
+func parseTrial(line []byte) (trial, error) {
+	var fields map[string]any
+	decoder := json.NewDecoder(bytes.NewReader(line))
+	decoder.UseNumber()
+	if !json.Valid(line) || decoder.Decode(&fields) != nil {
+		return trial{}, errors.New("it is not a JSON object")
 	}
-	return t, err
+	values := map[string]string{}
+	for name, value := range fields {
+		if value != nil {
+			values[strings.ToLower(name)] = strings.TrimSpace(fmt.Sprint(value))
+		}
+	}
+	for _, name := range []string{"task", "model", "f2p_passed", "f2p_total", "cost_usd"} {
+		if values[name] == "" {
+			return trial{}, fmt.Errorf("%s is missing", name)
+		}
+	}
+	t := trial{task: values["task"], model: values["model"], level: level.FromWire(values["effort"])}
+	for _, field := range []struct {
+		name  string
+		into  *float64
+		whole bool
+	}{{"f2p_passed", &t.passed, true}, {"f2p_total", &t.total, true}, {"cost_usd", &t.cost, false}} {
+		value, err := strconv.ParseFloat(values[field.name], 64)
+		if valid := err == nil && value >= 0 && !math.IsInf(value, 0); !valid {
+			return t, fmt.Errorf("%s is not a number from 0 up", field.name)
+		}
+		if field.whole && value != math.Trunc(value) {
+			return t, fmt.Errorf("%s is not a whole number", field.name)
+		}
+		*field.into = value
+	}
+	if t.passed > t.total {
+		return t, errors.New("f2p_passed is above f2p_total")
+	}
+	return t, nil
 }
 
 func (c Cell) with(t trial) Cell {
-	if *t.Passed == *t.Total {
+	if t.passed == t.total {
 		c.Passes++
-		c.PassCost += *t.Cost
+		c.PassCost += t.cost
 	} else {
 		c.Failures++
-		c.FailureCost += *t.Cost
+		c.FailureCost += t.cost
 	}
 	return c
 }
