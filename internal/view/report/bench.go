@@ -55,16 +55,16 @@ func benchAnswer(c verdict.Comparison) string {
 	versus := c.Settings[slices.IndexFunc(c.Settings, func(s verdict.Setting) bool { return slices.Equal(s.Rungs, r.Rungs) })].Versus
 	switch r.Reason {
 	case verdict.Cheaper:
-		return fmt.Sprintf("Use %s. It cost %.0f%% less than %s, and is unlikely to solve over %.0f tasks in 100 fewer.",
-			settingName(r.Rungs), 100*(1-versus.Cost.Value), baseline, 100*verdict.Margin)
+		return fmt.Sprintf("Use %s. It cost %.0f%% less than %s, and is unlikely to lose more than %.0f tasks in 100.",
+			settingName(r.Rungs), math.Round(100*(1-versus.Cost.Value)), baseline, 100*verdict.Margin)
 	case verdict.SolvesMore:
-		text := fmt.Sprintf("Use %s. It solved %.0f more tasks in 100 than %s", settingName(r.Rungs), 100*versus.Success.Value, baseline)
+		text := fmt.Sprintf("Use %s. It solved %.0f more tasks in 100 than %s", settingName(r.Rungs), math.Round(100*versus.Success.Value), baseline)
 		if versus.Cost != nil {
 			text += fmt.Sprintf(", for %.0f%% of the cost", 100*versus.Cost.Value)
 		}
 		return text + "."
 	case verdict.CheaperIsRisky:
-		return fmt.Sprintf("Stay at %s. What costs less may well solve over %.0f tasks in 100 fewer.", baseline, 100*verdict.Margin)
+		return fmt.Sprintf("Stay at %s. What costs less may well lose more than %.0f tasks in 100.", baseline, 100*verdict.Margin)
 	case verdict.NothingCheaper:
 		return fmt.Sprintf("Stay at %s. Nothing else cost clearly less or solved clearly more.", baseline)
 	case verdict.NoCosts:
@@ -118,7 +118,7 @@ func benchVersus(settings []verdict.Setting) string {
 		}
 		success := fmt.Sprintf("%s (%s to %s)", points(v.Success.Value, math.Round), points(v.Success.Low, math.Floor), points(v.Success.High, math.Ceil))
 		rows = append(rows, []string{"", s.Rungs.String(), number(v.Tasks), success, change(v.Cost), change(v.Time)})
-		expected = append(expected, fmt.Sprintf("With public benchmarks weighed in, expect %s in 100 from %s. The chance that it loses over %.0f is about %.0f%%.",
+		expected = append(expected, fmt.Sprintf("With public benchmarks weighed in, expect %s in 100 from %s. The chance that it loses more than %.0f is about %.0f%%.",
 			points(v.Expected, math.Round), settingName(s.Rungs), 100*verdict.Margin, min(max(100*v.Risk, 1), 99)))
 	}
 	if len(expected) == 0 {
