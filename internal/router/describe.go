@@ -38,6 +38,7 @@ func (req *request) describe(resolved resolution) {
 func (req *request) describePick(rec *record.Record, resolved resolution) {
 	st, answers, enforced := req.facts.Step, req.facts.Answers, resolved.enforced
 	rec.Usual, rec.Wanted, rec.Source, rec.Phase, rec.Raises = enforced.Usual, enforced.Level, enforced.Source, enforced.Phase, enforced.Raises
+	rec.ArmsAlike = req.armsAlike(enforced)
 	rec.Note, rec.Reason = req.note(resolved), enforced.Reason
 	for _, more := range []string{resolved.plan.Reason, resolved.modelReason} {
 		if more != "" {

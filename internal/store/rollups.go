@@ -45,6 +45,14 @@ const setParentTurn = `UPDATE records SET parent_turn = coalesce(nullif($2, 0), 
 const openTurn = `UPDATE turns SET record = $3, sent = $4, typed = $5, interrupts = $6, corrects = $7, arm = $8, unit = $9, share = $10,
 	model = $11, pick = $12, difficulty = $13, context = $14, cold = $15 WHERE conversation = $1 AND turn = $2`
 
+// The column arms only ever rises, so the records of a turn may come in any order, and more than once.
+const (
+	armsAlike, armsDiffer = "1", "2"
+
+	markAlike  = `UPDATE turns SET arms = ` + armsAlike + ` WHERE conversation = $1 AND turn = $2 AND arms = 0`
+	markDiffer = `UPDATE turns SET arms = ` + armsDiffer + ` WHERE conversation = $1 AND turn = (SELECT coalesce(parent_turn, turn) FROM records WHERE id = $2)`
+)
+
 // withRollups surrounds the statement that stores a record: the sums give up the record that it replaces, if
 // there is one, and take the new one.
 func withRollups(r record.Record, upsert statement) []statement {
@@ -53,6 +61,13 @@ func withRollups(r record.Record, upsert statement) []statement {
 		statements = append(statements, bind(setParentTurn, r.ID, r.ParentTurn, r.Conversation, nanos(r.Time)))
 	}
 	statements = append(statements, bind(addToHour, r.ID, 1), bind(addToTurn, r.ID, 1), bind(addToSpend, r.ID, 1))
+	switch {
+	case r.Trial.Share == 0:
+	case !r.ArmsAlike:
+		statements = append(statements, bind(markDiffer, r.Conversation, r.ID))
+	case r.StartsTurn():
+		statements = append(statements, bind(markAlike, r.Conversation, r.Turn))
+	}
 	if !r.StartsTurn() {
 		return statements
 	}

@@ -40,7 +40,7 @@ func checkDrawnWork(t *testing.T, s *Store) {
 		Conversation: "c", Number: 1, Started: epoch, Draw: drawnWork()[0].Trial, Typed: true, MarkedTooLow: true,
 		Known: row.Known{Model: "model", Pick: level.Low, Difficulty: 2, Context: 900}, Dollars: 15.75, Seconds: 2, Steps: 3,
 	}, {
-		Conversation: "c", Number: 2, Started: epoch.Add(4000 * time.Second), Typed: true, Interrupts: true,
+		Conversation: "c", Number: 2, Started: epoch.Add(4000 * time.Second), Alike: true, Typed: true, Interrupts: true,
 		Known: row.Known{Model: "model", Pick: level.Medium, Cold: true}, Seconds: 0.5, Steps: 1, Unpriced: 1,
 	}})
 	same(t, sumSince(t, s, time.Time{}), Sums{Requests: 5, Turns: 2, Cost: 15, Unpriced: 1, ShiftPrice: 0.5, ClassifierCalls: 2, ClassifierCost: 0.75, ClassifyMS: 10})
@@ -83,5 +83,23 @@ func TestRollupsFollowRewritesAndOutlivePruning(t *testing.T) {
 		succeed(t, later.Prune(t.Context()))
 		same(t, len(recordsOf(t, later, Filter{})), 0)
 		checkDrawnWork(t, later)
+	})
+}
+
+func TestATurnIsAlikeOnlyWhileEveryRequestOfItIs(t *testing.T) {
+	contract(t, func(t *testing.T, open opener) {
+		s := open(Options{})
+		alike := func(records ...record.Record) bool {
+			for _, r := range records {
+				s.SaveRecord(t.Context(), r)
+			}
+			turns, err := s.TrialTurns(t.Context(), time.Time{})
+			succeed(t, err)
+			return turns[0].Alike
+		}
+		work := drawnWork()
+		first, next, subagent, side := work[0], work[1], work[2], work[3]
+		first.ArmsAlike, next.ArmsAlike, next.Trial, subagent.Trial = true, true, first.Trial, first.Trial
+		same(t, []bool{alike(first, next, side), alike(subagent), alike(first)}, []bool{true, false, false})
 	})
 }

@@ -13,7 +13,8 @@ import (
 
 const selectTurns = `SELECT conversation, turn, started, arm, unit, share, model, pick, difficulty, context, cold, typed, interrupts, corrects,
 		EXISTS (SELECT 1 FROM labels WHERE labels.record = turns.record AND labeller = '` + ByUser + `' AND level > turns.sent),
-		cost, total_ms / 1000, steps, failed_tools, unpriced
+		cost, total_ms / 1000, steps, failed_tools, unpriced,
+		CASE WHEN share > 0 THEN arms = ` + armsAlike + ` ELSE raised + lowered + held + wanted_higher + wanted_lower = 0 END
 	FROM turns WHERE starts > 0 AND started >= $1 `
 
 // Turns returns the turns that began since a time, by conversation and then by number. Pruning leaves them.
@@ -35,7 +36,7 @@ func (s *Store) turns(ctx context.Context, st statement) (turns []row.Turn, err 
 	targets := []any{
 		&t.Conversation, &t.Number, &started, &arm, &unit, &t.Draw.Share,
 		&t.Known.Model, &pick, &t.Known.Difficulty, &t.Known.Context, &t.Known.Cold, &t.Typed, &t.Interrupts, &t.Corrects,
-		&t.MarkedTooLow, &t.Dollars, &t.Seconds, &t.Steps, &t.FailedTools, &t.Unpriced,
+		&t.MarkedTooLow, &t.Dollars, &t.Seconds, &t.Steps, &t.FailedTools, &t.Unpriced, &t.Alike,
 	}
 	err = s.flushAndQuery(ctx, st, func(r *sql.Rows) error {
 		err := r.Scan(targets...)

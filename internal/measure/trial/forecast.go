@@ -8,12 +8,11 @@ import (
 )
 
 const (
-	// Sought is the change in dollars that a forecast is first made for.
+	// Sought is the change in the whole bill that a forecast is first made for.
 	Sought = 0.2
-	// publicSpread is the mean squared error of the predictions over the squared mean cost, on the public turns
-	// that docs/trial.md describes.
-	publicSpread = 3.7
-	// enoughHistory is how many units it takes to trust their own spread. Fewer have seldom met the tail.
+	// mostSaving is about the most that a lower level takes off the units that it runs.
+	mostSaving = 0.7
+	// enoughHistory is how many units it takes to trust their own mix. Fewer have seldom met the tail.
 	enoughHistory = 200
 	mostUnits     = 1 << 30
 )
@@ -27,6 +26,17 @@ type Forecast struct {
 	OwnSpread bool `json:"own_spread"`
 }
 
+// mix is what a forecast needs to know of the work.
+type mix struct {
+	// turns is how many go by for each compared unit, and bill the compared units' share of the dollars.
+	turns, bill float64
+	// spread is the mean squared error of the predictions over the squared mean cost, on the compared units.
+	spread float64
+}
+
+// publicMix is that of the public turns that docs/trial.md describes.
+var publicMix = mix{turns: 1.6, bill: 0.36, spread: 9.5}
+
 // Plan is the forecast for a trial by turn that has not begun, from the turns before it.
 func Plan(history []row.Turn, share float64) Forecast {
 	turns := make([]row.Turn, len(history))
@@ -34,32 +44,46 @@ func Plan(history []row.Turn, share float64) Forecast {
 		turns[i] = turn
 		turns[i].Draw = policy.Draw{Arm: policy.Routed, Unit: policy.PerTurn, Share: share}
 	}
-	spread, own := New(Units(turns)).spread()
-	return Forecast{Change: Sought, Turns: unitsToSee(Sought, spread*designWeight(share), 1), OwnSpread: own}
+	work, own := New(Units(turns)).mix()
+	return work.forecast(share, 1, 0, own)
 }
 
-// Remaining is the forecast for the rest of the trial, if it goes on at the share. Once a change of the size
-// sought should have shown, it looks for one of half that size.
+// Remaining is the forecast for the rest of the trial, if it goes on at the share.
 func (t *Trial) Remaining(share float64) Forecast {
-	spread, own := t.spread()
-	variance, scale := spread*designWeight(share), 1.0
+	work, own := t.mix()
+	scale := 1.0
 	if own {
 		scale = t.sequences[Dollars].scale / t.mean(Dollars)
 	}
-	change := Sought
-	for unitsToSee(change, variance, scale) <= t.units() && change > Sought/1000 {
-		change /= 2
-	}
-	units := max(1, unitsToSee(change, variance, scale)-t.units())
-	return Forecast{Change: change, Turns: units * max(1, t.counts.Turns) / max(1, t.units()), OwnSpread: own}
+	return work.forecast(share, scale, t.counts.Compared, own)
 }
 
-func (t *Trial) spread() (spread float64, own bool) {
-	mean := t.mean(Dollars)
-	if t.units() < enoughHistory || mean <= 0 {
-		return publicSpread, false
+// mix takes the public figure for whatever the trial has too little of.
+func (t *Trial) mix() (work mix, ownSpread bool) {
+	work = publicMix
+	if t.counts.Conversations > 0 {
+		work.turns = float64(t.counts.Turns) / float64(max(1, t.counts.Compared))
 	}
-	return t.misses / float64(t.units()) / (mean * mean), true
+	compared, mean := float64(t.counts.Compared), t.mean(Dollars)
+	if t.counts.Turns < enoughHistory || mean <= 0 {
+		return work, false
+	}
+	work.turns, work.bill = float64(t.counts.Turns)/compared, compared*mean/(t.routed.sum[Dollars]+t.control.sum[Dollars])
+	if compared < enoughHistory {
+		return work, false
+	}
+	work.spread = t.misses / compared / (mean * mean)
+	return work, true
+}
+
+// forecast halves the change sought while the compared units could not give it, or it should have shown already.
+func (w mix) forecast(share, scale float64, compared int, ownSpread bool) Forecast {
+	needed := func(change float64) int { return unitsToSee(change/w.bill, w.spread*designWeight(share), scale) }
+	change := Sought
+	for change > mostSaving*w.bill || needed(change) <= compared && change > Sought/1000 {
+		change /= 2
+	}
+	return Forecast{Change: change, Turns: int(float64(max(1, needed(change)-compared)) * w.turns), OwnSpread: ownSpread}
 }
 
 // unitsToSee returns the count at which a saving's expected difference meets the boundary.

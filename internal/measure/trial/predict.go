@@ -56,6 +56,13 @@ type tally struct {
 	sum   Outcome
 }
 
+func (t *tally) add(outcome Outcome) {
+	t.count++
+	for m, value := range outcome {
+		t.sum[m] += value
+	}
+}
+
 // predictor expects a unit's outcome from the units before it: the mean of its model, times a factor that is
 // fitted to what is Known by recursive least squares. A poor prediction widens an interval and cannot bias it.
 type predictor struct {
@@ -93,11 +100,9 @@ func (p *predictor) next(u *Unit) (predicted Outcome) {
 				p.weights[m][i] += gain[i] * miss
 			}
 		}
-		own.sum[m] += observed
-		p.all.sum[m] += observed
 	}
-	own.count++
-	p.all.count++
+	own.add(u.Outcome)
+	p.all.add(u.Outcome)
 	return predicted
 }
 

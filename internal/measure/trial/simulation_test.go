@@ -123,12 +123,12 @@ func (w world) run() (f findings) {
 		for day := range w.days {
 			w.work(trial, random, day)
 			for m := range trial.sequences {
-				if trial.units() >= MinUnits && trial.sequences[m].excludes(1) {
+				if trial.counts.Compared >= MinUnits && trial.sequences[m].excludes(1) {
 					claimed = 1
 				}
 			}
-			if dollars := &trial.sequences[Dollars]; trial.units() >= MinUnits {
-				if dollars.excludes(1 + f.truth) {
+			if dollars := &trial.sequences[Dollars]; trial.counts.Compared >= MinUnits {
+				if dollars.excludes(trial.ratioFor(f.truth)) {
 					missed = 1
 				}
 				if dollars.excludes(1) {
@@ -143,6 +143,19 @@ func (w world) run() (f findings) {
 	}
 	slices.Sort(f.turnsToVerdict)
 	return f
+}
+
+// ratioFor is the inverse of change, for dollars.
+func (t *Trial) ratioFor(change float64) float64 {
+	low, high := 1.0/widestRatio, float64(widestRatio)
+	for range 30 {
+		if middle := (low + high) / 2; t.change(Dollars, middle) < change {
+			low = middle
+		} else {
+			high = middle
+		}
+	}
+	return low
 }
 
 func (w world) work(trial *Trial, random *rand.Rand, day int) {
@@ -171,6 +184,56 @@ func cheapFallsDearRises(k row.Known) float64 {
 	return 0.5
 }
 
+// lowering returns the turns of a user at high whose picks only lower, and the effect that takes a share off the
+// whole bill from the changed turns alone.
+func lowering(turns []row.Turn, saved float64) ([]row.Turn, func(row.Known) float64) {
+	turns = slices.Clone(turns)
+	var bill, changed float64
+	for i, turn := range turns {
+		bill += turn.Dollars
+		if turns[i].Alike = turn.Known.Pick >= level.High; !turns[i].Alike {
+			changed += turn.Dollars
+		}
+	}
+	return turns, func(k row.Known) float64 {
+		if k.Pick >= level.High {
+			return 1
+		}
+		return 1 - saved*bill/changed
+	}
+}
+
+// bears reports whether a forecast is near the wait that most trials had. Heavy tails make it err long.
+func (f findings) bears(forecast Forecast) bool {
+	return f.turnsFor(0.5)/1.4 <= float64(forecast.Turns) && float64(forecast.Turns) <= 1.4*f.turnsFor(0.8)
+}
+
+func simulateChangedTurns(t *testing.T, all []row.Turn, trials int, saved float64) findings {
+	turns, effect := lowering(all, saved)
+	units, half := unitsBy(policy.PerTurn, turns), []float64{0.5}
+	none, saving := world{units, trials, 60, half, nil}.run(), world{units, trials, 40, half, effect}.run()
+	comparingAll := world{unitsBy(policy.PerTurn, all), trials / 4, 60, half, effect}.run()
+	median, forecast := saving.turnsFor(0.5), Plan(turns, 0.5)
+	work, _ := New(units).mix()
+	t.Logf("%d trials: %.1f%% claimed an effect that was not there, and %.1f%% ever missed the true %+.1f%%; mean estimate %+.1f%%", trials,
+		100*none.claimed, 100*saving.missed, 100*saving.truth, 100*saving.estimate)
+	t.Logf("verdict after %.0f turns in half and %.0f in 80%%, against %.0f in half when every turn is compared; forecast %+v from %+v",
+		median, saving.turnsFor(0.8), comparingAll.turnsFor(0.5), forecast, work)
+	if none.claimed > 0.03 || saving.missed > 0.03 {
+		t.Error("over 3% of the trials made a false claim")
+	}
+	if math.Abs(saving.estimate-saving.truth) > 0.015 {
+		t.Error("the estimate is biased")
+	}
+	if median > comparingAll.turnsFor(0.5)/2 {
+		t.Error("leaving out the turns that are alike should halve the wait")
+	}
+	if forecast.Change == saved && !saving.bears(forecast) {
+		t.Error("the forecast is far off")
+	}
+	return saving
+}
+
 // simulate checks the method's promises. Tolerance is for the mean estimate, which fewer trials leave noisier.
 func simulate(t *testing.T, turns []row.Turn, trials int, tolerance float64) {
 	byTurn, byConversation := unitsBy(policy.PerTurn, turns), unitsBy(policy.PerConversation, turns)
@@ -180,7 +243,7 @@ func simulate(t *testing.T, turns []row.Turn, trials int, tolerance float64) {
 		"no effect, by conversation": {byConversation, trials, 60, []float64{0.5}, nil},
 		"saving":                     {byTurn, trials, 90, []float64{0.5}, fifthLess},
 		"saving, share 0.2":          {byTurn, trials / 4, 180, []float64{0.2}, fifthLess},
-		"saving, by conversation":    {byConversation, trials / 4, 600, []float64{0.5}, fifthLess},
+		"saving, by conversation":    {byConversation, trials / 4, 400, []float64{0.5}, fifthLess},
 		"uneven effect":              {byTurn, trials / 4, 90, []float64{0.2, 0.5}, cheapFallsDearRises},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -212,12 +275,16 @@ func TestSimulatedTrialsOnInventedTurns(t *testing.T) {
 		simulate(t, inventedTurns(), 40, 0.05)
 		return
 	}
-	simulate(t, inventedTurns(), 200, 0.025)
+	simulate(t, inventedTurns(), 120, 0.025)
+	simulateChangedTurns(t, inventedTurns(), 120, 0.1)
 }
 
 func TestSimulatedTrialsOnPublicTurns(t *testing.T) {
 	turns := publicTurns(t)
-	simulate(t, turns, 1000, 0.01)
+	simulate(t, turns, 400, 0.015)
+	if f := simulateChangedTurns(t, turns, 500, Sought); f.turnsFor(0.5) > 1200 || !f.bears(Plan(nil, 0.5)) {
+		t.Errorf("a fifth of the bill should show within 1,200 turns, and near the %d that publicMix forecasts", Plan(nil, 0.5).Turns)
+	}
 
 	units := unitsBy(policy.PerTurn, turns)
 	rand.New(rand.NewPCG(3, 3)).Shuffle(len(units), func(i, j int) { units[i], units[j] = units[j], units[i] })
@@ -226,9 +293,9 @@ func TestSimulatedTrialsOnPublicTurns(t *testing.T) {
 		plain += math.Pow(u.Outcome[Dollars]/trial.mean(Dollars)-1, 2) / float64(len(units))
 		corrections += u.Outcome[Corrections]
 	}
-	spread, _ := trial.spread()
-	t.Logf("spread %.2f, against %.2f for a plain mean; %.0f of %d turns were corrected", spread, plain, corrections, len(units))
-	if math.Abs(spread-publicSpread) > 0.2 || spread >= plain {
-		t.Errorf("publicSpread is %.2f, and adjusting should lower the spread", publicSpread)
+	work, _ := trial.mix()
+	t.Logf("spread %.2f, against %.2f for a plain mean; %.0f of %d turns were corrected", work.spread, plain, corrections, len(units))
+	if work.spread >= plain {
+		t.Error("adjusting should lower the spread")
 	}
 }

@@ -3,7 +3,7 @@ package trial
 import "effort/internal/router/policy"
 
 const (
-	// MinUnits is how many units come before any interval. They set each metric's scale.
+	// MinUnits is how many compared units come before any interval. They set each metric's scale.
 	MinUnits = 20
 	// Negligible is the change in dollars, either way, within which the arms count as costing the same.
 	Negligible = 0.1
@@ -26,7 +26,7 @@ const (
 	Similar   Verdict = "similar"
 )
 
-// Effect is what routing does to the total of one metric. A change of -0.2 is 20% less than the control.
+// Effect is what routing does to the total of one metric, over all the drawn work. A change of -0.2 is 20% less than the control.
 type Effect struct {
 	Metric Metric `json:"metric"`
 	// Routed and Control are the arms' plain means for a unit, before any adjustment.
@@ -52,6 +52,8 @@ type Result struct {
 	Control       int `json:"control"`
 	Conversations int `json:"conversations"`
 	Turns         int `json:"turns"`
+	// Compared counts the units that the two arms would have run differently.
+	Compared int `json:"compared"`
 	// Unpriced counts the requests that the dollars leave out.
 	Unpriced int `json:"unpriced_requests"`
 	// Effects is indexed by Metric.
@@ -60,10 +62,13 @@ type Result struct {
 
 // Trial takes units in the order of their draws. Its result may be read as often as anyone likes.
 type Trial struct {
-	predictor       *predictor
-	sequences       [metrics]sequence
-	routed, control tally
-	counts          Result
+	predictor *predictor
+	// sequences take the compared units alone. The others would add noise and no effect.
+	sequences [metrics]sequence
+	// routed and control hold every unit, and the next two those that were compared.
+	routed, control                 tally
+	comparedRouted, comparedControl tally
+	counts                          Result
 	// misses sums the squared errors of the predictions of dollars.
 	misses float64
 }
@@ -84,30 +89,46 @@ func (t *Trial) units() int { return int(t.routed.count + t.control.count) }
 
 // Add enters the next unit.
 func (t *Trial) Add(u *Unit) {
-	arm := &t.routed
-	if u.Draw.Arm == policy.Control {
-		arm = &t.control
-	}
-	arm.count++
-	predicted, weight := t.predictor.next(u), designWeight(u.Draw.Share)
-	for m, observed := range u.Outcome {
-		arm.sum[m] += observed
-		t.sequences[m].add(u.Draw, weight, observed, predicted[m])
-		if t.units() <= MinUnits {
-			t.sequences[m].scale = max(t.mean(Metric(m)), leastScales[m])
-		}
-	}
-	miss := u.Outcome[Dollars] - predicted[Dollars]
-	t.misses += miss * miss
 	t.counts.Turns += u.Turns
 	t.counts.Unpriced += u.Unpriced
 	if u.Draw.Unit == policy.PerConversation {
 		t.counts.Conversations++
 	}
+	arm, compared := &t.routed, &t.comparedRouted
+	if u.Draw.Arm == policy.Control {
+		arm, compared = &t.control, &t.comparedControl
+	}
+	if arm.add(u.Outcome); u.Alike {
+		return
+	}
+	compared.add(u.Outcome)
+	t.counts.Compared++
+	predicted, weight := t.predictor.next(u), designWeight(u.Draw.Share)
+	for m, observed := range u.Outcome {
+		t.sequences[m].add(u.Draw, weight, observed, predicted[m])
+		if t.counts.Compared <= MinUnits {
+			t.sequences[m].scale = max(t.mean(Metric(m)), leastScales[m])
+		}
+	}
+	miss := u.Outcome[Dollars] - predicted[Dollars]
+	t.misses += miss * miss
 }
 
+// mean is that of the compared units.
 func (t *Trial) mean(m Metric) float64 {
-	return (t.routed.sum[m] + t.control.sum[m]) / float64(max(1, t.units()))
+	return (t.comparedRouted.sum[m] + t.comparedControl.sum[m]) / float64(max(1, t.counts.Compared))
+}
+
+// change scales a ratio on the compared units to all the work: the total had every unit been routed, against the
+// total had none. It rises with the ratio, so it keeps an interval's promise.
+func (t *Trial) change(m Metric, ratio float64) float64 {
+	routed, control := t.comparedRouted.sum[m], t.comparedControl.sum[m]
+	alike := (t.routed.sum[m] - routed) + (t.control.sum[m] - control)
+	unrouted := routed/ratio + control
+	if alike <= 0 {
+		return ratio - 1
+	}
+	return (ratio - 1) * unrouted / (unrouted + alike)
 }
 
 // Result compares the arms.
@@ -132,24 +153,24 @@ func (t *Trial) Result() Result {
 
 func (t *Trial) effect(m Metric) Effect {
 	effect := Effect{Metric: m, Routed: t.routed.sum[m] / max(1, t.routed.count), Control: t.control.sum[m] / max(1, t.control.count)}
-	if t.units() < MinUnits || t.routed.count == 0 || t.control.count == 0 {
+	if t.counts.Compared < MinUnits || t.comparedRouted.count == 0 || t.comparedControl.count == 0 {
 		return effect
 	}
 	s := &t.sequences[m]
 	ratio, known := s.ratio()
 	switch {
 	case known:
-		effect.Change = new(ratio - 1)
+		effect.Change = new(t.change(m, ratio))
 	case s.routed.outcome > 0:
 		ratio = widestRatio
 	case s.control.outcome > 0:
 		ratio = 1.0 / widestRatio
 	}
 	if low, bounded := s.edge(1.0/widestRatio, ratio); bounded && ratio > 1.0/widestRatio {
-		effect.Low = new(low - 1)
+		effect.Low = new(t.change(m, low))
 	}
 	if high, bounded := s.edge(widestRatio, ratio); bounded && ratio < widestRatio {
-		effect.High = new(high - 1)
+		effect.High = new(t.change(m, high))
 	}
 	return effect
 }

@@ -72,7 +72,7 @@ func TestTroubleInOneArmAloneIsSeen(t *testing.T) {
 func TestForecastsShrinkWithWorkAndGrowWithARareArm(t *testing.T) {
 	even, rare := Plan(nil, 0.5), Plan(nil, 0.1)
 	running := alternating(100, Outcome{Dollars: 1}, Outcome{Dollars: 1}).Remaining(0.5)
-	if even.OwnSpread || rare.Turns < 3*even.Turns || running.Turns != even.Turns-100 {
+	if even.OwnSpread || rare.Turns < 3*even.Turns || math.Abs(float64(even.Turns-running.Turns)-100*publicMix.turns) > 1 {
 		t.Errorf("even %+v, rare %+v, running %+v", even, rare, running)
 	}
 	if late := alternating(1000, Outcome{Dollars: 1}, Outcome{Dollars: 1}).Remaining(0.5); late.Change >= Sought || !late.OwnSpread {
@@ -88,5 +88,39 @@ func TestIsCorrection(t *testing.T) {
 		if IsCorrection(prompt) != want {
 			t.Errorf("%q: want %v", prompt, want)
 		}
+	}
+}
+
+func TestUnitsThatTheDrawLeftAloneScaleTheEffectAndAddNoNoise(t *testing.T) {
+	trial := alternating(2000, Outcome{Dollars: 0.5}, Outcome{Dollars: 1})
+	alone := trial.Result().Effects[Dollars]
+	// By luck, the whole of a dear unit falls on one arm.
+	trial.Add(&Unit{Draw: policy.Draw{Arm: policy.Routed, Share: 0.5}, Outcome: Outcome{Dollars: 3000}, Turns: 1, Alike: true})
+	result := trial.Result()
+	e := result.Effects[Dollars]
+	if result.Verdict != Saves || result.Compared != 2000 || result.Routed != 1001 || math.Abs(*e.Change+0.2) > 0.01 ||
+		*e.Low > -0.2 || *e.High < -0.2 || *e.High-*e.Low > *alone.High-*alone.Low {
+		t.Errorf("got %+v, with %v from %v to %v", result, *e.Change, *e.Low, *e.High)
+	}
+}
+
+func TestAConversationIsAlikeOnlyIfAllItsTurnsAre(t *testing.T) {
+	whole := policy.Draw{Arm: policy.Control, Unit: policy.PerConversation, Share: 0.5}
+	units := Units([]row.Turn{
+		{Conversation: "a", Draw: whole, Alike: true}, {Conversation: "a", Draw: whole}, {Conversation: "a", Draw: whole, Alike: true},
+		{Conversation: "b", Draw: whole, Alike: true, Started: time.Unix(1, 0)},
+	})
+	if len(units) != 2 || units[0].Alike || !units[1].Alike {
+		t.Errorf("got %+v", units)
+	}
+}
+
+func TestAForecastSeeksNoMoreThanTheChangedTurnsCouldSave(t *testing.T) {
+	history := make([]row.Turn, 1000)
+	for i := range history {
+		history[i] = row.Turn{Dollars: 1, Alike: i%10 > 0}
+	}
+	if got := Plan(history, 0.5); got.Change != 0.05 || got.Turns < 5*Plan(nil, 0.5).Turns {
+		t.Errorf("got %+v", got)
 	}
 }

@@ -42,6 +42,8 @@ type Unit struct {
 	Known           row.Known
 	Outcome         Outcome
 	Turns, Unpriced int
+	// Alike says that both arms would have run all its turns the same way, so the draw did nothing to it.
+	Alike bool
 }
 
 // Units gathers the drawn turns into units, in the order of their draws. The turns must come by conversation
@@ -55,13 +57,13 @@ func Units(turns []row.Turn) []Unit {
 		}
 		at, joins := conversations[turn.Conversation]
 		if !joins || turn.Draw.Unit != policy.PerConversation {
-			at, units = len(units), append(units, Unit{Started: turn.Started, Draw: turn.Draw, Known: turn.Known})
+			at, units = len(units), append(units, Unit{Started: turn.Started, Draw: turn.Draw, Known: turn.Known, Alike: true})
 		}
 		if turn.Draw.Unit == policy.PerConversation {
 			conversations[turn.Conversation] = at
 		}
 		unit := &units[at]
-		unit.Turns, unit.Unpriced = unit.Turns+1, unit.Unpriced+turn.Unpriced
+		unit.Turns, unit.Unpriced, unit.Alike = unit.Turns+1, unit.Unpriced+turn.Unpriced, unit.Alike && turn.Alike
 		for m, value := range outcomeOf(turn, turns[i+1:]) {
 			unit.Outcome[m] += value
 		}

@@ -26,6 +26,9 @@ type Draw struct {
 	Share float64 `json:"share"`
 }
 
+// AsControl returns what the step would get in a control, whichever arm it is in.
+func AsControl(s State, f Facts) Choice { return s.choose(&f, userWords) }
+
 // withDraw enters a new turn in the trial. Nothing here may depend on the pick.
 func (s State) withDraw(f *Facts) State {
 	if !f.isMain() {

@@ -45,6 +45,8 @@ type Record struct {
 	Checkpoint *Checkpoint `json:"checkpoint,omitempty"`
 	// Trial is set on every request of a turn that the trial drew.
 	Trial policy.Draw `json:"trial,omitzero"`
+	// ArmsAlike says that the other arm would have sent this request the same way.
+	ArmsAlike bool `json:"arms_alike,omitempty"`
 	// CacheAtDraw is Expected as it stood before the draw, which can decide the model.
 	CacheAtDraw *shift.Cache `json:"cache_at_draw,omitempty"`
 	// ParentTurn is the main loop's turn that started a subagent. It is set only while a trial runs.

@@ -36,6 +36,9 @@ type Turn struct {
 	// Draw is zero for a turn outside the trial.
 	Draw  policy.Draw
 	Known Known
+	// Alike says that both arms would have run the whole turn the same way. Outside the trial, it says that the
+	// router wanted no change.
+	Alike bool
 	// Typed is false for a turn that a notification started.
 	Typed bool
 	// Interrupts and Corrects speak of the work before this turn: the user stopped it, or now objects to it.

@@ -29,7 +29,7 @@ type Trial struct {
 	// Started and Result are zero before the first draw.
 	Started time.Time `json:"started,omitzero"`
 	*trial.Result
-	// Forecast is nil once there is a verdict, and Days is zero while the pace of work is not known.
+	// Forecast is nil once there is a verdict or while routing changes nothing, and Days is zero while the pace of work is not known.
 	Forecast *trial.Forecast `json:"forecast,omitempty"`
 	Days     int             `json:"forecast_days,omitempty"`
 
@@ -54,7 +54,8 @@ func LoadTrial(ctx context.Context, in Input) (Trial, error) {
 	}
 	running := trial.New(units)
 	t.Started, t.Result = units[0].Started, new(running.Result())
-	if t.Verdict == trial.Undecided {
+	// Once many units in a row were alike, there is no telling when the next will differ.
+	if t.Verdict == trial.Undecided && (t.Compared > 0 || len(units) < trial.MinUnits) {
 		t.forecastShare = cmp.Or(t.Share, units[len(units)-1].Draw.Share)
 		t.Forecast = new(running.Remaining(t.forecastShare))
 		t.Days = daysFor(t.Forecast.Turns, slices.DeleteFunc(turns, func(turn row.Turn) bool {
@@ -151,6 +152,10 @@ func (t Trial) Notes() (notes []string) {
 	if t.Result != nil {
 		notes = append(notes, fmt.Sprintf("%s routed and %s control units since %s", number(t.Routed), number(t.Control), t.Started.Format("Jan 2, 2006"))+
 			unlessZero(t.Conversations, ", %s of them whole conversations")+".")
+		if alike := t.Routed + t.Control - t.Compared; alike > 0 {
+			notes = append(notes, fmt.Sprintf("Routing would change nothing in %s of them, so it is judged on the other %s. The changes shown are for all the work.",
+				number(alike), number(t.Compared)))
+		}
 		if t.Unpriced > 0 {
 			notes = append(notes, fmt.Sprintf("The dollars leave out %s for which the catalog has no price.", count(t.Unpriced, "request")))
 		}
