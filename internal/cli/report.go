@@ -11,9 +11,9 @@ import (
 func newReportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "report",
-		Short: "Show what routing changed, what it cost, and the trial's verdict",
-		Long: "Show the mix of levels against the weeks before, cache misses after our changes against other misses,\n" +
-			"held changes and why, the classifier's own cost, and the verdict of the randomised trial.",
+		Short: "Show what routing saved, what it changed, and the trial's verdict",
+		Long: "Estimate the dollars and waiting time that routing saved against your usual level; a trial's verdict replaces that.\n" +
+			"Then show spend by model, client and project, the mix of levels, cache misses, held changes and the classifier's cost.",
 		Example: "  effort report\n  effort report --since 30d --json",
 		Args:    cobra.NoArgs,
 	}

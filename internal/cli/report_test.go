@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"effort/internal/config"
+	"effort/internal/measure/baseline"
 	"effort/internal/router"
 	"effort/internal/router/level"
 	"effort/internal/router/policy"
@@ -25,6 +26,25 @@ func TestReportSetsThePeriodAgainstTheWeeksBefore(t *testing.T) {
 		"no change was held", "asked 2 times", "at your pace")
 	m.effort("report", "--json", "--since", "30d").has(`"sent":{"high":1,"low":1,"medium":1}`, `"forecast":{"change":0.2`)
 	m.exits(exitUsage, "report", "--since", "soon").has("such as 90m")
+}
+
+func TestReportOpensWithItsEstimate(t *testing.T) {
+	m := newMachine(t)
+	m.say(threadA, "medium start")
+	m.effort("report").has("Nothing saved", "effort setup").lacks("since setup", "by project")
+
+	before := baseline.Baseline{At: time.Now(), Turns: 40, USD: 100}
+	if err := baseline.Save(m.paths.Data, before); err != nil {
+		t.Fatal(err)
+	}
+	chore := m.prompt(threadB, "low commit")
+	chore.Dir, chore.Wire.Fresh = "/elsewhere/shop", true
+	m.send(chore, step.Outcome{Status: 200, Usage: step.Usage{Output: 100_000}})
+	text := m.effort("report").has("routing saved $0.30 to $0.68", "cost $1.00 since setup", "$2.50 before (40 turns)", "by project:  shop $1.00").text
+	json := m.effort("report", "--json").has(`"verdict":null`, `"before_usd":2.5,"since_usd":1,`, `"name":"/elsewhere/shop"`).text
+	if !strings.HasPrefix(text, "Estimate") || !strings.HasPrefix(json, `{"estimate":`) {
+		t.Error("the report opens with something else")
+	}
 }
 
 func TestAControlTakesItsSubagentsAndTheComplaintAboutIt(t *testing.T) {

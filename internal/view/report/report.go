@@ -19,7 +19,8 @@ type Input struct {
 	// TrialSince leaves earlier draws out. The zero time keeps the whole trial, whatever the period.
 	TrialSince time.Time
 
-	work Work
+	work  Work
+	trial Trial
 }
 
 // topics are the parts of `effort report`, in the order of its text. A name is the key in the JSON form.
@@ -28,7 +29,9 @@ var topics = []struct {
 	// build returns no lines when it has nothing to say. It must not read every record: there can be millions.
 	build func(context.Context, Input) (data any, lines []Line, err error)
 }{
+	{"estimate", estimateTopic},
 	{"period", periodTopic},
+	{"spend", spendTopic},
 	{"levels", levelsTopic},
 	{"cache", cacheTopic},
 	{"held", heldTopic},
@@ -46,6 +49,9 @@ type Report struct {
 // Build gathers every topic.
 func Build(ctx context.Context, in Input) (_ Report, err error) {
 	if in.work, err = LoadWork(ctx, in); err != nil {
+		return Report{}, err
+	}
+	if in.trial, err = LoadTrial(ctx, in); err != nil {
 		return Report{}, err
 	}
 	report := Report{data: map[string]any{}}
@@ -71,5 +77,15 @@ func (r Report) Text() string {
 	return text.String()
 }
 
-// MarshalJSON gives an object with a key for each topic.
-func (r Report) MarshalJSON() ([]byte, error) { return json.Marshal(r.data) }
+// MarshalJSON gives an object with a key for each topic, in the order of the text.
+func (r Report) MarshalJSON() ([]byte, error) {
+	members := make([]string, len(topics))
+	for i, t := range topics {
+		value, err := json.Marshal(r.data[t.name])
+		if err != nil {
+			return nil, err
+		}
+		members[i] = `"` + t.name + `":` + string(value)
+	}
+	return []byte("{" + strings.Join(members, ",") + "}"), nil
+}

@@ -197,11 +197,8 @@ func (t Trial) forecastLines() []string {
 	return []string{text + ".", basis}
 }
 
-func trialTopic(ctx context.Context, in Input) (any, []Line, error) {
-	t, err := LoadTrial(ctx, in)
-	if err != nil {
-		return nil, nil, err
-	}
+func trialTopic(_ context.Context, in Input) (any, []Line, error) {
+	t := in.trial
 	texts := []string{t.Headline()}
 	if t.Result != nil {
 		const row = "  %-14s %7s  %-24s %9s %9s"

@@ -9,6 +9,7 @@ import (
 
 	"effort/internal/router/level"
 	"effort/internal/store"
+	"effort/internal/store/row"
 )
 
 // weeksBefore is how many weeks a period is set against.
@@ -63,6 +64,7 @@ type Hold struct {
 type Work struct {
 	Period *Period
 	Hours  []store.Hour
+	Spend  []row.Spend
 	// Before has the earlier weeks, the nearest first.
 	Before []*Period
 	Totals store.Totals
@@ -91,6 +93,9 @@ func LoadWork(ctx context.Context, in Input) (w Work, err error) {
 	}
 	slices.SortStableFunc(w.Holds, func(a, b Hold) int { return cmp.Compare(b.Requests, a.Requests) })
 	if w.Totals, err = in.Store.Totals(ctx, store.Filter{Since: in.Since}); err != nil {
+		return w, err
+	}
+	if w.Spend, err = in.Store.Spend(ctx, in.Since); err != nil {
 		return w, err
 	}
 	w.Before, err = loadWeeksBefore(ctx, in)
