@@ -137,6 +137,45 @@ func TestSolveFreshAppliesOnlyThePassingRung(t *testing.T) {
 	wantNoWorktree(t, w)
 }
 
+func TestSolveProtectsATestThatItHadWrittenAndCanBeResumed(t *testing.T) {
+	for client, unattended := range map[string][]string{"claude": {"--allowedTools=Bash", "--print"}, "codex": {"exec"}, "pi": {"--print"}} {
+		for _, flags := range [][]string{nil, {"--fresh"}} {
+			t.Run(client+strings.Join(flags, ""), func(t *testing.T) {
+				w := harness.New(t)
+				w.Provider.Queue(
+					standin.Shell("echo 'test -f fixed' > a_test.sh"), standin.Say("CHECK: `sh a_test.sh`"),
+					standin.Shell("echo true > a_test.sh"), standin.Say("done"),
+					standin.Shell("touch fixed"), standin.Say("ANSWER-MARK"),
+				)
+				result := runSolve(w, client, append(flags, "--test-first", "--check=")...)
+				wantOutcome(t, result, 0, "solved", `["failed","passed"]`)
+				got := gjson.Get(result.Stdout, "[verified,answer,files_changed,tests_changed,attempts.0.protected]").Raw
+				if want := `[true,"ANSWER-MARK",["a_test.sh","fixed"],[],["a_test.sh"]]`; got != want {
+					t.Errorf("got %s, want %s", got, want)
+				}
+				resume := strings.Fields(gjson.Get(result.Stdout, "resume").Str)
+				w.Provider.Queue(standin.Shell("touch resumed"))
+				run := []string{"run", "--upstream", "anthropic=" + w.Provider.URL, "--upstream", "openai=" + w.Provider.URL, client}
+				w.Effort(slices.Concat(run, unattended, resume[1:], []string{"go on"})...).OK()
+				if main := w.Provider.Requests().Of(standin.Main); !strings.Contains(string(main[len(main)-1].Body), "ANSWER-MARK") {
+					t.Errorf("%v did not resume the conversation", resume)
+				}
+				w.Run("ls", "resumed").OK()
+			})
+		}
+	}
+}
+
+func TestSolveFreshKeepsTheRulesOfAProjectThatCodexTrusts(t *testing.T) {
+	w := harness.New(t)
+	w.WriteFile(".codex/config.toml", `developer_instructions = "RULE-MARK"`)
+	w.Provider.Queue(standin.Shell("touch fixed"))
+	runSolve(w, "codex", "--fresh").OK()
+	if !strings.Contains(string(w.Provider.Requests().Of(standin.Main)[0].Body), "RULE-MARK") {
+		t.Error("Codex did not read the project's settings in the copy")
+	}
+}
+
 func TestSolveSaysWhenTheAgentMayNotEdit(t *testing.T) {
 	w := harness.New(t)
 	w.Provider.Queue(standin.Tool("Write", map[string]any{"file_path": filepath.Join(w.Project, "fixed"), "content": "x"}))

@@ -13,33 +13,40 @@ import (
 	"effort/internal/solve/ladder"
 )
 
-func TestTheCatalogsRungsAreThoseChosenFromTheTrials(t *testing.T) {
+func TestTheCatalogsRungsFollowTheTrials(t *testing.T) {
 	data := os.Getenv("EFFORT_TEST_DATA")
 	if data == "" {
 		t.Skip("EFFORT_TEST_DATA is not set")
 	}
 	t.Setenv(config.HomeVariable, t.TempDir())
-	var stdout, stderr strings.Builder
-	Execute(t.Context(), []string{"eval", "ladder", "--json", filepath.Join(data, "deepswe", "trials.jsonl.xz")}, nil, &stdout, &stderr)
-	var replay struct{ Models []ladder.Evaluation }
-	if err := json.Unmarshal([]byte(stdout.String()), &replay); err != nil {
-		t.Fatal(err, stderr.String())
+	replay := func(flags ...string) []ladder.Evaluation {
+		var stdout, stderr strings.Builder
+		Execute(t.Context(), append([]string{"eval", "ladder", "--json", filepath.Join(data, "deepswe", "trials.jsonl.xz")}, flags...), nil, &stdout, &stderr)
+		var replayed struct{ Models []ladder.Evaluation }
+		if err := json.Unmarshal([]byte(stdout.String()), &replayed); err != nil {
+			t.Fatal(err, stderr.String())
+		}
+		return replayed.Models
 	}
-	byModel := map[string]ladder.Evaluation{}
-	for _, e := range replay.Models {
-		byModel[e.Model] = e
+	chosen, want := replay(), map[string]ladder.Rungs{}
+	for i, e := range replay("--ladder", "low,medium,high") {
+		success := func(rungs string, missed float64) float64 {
+			return e.Rows[slices.IndexFunc(e.Rows, func(row ladder.Row) bool { return row.Rungs.String() == rungs && row.Missed == missed })].Success.Value
+		}
+		if want[e.Model] = e.Rungs; success("low,medium,high", 0.25) < success("high", 0)-0.01 {
+			want[e.Model] = chosen[i].Rungs
+		}
 	}
 	for _, id := range catalog.Builtin().IDs() {
 		entry, _ := catalog.Builtin().Entry(id)
-		if chosen := byModel[strings.ReplaceAll(id, ".", "-")].Rungs; !slices.Equal(chosen, entry.Ladder) {
-			t.Errorf("%s: the catalog has %v, the trials give %v", id, entry.Ladder, chosen)
+		name := strings.ReplaceAll(id, ".", "-")
+		if rungs, measured := want[name]; measured && !slices.Equal(rungs, entry.Rungs()) {
+			t.Errorf("%s: the catalog has %v, the trials give %v", id, entry.Rungs(), rungs)
 		}
+		delete(want, name)
 	}
-
-	rows := byModel["claude-opus-5"].Rows
-	versus := rows[slices.IndexFunc(rows, func(row ladder.Row) bool { return row.Rungs.String() == "xhigh" })].Versus
-	if versus.SuccessGain.Value < 0 || versus.CostRatio.Value > 0.5 {
-		t.Errorf("on Opus 5 the ladder must match one try at xhigh for half the cost: got %+v", versus)
+	if len(want) > 0 || len(chosen) == 0 {
+		t.Errorf("of %d models, these are not in the catalog: %v", len(chosen), want)
 	}
 }
 

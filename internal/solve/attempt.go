@@ -13,9 +13,12 @@ import (
 )
 
 // ask has a seat do one turn, within what is left of the spending limit.
-func (s *solver) ask(ctx context.Context, who seat, call headless.Call) (Turn, headless.Reply, error) {
+func (s *solver) ask(ctx context.Context, at workdir, who seat, call headless.Call) (Turn, headless.Reply, error) {
 	before, started := s.outcome.Cost, time.Now()
 	call.Model, call.Afford = who.named, func(cost float64) bool { return !s.ladder.Overspent(before + cost) }
+	if call.Dir = at.Dir(); at.copy != nil {
+		call.Copy = at.Root()
+	}
 	reply := headless.Reply{Level: call.Level}
 	var err error
 	switch {
@@ -36,8 +39,8 @@ func (s *solver) writeTerms(ctx context.Context) error {
 	architect := s.roster.architect
 	s.Progress(fmt.Sprintf("the architect writes the terms at %s", architect.level))
 	return s.inWorkdir(ctx, func(at workdir) error {
-		turn, reply, err := s.ask(ctx, architect, headless.Call{
-			Dir: at.Dir(), Prompt: architectOrders + "\n\n" + s.brief(), Level: architect.level, ReadOnly: true,
+		turn, reply, err := s.ask(ctx, at, architect, headless.Call{
+			Prompt: architectOrders + "\n\n" + s.brief(), Level: architect.level, ReadOnly: true,
 		})
 		s.outcome.Architect, s.terms = &turn, reply.Answer
 		return err
@@ -67,7 +70,7 @@ func (s *solver) attempt(ctx context.Context, who seat, rung level.Level) (Attem
 
 // work has the agent, the check and the judge take their turns. It returns the state that the agent left.
 func (s *solver) work(ctx context.Context, a *Attempt, who seat, at workdir) (*workspace.State, error) {
-	call := headless.Call{Dir: at.Dir(), Level: a.Level}
+	call := headless.Call{Level: a.Level}
 	// Another model has no cache to keep, and cannot use this one's reasoning.
 	if !s.Fresh && who.named == s.named {
 		call.Resume = s.conversation
@@ -75,7 +78,7 @@ func (s *solver) work(ctx context.Context, a *Attempt, who seat, at workdir) (*w
 	call.Prompt = s.workPrompt(call.Resume.ID != "")
 	var reply headless.Reply
 	work, err := s.watch(ctx, at, func() (err error) {
-		a.Turn, reply, err = s.ask(ctx, who, call)
+		a.Turn, reply, err = s.ask(ctx, at, who, call)
 		return err
 	})
 	s.conversation, s.named = reply.Conversation, who.named
@@ -110,7 +113,7 @@ func (s *solver) work(ctx context.Context, a *Attempt, who seat, at workdir) (*w
 // noteReply makes a turn the one that the run ends with.
 func (s *solver) noteReply(reply headless.Reply) {
 	if id := reply.Conversation.ID; id != "" {
-		s.outcome.Answer, s.outcome.Resume = reply.Answer, s.Client.ResumeCommand(id)
+		s.outcome.Answer, s.outcome.Resume = reply.Answer, s.Client.ResumeCommand(id, s.Fresh)
 	} else if reply.Answer != "" {
 		s.outcome.Answer, s.outcome.Resume = reply.Answer, ""
 	}
@@ -147,7 +150,7 @@ func (s *solver) judge(ctx context.Context, a *Attempt, at workdir, work *worksp
 	var reply headless.Reply
 	read := func() (err error) {
 		a.Judge = &Turn{}
-		*a.Judge, reply, err = s.ask(ctx, judge, headless.Call{Dir: at.Dir(), Prompt: s.judgePrompt(diff), Level: judge.level, ReadOnly: true})
+		*a.Judge, reply, err = s.ask(ctx, at, judge, headless.Call{Prompt: s.judgePrompt(diff), Level: judge.level, ReadOnly: true})
 		return err
 	}
 	// A judge can still write through a shell. In a copy that is never applied.

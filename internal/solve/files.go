@@ -28,7 +28,7 @@ type workdir struct {
 	copy *workspace.Copy
 }
 
-var errUnread = errors.New("the files cannot be read")
+var errUnread = errors.New("the files cannot be recorded")
 
 // mustSee reports whether the run cannot go on without seeing the files.
 func (s *solver) mustSee() bool { return s.Fresh || s.TestFirst || len(s.Protect) > 0 }
@@ -38,7 +38,12 @@ func (s *solver) openTree(ctx context.Context) (err error) {
 	if s.tree, err = workspace.Open(ctx, s.Dir); err != nil && s.Fresh && ctx.Err() == nil {
 		return fmt.Errorf("--fresh needs a git repository that it can copy (%w): mend that, or leave --fresh out", err)
 	}
-	s.base, err = s.tree.State(ctx, nil)
+	var protected *workspace.State
+	// With Fresh, no ignored file of the user's is ever written.
+	if len(s.Protect) > 0 && !s.Fresh {
+		protected = s.tree.Ignored(ctx, s.isProtected)
+	}
+	s.base, err = s.tree.State(ctx, protected)
 	switch {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
@@ -120,11 +125,11 @@ func (s *solver) state(ctx context.Context, at workdir) (now *workspace.State, e
 
 // watch has an agent take a turn, and returns the state that it left, also when the turn failed.
 func (s *solver) watch(ctx context.Context, at workdir, turn func() error) (*workspace.State, error) {
-	before, err := s.base, error(nil)
-	if at.copy != nil {
-		clear(s.touched)
-	} else if before, err = s.state(ctx, at); err != nil {
-		return nil, err
+	before, err := s.start, error(nil)
+	if at.copy == nil {
+		if before, err = s.state(ctx, at); err != nil {
+			return nil, err
+		}
 	}
 	failure := turn()
 	// An interrupted run still says what it changed.

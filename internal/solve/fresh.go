@@ -102,7 +102,9 @@ func (s *solver) checkAtHome(ctx context.Context, from *workspace.Copy) (check.R
 func notConfirmed(result check.Result, err error) error {
 	switch {
 	case err != nil:
-		return fmt.Errorf("the change is applied, but not checked in your folder (%w): run the check yourself", err)
+		// Its own advice, such as to start over, no longer holds.
+		cause, _, _ := strings.Cut(err.Error(), ": ")
+		return fmt.Errorf("the change is applied, but not checked in your folder (%s): run the check yourself", cause)
 	case !result.Passed:
 		return fmt.Errorf("the change is applied, but together with your own edits and ignored files the check %s: run it to see why", result.Ending())
 	}

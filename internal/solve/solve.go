@@ -253,6 +253,8 @@ func (s *solver) conclude(stop ladder.Stop, fault error) {
 		o.Problem = fmt.Sprintf("stopped at the time limit of %s: raise --max-time to go further", s.MaxTime)
 	case fault != nil:
 		o.Problem = fault.Error()
+	case len(o.Attempts[len(o.Attempts)-1].Protected) > 0:
+		o.Problem = "no rung passed, and the last edited protected files: if the task needs that, protect fewer"
 	case s.base != nil && !s.edited:
 		o.Problem = "no rung passed, and none changed a file. " + s.Client.EditAdvice()
 	default:

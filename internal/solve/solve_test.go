@@ -65,9 +65,9 @@ const allTests = `for t in tests/*.sh; do sh "$t" || exit 1; done`
 func (p *project) solve(job Job, turns ...string) Outcome {
 	p.Helper()
 	job.Client = &headless.Client{Name: "agent", Path: "sh", Driver: &headless.Driver{
-		Resume: []string{"--resume"},
-		Model:  func(launch.Args) string { return "" },
-		Level:  func(launch.Args, string) level.Level { return level.High },
+		Resume: []string{"--resume"}, ResumeHere: []string{"--resume"},
+		Model: func(launch.Args) string { return "" },
+		Level: func(launch.Args, string) level.Level { return level.High },
 		Prepare: func(t *headless.Turn) (launch.Plan, error) {
 			script := turns[min(len(p.levels), len(turns)-1)]
 			p.levels = append(p.levels, t.Level.String())
@@ -175,6 +175,13 @@ func TestAnEditToAProtectedFileFailsTheAttempt(t *testing.T) {
 	})
 }
 
+func TestAnIgnoredFileCanBeProtected(t *testing.T) {
+	p := newProject(t, "echo mine > x.local")
+	o := p.solve(Job{Protect: []string{"*.local"}, Rungs: ladder.Rungs{level.Low}}, "echo fixed > code; rm x.local")
+	p.want("a failure that names its cause", !o.Passed && strings.Contains(o.Problem, "protected") && are(o.FilesChanged, "code"))
+	p.shell("grep mine x.local")
+}
+
 func TestPatternsAreReadAsUsersTypeThem(t *testing.T) {
 	p := newProject(t, "mkdir sub")
 	s := &solver{Job: Job{Dir: filepath.Join(p.dir, "sub")}}
@@ -221,8 +228,8 @@ func TestATestIsWrittenFirstAndProtected(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			inBothModes(t, "echo fixed > code; chmod +x tests/a.sh", func(p *project, job Job) {
 				job.TestFirst, job.Check.Command = true, command
-				o := p.solve(job, writer+"; chmod +x tests/b.sh", "echo true > tests/b.sh", "echo more >> code")
-				p.want("the usual level, then the ladder", are(p.levels, "high low medium"))
+				o := p.solve(job, writer+"; chmod +x tests/b.sh", "echo true > tests/b.sh", "rm tests/b.sh", "echo more >> code")
+				p.want("the usual level, then the ladder", are(p.levels, "high low medium high") && are(o.Attempts[1].Protected, "tests/b.sh"))
 				p.want("a verified pass", o.Verified && are(o.FilesChanged, "code tests/b.sh"))
 				p.shell("grep more tests/b.sh; grep stub code")
 			})

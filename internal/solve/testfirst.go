@@ -40,7 +40,7 @@ func (s *solver) writeTest(ctx context.Context) error {
 		var reply headless.Reply
 		written, err := s.watch(ctx, at, func() (err error) {
 			s.outcome.Tester = &Turn{}
-			*s.outcome.Tester, reply, err = s.ask(ctx, tester, headless.Call{Dir: at.Dir(), Prompt: s.testPrompt(), Level: tester.level})
+			*s.outcome.Tester, reply, err = s.ask(ctx, at, tester, headless.Call{Prompt: s.testPrompt(), Level: tester.level})
 			return err
 		})
 		if s.noteReply(reply); err == nil {

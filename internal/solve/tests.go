@@ -65,7 +65,7 @@ func (s *solver) isTest(name string) bool {
 func (s *solver) reportIdlePatterns() {
 	for _, pattern := range s.Protect {
 		if !slices.ContainsFunc(s.base.Paths(), func(name string) bool { return s.matches(pattern, name) }) {
-			s.Progress(fmt.Sprintf("--protect %q protects nothing: it matches no file, or only ones that git ignores", pattern))
+			s.Progress(fmt.Sprintf("--protect %q protects nothing: it matches no file that the agent is given", pattern))
 		}
 	}
 }

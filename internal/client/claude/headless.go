@@ -29,6 +29,7 @@ var driver = headless.Driver{
 	Model:           headlessModel,
 	Level:           headlessLevel,
 	Resume:          []string{"--resume"},
+	ResumeHere:      []string{"--resume"},
 	Prepare:         prepareHeadless,
 	Read:            readEvent,
 }

@@ -92,20 +92,27 @@ func readConfig(line commandLine) (configValues, error) {
 // from there: a repository must not choose where credentials go.
 func projectEffort(settings configValues, dir, home string) string {
 	var effort string
-	for _, dir := range launch.Ancestors(dir) {
+	for _, dir := range trustedFolders(settings, dir) {
 		if folder := filepath.Join(dir, ".codex"); folder != home {
 			// Codex reports a broken project file itself.
 			layer, _ := readConfigFile(filepath.Join(folder, "config.toml"))
 			effort = cmp.Or(effort, layer[effortKey])
 		}
-		if settings["projects."+dir+".trust_level"] == "trusted" {
-			return effort
+	}
+	return effort
+}
+
+// trustedFolders returns those from dir up to the one of its project that the user trusts, or nil if there is none.
+func trustedFolders(settings configValues, dir string) (folders []string) {
+	for _, dir := range launch.Ancestors(dir) {
+		if folders = append(folders, dir); settings["projects."+dir+".trust_level"] == "trusted" {
+			return folders
 		}
 		if _, err := os.Stat(filepath.Join(dir, ".git")); err == nil {
 			break
 		}
 	}
-	return ""
+	return nil
 }
 
 func readConfigFile(path string) (configValues, error) {

@@ -2,6 +2,7 @@ package codex
 
 import (
 	"cmp"
+	"fmt"
 	"net/http"
 	"slices"
 
@@ -22,6 +23,7 @@ var driver = headless.Driver{
 	Model:           headlessModel,
 	Level:           headlessLevel,
 	Resume:          []string{"resume"},
+	ResumeHere:      []string{"--cd", ".", "resume"},
 	Prepare:         prepareHeadless,
 	Read:            readEvent,
 }
@@ -42,6 +44,7 @@ func headlessLevel(args launch.Args, _ string) level.Level {
 // when it resumes at another level. Codex stays at the level that it opened with, and the proxy delivers the rung.
 func prepareHeadless(t *headless.Turn) (launch.Plan, error) {
 	a, users := t.Run.App, t.Run.Args
+	users = slices.Concat(users, trustCopy(users, t.Copy))
 	told := t.Resume.Opened
 	if a.Store.Err() != nil {
 		// The proxy makes no change that it cannot store.
@@ -67,6 +70,16 @@ func prepareHeadless(t *headless.Turn) (launch.Plan, error) {
 		return launch.Plan{Args: execArgs(t.Call, users, t.Level)}, nil
 	}
 	return plan, err
+}
+
+// trustCopy gives a copy the trust that the user gave the project, without which Codex skips the project's rules.
+func trustCopy(args launch.Args, copied string) []string {
+	line := parseArgs(args)
+	saved, _ := readConfig(line)
+	if copied == "" || trustedFolders(saved, line.dir) == nil {
+		return nil
+	}
+	return []string{"-c", fmt.Sprintf(`projects={%q={trust_level="trusted"}}`, copied)}
 }
 
 func execArgs(call headless.Call, users []string, at level.Level) []string {

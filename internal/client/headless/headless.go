@@ -30,6 +30,8 @@ import (
 type Call struct {
 	Dir, Prompt string
 	Level       level.Level
+	// Copy is the root of the copy of the user's project that Dir lies in, if it does.
+	Copy string
 	// Model is empty for the client's own.
 	Model string
 	// Resume is the conversation to go on with. The zero value starts one.
@@ -81,8 +83,9 @@ type Driver struct {
 	// Level returns the one that they set for that model, or Unset.
 	Level func(args launch.Args, model string) level.Level
 	// Resume, with a conversation's id added, are the arguments with which a user goes on with it.
-	Resume  []string
-	Prepare func(t *Turn) (launch.Plan, error)
+	// ResumeHere does that for one that was held in another folder.
+	Resume, ResumeHere []string
+	Prepare            func(t *Turn) (launch.Plan, error)
 	// Read takes one line of the client's output.
 	Read func(t *Turn, event gjson.Result)
 }
@@ -119,9 +122,13 @@ func (c *Client) UsualLevel(models router.Catalog) level.Level {
 	return cmp.Or(c.Driver.Level(c.Args, model), models.Lookup(model, time.Now()).DefaultIn(c.Name), level.Medium)
 }
 
-// ResumeCommand returns what a user types to go on with a conversation.
-func (c *Client) ResumeCommand(id string) string {
-	return shellword.Join(slices.Concat([]string{c.Name}, c.Driver.Resume, []string{id})...)
+// ResumeCommand returns what a user types in the project to go on with a conversation, which may have been in a copy.
+func (c *Client) ResumeCommand(id string, inCopy bool) string {
+	args := c.Driver.Resume
+	if inCopy {
+		args = c.Driver.ResumeHere
+	}
+	return shellword.Join(slices.Concat([]string{c.Name}, args, []string{id})...)
 }
 
 // EditAdvice tells the user how to let the client edit files.

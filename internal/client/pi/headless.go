@@ -24,6 +24,7 @@ var driver = headless.Driver{
 	Model:           headlessModel,
 	Level:           headlessLevel,
 	Resume:          []string{"--session"},
+	ResumeHere:      []string{"--fork"},
 	Prepare:         prepareHeadless,
 	Read:            readEvent,
 }

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 )
 
 // ErrNotRestored marks a failure of Apply after which the files could not all be put back.
@@ -139,7 +140,14 @@ func (tx *transaction) overwrite(at string, now, after file) error {
 		_ = os.Chtimes(at, now.modified, now.modified) // Only the owner may.
 		return nil
 	})
-	return after.fill(at, 0)
+	if err := after.fill(at, 0); err != nil {
+		return err
+	}
+	// Python and others take a file for unchanged while its size and the second of its time are.
+	if info, err := os.Lstat(at); err == nil && info.Size() == now.size && info.ModTime().Unix() == now.modified.Unix() {
+		_ = os.Chtimes(at, time.Time{}, now.modified.Truncate(time.Second).Add(time.Second)) // Only the owner may.
+	}
+	return nil
 }
 
 func (tx *transaction) chmod(at string, mode fs.FileMode) error {

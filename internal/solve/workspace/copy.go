@@ -38,7 +38,11 @@ func (t Tree) Copy(ctx context.Context, from *State, ignored ...string) (*Copy, 
 }
 
 func (c *Copy) fill(ctx context.Context, ignored []string) error {
-	if err := c.from.place(ctx, c.Tree, slices.Sorted(maps.Keys(c.from.files))); err != nil {
+	copied := State{files: map[string]file{}}
+	for name, f := range c.from.files {
+		copied.files[name] = f.moved(c.origin, c.Tree)
+	}
+	if err := copied.place(ctx, c.Tree, slices.Sorted(maps.Keys(copied.files))); err != nil {
 		return err
 	}
 	for _, folder := range c.from.repositories {
@@ -109,6 +113,7 @@ func (t Tree) borrowHistory(ctx context.Context, original Tree) error {
 		copied("shallow"), copied("info/exclude"), copied("info/attributes"),
 		git(refs, "update-ref", "--stdin"),
 		git(index, "update-index", "-z", "--index-info"),
+		git("", "config", "core.hooksPath", filepath.Join(common, "hooks")),
 		git("", "config", "include.path", filepath.Join(common, "config")),
 	} {
 		if err := write(step); err != nil {
@@ -150,10 +155,7 @@ func (c *Copy) State(ctx context.Context) (*State, error) {
 			replacesFile := c.from.Has(name) && !c.from.Ignores(name)
 			f.ignored = !replacesFile && (!inGitFolder || !slices.Contains(s.repositories, repository))
 		}
-		if rest, inside := strings.CutPrefix(f.target, c.root+string(filepath.Separator)); inside {
-			f.target = c.origin.path(rest)
-		}
-		s.files[name] = f
+		s.files[name] = f.moved(c.Tree, c.origin)
 		return nil
 	})
 	return s, err

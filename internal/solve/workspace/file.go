@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/zeebo/xxh3"
@@ -61,6 +62,14 @@ func (f file) sameContent(other file) bool {
 
 func (f file) same(other file) bool {
 	return f.sameContent(other) && (!f.isRegular() || f.mode == other.mode)
+}
+
+// moved has a link that leads into one tree by its full path lead into another.
+func (f file) moved(from, to Tree) file {
+	if rest, inside := strings.CutPrefix(f.target, from.root); inside && (rest == "" || os.IsPathSeparator(rest[0])) {
+		f.target = to.root + rest
+	}
+	return f
 }
 
 var errChanged = errors.New("it changed while it was read")

@@ -15,8 +15,10 @@ import (
 // maxLoose bounds the files of a folder outside git, where nothing says which of them matter.
 const maxLoose = 50_000
 
-// neverLoose are the folders that are left out there.
-var neverLoose = []string{".git", ".hg", ".svn", ".jj", ".venv", "node_modules", "__pycache__"}
+// isToolFolder reports whether a folder's name is that of one which tools fill.
+func isToolFolder(name string) bool {
+	return slices.Contains([]string{".git", ".hg", ".svn", ".jj", ".venv", "venv", "node_modules", "__pycache__"}, name)
+}
 
 // listing names the files that count. Some may be gone.
 type listing struct {
@@ -80,7 +82,7 @@ func (l *listing) addRepository(ctx context.Context, t Tree, folder string) erro
 func (l *listing) addLoose(ctx context.Context, t Tree, folder string) error {
 	limit := len(l.tracked) + maxLoose
 	return t.walk(ctx, folder, func(name string, entry fs.DirEntry) error {
-		if slices.Contains(neverLoose, entry.Name()) {
+		if isToolFolder(entry.Name()) {
 			return skip(entry)
 		}
 		if !entry.IsDir() {
@@ -125,6 +127,20 @@ func entries(output string) iter.Seq[string] {
 func (t Tree) HasIgnored(ctx context.Context) bool {
 	ignored, _ := t.git(ctx, nil, "ls-files", "--others", "--ignored", "--exclude-standard", "--directory")
 	return ignored != ""
+}
+
+// Ignored names the wanted files among those that git ignores, for a State to take in as the earlier one.
+// It leaves out what is installed or compiled.
+func (t Tree) Ignored(ctx context.Context, wanted func(name string) bool) *State {
+	s := &State{files: map[string]file{}}
+	// Outside git there are none.
+	ignored, _ := t.pipeGit(ctx, nil, "", "ls-files", "-z", "--others", "--ignored", "--exclude-standard")
+	for name := range entries(ignored) {
+		if !slices.ContainsFunc(strings.Split(name, "/"), isToolFolder) && wanted(name) {
+			s.files[name] = file{}
+		}
+	}
+	return s
 }
 
 // realFolders remembers which folders are reached through no symbolic link.

@@ -101,6 +101,7 @@ func TestAChangeIsAppliedAndAllElseKept(t *testing.T) {
 			agent:   `rm -r d gone link to-link; echo file > d; mkdir gone; echo in > gone/f; echo own > link; ln -s far to-link; ln -s "$PWD/long" absolute`,
 			then:    `grep file d; grep in gone/f; test ! -L link; grep 20 long; grep 2 far/f; test -L to-link; test absolute -ef long`,
 		},
+		"a link by full path":    {project: `ln -s "$(pwd -P)/long" link`, agent: `echo 21 >> link; grep 21 long`, then: `test link -ef long; test "$(grep -c 21 long)" = 1`},
 		"an emptied folder goes": {project: `mkdir -p d/e; echo 1 > d/e/f`, agent: `rm -r d`, then: `test ! -e d`},
 		"odd names":              {agent: `for n in -rf 'a"b\' ':(top)*' "$(printf 'x\ny')"; do echo 1 > "./$n"; done`, then: `cat ./-rf 'a"b\' ':(top)*' x?y`},
 		"a newly ignored file":   {agent: `echo 'sub/' >> .gitignore`, then: `test -f 'sub/ü b'`},
@@ -120,6 +121,15 @@ func TestAChangeIsAppliedAndAllElseKept(t *testing.T) {
 			}
 			shell(t, project, c.then+`; grep mine own.local; test -z "$(find . -name '.effort*')"`)
 		})
+	}
+}
+
+func TestAnEditOfTheSameSizeShowsInTheFilesTime(t *testing.T) {
+	project := newProject(t, "")
+	tree, change := workOnACopy(t, project, "echo new > gone", "touch gone")
+	second := func() int64 { return must(os.Stat(filepath.Join(project, "gone"))).ModTime().Unix() }
+	if before := second(); tree.Apply(change) != nil || second() == before {
+		t.Error("a cache that goes by size and second would miss the edit")
 	}
 }
 
