@@ -32,7 +32,7 @@ func CheckMissesTooMuch(rows []result.Row) bool {
 	return slices.ContainsFunc(Of(rows).Comparisons, func(c Comparison) bool { return c.Check.MissesTooMuch })
 }
 
-func (c *Check) add(row result.Row) {
+func (c *Check) add(row *result.Row) {
 	if row.UpperBound {
 		return
 	}
@@ -58,7 +58,7 @@ func (c Check) missesTooMuch(recommended ladder.Rungs) bool {
 
 // credit is what a row adds to a setting's success in the recommendation. A ladder that climbed by all the tests
 // gets only the chance that a real check would have made it climb.
-func credit(row result.Row, missRate float64) float64 {
+func credit(row *result.Row, missRate float64) float64 {
 	switch {
 	case !row.PassedAll:
 		return 0

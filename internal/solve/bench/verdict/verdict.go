@@ -46,7 +46,7 @@ type Setting struct {
 	// Versus is nil on the baseline, and on a setting that shares no task with it.
 	Versus *Versus `json:"versus_baseline"`
 
-	rows map[string]result.Row
+	rows map[string]*result.Row
 }
 
 // Versus compares a setting with the baseline, on the tasks that both ran.
@@ -90,18 +90,17 @@ func Of(rows []result.Row) Report {
 func compare(rows []result.Row, public prior) Comparison {
 	latest := rows[len(rows)-1]
 	c := Comparison{Client: latest.Client, Model: latest.Model}
-	tasks, bySetting := map[string]bool{}, map[string]*Setting{}
-	for _, row := range rows {
-		name := row.Setting.String()
-		if bySetting[name] == nil {
-			bySetting[name] = &Setting{Rungs: row.Setting, rows: map[string]result.Row{}}
+	tasks := map[string]bool{}
+	for i, row := range rows {
+		at := slices.IndexFunc(c.Settings, func(s Setting) bool { return slices.Equal(s.Rungs, row.Setting) })
+		if at < 0 {
+			at, c.Settings = len(c.Settings), append(c.Settings, Setting{Rungs: row.Setting, rows: map[string]*result.Row{}})
 		}
-		tasks[row.Task], bySetting[name].rows[row.Task] = true, row
+		tasks[row.Task], c.Settings[at].rows[row.Task] = true, &rows[i]
 	}
 	names := slices.Sorted(maps.Keys(tasks))
-	for _, s := range bySetting {
-		s.sum(names, &c.Check)
-		c.Settings = append(c.Settings, *s)
+	for i := range c.Settings {
+		c.Settings[i].sum(names, &c.Check)
 	}
 	c.Tasks = len(names)
 	putBaselineFirst(c.Settings, ladder.Rungs{latest.Usual})
