@@ -82,3 +82,10 @@ func (c *Catalog) Superseded(id string) bool {
 	own, _ := releaseOf(id)
 	return slices.ContainsFunc(c.releases, func(r release) bool { return r.line == own.line && r.compare(own) > 0 })
 }
+
+// Succeeds reports whether a model is a later version of another, under any of their spellings.
+func Succeeds(id, earlier string) bool {
+	later, hasLine := releaseOf(parseName(id).model)
+	before, _ := releaseOf(parseName(earlier).model)
+	return hasLine && later.line == before.line && later.compare(before) > 0
+}

@@ -18,6 +18,7 @@ import (
 	"effort/internal/client/known"
 	"effort/internal/client/transcript"
 	"effort/internal/config"
+	"effort/internal/measure/advice"
 	"effort/internal/measure/audit"
 	"effort/internal/router"
 	"effort/internal/support/spelling"
@@ -29,22 +30,28 @@ type auditFlags struct {
 	clients        []string
 }
 
+// turnBudget keeps an audit to some seconds: the classifier takes about 30 ms a turn.
+const turnBudget = 500
+
 func newAuditCommand() *cobra.Command {
 	var flags auditFlags
 	titles := auditedTitles()
 	last := len(titles) - 1
 	cmd := &cobra.Command{
 		Use:   "audit [PATH...]",
-		Short: "Replay your past conversations, and estimate whether routing would pay",
+		Short: "Find what would lower your bill most, from your past conversations",
 		Long: "Read the transcripts of " + strings.Join(titles[:last], ", ") + " and " + titles[last] + ", or the given files and folders,\n" +
-			"and replay them through the router. Nothing is changed, stored or sent.",
+			"and replay them to estimate what each change would save. Nothing is changed, stored or sent.",
 		Example: `  effort audit
+  effort audit --details
   effort audit --since 30d --client codex --project .
   effort audit old-logs/ session.jsonl.xz --json`,
 		Args: cobra.ArbitraryArgs,
 		RunE: func(cmd *cobra.Command, paths []string) error { return runAudit(cmd, paths, flags) },
 	}
 	flags.addTo(cmd)
+	cmd.Flags().Bool("details", false, "also show where the money went: by project, model, subagent and lost cache")
+	cmd.Flags().Bool("all-turns", false, fmt.Sprintf("judge every turn, in place of a sample of about %d", turnBudget))
 	return cmd
 }
 
@@ -89,7 +96,8 @@ func runAudit(cmd *cobra.Command, paths []string, flags auditFlags) error {
 	if err != nil {
 		return err
 	}
-	return printReport(cmd, result, report.AuditText(result, searched, auditedTitles(), now))
+	details, _ := cmd.Flags().GetBool("details")
+	return printReport(cmd, result, report.AuditText(result, report.AuditView{Searched: searched, Clients: auditedTitles(), Now: now, Details: details}))
 }
 
 // auditLogs audits the given paths, or else the clients' own folders, and shows its progress. It returns where it looked.
@@ -102,18 +110,23 @@ func auditLogs(cmd *cobra.Command, cfg *config.Config, paths []string, filter au
 	if err != nil {
 		notify(cmd.ErrOrStderr(), "using the shipped classifier: "+err.Error())
 	}
-	startAtLevel := map[string]string{}
+	in := audit.Input{
+		Files: files, Formats: known.Formats(), Filter: filter, TurnBudget: turnBudget, StartAtLevel: map[string]string{},
+		Settable: map[advice.ID][]string{advice.CacheLifetime: {"claude"}, advice.ContextWindow: {"claude", "codex"}},
+		Settings: router.Settings{Policy: cfg.Policy(), ShiftBudget: config.ShiftBudget.Get(cfg), Catalog: cfg.Catalog(), Classifier: classifier},
+	}
+	if all, _ := cmd.Flags().GetBool("all-turns"); all {
+		in.TurnBudget = 0
+	}
 	for _, c := range known.Clients {
-		startAtLevel[c.Name] = c.StartAtLevel
+		in.StartAtLevel[c.Name] = c.StartAtLevel
 	}
 	// A replay keeps little alive and makes garbage fast, so collecting less often saves seconds.
-	defer debug.SetGCPercent(debug.SetGCPercent(800))
-	defer debug.SetMemoryLimit(debug.SetMemoryLimit(96 << 20))
+	defer debug.SetGCPercent(debug.SetGCPercent(400))
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(128 << 20))
 	bar := startReadingBar(cmd.ErrOrStderr(), files)
-	result, err = audit.Run(cmd.Context(), audit.Input{
-		Files: files, Formats: known.Formats(), StartAtLevel: startAtLevel, Filter: filter, BytesRead: &bar.read,
-		Settings: router.Settings{Policy: cfg.Policy(), ShiftBudget: config.ShiftBudget.Get(cfg), Catalog: cfg.Catalog(), Classifier: classifier},
-	})
+	in.Progress = &bar.Progress
+	result, err = audit.Run(cmd.Context(), in)
 	bar.stop()
 	return result, searched, err
 }

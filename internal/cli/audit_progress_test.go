@@ -4,6 +4,7 @@ package cli
 
 import (
 	"bufio"
+	"strings"
 	"testing"
 
 	"github.com/creack/pty"
@@ -11,7 +12,7 @@ import (
 	"effort/internal/client/transcript"
 )
 
-func TestReadingBarFollowsTheBytesOnATerminal(t *testing.T) {
+func TestReadingBarFollowsTheBytesAndThenTheTurnsOnATerminal(t *testing.T) {
 	screen, terminal, err := pty.Open()
 	if err != nil {
 		t.Skip("no terminal:", err)
@@ -20,14 +21,18 @@ func TestReadingBarFollowsTheBytesOnATerminal(t *testing.T) {
 	defer terminal.Close()
 	bar := startReadingBar(terminal, []transcript.File{{Size: 4e6}})
 	defer bar.stop()
-	bar.read.Add(2e6)
-
-	const want = "Reading [###############               ]  50% of 4.0 MB\r"
 	frames := bufio.NewReader(screen)
-	for range 100 {
-		if frame, _ := frames.ReadString('\r'); frame == want {
-			return
+	awaits := func(want string) {
+		for range 100 {
+			if frame, _ := frames.ReadString('\r'); strings.TrimSpace(frame) == want {
+				return
+			}
 		}
+		t.Errorf("the terminal never showed %q", want)
 	}
-	t.Errorf("the terminal never showed %q", want)
+	bar.BytesRead.Add(2e6)
+	awaits("Reading [###############               ]  50% of 4.0 MB")
+	bar.ToJudge.Add(500)
+	bar.Judged.Add(50)
+	awaits("Judging [###                           ]  10% of 500 turns")
 }

@@ -49,6 +49,8 @@ type reader struct {
 	byAgent map[string]*transcript.Thread
 	threads []*transcript.Thread
 	calls   transcript.Waiting[toolcall.Call]
+	// version is the one that wrote the last reply.
+	version string
 }
 
 func newReader(out transcript.Sink) transcript.Reader {
@@ -64,6 +66,8 @@ func (c *reader) Read(r *transcript.Row) {
 	case "attachment":
 		if attachment := transcript.Split(r.Get("attachment")); attachment.Is("type", "queued_command") {
 			readLoggedText(c.thread(r), attachment, habits.Unwrap(transcript.TextOf(attachment.Get("prompt"))), r.Time("timestamp"))
+		} else if attachment.Is("type", "deferred_tools_delta") || attachment.Is("type", "mcp_instructions_delta") {
+			c.thread(r).Retooled = true
 		}
 	case "system":
 		if r.Is("subtype", "compact_boundary") {
@@ -122,6 +126,7 @@ func (c *reader) readReply(r *transcript.Row) {
 		if perTurn := r.Get("perTurnEffort"); len(perTurn.Raw) > 0 {
 			t.Base.Wire.InBand = new(perTurn.Present())
 		}
+		t.Retooled = c.upgraded(r) || t.Retooled || blamesTools(r.Inner.Get("diagnostics"))
 		t.Begin(at).Key = id
 	}
 	t.RepliedAt(at)
@@ -144,6 +149,19 @@ func (c *reader) readReply(r *transcript.Row) {
 			t.Open.Thought = true
 		}
 	})
+}
+
+// upgraded reports whether another version, with a system prompt of its own, wrote the reply before this one.
+func (c *reader) upgraded(r *transcript.Row) bool {
+	last := c.version
+	c.version = r.Text("version")
+	return last != "" && last != c.version
+}
+
+// blamesTools reads the API's own account of a cache miss.
+func blamesTools(diagnostics wire.Value) bool {
+	reason := diagnostics.Get("cache_miss_reason").Get("type").Text()
+	return reason == "tools_changed" || reason == "system_changed"
 }
 
 func (c *reader) key(outer, message transcript.Object, usage step.Usage) transcript.Key {
@@ -209,6 +227,7 @@ func (c *reader) readUser(r *transcript.Row) {
 		case block.Is("type", "tool_result"):
 			results = true
 			called := c.calls.Take(block.Text("tool_use_id"))
+			t.Retooled = t.Retooled || called.Name == "ToolSearch"
 			called.Status, called.FlagsAll = toolcall.Flag(block.Flag("is_error")), true
 			t.AddTool(c.out.Tool(called, block.Get("content")), at)
 		case block.Is("type", "text"):

@@ -91,7 +91,7 @@ func (j *job[T]) run(ctx context.Context, file File, options Options, convert fu
 	defer close(j.results)
 	j.file = readFile(ctx, file, options, func(r Request) {
 		item := keyed[T]{key: r.Key, echo: r.Echo}
-		if !r.Echo {
+		if r.Path = file.Path; !r.Echo {
 			item.value = convert(r)
 		}
 		send(ctx, j.results, item)

@@ -39,8 +39,10 @@ type Thread struct {
 // pending is what has come in since the last reply began.
 type pending struct {
 	// Skill and Approved go to the step of the next prompt.
-	Skill          string
-	Approved       bool
+	Skill    string
+	Approved bool
+	// Retooled goes to the next request.
+	Retooled       bool
 	typed, notices []string
 	tools          []step.Tool
 	interrupted    bool
@@ -96,7 +98,7 @@ func (t *Thread) DropCommand() {
 func (t *Thread) EndTurn() { t.tools = nil }
 
 // Interrupt notes that the user stopped the turn, which drops the pending input.
-func (t *Thread) Interrupt() { t.pending = pending{interrupted: true} }
+func (t *Thread) Interrupt() { t.pending = pending{interrupted: true, Retooled: t.Retooled} }
 
 // Compact notes that the history was replaced by a summary.
 func (t *Thread) Compact() { t.compactions++ }
@@ -140,8 +142,9 @@ func (t *Thread) Begin(replyAt time.Time) *Request {
 	if st.Kind == step.Prompt {
 		t.prompt, t.answer = st.Text, ""
 	}
+	t.start(st, replyAt).Retooled = t.Retooled
 	t.pending, t.said, t.Replied = pending{}, "", true
-	return t.start(st, replyAt)
+	return t.Open
 }
 
 // BeginSide opens a request that the client made for itself. The pending input waits for the next one.

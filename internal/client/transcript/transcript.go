@@ -54,7 +54,12 @@ type Request struct {
 	VisibleBytes int
 	Thought      bool
 
-	Key Key
+	// Retooled says that the log shows a change to the tools or the system prompt since the loop's last request.
+	Retooled bool
+
+	// Path is that of the file which it was read from.
+	Path string
+	Key  Key
 	// Echo marks a subagent's request as its parent's log repeats it, with only a key.
 	Echo bool
 }

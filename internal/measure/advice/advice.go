@@ -2,6 +2,10 @@
 package advice
 
 import (
+	"cmp"
+	"math"
+	"slices"
+
 	"effort/internal/router/level"
 	"effort/internal/router/policy"
 )
@@ -20,8 +24,12 @@ const (
 
 // Advice is what a user could change. Every figure is an estimate at list prices, on the models that they run now.
 type Advice struct {
-	// MonthlyUSD is the bill that the savings are a share of.
+	// MonthlyUSD is the bill that the savings are a share of: that of the logs' last 30 days, or of the Days that
+	// they cover scaled up to 30.
 	MonthlyUSD float64 `json:"monthly_usd"`
+	Days       int     `json:"days"`
+	// PricedOn names the models that the user runs now.
+	PricedOn []string `json:"priced_on"`
 	// Actions holds those that would pay, largest first. It is empty when nothing is worth changing.
 	Actions []Action `json:"actions"`
 	// Together is the saving of all Actions at once, which is less than their sum. It is nil for fewer than two.
@@ -71,10 +79,42 @@ type Raise struct {
 	CostPercent Range  `json:"cost_percent"`
 	MonthlyUSD  Range  `json:"monthly_usd"`
 	Command     string `json:"command"`
+	// AssumedLevel is as in Action.
+	AssumedLevel bool `json:"assumed_level"`
 }
 
-// Range spans what different assumptions predict. It is not a confidence interval.
-type Range struct {
-	Low  float64 `json:"low"`
-	High float64 `json:"high"`
+// Options say which actions are open to the user.
+type Options struct {
+	// Settable names, for CacheLifetime and ContextWindow, the clients that have such a setting.
+	Settable map[ID][]string
+	// Taken are the actions that are in force already, which the logs may not show.
+	Taken []ID
+}
+
+// Advise replays the history under each action that is open, and keeps those that would pay.
+func Advise(h History, options Options) Advice {
+	advice := Advice{Actions: []Action{}, PricedOn: h.pricedModels()}
+	first, last := h.span()
+	advice.Days = max(1, int(math.Ceil(float64(last.Sub(first))/float64(day))))
+	advice.MonthlyUSD = sum(h.latest(month), (*Request).logged) * max(1, float64(month/day)/float64(advice.Days))
+
+	for _, action := range h.candidates(options) {
+		if percent := h.credit(action); pays(percent) && !slices.Contains(options.Taken, action.ID) {
+			action.Saving, action.Command = advice.saving(percent), "effort setup --only "+string(action.ID)
+			advice.Actions = append(advice.Actions, action)
+		}
+	}
+	slices.SortStableFunc(advice.Actions, func(a, b Action) int { return cmp.Compare(b.Percent.Middle(), a.Percent.Middle()) })
+	if len(advice.Actions) > 1 {
+		advice.Together = new(advice.saving(h.saved(advice.Actions...)))
+	}
+	advice.Raise = h.raise(advice.MonthlyUSD)
+	return advice
+}
+
+// pays reports whether a saving, in percent, is worth a change. The bars are judgements.
+func pays(percent Range) bool { return percent.Low >= 1 && percent.High >= 3 }
+
+func (a Advice) saving(percent Range) Saving {
+	return Saving{percent, percent.Times(a.MonthlyUSD / 100)}
 }

@@ -1,11 +1,9 @@
-// Package audit replays past conversations through the router, and estimates what routing would have changed.
+// Package audit reads past conversations, adds up what they cost, and replays them to find what would have cost less.
 package audit
 
 import (
-	"context"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"time"
 
 	"effort/internal/client/transcript"
@@ -25,11 +23,15 @@ type Input struct {
 	StartAtLevel map[string]string
 	// Settings are the user's, with a classifier that sends nothing. Every replay enforces.
 	Settings router.Settings
-	// BytesRead, if not nil, grows towards the sum of the files' sizes.
-	BytesRead *atomic.Int64
+	// Settable is as in advice.Options.
+	Settable map[advice.ID][]string
+	// TurnBudget is about the most turns to judge, past which a sample is drawn. Zero judges all.
+	TurnBudget int
+	// Progress may be nil.
+	Progress *Progress
 }
 
-// Filter picks the requests that count. Those before them are still replayed. The zero value takes all.
+// Filter picks the requests that count. The zero value takes all.
 type Filter struct {
 	Since   time.Time
 	Clients []string
@@ -46,18 +48,24 @@ func (f Filter) Takes(client, dir string) bool {
 
 // Audit is the result. Its JSON form is the output of "effort audit --json". Dollars are list prices.
 type Audit struct {
+	advice.Advice
+	// Sample is nil when every turn was judged. Otherwise all that depends on the classifier is estimated from it.
+	Sample *Sample `json:"sample"`
+
 	Totals        Spend     `json:"totals"`
 	Conversations int       `json:"conversations"`
 	From          time.Time `json:"from,omitzero"`
 	To            time.Time `json:"to,omitzero"`
-	advice.Advice `json:"-"`
 
 	Tokens    []TokenKind `json:"by_token"`
 	Clients   []Spend     `json:"by_client"`
 	Models    []Spend     `json:"by_model"`
 	Levels    []Spend     `json:"by_level"`
+	Projects  []Spend     `json:"by_project"`
+	Subagents []Spend     `json:"by_subagent"`
 	CacheLost []CacheLoss `json:"cache_lost"`
 	Limits    []Limit     `json:"limits"`
+	UsedUp    []UsedUp    `json:"windows_used_up"`
 
 	Picks          Picks           `json:"router"`
 	Estimates      []Estimate      `json:"estimates"`
@@ -106,14 +114,6 @@ type CacheLoss struct {
 	Cost   float64 `json:"cost_usd"`
 }
 
-// Limit is the latest reading of a subscription's window, and the highest.
-type Limit struct {
-	Client string `json:"client"`
-	step.RateLimit
-	At          time.Time `json:"at"`
-	PeakPercent float64   `json:"peak_percent"`
-}
-
 // Picks is what the router would have done at the start of the typed turns that it could judge.
 type Picks struct {
 	Goal   policy.Goal         `json:"goal"`
@@ -132,35 +132,4 @@ type Picks struct {
 	Hard float64 `json:"hard_work_percent"`
 	// Below is the percentage of the turns that in fact started below the classifier's level.
 	Below float64 `json:"turns_below_pick_percent"`
-}
-
-// Run audits the files. It writes nothing and sends nothing. The only error is the context's.
-func Run(ctx context.Context, in Input) (Audit, error) {
-	settings := in.Settings
-	settings.Policy.Mode, settings.Policy.Disabled, settings.Policy.Trial = policy.Enforce, false, 0
-	if settings.Policy.Steps == policy.Checkpoint {
-		// Checkpoints are read by a service.
-		settings.Policy.Steps = policy.Raise
-	}
-
-	start := func() func(transcript.Request) *entry {
-		file := &replay{settings: settings}
-		return func(request transcript.Request) *entry {
-			if !in.Filter.Takes(request.Step.Client, request.Step.Dir) {
-				return nil
-			}
-			return file.step(ctx, request)
-		}
-	}
-	sums := newTally(settings.Policy.Goal)
-	options := transcript.Options{Formats: in.Formats, EvidenceOnly: true, BytesRead: in.BytesRead}
-	read, err := transcript.Scan(ctx, in.Files, options, start, func(e *entry) {
-		if e == nil || e.at.Before(in.Filter.Since) {
-			sums.Filtered++
-		} else {
-			sums.add(e)
-		}
-	})
-	sums.Read = read
-	return sums.finish(in.StartAtLevel), err
 }

@@ -2,10 +2,11 @@ package audit_test
 
 import (
 	"fmt"
-	"strings"
+	"math"
 	"testing"
 	"time"
 
+	"effort/internal/measure/advice"
 	"effort/internal/measure/audit"
 )
 
@@ -23,7 +24,7 @@ func TestSpendAndAFixedLevelFollowThePricesAndCurves(t *testing.T) {
 	near(t, "DeepSWE's cost", medium.Cost.Low, 100*(3.29/6.08-1))
 	near(t, "CursorBench's cost", medium.Cost.High, 100*(3.29/3.91-1))
 	near(t, "DeepSWE's success", medium.Success.Low, 68.9-72.8)
-	if high := estimate(t, a, "fixed high"); *high.Cost != (audit.Range{}) {
+	if high := estimate(t, a, "fixed high"); *high.Cost != (advice.Range{}) {
 		t.Errorf("the level in use changes the cost by %v", *high.Cost)
 	}
 }
@@ -39,7 +40,10 @@ func TestLostCacheGetsItsCause(t *testing.T) {
 		audit.CauseLevel:      func(c *conversation) { c.effort = "low" },
 		audit.CauseModel:      func(c *conversation) { c.model = "claude-opus-4-8" },
 		audit.CauseCompaction: func(c *conversation) { c.row(map[string]any{"type": "system", "subtype": "compact_boundary"}) },
-		audit.CauseOther:      func(*conversation) {},
+		audit.CauseResent:     func(*conversation) {},
+		audit.CauseTools: func(c *conversation) {
+			c.row(map[string]any{"type": "attachment", "attachment": map[string]any{"type": "deferred_tools_delta"}})
+		},
 	} {
 		c := talk("a", opus, "high").ask(hardPrompt).toolPasses()
 		change(c)
@@ -48,6 +52,62 @@ func TestLostCacheGetsItsCause(t *testing.T) {
 			t.Fatalf("lost %+v, want the cause %q", lost, cause)
 		}
 		near(t, cause, lost[0].Cost, 101_000*rewritePerUnit)
+	}
+}
+
+func TestAMissWithinATurnIsBlamedOnlyOnWhatTheLogShows(t *testing.T) {
+	shorter := talk("a", opus, "high").ask(hardPrompt).toolPasses().toolPasses().toolPasses()
+	shorter.cached = 0
+	for cause, c := range map[string]*conversation{
+		audit.CauseOther:     talk("a", opus, "high").ask(hardPrompt).send(toolResult, true),
+		audit.CauseShortened: shorter.send(toolResult, true),
+		audit.CauseProvider:  codexLog("a", use{50_000, 0, 0}, use{51_000, 50_000, 0}, use{52_000, 0, 0}),
+	} {
+		if lost := run(t, audit.Filter{}, c).CacheLost; len(lost) != 1 || lost[0].Cause != cause {
+			t.Errorf("lost %+v, want the cause %q", lost, cause)
+		}
+	}
+}
+
+// use is a Codex request: its prompt, the cached part, and the reading of the five-hour limit after it.
+type use struct{ prompt, cached, percent int }
+
+func codexLog(id string, uses ...use) *conversation {
+	c := &conversation{}
+	add := func(kind, payload string) {
+		c.rows = append(c.rows, fmt.Sprintf(`{"timestamp":%q,"type":%q,"payload":%s}`, morning.Format(time.RFC3339), kind, payload))
+	}
+	add("session_meta", fmt.Sprintf(`{"id":%q,"cwd":"/src/%[1]s"}`, id))
+	add("turn_context", `{"model":"gpt-6.2-sol","effort":"medium"}`)
+	for i, u := range uses {
+		add("response_item", `{"type":"reasoning"}`)
+		// Readings disagree by some seconds on when the window resets.
+		add("event_msg", fmt.Sprintf(`{"type":"token_count","info":{"last_token_usage":{"input_tokens":%d,"cached_input_tokens":%d,"output_tokens":9}},`+
+			`"rate_limits":{"primary":{"used_percent":%d,"window_minutes":300,"resets_at":%d}}}`, u.prompt, u.cached, u.percent, morning.Unix()+3600-int64(i)))
+	}
+	return c
+}
+
+func TestAWindowThatRanOutNamesItsConversations(t *testing.T) {
+	small, large := codexLog("small", use{10_000, 0, 30}), codexLog("large", use{10_000, 0, 60}, use{20_000, 0, 100})
+	if used := run(t, audit.Filter{}, small).UsedUp; len(used) != 0 {
+		t.Errorf("at 30%% the windows used up are %+v", used)
+	}
+	used := run(t, audit.Filter{}, small, large).UsedUp
+	if len(used) != 1 || len(used[0].Conversations) != 2 {
+		t.Fatalf("the windows used up are %+v", used)
+	}
+	if most := used[0].Conversations[0]; most.Conversation != "large" || most.Project != "/src/large" || math.Round(most.Percent) != 75 {
+		t.Errorf("most was used by %+v", most)
+	}
+}
+
+func TestSpendByProjectAndSubagent(t *testing.T) {
+	helper := talk("shop", opus, "high")
+	helper.agent = "one"
+	a := run(t, audit.Filter{}, talk("shop", opus, "high").ask(easyPrompt), helper.ask(hardPrompt), talk("blog", opus, "high").ask(easyPrompt))
+	if len(a.Projects) != 2 || a.Projects[0].Name != "/home/dev/shop" || a.Projects[0].Requests != 2 || len(a.Subagents) != 1 || a.Subagents[0].Requests != 1 {
+		t.Errorf("the projects are %+v, and the subagents %+v", a.Projects, a.Subagents)
 	}
 }
 
@@ -69,41 +129,11 @@ func TestGoalsPartWhenTheirBandsDo(t *testing.T) {
 	}
 }
 
-func TestRecommendation(t *testing.T) {
-	for _, c := range []struct {
-		effort  string
-		prompts []string
-		rounds  int
-		want    string
-	}{
-		{"high", []string{easyPrompt}, 3, "effort run --mode shadow claude"},
-		{"high", []string{easyPrompt}, 30, "claude --effort medium"},
-		{"high", []string{hardPrompt}, 30, "claude --effort high"},
-		{"high", []string{easyPrompt, hardPrompt}, 15, "effort run --mode enforce --goal save claude"},
-		{"medium", []string{hardPrompt}, 30, "effort run --mode enforce --goal balanced claude"},
-	} {
-		work := talk("a", "claude-opus-5-5", c.effort)
-		for i := range c.rounds * len(c.prompts) {
-			work.ask(c.prompts[i%len(c.prompts)])
-		}
-		if got := run(t, audit.Filter{}, work).Recommendation; got.Command != c.want {
-			t.Errorf("got %+v, want %q", got, c.want)
-		}
-	}
-}
-
-func TestAdviceSaysWhenOnlyTheCacheKeepsRoutingFromPaying(t *testing.T) {
+func TestTheEstimateWithTheCacheKeptIsThatOfAModelWhichKeepsIt(t *testing.T) {
 	work := func(model string) audit.Audit {
-		c := talk("a", model, "high")
-		for range 15 {
-			c.ask(hardPrompt).ask(easyPrompt)
-		}
-		return run(t, audit.Filter{}, c)
+		return run(t, audit.Filter{}, talk("a", model, "high").work(10, 0, hardPrompt, easyPrompt))
 	}
 	old, current := work("claude-opus-4-6"), work("claude-opus-5-5")
-	if got := old.Recommendation; got.Action != "keep" || !strings.Contains(got.Reason, "such as claude-opus-5") {
-		t.Errorf("the advice is %+v", got)
-	}
 	near(t, "the success with the cache kept", estimate(t, old, audit.CacheKept).Success.Low, estimate(t, current, "goal save").Success.Low)
 	near(t, "the cost on a current model", estimate(t, current, audit.CacheKept).Cost.Low, estimate(t, current, "goal save").Cost.Low)
 }

@@ -4,6 +4,7 @@ import (
 	"os"
 	"testing"
 
+	"effort/internal/classify/embedded"
 	"effort/internal/client/transcript"
 	"effort/internal/measure/audit"
 )
@@ -14,9 +15,11 @@ func BenchmarkRun(b *testing.B) {
 	if err != nil {
 		b.Skip("EFFORT_BENCH_TRANSCRIPTS names no folder")
 	}
+	in := input(files)
+	in.Settings.Classifier, in.TurnBudget = embedded.New(), 500
 	b.ReportAllocs()
 	for b.Loop() {
-		if _, err := audit.Run(b.Context(), input(files)); err != nil {
+		if _, err := audit.Run(b.Context(), in); err != nil {
 			b.Fatal(err)
 		}
 	}

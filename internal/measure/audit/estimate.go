@@ -1,38 +1,48 @@
 package audit
 
 import (
-	"cmp"
 	"maps"
-	"math"
 	"slices"
 
 	"effort/internal/catalog"
+	"effort/internal/measure/advice"
 	"effort/internal/router/level"
+	"effort/internal/router/policy"
 )
 
-// Range spans what the different curves predict. It is not a confidence interval.
-type Range struct {
-	Low  float64 `json:"low"`
-	High float64 `json:"high"`
+var (
+	goals       = [...]policy.Goal{policy.Save, policy.Balanced, policy.Quality}
+	fixedLevels = [...]level.Level{level.Low, level.Medium, level.High, level.XHigh}
+)
+
+// CacheKept names the estimate for goal save on models that change level without losing the cache.
+const CacheKept = "save, cache kept"
+
+// scenarios names the estimates. The constants below are indexes into it.
+var scenarios = [cleanSteps + 1]string{
+	"goal save", "goal balanced", "goal quality", CacheKept,
+	"fixed low", "fixed medium", "fixed high", "fixed xhigh", "low on clean steps",
 }
 
-var emptyRange = Range{math.Inf(1), math.Inf(-1)}
+const (
+	cacheKept  = len(goals)
+	firstFixed = cacheKept + 1
+	cleanSteps = firstFixed + len(fixedLevels)
+)
 
-func (r Range) including(value float64) Range { return Range{min(r.Low, value), max(r.High, value)} }
+// alternative is a request under a scenario: its level, and the dollars of cache that reaching it would lose.
+type alternative struct {
+	level   level.Level
+	rewrite float64
+}
 
-func (r Range) plus(other Range) Range { return Range{r.Low + other.Low, r.High + other.High} }
-
-func (r Range) times(factor float64) Range { return Range{r.Low * factor, r.High * factor} }
-
-func (r Range) middle() float64 { return (r.Low + r.High) / 2 }
-
-// Estimate is what one way of setting the level would likely have changed.
+// Estimate is what one way of setting the level would likely have changed, on the logged models and by the published curves.
 type Estimate struct {
 	Name string `json:"name"`
 	// Cost is the change in percent of the priced spend, with Rewrites. It is nil when nothing has a price.
-	Cost *Range `json:"cost_percent"`
+	Cost *advice.Range `json:"cost_percent"`
 	// Success is the change in percentage points of benchmark tasks solved.
-	Success Range `json:"success_points"`
+	Success advice.Range `json:"success_points"`
 	// Rewrites is the dollars of cache that its changes would have lost.
 	Rewrites float64 `json:"cache_rewrites_usd"`
 	// Below is the percentage of judged turns that would have started below the classifier's level.
@@ -43,20 +53,13 @@ type Estimate struct {
 type moves struct {
 	byModel  map[string]*grid
 	rewrites float64
-	below    int
 }
 
 // grid is indexed by the level that requests had, and then by the one that they get.
-type grid [level.Max + 1][level.Max + 1]struct {
-	dollars  float64
-	requests int
-}
+type grid [level.Max + 1][level.Max + 1]struct{ dollars, requests float64 }
 
-func (m *moves) add(e *entry, would alternative) {
-	m.rewrites += would.rewrite
-	if e.startsTurn && would.level < e.judged {
-		m.below++
-	}
+func (m *moves) add(e *entry, would alternative, weight float64) {
+	m.rewrites += weight * would.rewrite
 	if would.level == e.level {
 		return
 	}
@@ -64,8 +67,8 @@ func (m *moves) add(e *entry, would alternative) {
 		m.byModel = map[string]*grid{}
 	}
 	cell := &slot(m.byModel, e.model)[e.level][would.level]
-	cell.dollars += e.cost.total()
-	cell.requests++
+	cell.dollars += weight * e.cost.total()
+	cell.requests += weight
 }
 
 // under returns the change in dollars that a curve predicts, and the sum over requests of the change in score.
@@ -74,27 +77,26 @@ func (g *grid) under(c catalog.Curve) (dollars, points float64) {
 		for to, cell := range row {
 			had, gets := c.At(level.Level(from)), c.At(level.Level(to))
 			dollars += cell.dollars * (gets.Cost/had.Cost - 1)
-			points += float64(cell.requests) * (gets.Score - had.Score)
+			points += cell.requests * (gets.Score - had.Score)
 		}
 	}
 	return dollars, points
 }
 
-func (m *moves) estimate(name string, all Spend, judgedTurns int) Estimate {
-	dollars, points := Range{m.rewrites, m.rewrites}, Range{}
+// estimate is given the number and cost of all the requests that were added.
+func (m *moves) estimate(requests, cost float64) Estimate {
+	dollars, points := advice.Range{Low: m.rewrites, High: m.rewrites}, advice.Range{}
 	for _, model := range slices.Sorted(maps.Keys(m.byModel)) {
-		modelDollars, modelPoints := emptyRange, emptyRange
+		modelDollars, modelPoints := advice.NoRange, advice.NoRange
 		for _, c := range catalog.CurvesFor(model) {
 			d, p := m.byModel[model].under(c)
-			modelDollars, modelPoints = modelDollars.including(d), modelPoints.including(p)
+			modelDollars, modelPoints = modelDollars.Including(d), modelPoints.Including(p)
 		}
-		dollars, points = dollars.plus(modelDollars), points.plus(modelPoints)
+		dollars, points = dollars.Plus(modelDollars), points.Plus(modelPoints)
 	}
-	estimate := Estimate{Name: name, Success: points.times(1 / float64(all.Requests)), Rewrites: m.rewrites, Below: percent(m.below, judgedTurns)}
-	if all.Cost > 0 {
-		estimate.Cost = new(dollars.times(100 / all.Cost))
+	estimate := Estimate{Success: points.Times(1 / max(1, requests)), Rewrites: m.rewrites}
+	if cost > 0 {
+		estimate.Cost = new(dollars.Times(100 / cost))
 	}
 	return estimate
 }
-
-func percent(part, whole int) float64 { return 100 * float64(part) / float64(cmp.Or(whole, 1)) }

@@ -1,20 +1,23 @@
 package audit_test
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"math"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"effort/internal/catalog"
-	"effort/internal/classify/embedded"
+	"effort/internal/classify"
 	"effort/internal/client/claude"
 	"effort/internal/client/known"
 	"effort/internal/client/transcript"
+	"effort/internal/measure/advice"
 	"effort/internal/measure/audit"
 	"effort/internal/router"
 	"effort/internal/router/policy"
@@ -25,12 +28,31 @@ const (
 	hardPrompt = "Find the cause of the intermittent deadlock in the scheduler. Two earlier fixes failed. Audit the locking and redesign it."
 )
 
-var morning = time.Date(2026, 12, 1, 9, 0, 0, 0, time.UTC)
+var morning = catalog.Date().Add(9 * time.Hour)
 
 func input(files []transcript.File) audit.Input {
-	return audit.Input{Files: files, Formats: known.Formats(), StartAtLevel: map[string]string{"claude": claude.Client.StartAtLevel}, Settings: router.Settings{
-		Policy: policy.Settings{Goal: policy.Balanced, Steps: policy.Raise}, ShiftBudget: 0.02, Catalog: catalog.Builtin(), Classifier: embedded.New(),
-	}}
+	return audit.Input{
+		Files: files, Formats: known.Formats(), StartAtLevel: map[string]string{"claude": claude.Client.StartAtLevel},
+		Settable: map[advice.ID][]string{advice.CacheLifetime: {"claude"}, advice.ContextWindow: {"claude", "codex", "pi"}},
+		Settings: router.Settings{
+			Policy: policy.Settings{Goal: policy.Balanced, Steps: policy.Raise}, ShiftBudget: 0.02, Catalog: catalog.Builtin(), Classifier: &scripted{},
+		},
+	}
+}
+
+// scripted takes a prompt that starts as easyPrompt does for low, and any other for high.
+type scripted struct{ asked atomic.Int64 }
+
+func (s *scripted) Classify(_ context.Context, in classify.Input) (classify.Verdict, error) {
+	s.asked.Add(1)
+	if strings.HasPrefix(in.Prompt, easyPrompt) {
+		return verdict(classify.Probabilities{Low: 1}), nil
+	}
+	return verdict(classify.Probabilities{High: 1}), nil
+}
+
+func verdict(p classify.Probabilities) classify.Verdict {
+	return classify.Verdict{Classifier: "scripted", Effort: p, Threshold: 0.6, Sufficient: 1}
 }
 
 // conversation writes a Claude Code log whose prompt grows by 1,000 tokens with each request.
@@ -38,7 +60,10 @@ type conversation struct {
 	id, model, effort string
 	at                time.Time
 	cached            int
-	rows              []string
+	// hourCache writes for an hour, and agent names the subagent whose log this is.
+	hourCache bool
+	agent     string
+	rows      []string
 }
 
 func talk(id, model, effort string) *conversation {
@@ -47,6 +72,9 @@ func talk(id, model, effort string) *conversation {
 
 func (c *conversation) row(fields map[string]any) {
 	fields["sessionId"], fields["cwd"], fields["timestamp"] = c.id, "/home/dev/"+c.id, c.at
+	if c.agent != "" {
+		fields["isSidechain"], fields["agentId"] = true, c.agent
+	}
 	encoded, _ := json.Marshal(fields)
 	c.rows = append(c.rows, string(encoded))
 }
@@ -58,12 +86,16 @@ func (c *conversation) send(content any, cold bool) *conversation {
 	if c.cached = prompt; cold {
 		read = 0
 	}
+	lifetime := "ephemeral_5m_input_tokens"
+	if c.hourCache {
+		lifetime = "ephemeral_1h_input_tokens"
+	}
 	c.at = c.at.Add(10 * time.Second)
 	c.row(map[string]any{"type": "assistant", "effort": c.effort, "message": map[string]any{
-		"id": fmt.Sprint(c.id, len(c.rows)), "role": "assistant", "model": c.model,
+		"id": fmt.Sprint(c.id, c.agent, "-", len(c.rows)), "role": "assistant", "model": c.model,
 		"usage": map[string]any{
 			"cache_read_input_tokens": read, "cache_creation_input_tokens": prompt - read, "output_tokens": 1000,
-			"cache_creation": map[string]any{"ephemeral_5m_input_tokens": prompt - read},
+			"cache_creation": map[string]any{lifetime: prompt - read},
 		},
 	}})
 	return c
@@ -71,11 +103,26 @@ func (c *conversation) send(content any, cold bool) *conversation {
 
 func (c *conversation) ask(prompt string) *conversation { return c.send(prompt, false) }
 
-func (c *conversation) toolPasses() *conversation {
-	return c.send([]any{map[string]any{"type": "tool_result", "content": "ok"}}, false)
+var toolResult = []any{map[string]any{"type": "tool_result", "content": "ok"}}
+
+func (c *conversation) toolPasses() *conversation { return c.send(toolResult, false) }
+
+// work adds turns of five steps, which take the prompts in rotation. A pause past the cache's lifetime loses it.
+func (c *conversation) work(turns int, pause time.Duration, prompts ...string) *conversation {
+	for i := range turns {
+		c.at = c.at.Add(pause)
+		c.send(fmt.Sprint(prompts[i%len(prompts)], " ", c.id, len(c.rows)), pause > time.Hour || pause > 5*time.Minute && !c.hourCache)
+		c.toolPasses().toolPasses().toolPasses().toolPasses()
+	}
+	return c
 }
 
 func run(t *testing.T, filter audit.Filter, conversations ...*conversation) audit.Audit {
+	t.Helper()
+	return runWith(t, func(in *audit.Input) { in.Filter = filter }, conversations...)
+}
+
+func runWith(t *testing.T, change func(*audit.Input), conversations ...*conversation) audit.Audit {
 	t.Helper()
 	folder := t.TempDir()
 	for i, c := range conversations {
@@ -88,7 +135,7 @@ func run(t *testing.T, filter audit.Filter, conversations ...*conversation) audi
 		t.Fatal(err)
 	}
 	in := input(files)
-	in.Filter = filter
+	change(&in)
 	result, err := audit.Run(t.Context(), in)
 	if err != nil {
 		t.Fatal(err)

@@ -5,35 +5,33 @@ import (
 	"maps"
 	"slices"
 
-	"effort/internal/router/level"
-	"effort/internal/router/policy"
-	"effort/internal/router/shift"
+	"effort/internal/router/step"
 )
+
+// unnamed stands for a model, a project or a type of subagent that the log does not name.
+const unnamed = "unnamed"
 
 // tally adds entries up. It grows with the conversations, not with their requests.
 type tally struct {
 	Audit
-	cost                    costs
-	reasoningCost           float64
-	conversations           map[string]bool
-	clients, models, levels map[string]*Spend
-	losses                  map[string]*CacheLoss
-	limits                  map[string]*Limit
-	moves                   [len(scenarios)]moves
-	// judged counts the requests of judged turns by the classifier's level, and had by client and their own level.
-	judged byLevel
-	had    map[string]*byLevel
-	below  int
+	cost          costs
+	reasoningCost float64
+	// typed counts the prompts that the router could be asked about.
+	typed                                        int
+	conversations                                map[string]bool
+	clients, models, levels, projects, subagents map[string]*Spend
+	losses                                       map[string]*CacheLoss
+	limits                                       limitTally
+	moves                                        [len(scenarios) - firstFixed]moves
 }
 
-type byLevel [level.Max + 1]int
-
-func newTally(goal policy.Goal) *tally {
+func newTally() *tally {
 	return &tally{
-		Audit:         Audit{Picks: Picks{Goal: goal, Wanted: map[level.Level]int{}}, AssumedModels: map[string]string{}},
+		Audit:         Audit{AssumedModels: map[string]string{}},
 		conversations: map[string]bool{},
 		clients:       map[string]*Spend{}, models: map[string]*Spend{}, levels: map[string]*Spend{},
-		losses: map[string]*CacheLoss{}, limits: map[string]*Limit{}, had: map[string]*byLevel{},
+		projects: map[string]*Spend{}, subagents: map[string]*Spend{}, losses: map[string]*CacheLoss{},
+		limits: limitTally{map[string]*Limit{}, map[windowName]*window{}},
 	}
 }
 
@@ -66,22 +64,12 @@ func (t *tally) add(e *entry) {
 		lost := slot(t.losses, e.loss.cause)
 		*lost = CacheLoss{e.loss.cause, lost.Misses + 1, lost.Tokens + e.loss.tokens, lost.Cost + e.loss.dollars}
 	}
-	for _, reading := range e.limits {
-		limit := slot(t.limits, e.client+reading.Window)
-		limit.PeakPercent = max(limit.PeakPercent, reading.UsedPercent)
-		if !e.at.Before(limit.At) {
-			limit.Client, limit.RateLimit, limit.At = e.client, reading, e.at
-		}
+	if e.typed {
+		t.typed++
 	}
-	for i, would := range e.would {
-		t.moves[i].add(e, would)
-	}
-	if e.judged != level.Unset {
-		t.judged[e.judged]++
-		slot(t.had, e.client)[e.level]++
-	}
-	if e.startsTurn {
-		t.addPick(e)
+	t.limits.add(e)
+	for i := range t.moves {
+		t.moves[i].add(e, e.would[firstFixed+i], 1)
 	}
 }
 
@@ -94,7 +82,11 @@ func (t *tally) addSpend(e *entry) {
 	if e.assumed {
 		levelName += " (assumed)"
 	}
-	for _, group := range []*Spend{&t.Totals, slot(t.clients, e.client), slot(t.models, e.model), slot(t.levels, levelName)} {
+	groups := []*Spend{&t.Totals, slot(t.clients, e.client), slot(t.models, e.model), slot(t.levels, levelName), slot(t.projects, cmp.Or(e.dir, unnamed))}
+	if e.loop == step.Subagent {
+		groups = append(groups, slot(t.subagents, cmp.Or(e.agentType, unnamed)))
+	}
+	for _, group := range groups {
 		*group = group.Plus(one)
 	}
 	t.cost = costs{t.cost.input + e.cost.input, t.cost.write + e.cost.write, t.cost.read + e.cost.read, t.cost.output + e.cost.output}
@@ -103,35 +95,7 @@ func (t *tally) addSpend(e *entry) {
 	}
 }
 
-func (t *tally) addPick(e *entry) {
-	picks := &t.Picks
-	picks.Turns++
-	picks.Wanted[e.wanted]++
-	if e.level < e.judged {
-		t.below++
-	}
-	switch {
-	case e.wanted == e.level:
-		if e.delivery == shift.Paid {
-			picks.Returns++
-		}
-		return
-	case e.wanted < e.level:
-		picks.Lower++
-	default:
-		picks.Higher++
-	}
-	switch e.delivery {
-	case shift.Paid:
-		picks.Paid++
-	case shift.Held:
-		picks.Held++
-	default:
-		picks.Free++
-	}
-}
-
-func (t *tally) finish(startAtLevel map[string]string) Audit {
+func (t *tally) finish() Audit {
 	a, used := t.Audit, t.Totals.Usage
 	a.Conversations = len(t.conversations)
 	a.Tokens = []TokenKind{
@@ -142,44 +106,27 @@ func (t *tally) finish(startAtLevel map[string]string) Audit {
 		{"logged reasoning", used.Reasoning, t.reasoningCost},
 	}
 	a.Clients, a.Models, a.Levels = ranked(t.clients), ranked(t.models), ranked(t.levels)
+	a.Projects, a.Subagents = ranked(t.projects), ranked(t.subagents)
 	a.Unpriced = slices.DeleteFunc(slices.Clone(a.Models), func(model Spend) bool { return model.Unpriced == 0 })
-	a.CacheLost, a.Limits, a.Estimates = inOrder(t.losses), inOrder(t.limits), []Estimate{}
+	a.CacheLost, a.Limits, a.UsedUp = values(t.losses), values(t.limits.latest), t.limits.usedUp()
 	slices.SortStableFunc(a.CacheLost, func(x, y CacheLoss) int { return cmp.Compare(y.Cost, x.Cost) })
-	if a.Totals.Requests == 0 {
-		return a
-	}
-
-	all, hard := 0, 0
-	for l, requests := range t.judged {
-		if all += requests; level.Level(l) >= level.High {
-			hard += requests
-		}
-	}
-	a.Picks.Hard, a.Picks.Below = percent(hard, all), percent(t.below, a.Picks.Turns)
-	for i := range t.moves {
-		a.Estimates = append(a.Estimates, t.moves[i].estimate(scenarios[i], a.Totals, a.Picks.Turns))
-	}
-	client, usual := t.usualLevel(a.Clients)
-	a.Recommendation = new(recommend(a, client, usual, startAtLevel[client]))
 	return a
 }
 
-// usualLevel returns the costliest client that has judged work, and the level that most of that work had.
-func (t *tally) usualLevel(costliestFirst []Spend) (client string, usual level.Level) {
-	for _, spend := range costliestFirst {
-		if had := t.had[spend.Name]; had != nil {
-			return spend.Name, level.Level(slices.Index(had[:], slices.Max(had[:])))
-		}
+// inOrder returns a map's values in the order of their names, and values returns copies of them.
+func inOrder[T any](m map[string]*T) (list []*T) {
+	for _, name := range slices.Sorted(maps.Keys(m)) {
+		list = append(list, m[name])
 	}
-	return costliestFirst[0].Name, level.Unset
+	return list
 }
 
-func inOrder[T any](m map[string]*T) []T {
-	values := make([]T, 0, len(m))
-	for _, name := range slices.Sorted(maps.Keys(m)) {
-		values = append(values, *m[name])
+func values[T any](m map[string]*T) []T {
+	list := make([]T, 0, len(m))
+	for _, value := range inOrder(m) {
+		list = append(list, *value)
 	}
-	return values
+	return list
 }
 
 // ranked names the groups, and puts the costliest first.
@@ -187,7 +134,7 @@ func ranked(groups map[string]*Spend) []Spend {
 	for name, group := range groups {
 		group.Name = name
 	}
-	list := inOrder(groups)
+	list := values(groups)
 	slices.SortStableFunc(list, func(a, b Spend) int { return cmp.Or(cmp.Compare(b.Cost, a.Cost), cmp.Compare(b.Requests, a.Requests)) })
 	return list
 }

@@ -1,225 +1,201 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
-	"path/filepath"
+	"math"
 	"slices"
 	"strings"
 	"time"
 
-	"effort/internal/client/transcript"
+	"effort/internal/measure/advice"
 	"effort/internal/measure/audit"
 	"effort/internal/support/spelling"
 )
 
-// AuditText shows an audit on one screen, 80 columns wide. searched are the paths that were looked in,
-// and clients the titles of those whose logs can be read.
-func AuditText(a audit.Audit, searched, clients []string, now time.Time) string {
+const (
+	auditLines   = 30
+	actionsShown = 3
+)
+
+// AuditView is what an audit's text needs besides the audit.
+type AuditView struct {
+	// Searched are the paths that were looked in, and Clients the titles of those whose logs can be read.
+	Searched, Clients []string
+	Now               time.Time
+	// Details adds every action and the tables. Without it the text fits one screen of 80 columns.
+	Details bool
+}
+
+// AuditText shows an audit, with its answer first.
+func AuditText(a audit.Audit, view AuditView) string {
 	var page auditPage
 	if a.Totals.Requests == 0 {
-		page.nothingFound(a, searched, clients)
-		page.gaps(a.Read)
+		page.nothingFound(a, view)
+		page.paragraphs(gaps(a.Read))
 		return page.String()
 	}
-	page.heading(a, now)
-	page.sideBySide(tokenRows(a), cacheRows(a.CacheLost))
-	page.sideBySide(spendRows("MODEL", a.Models), spendRows("LEVEL", a.Levels))
-	page.picks(a.Picks)
-	page.estimates(a)
-	page.notes(a, now)
-	page.gaps(a.Read)
+	page.answer(a, view.Details)
 	page.WriteString("\n")
-	page.paragraph("Recommendation: " + a.Recommendation.Reason)
-	page.WriteString("  " + Clean(a.Recommendation.Command) + "\n")
+	if view.Details {
+		page.paragraph(basis(a))
+		page.details(a, view.Now)
+		return page.String()
+	}
+
+	// What the figures leave out comes before what is merely worth knowing.
+	warnings := slices.Concat(priceNotes(a), gaps(a.Read))
+	closing := basis(a) + " See more with --details."
+	if !page.fits(append(warnings, closing)) {
+		warnings, closing = nil, basis(a)+" Some logs or prices are missing: see --details."
+	}
+	for _, note := range []string{lastUsedUp(a, view.Now), largestProject(a)} {
+		if note != "" && page.fits(slices.Concat(warnings, []string{note, closing})) {
+			page.paragraph(note)
+		}
+	}
+	page.paragraphs(append(warnings, closing))
 	return page.String()
 }
 
-func (p *auditPage) nothingFound(a audit.Audit, searched, clients []string) {
+func (p *auditPage) nothingFound(a audit.Audit, view AuditView) {
 	if a.Filtered > 0 {
 		p.paragraph(fmt.Sprintf("The filters leave out every one of %s. Widen or drop --since, --project and --client.", count(a.Filtered, "request")))
 		return
 	}
 	p.paragraph("No model requests found. Looked in:")
-	for _, path := range searched {
+	for _, path := range view.Searched {
 		p.WriteString("  " + Clean(path) + "\n")
 	}
-	p.paragraph("Work with " + spelling.Or(clients) + " for a while and audit again, or name their logs:")
+	p.paragraph("Work with " + spelling.Or(view.Clients) + " for a while and audit again, or name their logs:")
 	p.WriteString("  effort audit PATH...\n")
 }
 
-func (p *auditPage) heading(a audit.Audit, now time.Time) {
-	var clients []string
-	for _, client := range a.Clients {
-		clients = append(clients, client.Name)
+func (p *auditPage) answer(a audit.Audit, everyAction bool) {
+	spend := fmt.Sprintf("You spend about %s a month at list prices. ", roughDollars(a.MonthlyUSD))
+	shown := a.Actions
+	if !everyAction {
+		shown = shown[:min(len(shown), actionsShown)]
 	}
-	text := fmt.Sprintf("%s in %s (%s)", count(a.Totals.Requests, "request"), count(a.Conversations, "conversation"), strings.Join(clients, ", "))
-	if !a.From.IsZero() {
-		text += fmt.Sprintf(", %s to %s", a.From.In(now.Location()).Format(time.DateOnly), a.To.In(now.Location()).Format(time.DateOnly))
-	}
-	p.paragraph(fmt.Sprintf("%s. Cost: %s. Waiting for replies: %s. Dollars are list-price equivalents, not what a subscription bills.",
-		text, spendCost(a.Totals), waited(a.Totals.Seconds)))
-}
-
-func tokenRows(a audit.Audit) [][]string {
-	rows := [][]string{{"TOKENS", "COUNT", "COST", "SHARE"}}
-	for _, kind := range a.Tokens {
-		cost, share := "-", "-"
-		if a.Totals.Cost > 0 {
-			cost, share = roughDollars(kind.Cost), fmt.Sprintf("%.0f%%", 100*kind.Cost/a.Totals.Cost)
-		}
-		if kind.Tokens > 0 {
-			rows = append(rows, []string{kind.Name, roughCount(kind.Tokens), cost, share})
-		}
-	}
-	return rows
-}
-
-func cacheRows(losses []audit.CacheLoss) [][]string {
-	rows := [][]string{{"CACHE LOST", "TIMES", "TOKENS", "COST"}}
-	for _, lost := range losses {
-		cost := "-"
-		if lost.Cost > 0 {
-			cost = roughDollars(lost.Cost)
-		}
-		rows = append(rows, []string{lost.Cause, number(lost.Misses), roughCount(lost.Tokens), cost})
-	}
-	if len(losses) == 0 {
-		rows = append(rows, []string{"none"})
-	}
-	return rows
-}
-
-func spendRows(title string, groups []audit.Spend) [][]string {
-	const mostRows, nameWidth = 5, 22
-	if len(groups) > mostRows {
-		rest := audit.Spend{Name: count(len(groups)-mostRows+1, "other")}
-		for _, group := range groups[mostRows-1:] {
-			rest = rest.Plus(group)
-		}
-		groups = append(slices.Clone(groups[:mostRows-1]), rest)
-	}
-	rows := [][]string{{title, "COST", "TIME"}}
-	for _, group := range groups {
-		rows = append(rows, []string{shorten(group.Name, nameWidth), spendCost(group), waited(group.Seconds)})
-	}
-	return rows
-}
-
-// spendCost marks a figure that leaves unpriced requests out.
-func spendCost(s audit.Spend) string {
-	switch s.Unpriced {
-	case 0:
-		return roughDollars(s.Cost)
-	case s.Requests:
-		return "unpriced"
+	switch {
+	case a.MonthlyUSD == 0:
+		p.paragraph(a.Recommendation.Reason)
+	case len(shown) == 0:
+		p.paragraph(spend + a.Recommendation.Reason)
+	case a.Together == nil:
+		p.paragraph(spend + "One change would lower that.")
+	case len(shown) < len(a.Actions):
+		p.paragraph(fmt.Sprintf("%sThese changes and %d more in --details would together save %s.", spend, len(a.Actions)-len(shown), SavingText(*a.Together)))
 	default:
-		return roughDollars(s.Cost) + "+"
+		p.paragraph(fmt.Sprintf("%sThese changes overlap, and would together save %s.", spend, SavingText(*a.Together)))
+	}
+	for i, action := range shown {
+		p.WriteString("\n")
+		p.indented(fmt.Sprintf("%d. ", i+1), fmt.Sprintf("%s: saves %s", action.Title, SavingText(action.Saving)))
+		p.indented("   ", "Risk to quality: "+lowerFirst(action.Risk))
+		p.command(action.Command, action.Clients)
+	}
+	if raise := a.Raise; raise != nil {
+		p.WriteString("\n")
+		p.paragraph(raiseText(*raise))
+		p.command(raise.Command, raise.Clients)
 	}
 }
 
-func (p *auditPage) picks(picks audit.Picks) {
-	p.WriteString("\n")
-	if picks.Turns == 0 {
-		p.paragraph("The router could judge none of these turns: it needs a typed prompt, and a level of low or above.")
-		return
-	}
-	var wanted []string
-	for _, l := range slices.Sorted(maps.Keys(picks.Wanted)) {
-		wanted = append(wanted, number(picks.Wanted[l])+" "+l.String())
-	}
-	text := fmt.Sprintf("On %s, goal %s would have picked %s: %s lower than you ran and %s higher.",
-		count(picks.Turns, "typed turn"), picks.Goal, strings.Join(wanted, ", "), number(picks.Lower), number(picks.Higher))
-	if picks.Lower+picks.Higher > 0 {
-		text += fmt.Sprintf(" Of those, %s free to deliver, %s paid for, %s held to keep the cache.", number(picks.Free), number(picks.Paid), number(picks.Held))
-	}
-	if picks.Returns > 0 {
-		text += fmt.Sprintf(" Getting back to your level would have taken %s.", count(picks.Returns, "cache rewrite"))
-	}
-	p.paragraph(text)
+// SavingText gives a saving in dollars a month and as a share of the bill.
+func SavingText(s advice.Saving) string {
+	percent := func(value float64) string { return fmt.Sprintf("%.0f", value) }
+	return fmt.Sprintf("%s a month (%s%%)", between(s.MonthlyUSD, estimatedDollars, "-"), between(s.Percent, percent, "-"))
 }
 
-func (p *auditPage) estimates(a audit.Audit) {
-	// A table of zeros would say that the level makes no difference.
-	if !slices.ContainsFunc(a.Estimates, func(e audit.Estimate) bool { return e.Success != (audit.Range{}) }) {
-		p.paragraph("Nothing can be estimated, since no request has a level that the published curves cover.")
-		return
-	}
-	rows := [][]string{{"ESTIMATE", "COST", "SUCCESS, POINTS", "REWRITES", "BELOW PICK"}}
-	kept := ""
-	for _, estimate := range a.Estimates {
-		if estimate.Name == audit.CacheKept {
-			if save := a.Estimates[0]; estimate.Success == save.Success && save.Rewrites == 0 {
-				continue
-			}
-			kept = " Cache kept: on a model where every change is free."
+func raiseText(r advice.Raise) string {
+	signed := func(amount float64) string {
+		if amount < 0 {
+			return "-" + estimatedDollars(-amount)
 		}
-		cost, rewrites := "unpriced", "-"
-		if estimate.Cost != nil {
-			cost, rewrites = estimate.Cost.Format(0, "%"), roughDollars(estimate.Rewrites)
-		}
-		rows = append(rows, []string{estimate.Name, cost, estimate.Success.Format(1, ""), rewrites, fmt.Sprintf("%.0f%%", estimate.Below)})
+		return "+" + estimatedDollars(amount)
 	}
-	p.sideBySide(rows, nil)
-	p.paragraph(fmt.Sprintf("Estimates from the DeepSWE and CursorBench curves, which treat every turn as a hard task. "+
-		"Below pick: turns run under the classifier's level (now %.0f%%).%s", a.Picks.Below, kept))
+	return fmt.Sprintf("For better answers, goal %s would raise the hardest %.0f%% of your turns by a level. "+
+		"On benchmarks that solves %s more of 100 hard tasks. Your bill would change by %s a month (%s).",
+		r.Goal, r.HardTurnsPercent, between(r.SuccessPoints, func(points float64) string { return fmt.Sprintf("%.0f", max(0, points)) }, " to "),
+		between(r.MonthlyUSD, signed, " to "), signedRange(r.CostPercent, 0, "%"))
 }
 
-func (p *auditPage) notes(a audit.Audit, now time.Time) {
-	var limits, unpriced, assumed []string
-	for _, limit := range a.Limits {
-		window := cmp.Or(map[string]string{"five_hour": "five-hour", "seven_day": "weekly"}[limit.Window], limit.Window)
-		limits = append(limits, fmt.Sprintf("%s %s %.0f%% used %s (peak %.0f%%)", limit.Client, window, limit.UsedPercent, ago(limit.At, now), limit.PeakPercent))
+// estimatedDollars keeps two digits, which is all that an estimate has.
+func estimatedDollars(amount float64) string {
+	if amount >= 100 {
+		unit := math.Pow(10, math.Floor(math.Log10(amount))-1)
+		amount = math.Round(amount/unit) * unit
 	}
-	if len(limits) > 0 {
-		p.paragraph("Limits: " + someOf(limits) + ".")
+	return roughDollars(amount)
+}
+
+// basis says what the estimates rest on.
+func basis(a audit.Audit) string {
+	text := fmt.Sprintf("Read %s over %s.", count(a.Totals.Requests, "request"), count(a.Days, "day"))
+	if a.MonthlyUSD > 0 {
+		models := "your current models"
+		if len(a.PricedOn) == 1 {
+			models = shorten(a.PricedOn[0], 26)
+		}
+		text = fmt.Sprintf("These are estimates, from replaying %s over %s on %s.", count(a.Totals.Requests, "request"), count(a.Days, "day"), models)
 	}
-	for _, model := range a.Unpriced {
-		unpriced = append(unpriced, fmt.Sprintf("%s (%s)", shorten(model.Name, 40), count(model.Unpriced, "request")))
+	if a.Sample != nil {
+		text += fmt.Sprintf(" Routing is judged on a sample, %s of %s (--all-turns judges all).", number(a.Sample.Turns), count(a.Sample.AllTurns, "turn"))
 	}
-	if len(unpriced) > 0 {
-		p.paragraph("Unpriced, so in no dollar figure: " + someOf(unpriced) + ". Run `effort models update`, or add prices under [models] in config.toml.")
-	}
-	for _, model := range a.Models {
-		if from := a.AssumedModels[model.Name]; from != "" {
-			assumed = append(assumed, fmt.Sprintf("%s from %s", shorten(model.Name, 40), from))
+	var assumed []string
+	for _, action := range a.Actions {
+		if action.AssumedLevel {
+			assumed = append(assumed, action.Clients...)
 		}
 	}
-	if len(assumed) > 0 {
-		p.paragraph("Prices and levels assumed: " + someOf(assumed) + ". `effort models update` may bring their own.")
+	if a.Raise != nil && a.Raise.AssumedLevel {
+		assumed = append(assumed, a.Raise.Clients...)
+	}
+	if len(assumed) > 0 || len(a.Actions) == 0 && 2*a.AssumedLevels > a.Totals.Requests && a.MonthlyUSD > 0 {
+		text += " Advice on levels assumes the client's default where a log records none."
+	}
+	return text
+}
+
+func largestProject(a audit.Audit) string {
+	if len(a.Projects) < 2 || a.Totals.Cost == 0 {
+		return ""
+	}
+	var subagents audit.Spend
+	for _, kind := range a.Subagents {
+		subagents = subagents.Plus(kind)
+	}
+	text := fmt.Sprintf("Your costliest project is %s, with %.0f%% of the spend.", projectName(a.Projects[0].Name), 100*a.Projects[0].Cost/a.Totals.Cost)
+	if share := 100 * subagents.Cost / a.Totals.Cost; share >= 1 {
+		text += fmt.Sprintf(" Subagents take %.0f%%.", share)
+	}
+	return text
+}
+
+func lastUsedUp(a audit.Audit, now time.Time) string {
+	const month = 30 * 24 * time.Hour
+	if len(a.UsedUp) == 0 || now.Sub(a.UsedUp[0].ResetsAt) > month {
+		return ""
+	}
+	last := a.UsedUp[0]
+	most := last.Conversations[0]
+	return fmt.Sprintf("You last used up a limit in %s (%s, reset %s). One conversation in %s was %.0f%% of the use logged in it.",
+		last.Client, limitName(last.Window), clock(last.ResetsAt, now), projectName(most.Project), most.Percent)
+}
+
+// projectName is the end of a folder's path, whichever system wrote it.
+func projectName(dir string) string {
+	const width = 22
+	parts := strings.FieldsFunc(dir, func(r rune) bool { return r == '/' || r == '\\' })
+	name := []rune(strings.Join(parts[max(0, len(parts)-2):], "/"))
+	switch {
+	case len(name) == 0:
+		return "-"
+	case len(name) > width:
+		return "…" + string(name[len(name)-width+1:])
+	default:
+		return string(name)
 	}
 }
 
-// gaps names what could not be read.
-func (p *auditPage) gaps(read transcript.Summary) {
-	var lines, files []string
-	for _, problem := range read.Problems {
-		name := filepath.Base(problem.Path)
-		if problem.FirstLine > 0 {
-			name += fmt.Sprintf(":%d", problem.FirstLine)
-		}
-		if named := fmt.Sprintf("%s (%s)", name, problem.Cause); problem.Lines > 0 {
-			lines = append(lines, named)
-		} else {
-			files = append(files, named)
-		}
-	}
-	if len(lines) > 0 {
-		p.paragraph(fmt.Sprintf("Skipped %s: %s.", count(read.SkippedLines, "line"), someOf(lines)))
-	}
-	if len(files) > 0 {
-		p.paragraph(fmt.Sprintf("Could not use all of %s: %s.", count(len(files), "file"), someOf(files)))
-	}
-	if read.Echoes > 0 {
-		p.paragraph(fmt.Sprintf("Not counted: %s whose own transcript is missing.", count(read.Echoes, "subagent request")))
-	}
-}
-
-func someOf(items []string) string {
-	const most = 4
-	if len(items) > most {
-		return fmt.Sprintf("%s and %s more in --json", strings.Join(items[:most-1], ", "), number(len(items)-most+1))
-	}
-	return strings.Join(items, ", ")
-}
+func lowerFirst(sentence string) string { return strings.ToLower(sentence[:1]) + sentence[1:] }

@@ -5,6 +5,8 @@ import (
 	"math"
 	"strings"
 	"unicode/utf8"
+
+	"effort/internal/measure/advice"
 )
 
 const auditWidth = 80
@@ -12,15 +14,25 @@ const auditWidth = 80
 // auditPage lays out wrapped paragraphs and tables of figures. It cleans all text that it is given.
 type auditPage struct{ strings.Builder }
 
-func (p *auditPage) paragraph(text string) {
-	column := 0
+func (p *auditPage) paragraph(text string) { p.indented("", text) }
+
+func (p *auditPage) paragraphs(texts []string) {
+	for _, text := range texts {
+		p.paragraph(text)
+	}
+}
+
+// indented wraps text behind a mark, such as its number in a list.
+func (p *auditPage) indented(mark, text string) {
+	p.WriteString(mark)
+	column := len(mark)
 	for word := range strings.FieldsSeq(Clean(text)) {
 		width := utf8.RuneCountInString(word)
 		switch {
-		case column == 0:
+		case column == len(mark):
 		case column+1+width > auditWidth:
-			p.WriteString("\n")
-			column = 0
+			p.WriteString("\n" + strings.Repeat(" ", len(mark)))
+			column = len(mark)
 		default:
 			p.WriteString(" ")
 			column++
@@ -29,6 +41,18 @@ func (p *auditPage) paragraph(text string) {
 		column += width
 	}
 	p.WriteString("\n")
+}
+
+// command shows what to run, and for which clients.
+func (p *auditPage) command(command string, clients []string) {
+	fmt.Fprintf(p, "   For %s: %s\n", Clean(strings.Join(clients, ", ")), command)
+}
+
+// fits reports whether the page would still be one screen with some more paragraphs.
+func (p *auditPage) fits(texts []string) bool {
+	var more auditPage
+	more.paragraphs(texts)
+	return strings.Count(p.String()+more.String(), "\n") <= auditLines
 }
 
 func (p *auditPage) sideBySide(left, right [][]string) {
@@ -60,6 +84,23 @@ func alignFigures(rows [][]string) []string {
 		}
 	}
 	return lines
+}
+
+// between gives both ends of a range, or one figure when they read the same.
+func between(r advice.Range, format func(float64) string, to string) string {
+	if low, high := format(r.Low), format(r.High); low != high {
+		return low + to + high
+	}
+	return format(r.Low)
+}
+
+func signedRange(r advice.Range, decimals int, unit string) string {
+	return between(r, func(value float64) string {
+		if text := fmt.Sprintf("%+.*f", decimals, value); text[1:] != fmt.Sprintf("%.*f", decimals, 0.0) {
+			return text + unit
+		}
+		return "0" + unit
+	}, " to ")
 }
 
 func roughDollars(amount float64) string {
