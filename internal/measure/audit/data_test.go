@@ -33,6 +33,10 @@ func (l labelled) Classify(_ context.Context, in classify.Input) (classify.Verdi
 	if !known {
 		p, known = l[opening(in.Prompt)]
 	}
+	if !known && strings.HasPrefix(in.Prompt, "<") {
+		// A notification has no label, and counts as part of the turn before it.
+		p, known = l[opening(in.PreviousPrompt)]
+	}
 	v := verdict(p)
 	v.Unfamiliar = !known
 	return v, nil
