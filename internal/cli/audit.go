@@ -18,7 +18,6 @@ import (
 	"effort/internal/client/known"
 	"effort/internal/client/transcript"
 	"effort/internal/config"
-	"effort/internal/measure/advice"
 	"effort/internal/measure/audit"
 	"effort/internal/router"
 	"effort/internal/support/spelling"
@@ -112,7 +111,7 @@ func auditLogs(cmd *cobra.Command, cfg *config.Config, paths []string, filter au
 	}
 	in := audit.Input{
 		Files: files, Formats: known.Formats(), Filter: filter, TurnBudget: turnBudget, StartAtLevel: map[string]string{},
-		Settable: map[advice.ID][]string{advice.CacheLifetime: {"claude"}, advice.ContextWindow: {"claude", "codex"}},
+		Settable: namesOf(drivable()),
 		Settings: router.Settings{Policy: cfg.Policy(), ShiftBudget: config.ShiftBudget.Get(cfg), Catalog: cfg.Catalog(), Classifier: classifier},
 	}
 	if all, _ := cmd.Flags().GetBool("all-turns"); all {

@@ -3,6 +3,7 @@ package advice
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"effort/internal/catalog"
 	"effort/internal/router/level"
@@ -25,7 +26,7 @@ var windows = []int{200_000, 300_000, 400_000}
 
 // candidates returns the best form of each action, for the clients on which it would save something.
 func (h History) candidates(options Options) []Action {
-	actions := []Action{h.lowerLevel(), h.longerLifetime(options.Settable[CacheLifetime]), h.smallerWindow(options.Settable[ContextWindow])}
+	actions := []Action{h.lowerLevel(), h.longerLifetime(options.Settable), h.smallerWindow(options.Settable)}
 	if h.judgedTurns() >= EnoughTurns {
 		actions = append(actions, h.routing())
 	}
@@ -101,13 +102,12 @@ func (h History) subagents() Action {
 }
 
 func (h History) longerLifetime(clients []string) Action {
-	const anHour = 3600
 	return h.where(Action{
-		ID: CacheLifetime, LifetimeSeconds: anHour, Title: "Keep the cache for an hour", Safe: true,
+		ID: CacheLifetime, LifetimeSeconds: int(time.Hour.Seconds()), Title: "Keep the cache for an hour", Safe: true,
 		Risk: "None. The model sees the same text. Caching costs more, but your pauses stop throwing it away.",
 	}, clients, func(client string) bool {
 		habits := h.habits(client)
-		short := slices.DeleteFunc(slices.Clone(habits), func(r *Request) bool { return r.LongLived })
+		short := slices.DeleteFunc(slices.Clone(habits), func(r *Request) bool { return r.LongLived || r.Model.LongLifetime != time.Hour })
 		return 2*len(short) > len(habits)
 	})
 }

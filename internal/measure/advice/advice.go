@@ -85,8 +85,8 @@ type Raise struct {
 
 // Options say which actions are open to the user.
 type Options struct {
-	// Settable names, for CacheLifetime and ContextWindow, the clients that have such a setting.
-	Settable map[ID][]string
+	// Settable names the clients whose cache lifetime and window `effort setup` knows how to change.
+	Settable []string
 	// Taken are the actions that are in force already, which the logs may not show.
 	Taken []ID
 }

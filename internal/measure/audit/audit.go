@@ -24,7 +24,7 @@ type Input struct {
 	// Settings are the user's, with a classifier that sends nothing. Every replay enforces.
 	Settings router.Settings
 	// Settable is as in advice.Options.
-	Settable map[advice.ID][]string
+	Settable []string
 	// TurnBudget is about the most turns to judge, past which a sample is drawn. Zero judges all.
 	TurnBudget int
 	// Progress may be nil.

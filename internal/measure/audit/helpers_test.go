@@ -17,7 +17,6 @@ import (
 	"effort/internal/client/claude"
 	"effort/internal/client/known"
 	"effort/internal/client/transcript"
-	"effort/internal/measure/advice"
 	"effort/internal/measure/audit"
 	"effort/internal/router"
 	"effort/internal/router/policy"
@@ -33,7 +32,7 @@ var morning = catalog.Date().Add(9 * time.Hour)
 func input(files []transcript.File) audit.Input {
 	return audit.Input{
 		Files: files, Formats: known.Formats(), StartAtLevel: map[string]string{"claude": claude.Client.StartAtLevel},
-		Settable: map[advice.ID][]string{advice.CacheLifetime: {"claude"}, advice.ContextWindow: {"claude", "codex", "pi"}},
+		Settable: []string{"claude", "codex", "pi"},
 		Settings: router.Settings{
 			Policy: policy.Settings{Goal: policy.Balanced, Steps: policy.Raise}, ShiftBudget: 0.02, Catalog: catalog.Builtin(), Classifier: &scripted{},
 		},

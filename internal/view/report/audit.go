@@ -165,7 +165,7 @@ func largestProject(a audit.Audit) string {
 	for _, kind := range a.Subagents {
 		subagents = subagents.Plus(kind)
 	}
-	text := fmt.Sprintf("Your costliest project is %s, with %.0f%% of the spend.", projectName(a.Projects[0].Name), 100*a.Projects[0].Cost/a.Totals.Cost)
+	text := fmt.Sprintf("Your costliest project is %s, with %.0f%% of the spend.", folderName(a.Projects[0].Name), 100*a.Projects[0].Cost/a.Totals.Cost)
 	if share := 100 * subagents.Cost / a.Totals.Cost; share >= 1 {
 		text += fmt.Sprintf(" Subagents take %.0f%%.", share)
 	}
@@ -180,11 +180,11 @@ func lastUsedUp(a audit.Audit, now time.Time) string {
 	last := a.UsedUp[0]
 	most := last.Conversations[0]
 	return fmt.Sprintf("You last used up a limit in %s (%s, reset %s). One conversation in %s was %.0f%% of the use logged in it.",
-		last.Client, limitName(last.Window), clock(last.ResetsAt, now), projectName(most.Project), most.Percent)
+		last.Client, limitName(last.Window), clock(last.ResetsAt, now), folderName(most.Project), most.Percent)
 }
 
-// projectName is the end of a folder's path, whichever system wrote it.
-func projectName(dir string) string {
+// folderName is the end of a folder's path, whichever system wrote it.
+func folderName(dir string) string {
 	const width = 22
 	parts := strings.FieldsFunc(dir, func(r rune) bool { return r == '/' || r == '\\' })
 	name := []rune(strings.Join(parts[max(0, len(parts)-2):], "/"))

@@ -21,7 +21,7 @@ func (p *auditPage) details(a audit.Audit, now time.Time) {
 	p.sideBySide(tokenRows(a), spendRows("LEVEL", a.Levels))
 	projects := slices.Clone(a.Projects)
 	for i := range projects {
-		projects[i].Name = projectName(projects[i].Name)
+		projects[i].Name = folderName(projects[i].Name)
 	}
 	p.sideBySide(spendRows("PROJECT", projects), spendRows("MODEL", a.Models))
 	if len(a.Subagents) > 0 {
@@ -175,7 +175,7 @@ func (p *auditPage) limits(a audit.Audit, now time.Time) {
 		p.paragraph(fmt.Sprintf("The %s %s limit that reset %s reached %.0f%%. These conversations used it:",
 			window.Client, limitName(window.Window), clock(window.ResetsAt, now), window.UsedPercent))
 		for _, share := range window.Conversations[:min(len(window.Conversations), mostConversations)] {
-			fmt.Fprintf(p, "  %3.0f%%  %-22s  %s\n", share.Percent, Clean(projectName(share.Project)), Clean(shorten(share.Conversation, 40)))
+			fmt.Fprintf(p, "  %3.0f%%  %-22s  %s\n", share.Percent, Clean(folderName(share.Project)), Clean(shorten(share.Conversation, 40)))
 		}
 	}
 	if more := len(a.UsedUp) - mostWindows; more > 0 {
