@@ -34,8 +34,8 @@ func TestBenchReportsWhatWasScripted(t *testing.T) {
 			w.AssertClean()
 
 			report := w.Effort("bench", "report", "--json").OK().Stdout
-			t.Log(w.Effort("bench", "report").OK().Stdout)
-			const want = `[[3,3],[3,2],[0,2],2,1]`
+			// Only on the pair can the check miss anything.
+			const want = `[[3,3],[3,2],[0,2],1,1]`
 			c := gjson.Get(report, "comparisons.0")
 			if got := c.Get("[settings.#.tasks,settings.#.solved,settings.#.upper_bound_tasks,check.failed_attempts,check.missed]|@ugly").Raw; got != want {
 				t.Errorf("got %s, want %s, in\n%s", got, want, report)

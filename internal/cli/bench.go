@@ -83,7 +83,7 @@ func withProject(cmd *cobra.Command, work benchWork) *cobra.Command {
 		}
 		ctx, release := untilSignal(cmd.Context())
 		defer release()
-		defer project.Close()
+		defer project.RemoveCopy()
 		err = work(ctx, in, project, dir, tasks)
 		if stop, signalled := errors.AsType[interruption](context.Cause(ctx)); signalled && err != nil {
 			return exitError{launch.SignalCode(stop.signal), errors.New("interrupted: what is done is saved, so run the same command again to go on")}

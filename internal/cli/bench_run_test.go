@@ -82,7 +82,7 @@ func TestBenchRunAsksStopsResumesAndShards(t *testing.T) {
 	for _, name := range []string{"a", "b", "c"} {
 		r.commit("Add "+name, name, "1", "tests/"+name+".sh", "test -f "+name)
 	}
-	seen := r.useAgent(`echo $level >> $seen; touch a b c`)
+	seen := r.useAgent(`pwd >> $seen; touch a b c`)
 	run := func(code int, args ...string) screen {
 		t.Helper()
 		return r.bench(code, "run", append(args, "claude", "--", "--effort", "xhigh")...)
@@ -100,6 +100,9 @@ func TestBenchRunAsksStopsResumesAndShards(t *testing.T) {
 		"low,medium,high tried=1 check=true all=true upper=true $1", "xhigh tried=1 check=true all=true upper=true $1",
 	}) {
 		t.Errorf("got %q", r.rows())
+	}
+	if folders := slices.Sorted(strings.Lines(seen())); len(slices.Compact(folders)) != 7 {
+		t.Errorf("each run, also the one cut short, needs a path of its own:\n%s", seen())
 	}
 	r.editTasks("Add b", "Reworded")
 	run(exitFailure, "--max-cost", "9").has("2 runs of 1 task")
@@ -129,7 +132,7 @@ func TestSolveStartsAtTheUsualLevelBehindACheckThatBenchSawMiss(t *testing.T) {
 	}
 	r.useAgent("touch a b c d")
 	r.effort("bench", "report").has("No task has run yet")
-	r.effort("bench", "run", "--check", runTests, "--compare", "low", "--max-cost", "9", "--yes", "claude")
+	r.effort("bench", "run", "--check", runTests, "--compare", "low", "--compare", "medium", "--max-cost", "9", "--yes", "claude")
 	r.commit("Want d", "tests/d.sh", "test -f d")
 	r.effort("solve", "--check", runTests, "claude", "add d").has("misses too many failures")
 	r.exits(exitFailure, "solve", "--check", "false", "claude", "add e").lacks("misses too many failures")

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -45,5 +47,12 @@ func findTasks(ctx context.Context, project *bench.Project, search bench.Search,
 		return found, cmp.Or(err, errNoTasks)
 	}
 	found.File = bench.TasksFile(dir)
+	if found.Drops(known) {
+		old := found.File + ".old"
+		if err := os.Rename(found.File, old); err != nil {
+			return found, fmt.Errorf("keep the earlier tasks: %w", err)
+		}
+		project.Progress("some earlier tasks were not found again with these commands, so their file is kept as " + old)
+	}
 	return found, cmp.Or(bench.Tasks{Check: project.Check.Command, Setup: project.Setup, List: found.Tasks}.Write(dir), err)
 }

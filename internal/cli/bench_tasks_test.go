@@ -125,7 +125,8 @@ func TestBenchTasksKeepsEditsAndNamesMistakes(t *testing.T) {
 	r.editTasks("Add b", "Reworded")
 	r.editTasks("# The tasks", "\ufeff# The tasks")
 	r.bench(0, "tasks", "--json").has("Reworded", `"Add a" is task 2`).lacks("Add b")
-	r.bench(0, "tasks", "--json", "--setup", "true").has("Reworded", `"Add b" is task 1`)
+	r.bench(0, "tasks", "--json", "--setup", "true").has("Reworded", `"Add b" is task 1`).lacks("tasks.toml.old")
+	r.bench(0, "tasks", "--limit", "1").has("kept as " + filepath.Join(r.out, "tasks.toml.old"))
 
 	for _, c := range [][3]string{
 		{"skip = false", "skipp = true", `unknown key "task.skipp"`},

@@ -66,6 +66,13 @@ func (f Found) usable() (n int) {
 	return n
 }
 
+// Drops reports whether a known task, which the user may have edited, is not among those found.
+func (f Found) Drops(known Tasks) bool {
+	return slices.ContainsFunc(known.List, func(old Task) bool {
+		return !slices.ContainsFunc(f.Tasks, func(t Task) bool { return strings.HasPrefix(t.ID(), old.ID()) })
+	})
+}
+
 // String is the text that ends a search.
 func (f Found) String() string {
 	var text strings.Builder

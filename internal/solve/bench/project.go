@@ -30,11 +30,12 @@ type Project struct {
 	folder workspace.Checkout
 }
 
-// Close deletes the last copy.
-func (p *Project) Close() {
+// RemoveCopy deletes the temporary folder. Call it after use.
+func (p *Project) RemoveCopy() {
 	if err := p.folder.Remove(); err != nil {
 		p.Progress(fmt.Sprintf("a temporary folder is left: %v: delete it", err))
 	}
+	p.folder = workspace.Checkout{}
 }
 
 // change is a task with what git knows of its commit.

@@ -69,7 +69,7 @@ func (p *Project) Run(ctx context.Context, a *app.App, plan Plan, dir string, ma
 	}
 	switch done := len(r.summary.Results); {
 	case done+len(plan.earlier) == 0 && len(r.summary.LeftOut) > 0:
-		return r.summary, errors.New("no task could be run: give the --check and --setup that the tasks were found with, or run `effort bench tasks` again")
+		return r.summary, errors.New("no task could be run: give the --check and --setup that the tasks were found with, or mend what the lines above name")
 	case done > 0 && !r.edited:
 		p.Progress("no run changed a file. " + plan.client.EditAdvice())
 	}
@@ -109,6 +109,8 @@ func (r *runner) runTask(ctx context.Context, w work) error {
 
 // runOnce returns an error for a run that says nothing of its setting.
 func (r *runner) runOnce(ctx context.Context, c change, setting ladder.Rungs) (result.Row, error) {
+	// A client keeps memories by a project's path, so each run gets a new one.
+	r.RemoveCopy()
 	at, err := r.checkOut(ctx, c, c.before)
 	if err != nil {
 		return result.Row{}, err

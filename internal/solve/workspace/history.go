@@ -15,7 +15,7 @@ type Commit struct {
 
 // History lists the commits that touch the tree's folder, from HEAD back. A new repository has none.
 func (t Tree) History(ctx context.Context) ([]Commit, error) {
-	return t.commits(ctx, "--ignore-missing", "--full-history", "HEAD", "--", t.folder())
+	return t.commits(ctx, "--ignore-missing", "--full-history", "--no-follow", "HEAD", "--", t.folder())
 }
 
 // Commit finds one commit.

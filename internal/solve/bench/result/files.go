@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -20,9 +21,17 @@ func Dir(data, project string) string {
 
 // Append adds rows to a file of results, which it makes if need be. Each is one write, so runs side by side lose none.
 func Append(file string, rows ...Row) error {
-	out, err := os.OpenFile(file, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+	out, err := os.OpenFile(file, os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o600)
 	if err != nil {
 		return err
+	}
+	// An editor may have saved it without the last line end.
+	last := []byte{'\n'}
+	if _, atStart := out.Seek(-1, io.SeekEnd); atStart == nil {
+		_, err = out.Read(last)
+	}
+	if last[0] != '\n' {
+		_, err = out.WriteString("\n")
 	}
 	for _, row := range rows {
 		err = errors.Join(err, json.NewEncoder(out).Encode(row))
