@@ -37,7 +37,7 @@ func addCommands(root *cobra.Command) {
 		}
 		root.AddCommand(commands...)
 	}
-	group("Start here", newRunCommand(), newPickCommand(), newWhyCommand(), newAuditCommand(), newDoctorCommand())
+	group("Start here", newSetupCommand(), newRunCommand(), newPickCommand(), newWhyCommand(), newAuditCommand(), newDoctorCommand())
 	group("Steer it", newModeCommand(), newRouteCommand(), newWrongCommand(), newConfigCommand(), newModelsCommand(),
 		newInstallCommand(), newUninstallCommand())
 	group("See what it did", newStatusCommand(), newLogCommand(), newWatchCommand(), newReportCommand(), newUICommand())
@@ -96,7 +96,8 @@ func newRoot() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "effort",
 		Short: "Pick how hard a coding agent's model thinks, turn by turn",
-		Example: `  effort run --mode enforce claude    route a real agent
+		Example: `  effort setup                        find your savings, and route your agents
+  effort run --mode enforce claude    route one session
   effort pick "commit this"           try a prompt, with no agent
   effort why                          explain the last turn`,
 		Version:       currentVersion(),

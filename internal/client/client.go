@@ -39,6 +39,8 @@ type Client struct {
 	Variables func(args []string) []config.ClientVariable
 	// Install routes it without `effort run`.
 	Install install.Recipe
+	// Settings sets its usual level, cache lifetime and window, for `effort setup`.
+	Settings install.Settings
 	// Command, if set, returns a hidden command that the client's plugin or hook starts.
 	Command func(Settings) *cobra.Command
 	// CheckProgram, if set, adds to `effort doctor` when the client is in PATH. The config may be nil, and the version empty.

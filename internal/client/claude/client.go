@@ -21,7 +21,8 @@ var Client = client.Client{
 	InstallCommand: "npm install -g @anthropic-ai/claude-code",
 	Launch:         prepareLaunch,
 	Variables:      settingsVariables,
-	Install:        install.Recipe{Add: addPlugin, Remove: removePlugin, NoFunction: true},
+	Install:        install.Recipe{Add: addPlugin, Remove: removePlugin, Adds: pluginAdditions, NoFunction: true},
+	Settings:       install.Settings{File: userSettings, Grant: grant},
 	Command:        newAttachCommand,
 	CheckProgram:   checkProgram,
 }

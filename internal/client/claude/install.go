@@ -20,6 +20,10 @@ const programFile = "program.txt"
 // skills without any entry in its settings, so there is nothing to restore afterwards.
 func pluginDir() string { return filepath.Join(configDir(), "skills", "effort") }
 
+func pluginAdditions() []install.Addition {
+	return []install.Addition{{Path: pluginDir(), What: "effort's plugin, which leaves runs with -p alone unless you set headless = true"}}
+}
+
 // addPlugin installs the plugin, or replaces an earlier copy.
 func addPlugin(done *install.Result, program string) error {
 	plugin := pluginDir()
@@ -44,11 +48,10 @@ func addPlugin(done *install.Result, program string) error {
 
 func removePlugin(done *install.Result) error {
 	plugin := pluginDir()
-	if ours, _ := isOurs(plugin); !ours {
-		done.Say("Nothing to remove.")
-	} else if err := atomicfile.ReplaceFolder(plugin, nil); err != nil {
-		return fmt.Errorf("%w: remove %s by hand", err, plugin)
-	} else {
+	if ours, _ := isOurs(plugin); ours {
+		if err := atomicfile.ReplaceFolder(plugin, nil); err != nil {
+			return fmt.Errorf("%w: remove %s by hand", err, plugin)
+		}
 		install.RemoveIfEmpty(filepath.Dir(plugin))
 		done.Removed("the plugin in", plugin)
 	}

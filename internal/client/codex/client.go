@@ -4,6 +4,7 @@ package codex
 import (
 	"effort/internal/client"
 	"effort/internal/client/codex/habits"
+	"effort/internal/client/install"
 )
 
 // Client describes Codex.
@@ -21,6 +22,7 @@ var Client = client.Client{
 	InstallCommand: "npm install -g @openai/codex",
 	Launch:         prepareLaunch,
 	Install:        installRecipe(),
+	Settings:       install.Settings{File: userConfig, Grant: grant},
 	Command:        newHookCommand,
 	CheckHosts:     checkHosts,
 }

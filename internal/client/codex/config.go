@@ -65,7 +65,7 @@ func readConfig(line commandLine) (configValues, error) {
 	home := configDir()
 	paths := []string{"/etc/codex/config.toml"}
 	if !line.ignoresConfig {
-		paths = append(paths, filepath.Join(home, "config.toml"))
+		paths = append(paths, userConfig())
 	}
 	if line.profile != "" {
 		paths = append(paths, filepath.Join(home, line.profile+".config.toml"))

@@ -16,7 +16,21 @@ func installRecipe() install.Recipe {
 	if runtime.GOOS == "windows" {
 		return install.Recipe{}
 	}
-	return install.Recipe{Add: addLaunchers, Remove: removeLaunchers}
+	return install.Recipe{Add: addLaunchers, Remove: removeLaunchers, Adds: launcherAdditions}
+}
+
+func launcherAdditions() []install.Addition {
+	h, err := findHosts()
+	if err != nil {
+		return nil // addLaunchers reports it.
+	}
+	additions := []install.Addition{{Path: filepath.Dir(h.launcher()), What: "scripts that start Codex routed, for its app and editors"}}
+	for _, e := range editors {
+		if h.hasExtension(e) {
+			additions = append(additions, install.Addition{Path: h.settingsOf(e), What: extensionSetting + ", which names such a script and is kept out of Settings Sync"})
+		}
+	}
+	return additions
 }
 
 // addLaunchers writes the launchers, and points every editor that has the extension at its own.

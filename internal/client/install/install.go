@@ -19,8 +19,24 @@ type Recipe struct {
 	// Add, if set, routes what a shell function does not reach, and Remove undoes that. Program is effort's path.
 	Add    func(done *Result, program string) error
 	Remove func(done *Result) error
+	// Adds says what Add would do.
+	Adds func() []Addition
 	// NoFunction says that Add routes the terminal too.
 	NoFunction bool
+}
+
+// Addition is something that an install puts in a file or folder.
+type Addition struct{ Path, What string }
+
+// Additions says what Install would do.
+func (r Recipe) Additions(client, shellName string) (additions []Addition) {
+	if shell, home, err := findShell(shellName, client); err == nil && !r.NoFunction && !shell.ownMeaning(home, client).isFunction {
+		additions = append(additions, Addition{shell.StartupFile(home), fmt.Sprintf("a function %s, which goes through `effort run`", client)})
+	}
+	if r.Adds != nil {
+		additions = append(additions, r.Adds()...)
+	}
+	return additions
 }
 
 // Result is what an install or an uninstall did.
@@ -58,7 +74,7 @@ func (r Recipe) Install(client, shell string) (*Result, error) {
 	done := &Result{Client: client}
 	program, err := ownPath()
 	if err == nil && !r.NoFunction {
-		err = done.addFunction(cmp.Or(shell, os.Getenv("SHELL"), "none"), program)
+		err = done.addFunction(shell, program)
 	}
 	if r.Add == nil {
 		return done, err
@@ -71,13 +87,18 @@ func (r Recipe) Install(client, shell string) (*Result, error) {
 	return done, r.Add(done, program)
 }
 
-func (done *Result) addFunction(shellPath, program string) error {
-	name := strings.TrimSuffix(filepath.Base(shellPath), ".exe")
-	shell, err := config.Choose(name, Shells...)
-	if err != nil {
-		return fmt.Errorf("%w %.80q: give --shell bash, zsh or fish, or use `effort run %s`", ErrShell, name, done.Client)
+// findShell takes an empty name for the user's own shell.
+func findShell(name, client string) (shell Shell, home string, err error) {
+	name = strings.TrimSuffix(filepath.Base(cmp.Or(name, os.Getenv("SHELL"), "none")), ".exe")
+	if shell, err = config.Choose(name, Shells...); err != nil {
+		return "", "", fmt.Errorf("%w %.80q: give --shell bash, zsh or fish, or use `effort run %s`", ErrShell, name, client)
 	}
-	home, err := homeDir()
+	home, err = homeDir()
+	return shell, home, err
+}
+
+func (done *Result) addFunction(shellName, program string) error {
+	shell, home, err := findShell(shellName, done.Client)
 	if err != nil {
 		return err
 	}
@@ -100,33 +121,26 @@ func (done *Result) addFunction(shellPath, program string) error {
 	return nil
 }
 
-// Uninstall undoes Install.
-func (r Recipe) Uninstall(client string) (*Result, error) {
-	done := &Result{Client: client, Paths: []string{}}
+// Uninstall undoes Install, and adds what it did to done.
+func (r Recipe) Uninstall(client string, done *Result) error {
 	if r.NoFunction {
-		return done, r.Remove(done)
+		return r.Remove(done)
 	}
 	home, err := homeDir()
 	if err != nil {
-		return done, err
+		return err
 	}
 	// One file that cannot be read must not keep the function in another.
 	for _, path := range StartupFiles(home) {
 		removed, fault := RemoveFunction(path, client)
 		if err = errors.Join(err, fault); removed {
-			done.Removed("the function from", path)
+			done.Removed("the "+client+" function from", path)
 		}
 	}
 	if r.Remove != nil {
 		err = errors.Join(err, r.Remove(done))
 	}
-	if err != nil {
-		return done, fmt.Errorf("%s%w", done.Text, err)
-	}
-	if done.Text == "" {
-		done.Say("Nothing to remove: no startup file of bash, zsh or fish has a %s function of effort's.", client)
-	}
-	return done, nil
+	return err
 }
 
 // RemoveIfEmpty removes an empty folder. A link to one is the user's own, and stays.

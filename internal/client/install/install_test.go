@@ -23,7 +23,8 @@ func TestUninstallReachesEveryStartupFile(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if _, err := (Recipe{}).Uninstall("codex"); err == nil || !strings.Contains(err.Error(), "broken block") || !strings.Contains(err.Error(), "Removed") {
+	var done Result
+	if err := (Recipe{}).Uninstall("codex", &done); err == nil || !strings.Contains(err.Error(), "broken block") || !strings.Contains(done.Text, "Removed") {
 		t.Errorf("got %v, want both what was removed and what is broken", err)
 	}
 	for _, path := range paths {

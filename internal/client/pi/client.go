@@ -3,6 +3,7 @@ package pi
 
 import (
 	"effort/internal/client"
+	"effort/internal/client/install"
 	"effort/internal/client/pi/habits"
 )
 
@@ -19,4 +20,5 @@ var Client = client.Client{
 
 	InstallCommand: "npm install -g @earendil-works/pi-coding-agent",
 	Launch:         prepareLaunch,
+	Settings:       install.Settings{File: settingsPath, Grant: grant},
 }

@@ -75,8 +75,11 @@ func Read(path string) (*File, error) {
 }
 
 // Write saves the file whole or not at all, in the encoding that it had.
-func (f *File) Write() error {
-	text, err := f.encoding.NewEncoder().Bytes(f.Bytes())
+func (f *File) Write() error { return f.WriteText(f.Bytes()) }
+
+// WriteText is Write for another text than the document's.
+func (f *File) WriteText(text []byte) error {
+	text, err := f.encoding.NewEncoder().Bytes(text)
 	if err != nil {
 		return err
 	}
