@@ -101,6 +101,7 @@ func (w *world) inspect(out outputs) {
 		{"audit", transcripts}, {"models", opus}, {"models.assumed", "claude-opus-5-9"}, {"token", "alice"},
 		{"skills list"}, {"skills suggest", "combine these PDF files"}, {"skills log"}, {"skills report"},
 		{"install", "claude"}, {"uninstall", "claude"}, {"install.codex", "codex", "--shell", "bash"}, {"uninstall.codex", "codex"},
+		{"setup", "--dry-run"},
 		{"eval ladder", "--ladder", "low,high", w.write("trials.jsonl", trials())}, {"eval sample", w.turns()},
 		{"eval label", "--by", `while read -r line; do :; done; echo xhigh`}, {"eval score"}, {"eval tune"}, {"eval tune.reset", "--reset"},
 		{"models update", source},

@@ -19,7 +19,6 @@ import (
 	"effort/internal/measure/baseline"
 	"effort/internal/router/policy"
 	"effort/internal/setup"
-	"effort/internal/support/spelling"
 )
 
 type setupFlags struct {
@@ -44,7 +43,7 @@ func newSetupCommand() *cobra.Command {
 	}
 	cmd.Flags().BoolVarP(&flags.yes, "yes", "y", false, "ask nothing: enforce mode, the goal save, and the actions with no risk to quality")
 	cmd.Flags().BoolVar(&flags.dryRun, "dry-run", false, "print the plan, and change nothing")
-	cmd.Flags().StringVar(&flags.only, "only", "", "take only the action with this `ID`, whatever its risk: "+spelling.Or(actionIDs))
+	cmd.Flags().StringVar(&flags.only, "only", "", "take only the action with this `ID`, whatever its risk: "+"level, routing, subagents, cache_lifetime or context_window")
 	cmd.Flags().StringVar(&flags.shell, "shell", "", shellHelp)
 	return withConfig(cmd, func(in invocation, _ []string) error { return runSetup(in, flags) })
 }
