@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"effort/e2e/harness"
+	"effort/internal/catalog"
 	"effort/internal/client"
 	"effort/internal/client/install"
 	"effort/internal/client/known"
@@ -57,10 +58,10 @@ func TestSetupsLevelAndLifetimeActInClaude(t *testing.T) {
 }
 
 func TestSetupsWindowActsInClaude(t *testing.T) {
-	w := harness.New(t, standin.WithTokenScale(15))
+	w := harness.New(t, standin.WithTokenScale(18))
 	claude := w.Claude()
-	w.Provider.On("look", standin.Shell("echo a"), standin.Shell("echo b"), standin.Say("Done."))
-	claude.Ask("look")
+	claude.Ask("hello")
+	claude.Resume("again")
 	assertCompactsOnlyAfter(t, w, 200_000, func() {
 		grant(t, "claude", filepath.Join(claude.ConfigDir, "settings.json"), install.Wish{WindowTokens: 200_000})
 		claude.Resume("go on")
@@ -68,7 +69,7 @@ func TestSetupsWindowActsInClaude(t *testing.T) {
 }
 
 func TestSetupsLevelAndWindowActInCodex(t *testing.T) {
-	w := harness.New(t, standin.WithTokenScale(20))
+	w := harness.New(t, standin.WithTokenScale(17))
 	codex := w.Codex()
 	codex.Ask("hello")
 	codex.Resume("again")
@@ -107,7 +108,7 @@ func TestSetupRoutesThePlainClientsAndUninstallLeavesNoTrace(t *testing.T) {
 	w.Setenv("SHELL", "/bin/bash")
 	w.Setenv("EFFORT_UPSTREAM", "openai="+w.Provider.URL)
 	settings, rc := filepath.Join(claude.ConfigDir, "settings.json"), filepath.Join(w.Home, ".bashrc")
-	w.WriteFile(settings, "{\r\n\t\"effortLevel\": \"xhigh\"\r\n}")
+	w.WriteFile(settings, "{\r\n\t\"modelSettings\": {\""+catalog.DefaultModel("claude")+"\": {\"effortLevel\": \"xhigh\"}}\r\n}")
 	w.WriteFile(rc, "alias l=ls")
 	claude.Ask(claudeChore)
 	codex.Ask(claudeChore)

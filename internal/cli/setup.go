@@ -89,7 +89,7 @@ func runSetup(in invocation, flags setupFlags) error {
 }
 
 func baselineOf(history audit.Audit) baseline.Baseline {
-	return baseline.Baseline{At: time.Now(), Turns: history.Turns, USD: history.Totals.Cost}
+	return baseline.Baseline{At: time.Now(), Turns: history.Picks.Turns, USD: history.Totals.Cost}
 }
 
 func (f setupFlags) input(in invocation) (input setup.Input, err error) {

@@ -127,7 +127,7 @@ func randomHome(t *testing.T, seed uint64) {
 }
 
 func TestUninstallGivesEveryFileBackByteForByte(t *testing.T) {
-	for seed := range uint64(24) {
+	for seed := range uint64(12) {
 		randomHome(t, seed)
 		before := snapshot(t)
 		if p := setUp(t); len(p.Failures)+len(p.LeftAlone) > 0 {

@@ -131,12 +131,17 @@ func usualLevel(run *launch.Run, layers settingsLayers) level.Level {
 	if layers.getenv("CLAUDE_CODE_EFFORT_LEVEL") != "" || run.Args.Value("--effort") != "" {
 		return level.Unset
 	}
-	model := catalog.Unalias(cmp.Or(run.Args.Value("--model"), layers.getenv("ANTHROPIC_MODEL"), layers.text("model")))
-	if model == "" || model == "default" {
-		model = catalog.DefaultModel("claude")
-	}
+	model := modelInUse(cmp.Or(run.Args.Value("--model"), layers.getenv("ANTHROPIC_MODEL"), layers.text("model")))
 	if saved := layers.savedLevel(model); saved != "" {
 		return level.FromWire(saved)
 	}
 	return run.App.Settings().Catalog.Lookup(model, time.Now()).DefaultIn("claude")
+}
+
+// modelInUse returns the id behind the name that the user has chosen, if any.
+func modelInUse(chosen string) string {
+	if model := catalog.Unalias(chosen); model != "" && model != "default" {
+		return model
+	}
+	return catalog.DefaultModel("claude")
 }
