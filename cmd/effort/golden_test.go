@@ -95,6 +95,7 @@ func (w *world) normalised(out outputs) outputs {
 
 var (
 	timestamp   = regexp.MustCompile(`20\d\d-\d\d-\d\dT[\d:.]+Z`)
+	date        = regexp.MustCompile(`^20\d\d-\d\d-\d\d$`)
 	randomID    = regexp.MustCompile(`^[0-9A-Za-z_-]{16,}$`)
 	durationKey = regexp.MustCompile(`(^|_)(ms|seconds)$`)
 )
@@ -104,6 +105,9 @@ func steady(name, key string, value any) any {
 	case object:
 		if key == "time_ratio" {
 			v["value"] = 1.0
+		}
+		if key == "saving_seconds" {
+			v["low"], v["high"] = 0.0, 0.0
 		}
 		for key, field := range v {
 			v[key] = steady(name, key, field)
@@ -121,6 +125,8 @@ func steady(name, key string, value any) any {
 	case string:
 		switch {
 		case name == "audit":
+		case name == "report" && date.MatchString(v):
+			return "DAY"
 		case name == "token" && key != "name" && key != "user":
 			return "RANDOM"
 		case slices.Contains([]string{"id", "record", "run", "parent_turn", "corrects"}, key) && randomID.MatchString(v):

@@ -63,3 +63,7 @@ func CurvesFor(id string) (curves []Curve) {
 	}
 	return curves
 }
+
+// CheaperForATask returns the maker's next cheaper model where it costs less for a whole task, and otherwise nothing.
+// It takes only the maker's own id, since another host would not know the answer.
+func CheaperForATask(id string) string { return builtin().Cheaper[id] }

@@ -24,6 +24,7 @@ type shipped struct {
 	BedrockRegions map[string]float64 `toml:"bedrock_regions"`
 	ModelsDev      map[string]string  `toml:"models_dev"`
 	Aliases        map[string]string
+	Cheaper        map[string]string
 	Clients        map[string]clientRow
 	Models         []modelRow
 	// Curves holds scores and costs, by benchmark and model.

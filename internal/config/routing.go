@@ -66,6 +66,7 @@ func (c *Config) Policy() policy.Settings {
 		Ceiling:    Ceiling.Get(c),
 		Threshold:  Threshold.Get(c),
 		Steps:      Steps.Get(c),
+		Subagents:  Subagents.Get(c),
 		Confidence: Confidence.Get(c),
 		Disabled:   !Enabled.Get(c),
 		Trial:      Trial.Get(c),

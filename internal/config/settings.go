@@ -34,6 +34,11 @@ var (
 		Help: "the highest automatic level, in place of the goal's",
 	}, Level(level.Low, level.XHigh))
 
+	Subagents = define(Info{
+		Key: "subagents", Arg: "WHAT", Default: string(policy.SubagentsAuto), Scope: Project, ShownBy: []string{"run"},
+		Help: "off, auto (pick each subagent's level from its task) or models (and a cheaper model for an easy one)",
+	}, OneOf(policy.SubagentsOff, policy.SubagentsAuto, policy.SubagentsModels))
+
 	Threshold = define(Info{
 		Key: "threshold", Arg: "P", Scope: Personal, ShownBy: []string{"pick", "eval score"},
 		Help: "the cumulative probability that a pick must reach, in place of the classifier's own; more picks higher",

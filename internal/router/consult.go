@@ -80,7 +80,7 @@ func (r *Router) judgeInput(ctx context.Context, req *request, service classify.
 			if answers.Prompt != nil {
 				r.tell(ctx, req, answers.Prompt.Call.Doubt)
 			}
-			if !req.stale {
+			if !req.stale && req.facts.Routable() {
 				r.noteTask(ctx, req)
 			}
 		}

@@ -33,7 +33,7 @@ type request struct {
 type resolution struct {
 	acting, enforced policy.Choice
 	plan             shift.Plan
-	// modelReason says why the request does not go to the model that a route named.
+	// modelReason says why the request does, or does not, go to another model.
 	modelReason string
 }
 
@@ -95,8 +95,14 @@ func (r *Router) setStep(ctx context.Context, req *request, st step.Step) {
 // advance asks the classifier whatever the step calls for, and moves the policy's state on.
 func (r *Router) advance(ctx context.Context, req *request) {
 	st := req.facts.Step
-	if st.StartsTurn() && req.settings.Policy.Trial > 0 {
+	if st.StartsTurn() && st.Loop == step.Subagent {
+		r.meetParent(ctx, req)
+	} else if st.StartsTurn() && req.settings.Policy.Trial > 0 {
 		r.enterTrial(ctx, req)
+	}
+	if req.state.Policy.JudgesTask(req.facts) {
+		r.judgeTask(ctx, req)
+		return
 	}
 	if !req.facts.Routable() {
 		req.state.Policy = policy.Advance(req.state.Policy, req.facts)

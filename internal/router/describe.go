@@ -29,7 +29,7 @@ func (req *request) describe(resolved resolution) {
 	rec.Trial, rec.Minimum, rec.Failures = turn.Draw, turn.Minimum.Level(), len(turn.Failures)
 	rec.ParentTurn = turn.Parent
 	req.describeTrouble()
-	if st.HasNewInput() && rec.Mode != policy.Off && (st.Loop == step.Main || rec.Seat != "") {
+	if st.HasNewInput() && rec.Mode != policy.Off && (st.Loop == step.Main || rec.Seat != "" || req.facts.PicksForSubagent()) {
 		rec.Prompt = req.excerpt(cmp.Or(st.Text, strings.Join(st.Messages, "\n")))
 	}
 }
@@ -45,7 +45,7 @@ func (req *request) describePick(rec *record.Record, resolved resolution) {
 			rec.Reason += "; " + more
 		}
 	}
-	if !req.facts.Routable() {
+	if !req.facts.Routable() && !req.facts.PicksForSubagent() {
 		return
 	}
 	rec.Verdict = cmp.Or(rec.Verdict, answers.Prompt)

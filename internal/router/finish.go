@@ -94,6 +94,10 @@ func (r *Router) settle(ctx context.Context, rec record.Record, outcome step.Out
 		if outcome.Withdrawn != "" {
 			state.Last.Plan = shift.Plan{}
 		}
+		if outcome.Withdrawn != "" && rec.Loop == step.Subagent && !rec.Expected.Warm {
+			// Its start went to the client's own model, and its cache is there now.
+			state.Ledger.Model = state.Last.Shape.Model
+		}
 	}
 	r.Store.SaveState(ctx, keyOf(rec), state)
 	return nil

@@ -14,6 +14,9 @@ import (
 // Going back to the client's own model is always allowed.
 func (req *request) chooseModel(choice policy.Choice) (reason string) {
 	st, ledger := req.facts.Step, req.state.Ledger
+	if st.Loop == step.Subagent {
+		return req.chooseSubagentModel(choice)
+	}
 	wanted := cmp.Or(choice.Model, st.Model)
 	inForce := st.Model
 	if st.Wire.SwitchesModel && st.Loop == step.Main && req.state.Last.Shape.Model == st.Model {

@@ -49,6 +49,7 @@ func (r *Router) change(ctx context.Context, req *request, choice policy.Choice)
 		InForce:          req.inForce(choice.Level),
 		Usual:            choice.Usual,
 		ByUser:           choice.ByUser,
+		OneTask:          choice.OneTask,
 		Model:            model,
 		Cache:            req.state.Ledger.Expect(req.model, st.Wire, req.record.Time),
 		InBand:           req.inBand(),

@@ -11,13 +11,6 @@ import (
 // enterTrial gathers what the draw at the start of a turn needs.
 func (r *Router) enterTrial(ctx context.Context, req *request) {
 	st := req.facts.Step
-	if st.Loop == step.Subagent {
-		// A subagent whose main loop cannot be read is routed like any other.
-		if main, _, err := r.Store.Load(ctx, Key{Conversation: st.Conversation}); err == nil {
-			req.facts.ParentTurn, req.facts.ParentDraw = main.Policy.Turn.Number, main.Policy.Turn.Draw
-		}
-		return
-	}
 	if !req.facts.Routable() {
 		return
 	}

@@ -48,6 +48,10 @@ type Reply struct {
 	Echoes []Hash
 	Items  [][]byte
 
+	// SpawnTool is set by the caller, to have the arguments of each finished call to that tool added to Spawns.
+	SpawnTool string
+	Spawns    []Value
+
 	Usage      step.Usage
 	Nested     []NestedCall
 	RateLimits []step.RateLimit

@@ -2,6 +2,7 @@ import type { AgentSpawnInput, ToolCallInput } from 'claude-code'
 import { cut, Inbox } from './inbox'
 import { field } from './json'
 import { LoopState } from './loop'
+import type { Task } from './protocol'
 
 /** What the mod remembers of one subagent. */
 export class Agent {
@@ -11,6 +12,7 @@ export class Agent {
   fresh: boolean
   readonly type: string | undefined
   readonly prompt: string | undefined
+  readonly task: Task | undefined
 
   constructor(
     spawn?: AgentSpawnInput,
@@ -19,6 +21,7 @@ export class Agent {
   ) {
     this.type = spawn?.subagentType
     this.prompt = spawn && cut(spawn.prompt)
+    this.task = spawn && { type: spawn.subagentType, names_model: spawn.model !== undefined, forked: spawn.fork }
     this.fresh = spawn !== undefined && !spawn.fork && !spawn.resume
   }
 }

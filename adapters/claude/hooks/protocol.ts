@@ -45,6 +45,9 @@ export type Input = {
 /** Where the client's level comes from. */
 export type Provenance = { saved_level?: Level; saved_default?: boolean; set_by_hand?: boolean }
 
+/** How a subagent was started. */
+export type Task = { type: string; names_model: boolean; forked: boolean }
+
 export type Step = Input &
   Provenance & {
     conversation: string
@@ -55,6 +58,7 @@ export type Step = Input &
     loop: 'main' | 'subagent' | 'side'
     agent?: string
     agent_type?: string
+    task?: Task
     model: string
     client_level?: Level
     wire: Wire
@@ -102,6 +106,7 @@ export type Offers = { route_tool?: { description: string; schema: Record<string
 export type ViewAnswer = Offers & {
   status: string
   routed_agents: string[]
+  picks_for_subagents?: boolean
   model_switch: boolean
   skills: 'off' | 'shadow' | 'inject'
   deadline_ms: number

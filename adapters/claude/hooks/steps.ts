@@ -38,16 +38,17 @@ async function beginSubagent(session: Session, from: Conversation, base: Step, e
     ...wireOf(session, agent.state, base.model, !agent.fresh),
     fresh: agent.fresh,
     new_input: agent.inbox.bringsSkill,
+    switches_model: true,
   }
   const step: Step = {
     ...base,
     ...agent.inbox.take(false),
-    ...(e.index === 0 && { kind: 'prompt', text: agent.prompt }),
+    ...(e.index === 0 && { kind: 'prompt', text: agent.prompt, task: agent.task }),
     agent_type: agent.type,
     set_by_hand: agent.setByHand,
     wire,
   }
-  const isRouted = agent.state.stale || session.view.routes(agent.type)
+  const isRouted = agent.state.stale || session.view.picksForSubagents || session.view.routes(agent.type)
   const matters = isRouted && step.client_level !== undefined && agent.state.canChange(step)
   const { pending, current } = await decide(session, agent.state, step, matters, (waiting) => waiting)
   return {

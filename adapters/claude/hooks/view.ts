@@ -21,6 +21,10 @@ export class View {
     return this.latest?.model_switch ?? false
   }
 
+  get picksForSubagents(): boolean {
+    return this.latest?.picks_for_subagents ?? false
+  }
+
   get skills(): ViewAnswer['skills'] {
     return this.latest?.skills ?? 'off'
   }

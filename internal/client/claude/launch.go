@@ -69,6 +69,7 @@ func prepareLaunch(ctx context.Context, run *launch.Run) (launch.Plan, error) {
 func serveMod(run *launch.Run, interactive bool) (modLaunch, error) {
 	a, args := run.App, run.Args
 	server := &api.Server{Router: a.Router, Clients: a.Clients, Find: a.Store.Record, Log: a.Log, FollowUp: a.FollowUp, Skills: a.AdviseSkills()}
+	server.Annotate = markNamed(args)
 	runner := &slash.Runner{Router: a.Router, Store: a.Store, Config: a.Config, Reload: a.Reload, Prefix: "/route"}
 	if interactive {
 		server.Notice = billInClient(a)

@@ -78,6 +78,7 @@ func annotate(run *launch.Run, layers settingsLayers) func(*step.Step) {
 	dir, _ := os.Getwd()
 	return func(st *step.Step) {
 		st.Client, st.Dir = "claude", cmp.Or(st.Dir, dir)
+		markNamed(run.Args)(st)
 		st.SavedLevel = level.FromWire(layers.text("modelSettings", st.Model, "effortLevel"))
 		if named == level.Unset {
 			return

@@ -84,6 +84,7 @@ func behindProxy(run *launch.Run, adjust func(*proxy.Options)) (launch.Plan, err
 		Bases: map[string]*url.URL{openai.Provider.Name: endpoint.base},
 		Annotate: func(st *step.Step) {
 			st.Client, st.SavedLevel = "codex", usual
+			launch.MarkNamed(st, func() []launch.Definition { return readRoles(saved.with(line.overrides), line.dir) })
 			st.SetByMode = st.PlanMode && st.ClientLevel == planLevel && !planChosen
 			st.SetByHand = st.SetByHand || byHand != level.Unset && st.ClientLevel == byHand
 		},

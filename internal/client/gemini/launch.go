@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/tidwall/gjson"
 	"golang.org/x/term"
 
 	"effort/internal/client/gemini/habits"
@@ -44,7 +45,7 @@ func prepareLaunch(ctx context.Context, run *launch.Run) (launch.Plan, error) {
 		plan.Env = append(plan.Env, "GEMINI_CLI_AUTH_OVERRIDE=gemini-api-key")
 	}
 	hasUpstream := config.Upstream.Get(run.App.Config())[gemini.Provider.Name] != nil
-	session := &currentConversation{}
+	session := &currentConversation{agentsThink: setup.namesAgentsThinking()}
 	for _, name := range baseVariables {
 		if os.Getenv(name) == "" && setup.dotenv[name] != "" && !setup.ownDotenv && !hasUpstream {
 			// The client obeys it only in a trusted folder, and a guess could send a key to a stranger.
@@ -70,6 +71,8 @@ func prepareLaunch(ctx context.Context, run *launch.Run) (launch.Plan, error) {
 type currentConversation struct {
 	mu           sync.Mutex
 	conversation string
+	// agentsThink says that the settings name some subagent's thinking. A request does not show which one it is from.
+	agentsThink bool
 }
 
 func (s *currentConversation) annotate(st *step.Step) {
@@ -83,6 +86,7 @@ func (s *currentConversation) annotate(st *step.Step) {
 		s.conversation = st.Conversation
 	case s.conversation != "":
 		st.Conversation, st.Parent = s.conversation, ""
+		st.Task.NamesLevel = s.agentsThink
 	}
 }
 
@@ -96,6 +100,10 @@ type startSetup struct {
 	dotenv     map[string]string
 	dotenvPath string
 	ownDotenv  bool
+}
+
+func (s startSetup) namesAgentsThinking() bool {
+	return slices.ContainsFunc(s.settings, func(layer gjson.Result) bool { return strings.Contains(layer.Get("agents").Raw, `"thinkingConfig"`) })
 }
 
 var dotenvLine = regexp.MustCompile(`(?m)^[\s\x{feff}]*(?:export\s+)?(\w+)[ \t]*=[ \t]*["']?([^"'#\s]*)`)

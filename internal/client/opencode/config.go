@@ -24,6 +24,8 @@ const contentVariable = "OPENCODE_CONFIG_CONTENT"
 type localConfig struct {
 	args     launch.Args
 	settings launch.Layers
+	// folders may hold the files of agents.
+	folders []string
 	// state holds what the user last chose in the terminal.
 	state launch.Layers
 	// upstreams is our own setting.
@@ -50,7 +52,8 @@ func readConfig(args launch.Args) localConfig {
 	)...)
 	state := filepath.Join(cmp.Or(os.Getenv("XDG_STATE_HOME"), launch.InHome(".local", "state")), "opencode", "model.json")
 	settings = append(settings, parseConfig([]byte(os.Getenv(contentVariable))))
-	return localConfig{args: args, settings: settings, state: launch.ReadLayers(launch.ParseJSON, state)}
+	folders := append(hidden, global, cmp.Or(os.Getenv("OPENCODE_CONFIG_DIR"), global))
+	return localConfig{args: args, settings: settings, folders: folders, state: launch.ReadLayers(launch.ParseJSON, state)}
 }
 
 // projectFolders returns the folders whose config counts, from the working one up to its repository's root.

@@ -121,6 +121,7 @@ func (c localConfig) annotate(st *step.Step) {
 	if st.Model == c.modelID() {
 		st.SavedLevel = c.variant()
 	}
+	launch.MarkNamed(st, c.subagents)
 	byHand := c.variantFlag()
 	st.SetByHand = st.SetByHand || byHand != level.Unset && st.ClientLevel == byHand
 }

@@ -20,6 +20,7 @@ import (
 	"effort/internal/client/habit"
 	"effort/internal/router"
 	"effort/internal/router/record"
+	"effort/internal/router/step"
 	"effort/internal/skills"
 )
 
@@ -37,6 +38,8 @@ type Server struct {
 	Router *router.Router
 	// Clients holds the habits of the clients whose adapters may call.
 	Clients habit.Set
+	// Annotate adds what only the client's launcher knows to each step. It may be nil.
+	Annotate func(*step.Step)
 	// Find reads a stored record, for the outcome of a step that another process decided. It may be nil.
 	Find func(ctx context.Context, id string) (rec record.Record, found bool, err error)
 	// Flush commits queued writes. Set it only where another process could serve a conversation's next step.

@@ -57,6 +57,9 @@ func (s *Server) postStep(r *http.Request, body stepBody) (any, error) {
 	if body.SavedDefault {
 		st.SavedLevel = st.SavedLevel.Or(model.DefaultIn(st.Client))
 	}
+	if s.Annotate != nil {
+		s.Annotate(&st)
+	}
 	ctx := r.Context()
 	switch {
 	case st.Wire.InBand != nil:

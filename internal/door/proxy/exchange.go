@@ -124,7 +124,7 @@ func (x *exchange) route() *refusal {
 	x.step = x.describe(draft, options)
 	x.step.Wire.Fixed = x.step.Wire.Fixed || unreadable != nil || x.fixed
 	decision := x.proxy.router.Decide(x.ctx, x.step)
-	x.decision = &decision
+	x.decision, x.reply.SpawnTool = &decision, x.proxy.options.Clients.Named(x.step.Client).SpawnTool
 	if decision.Plan.Changes() {
 		// This stands unless change gets to its end.
 		x.withdraw("the change was not made, after an internal error")
@@ -214,6 +214,7 @@ func (x *exchange) describe(draft wire.Draft, options wire.Options) step.Step {
 	}
 	x.cursor.Name(x.ctx, &st)
 	st.Wire.Prewarmed = x.prewarmed(st)
+	x.recallSpawn(&st)
 	if annotate := x.proxy.options.Annotate; annotate != nil {
 		annotate(&st)
 	}
@@ -271,6 +272,7 @@ func (x *exchange) best() payload {
 
 // storeProgress stores what the reply has shown so far. Call it before the client gets that part.
 func (x *exchange) storeProgress() {
+	x.noteSpawns()
 	marks := x.reply.Marks[x.tied:]
 	x.tied += len(marks)
 	if err := x.cursor.Tie(x.ctx, marks); err != nil {

@@ -17,7 +17,9 @@ type View struct {
 	Status string `json:"status"`
 	// RoutedAgents lists the types of subagent whose steps are worth waiting for.
 	RoutedAgents []string `json:"routed_agents"`
-	ModelSwitch  bool     `json:"model_switch"`
+	// PicksForSubagents says that the first step of any other is worth it too.
+	PicksForSubagents bool `json:"picks_for_subagents"`
+	ModelSwitch       bool `json:"model_switch"`
 	// RouteTool and SkillBridge add text for the model, so they are offered in enforce mode only.
 	RouteTool   *Tool `json:"route_tool,omitempty"`
 	SkillBridge bool  `json:"skill_bridge"`
@@ -37,9 +39,10 @@ func (r *Runner) View(ctx context.Context, conversation string, turn Turn) (View
 	}
 	cfg, settings, enforced := r.Config(), r.Router.SettingsFor(conversation, ""), f.next.Mode == policy.Enforce
 	view := View{
-		RoutedAgents: settings.Policy.RoutedAgents(),
-		ModelSwitch:  settings.ModelSwitch,
-		SkillBridge:  enforced && config.SkillBridge.Get(cfg),
+		RoutedAgents:      settings.Policy.RoutedAgents(),
+		PicksForSubagents: enforced && settings.Policy.Subagents.Picks(),
+		ModelSwitch:       settings.ModelSwitch,
+		SkillBridge:       enforced && config.SkillBridge.Get(cfg),
 	}
 	if config.StatusLine.Get(cfg) {
 		view.Status = clean(f.statusLine())

@@ -61,6 +61,9 @@ func (s State) startTurn(f *Facts) State {
 		s.Turn.Pick = s.pick(f, last)
 		s.Turn.Started = s.Turn.Pick.Level
 	}
+	if f.PicksForSubagent() {
+		s = s.withTask(f)
+	}
 	if st.FollowUp && last.Sent != level.Unset {
 		s.Turn.Climb = max(last.Sent, min(last.Sent.Up(f.Levels), level.XHigh))
 	}

@@ -19,7 +19,7 @@ func (s *State) automatic(f *Facts) Choice {
 	turn, band, pick := s.Turn, s.Band(*f), s.currentPick(f)
 	choice := Choice{Level: band.Clamp(pick.Level), Source: SourceAuto, Reason: pick.Reason, Note: pick.Note}
 	if choice.Level != pick.Level {
-		choice.Reason += fmt.Sprintf("; %s is outside the band of %s to %s", pick.Level, band.Floor, band.Ceiling)
+		choice.Reason += outsideBand(pick.Level, band)
 	}
 	if choice.Note == NoteNeedsContext && band.Clamp(pick.Unheld) == choice.Level {
 		choice.Note = ""
@@ -47,10 +47,7 @@ func (s *State) automatic(f *Facts) Choice {
 		}
 	}
 
-	if limit := max(turn.QuotaCap, band.Floor); turn.QuotaCap != level.Unset && choice.Level > limit {
-		reason := fmt.Sprintf("%s would be a raise, and a rate limit is nearly used up", choice.Level)
-		choice = Choice{Level: limit, Source: SourceAuto, Reason: reason, Note: NoteQuota}
-	}
+	choice = s.withinQuota(choice, band)
 	least := turn.Least
 	if turn.Concurrent {
 		least = max(least, level.High)
@@ -59,6 +56,15 @@ func (s *State) automatic(f *Facts) Choice {
 		choice = Choice{Level: lowest, Source: SourceAuto, Reason: "every tool call before this step passed"}
 	}
 	return choice
+}
+
+func (s *State) withinQuota(choice Choice, band Band) Choice {
+	limit := max(s.Turn.QuotaCap, band.Floor)
+	if s.Turn.QuotaCap == level.Unset || choice.Level <= limit {
+		return choice
+	}
+	reason := fmt.Sprintf("%s would be a raise, and a rate limit is nearly used up", choice.Level)
+	return Choice{Level: limit, Source: SourceAuto, Reason: reason, Note: NoteQuota}
 }
 
 // currentPick returns the turn's pick as checkpoints and inspected code have left it.

@@ -72,6 +72,8 @@ type Choice struct {
 	// Model is empty for the client's own. ModelByUser says that the user asked for it.
 	Model       string
 	ModelByUser bool
+	// OneTask says that the loop has no later, harder turn that a drop could hold down. Cheap allows it a cheaper model.
+	OneTask, Cheap bool
 }
 
 // scope says which sources may act.
@@ -129,16 +131,20 @@ func (s *State) strongest(f *Facts, within scope) Choice {
 		return typedMinimum(turn.Minimum.Typed)
 	case within >= userWords && turn.Corrected != level.Unset:
 		return Choice{Level: turn.Corrected, Source: SourceCorrection, Reason: "you said that the last turn deserved it", Note: NoteCorrection, ByUser: true}
-	case !f.Routable():
+	case !f.Routable() && !f.PicksForSubagent():
 		return Choice{Level: client, Source: SourceClient, Reason: whyUnrouted(f), ByUser: true}
 	case byHand:
 		return Choice{Level: client, Source: SourceHand, Reason: "you set it by hand", Note: NoteByHand, ByUser: true}
+	case f.PicksForSubagent() && s.Subagent.Named:
+		return Choice{Level: client, Source: SourceHand, Reason: s.Subagent.Reason, Note: NoteByHand, ByUser: true}
 	case within == commands:
 		return Choice{Level: client, Source: SourceClient, Reason: "shadow mode changes nothing", ByUser: true}
 	case within == userWords:
 		return Choice{Level: client, Source: SourceClient, Reason: "the trial leaves this turn at the client's level", Note: NoteControl, ByUser: true}
 	case turn.Climb != level.Unset:
 		return Choice{Level: turn.Climb, Source: SourceLadder, Reason: "the check failed after the last turn", Note: NoteClimb}
+	case f.PicksForSubagent() && s.Subagent.Level != level.Unset:
+		return s.forSubagent(f)
 	case turn.Pick.Level == level.Unset && !seated:
 		return Choice{Level: client, Source: SourceClient, Reason: "the router did not see this turn start"}
 	default:
@@ -190,8 +196,8 @@ func whyUnrouted(f *Facts) string {
 		return "a side request"
 	case f.Mode() == Off:
 		return "the router is off"
-	case f.Step.Loop == step.Subagent:
-		return "a subagent that no table or seat names keeps the client's level"
+	case f.Step.Loop == step.Subagent && f.Step.ClientLevel >= level.Low:
+		return "with subagents = off, or a route that names no level, a subagent keeps the client's"
 	default:
 		return "the client has turned thinking down below low"
 	}

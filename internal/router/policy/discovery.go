@@ -143,7 +143,7 @@ func (s State) Answered(waited State, f Facts) State {
 	if f.Step.StartsTurn() {
 		s.Turn.Pick, s.Turn.Started = waited.Turn.Pick, waited.Turn.Started
 		s.Turn.Route = cmp.Or(s.Turn.Route, waited.Turn.Route)
-		s.Task, s.Inherited = waited.Task, waited.Inherited
+		s.Task, s.Inherited, s.Subagent = waited.Task, waited.Inherited, waited.Subagent
 	}
 	if highest(f.Answers.Messages, 0) != level.Unset {
 		// The service is back, so an unanswered turn need not wait for its next attempt.

@@ -22,9 +22,8 @@ type Facts struct {
 	Draw float64
 	// FreeShifts says that the level can change both ways at a turn's start without losing the cache.
 	FreeShifts bool
-	// ParentTurn and ParentDraw are the main loop's, when a subagent starts a turn during a trial.
-	ParentTurn int
-	ParentDraw Draw
+	// Parent is set when a subagent starts a turn, if it gets its own pick or a trial runs.
+	Parent Parent
 }
 
 // Answers are the classifier's verdicts on a step's texts.
@@ -47,7 +46,7 @@ func (f *Facts) Mode() Mode {
 	return f.Controls.ModeUnder(f.Settings)
 }
 
-// Routable reports whether the classifier may pick the step's level.
+// Routable reports whether the classifier may pick the step's level, turn by turn. See also PicksForSubagent.
 func (f *Facts) Routable() bool {
 	if !f.takesLevel() {
 		return false

@@ -45,6 +45,7 @@ type Settings struct {
 	// Threshold is the cumulative probability that a pick must reach. Zero means the classifier's own.
 	Threshold float64
 	Steps     Steps
+	Subagents Subagents
 	// Confidence is the bar that each answer at a checkpoint must reach. Zero means DefaultConfidence.
 	Confidence float64
 	// Disabled turns the router off in every conversation whose user has not turned it on.

@@ -13,6 +13,8 @@ type State struct {
 	Usual   map[string]level.Level `json:"usual,omitempty"`
 	Resting RestingLevel           `json:"own,omitzero"`
 	Turn    Turn                   `json:"turn,omitzero"`
+	// Subagent is zero for any other loop, and for a subagent that a table or a seat names.
+	Subagent SubagentPick `json:"subagent,omitzero"`
 	// Task is the classifier's own estimate for the task in hand, and the least that a continuation gets.
 	Task level.Level `json:"task,omitzero"`
 	// Inherited is the last level that the router chose, which an empty prompt takes.

@@ -33,7 +33,9 @@ func AsControl(s State, f Facts) Choice { return s.choose(&f, userWords) }
 func (s State) withDraw(f *Facts) State {
 	if !f.isMain() {
 		// A subagent is part of its turn's unit, so a control's subagents are not routed either.
-		s.Turn.Parent, s.Turn.Draw = f.ParentTurn, f.ParentDraw
+		if f.Settings.Trial > 0 {
+			s.Turn.Parent, s.Turn.Draw = f.Parent.State.Turn.Number, f.Parent.State.Turn.Draw
+		}
 		return s
 	}
 	share := f.Settings.Trial

@@ -31,8 +31,10 @@ type Change struct {
 	Wanted, InForce, Usual level.Level
 	// ByUser says that the user asked for the wanted level.
 	ByUser bool
-	Model  catalog.Model
-	Cache  Cache
+	// OneTask says that the loop has no later turn, so a drop need never be taken back.
+	OneTask bool
+	Model   catalog.Model
+	Cache   Cache
 	// InBand is how this request can carry a change inside its history. Empty means not at all.
 	InBand          catalog.InBand
 	InBandInHistory bool
@@ -93,7 +95,7 @@ func (c Change) reachable() (level.Level, string) {
 	if lowest < level.Medium {
 		lowest = c.Usual.Snap(c.Model.Levels, c.InForce)
 	}
-	if c.Wanted < lowest && !reversible && !math.IsInf(c.Budget, 1) {
+	if c.Wanted < lowest && !reversible && !c.OneTask && !math.IsInf(c.Budget, 1) {
 		where := "on this model"
 		if c.InBand == "" && c.Model.InBand != "" {
 			where = "without in-band changes, which are off for this request,"

@@ -46,6 +46,8 @@ type Step struct {
 	AgentType string `json:"agent_type,omitempty"`
 	// Seat names the role whose band replaces the general one.
 	Seat string `json:"seat,omitempty"`
+	// Task counts on a subagent's first step.
+	Task Task `json:"task,omitzero"`
 
 	Kind Kind `json:"kind"`
 	// Text is what the user typed, or a notification's content. It never holds text that the client injected.
@@ -98,6 +100,19 @@ func (s Step) Shape() Step {
 		Model: s.Model, ClientLevel: s.ClientLevel, SavedLevel: s.SavedLevel, SetByHand: s.SetByHand, SetByMode: s.SetByMode,
 		Wire: Wire{InBand: s.Wire.InBand, InBandInHistory: s.Wire.InBandInHistory, SwitchesModel: s.Wire.SwitchesModel},
 	}
+}
+
+// Task is what the door knows of how a subagent was started.
+type Task struct {
+	// Type is the one that its call named. It stands in where AgentType is only a class, such as "custom".
+	Type string `json:"type,omitempty"`
+	// NamesLevel and NamesModel say that its call, its definition or the client's settings for subagents name one.
+	NamesLevel bool `json:"names_level,omitempty"`
+	NamesModel bool `json:"names_model,omitempty"`
+	// Forked says that it carries on the main loop's history, and so reads that loop's cache.
+	Forked bool `json:"forked,omitempty"`
+	// TitleOnly says that the client hides the task, and that the step's text is its title.
+	TitleOnly bool `json:"title_only,omitempty"`
 }
 
 // Wire is what the door knows about how a change could reach the provider.

@@ -16,10 +16,15 @@ func (Dialect) Watch(header http.Header, reply *wire.Reply) func(wire.Value) {
 	return (&watcher{reply: reply}).read
 }
 
+// maxSpawn is far more bytes than a model writes in one call.
+const maxSpawn = 1 << 20
+
 type watcher struct {
 	reply     *wire.Reply
 	marker    dialog.Marker
 	signature dialog.Streamed
+	// spawn holds the arguments so far of a call to the reply's SpawnTool, and is nil in any other block.
+	spawn []byte
 }
 
 func (w *watcher) read(event wire.Value) {
@@ -28,6 +33,9 @@ func (w *watcher) read(event wire.Value) {
 		delta := event.Get("delta")
 		w.marker.AddText(delta.Get("text"))
 		w.signature.Add(delta.Get("signature"))
+		if w.spawn != nil && len(w.spawn) < maxSpawn {
+			w.spawn = append(w.spawn, delta.Get("partial_json").Text()...)
+		}
 	case "content_block_start":
 		w.startBlock(event.Get("content_block"))
 	case "content_block_stop":
@@ -41,7 +49,9 @@ func (w *watcher) read(event wire.Value) {
 		w.end()
 	case "message":
 		for _, block := range event.Get("content").Elements() {
-			w.startBlock(block)
+			if w.startBlock(block); w.spawn != nil {
+				w.spawn = append(w.spawn, block.Get("input").Raw...)
+			}
 			w.endBlock()
 		}
 		w.reply.ID = event.Get("id").Text()
@@ -56,9 +66,15 @@ func (w *watcher) startBlock(block wire.Value) {
 	w.marker.Note(w.reply)
 	w.marker.AddText(block.Get("text"))
 	w.signature.Add(block.Get("signature"))
+	if name := block.Get("name").Text(); name != "" && name == w.reply.SpawnTool {
+		w.spawn = []byte{}
+	}
 }
 
 func (w *watcher) endBlock() {
+	if w.spawn != nil {
+		w.reply.Spawns, w.spawn = append(w.reply.Spawns, wire.Parse(w.spawn)), nil
+	}
 	w.marker.AddID(w.signature.Take())
 	w.marker.EndText()
 	w.marker.Note(w.reply)

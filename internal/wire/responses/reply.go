@@ -61,6 +61,9 @@ func readEvent(event wire.Value, reply *wire.Reply) {
 }
 
 func noteItem(reply *wire.Reply, value wire.Value) {
+	if name := value.Get("name").Text(); name != "" && name == reply.SpawnTool {
+		reply.Spawns = append(reply.Spawns, wire.Parse([]byte(value.Get("arguments").Text())))
+	}
 	_, it := scanItem(wire.NewScanner(value.Raw))
 	if it.kind == reasoning || len(reply.Echoes) >= maxItems {
 		return

@@ -92,6 +92,7 @@ func (r *request) readTail(st *step.Step) {
 	}
 
 	switch {
+	case r.readTask(st, n.notices):
 	case len(n.typed) > 0 && !midTurn:
 		st.Kind, st.Text, st.Interrupted = step.Prompt, strings.Join(n.typed, "\n\n"), n.interrupted
 		if len(n.typed) > 1 {
@@ -113,6 +114,18 @@ func (r *request) readTail(st *step.Step) {
 	if st.HasNewInput() {
 		st.PreviousPrompt, st.PreviousAnswer = r.exchangeBefore(n.typedFrom)
 	}
+}
+
+// readTask reports whether the last notice gives a subagent a task. Whatever precedes that in a fork is its parent's.
+func (r *request) readTask(st *step.Step, notices []string) (found bool) {
+	read := r.clients.Named(st.Client).ReadTask
+	if st.Loop != step.Subagent || read == nil || len(notices) == 0 {
+		return false
+	}
+	if st.Text, st.Task.TitleOnly = read(notices[len(notices)-1]); st.Text != "" {
+		st.Kind = step.Prompt
+	}
+	return st.Text != ""
 }
 
 // continuesTurn reports whether the client puts the last item in the same turn as the last reply.

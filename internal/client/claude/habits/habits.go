@@ -36,6 +36,9 @@ var Habits = &habit.Habits{
 	PlanOn:  []string{"Plan mode is active", "Plan mode still active"},
 	PlanOff: []string{"Exited Plan Mode"},
 
+	SpawnTool: "Agent",
+	ReadSpawn: readSpawn,
+
 	FlagsAll:         true,
 	ApprovedPlan:     approvedPlan,
 	LabelsMidTurn:    true,
@@ -84,6 +87,13 @@ func words(kind habit.Kind, text string) string {
 		return strings.TrimSpace(name + " " + habit.Between(text, "<command-args>", "</command-args>"))
 	default:
 		return Unwrap(text)
+	}
+}
+
+func readSpawn(call wire.Value) (string, step.Task) {
+	return Unwrap(call.Get("prompt").Text()), step.Task{
+		Type:       cmp.Or(call.Get("subagent_type").Text(), "general-purpose"),
+		NamesLevel: call.Get("effort").Text() != "", NamesModel: call.Get("model").Text() != "",
 	}
 }
 

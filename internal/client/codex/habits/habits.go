@@ -36,6 +36,9 @@ var Habits = &habit.Habits{
 	Words:        func(_ habit.Kind, text string) string { return OwnWords(text) },
 	Directory:    directory,
 	PlanMode:     planMode,
+	SpawnTool:    "spawn_agent",
+	ReadSpawn:    readSpawn,
+	ReadTask:     readTask,
 	LevelIfKnown: true,
 	Title:        "Codex",
 	LevelFix:     `set model_reasoning_effort, such as "medium", in Codex's config.toml`,
@@ -75,6 +78,30 @@ func identify(r habit.Request, st *step.Step) {
 		st.Loop, st.Agent, st.AgentType = step.Subagent, cmp.Or(thread, role), cmp.Or(told("agent_role"), role)
 	default:
 		st.Conversation, st.Parent = thread, told("forked_from_thread_id")
+	}
+}
+
+// readTask falls back on the task's name, since OpenAI encrypts the task itself.
+func readTask(message string) (text string, titleOnly bool) {
+	header, payload, _ := strings.Cut(message, "Payload:")
+	if !strings.HasPrefix(header, "Message Type: NEW_TASK") {
+		return "", false
+	}
+	if payload = strings.TrimSpace(payload); payload != "" {
+		return payload, false
+	}
+	return title(habit.Between(header, "Task name:", "\n")), true
+}
+
+// title turns a name such as "/root/list_files" into words.
+func title(name string) string {
+	return strings.ReplaceAll(name[strings.LastIndex(name, "/")+1:], "_", " ")
+}
+
+func readSpawn(call wire.Value) (string, step.Task) {
+	return cmp.Or(title(call.Get("task_name").Text()), strings.TrimSpace(call.Get("message").Text())), step.Task{
+		Type:       cmp.Or(call.Get("agent_type").Text(), "default"),
+		NamesLevel: call.Get("reasoning_effort").Text() != "", NamesModel: call.Get("model").Text() != "",
 	}
 }
 
