@@ -170,14 +170,14 @@ func TestClaudeCountsFailedToolsAndRecordsASubagent(t *testing.T) {
 	w.Provider.On(claudeChore,
 		standin.Tool("Read", map[string]any{"file_path": "missing.txt"}),
 		standin.Tool("Write", map[string]any{"file_path": "denied.txt", "content": "x"}),
-		standin.Shell("sh -c 'exit 3'"), standin.Shell("sh -c 'exit 4'"), standin.Delegate("look around"))
+		standin.Shell("sh -c 'exit 3'"), standin.Shell("sh -c 'exit 4'"), standin.Delegate(reviewTask))
 	claude.Ask(claudeChore)
 
 	w.AssertClean()
 	assertClaudeLog(t, w, "failures wanted sent delivery",
 		"0 low low cold", "0 low low none", "0 low low none", "1 low low none", "2 medium low held", "2 medium low held")
 	if got := w.Provider.Requests().Of(standin.Subagent).Levels(); !slices.Equal(got, []string{"medium"}) {
-		t.Errorf("the subagent ran at %v, want the client's medium", got)
+		t.Errorf("the subagent ran at %v, want medium", got)
 	}
 }
 

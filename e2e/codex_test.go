@@ -208,7 +208,7 @@ func TestCodexIsRaisedAfterFailedTools(t *testing.T) {
 	}
 }
 
-func TestCodexSubagentsKeepTheClientsLevel(t *testing.T) {
+func TestCodexKeepsItsLevelForASubagentWhoseTaskIsHidden(t *testing.T) {
 	t.Parallel()
 	overBothTransports(t, func(t *testing.T, w *harness.World) {
 		w.Provider.On(codexChore, standin.Delegate("look through the notes"))

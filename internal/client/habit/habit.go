@@ -57,10 +57,10 @@ type Habits struct {
 	// LabelsMidTurn says that it labels what is typed mid-turn, so any other text beside its results is its own.
 	LabelsMidTurn bool
 
-	// SpawnTool starts its subagents. ReadSpawn takes a call's arguments, and returns the text that the subagent's first
-	// step will have, and what the call names.
+	// SpawnTool starts its subagents. ReadSpawn takes a call's arguments, and returns the texts that the subagent's first
+	// step may have, and what the call names.
 	SpawnTool string
-	ReadSpawn func(arguments wire.Value) (text string, task step.Task)
+	ReadSpawn func(arguments wire.Value) (texts []string, task step.Task)
 	// ReadTask returns the task in a message between its agents, if there is one. See step.Task.TitleOnly.
 	ReadTask func(message string) (text string, titleOnly bool)
 

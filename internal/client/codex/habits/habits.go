@@ -98,8 +98,8 @@ func title(name string) string {
 	return strings.ReplaceAll(name[strings.LastIndex(name, "/")+1:], "_", " ")
 }
 
-func readSpawn(call wire.Value) (string, step.Task) {
-	return cmp.Or(title(call.Get("task_name").Text()), strings.TrimSpace(call.Get("message").Text())), step.Task{
+func readSpawn(call wire.Value) ([]string, step.Task) {
+	return []string{title(call.Get("task_name").Text()), strings.TrimSpace(call.Get("message").Text())}, step.Task{
 		Type:       cmp.Or(call.Get("agent_type").Text(), "default"),
 		NamesLevel: call.Get("reasoning_effort").Text() != "", NamesModel: call.Get("model").Text() != "",
 	}
