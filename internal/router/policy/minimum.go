@@ -3,7 +3,6 @@ package policy
 import (
 	"cmp"
 	"regexp"
-	"strings"
 
 	"effort/internal/router/level"
 )
@@ -28,17 +27,8 @@ func (f Minimum) join(other Minimum) Minimum {
 	return f
 }
 
-// CueNames lists the cues. "think hard" stands for its variants too.
-var CueNames = []string{"ultrathink", "think hard", "take your time"}
-
-var (
-	// The groups are in the order of CueNames.
-	cue = regexp.MustCompile(`\b(?:(ultrathink)|(think\s+(?:(?:very|really)\s+)?(?:hard|harder|deeply|carefully))|(take\s+your\s+time))(?:$|[^\w-])`)
-	// An unclosed fence runs to the end of the text.
-	codeFence = regexp.MustCompile("(?s)```.*?(```|$)|~~~.*?(~~~|$)")
-	// A client may put the plugin's name before the command's.
-	levelCommand = regexp.MustCompile(`(?i)^\s*/(?:effort:)?effort-(low|medium|high|xhigh|max)(?:\s+|$)`)
-)
+// A client may put the plugin's name before the command's.
+var levelCommand = regexp.MustCompile(`(?i)^\s*/(?:effort:)?effort-(low|medium|high|xhigh|max)(?:\s+|$)`)
 
 // CutLevelCommand splits a leading /effort-<level> from the prompt that it runs.
 func CutLevelCommand(typed string) (minimum level.Level, prompt string) {
@@ -49,23 +39,14 @@ func CutLevelCommand(typed string) (minimum level.Level, prompt string) {
 	return level.FromWire(match[1]), typed[len(match[0]):]
 }
 
-// minimumOf returns the minimum that typed text asks for. A cue inside a code fence does not count.
+// minimumOf returns the minimum that typed text asks for.
 func (t Tables) minimumOf(typed string) Minimum {
 	var minimum Minimum
 	minimum.Typed, _ = CutLevelCommand(typed)
-	typed = strings.ToLower(typed)
-	// The patterns are slow on a long paste, and nearly every prompt lacks these words.
-	if !strings.Contains(typed, "think") && (!strings.Contains(typed, "your") || !strings.Contains(typed, "take")) {
-		return minimum
-	}
-	for _, match := range cue.FindAllStringSubmatch(codeFence.ReplaceAllString(typed, "\x00"), -1) {
-		for i, name := range CueNames {
-			if match[i+1] != "" {
-				route := t.Phase(t.Cues[name], name)
-				route.Level, route.By = cmp.Or(route.Level, level.XHigh), name
-				minimum = minimum.join(Minimum{Cue: route})
-			}
-		}
+	for _, name := range cuesIn(typed) {
+		route := t.Phase(t.Cues[name], name)
+		route.Level, route.By = cmp.Or(route.Level, level.XHigh), name
+		minimum = minimum.join(Minimum{Cue: route})
 	}
 	return minimum
 }

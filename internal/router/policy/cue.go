@@ -1,0 +1,93 @@
+package policy
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// CueNames lists the cues. "think hard" stands for its variants too.
+var CueNames = []string{"ultrathink", "think hard", "take your time"}
+
+// The groups are in the order of CueNames. All the patterns here read lower case.
+var cue = regexp.MustCompile(`\b(?:(ultrathink)|(think\s+(?:(?:very|really)\s+)?(?:hard|harder|deeply|carefully))|(take\s+your\s+time))\b`)
+
+// quotations match text that the user shows rather than says. They are blanked in this order.
+var quotations = []*regexp.Regexp{
+	// An unclosed fence runs to the end of the text.
+	regexp.MustCompile("(?s)```.*?(```|$)|~~~.*?(~~~|$)"),
+	// A diff's hunk, an indented block, and a quoted or commented line.
+	regexp.MustCompile(`(?m)^@@ .*(?:\n[-+ ].*)*`),
+	regexp.MustCompile(`(?::|\n)[ \t\r]*(?:\n(?: {4}|\t)[ \t]*(?:[^-*\d\s].*)?)+`),
+	regexp.MustCompile(`(?m)(?:^[ \t]*>|(?:^|[ \t])//).*`),
+	regexp.MustCompile(`(?s)/\*\s.*?\*/`),
+	regexp.MustCompile(`(?s)<!--.*?-->`),
+	regexp.MustCompile("`[^`\n]+`"),
+	// A mark that follows a letter or a digit opens nothing: it is an apostrophe, or inches.
+	regexp.MustCompile(`\B"[^"]*"`),
+	regexp.MustCompile(`\B'\S.*?'\B`),
+	regexp.MustCompile(`[“„«「][^“”„«»「」]*[”“»」]`),
+}
+
+const (
+	declining = `(?:(?:do|does|need|should|must|wo|would)n'?t|not|never|without|avoid|skip|stop|rather than|instead of|` +
+		`no (?:need|reason|point)|unnecessary)` +
+		`(?: (?:you|i|to|for|in|a|an|any|the|it|really|even|ever|need|needed|have|want|bother|with|try|use|using|go|necessary|required|worth|expected|` +
+		`(?:ultrathink|think \w+|take your time) n?or))*`
+	naming = `(?:the|words?|phrases?|keywords?|cues?|strings?|says|saying|reads|called|named|titled|labell?ed|rename|mentions? of|` +
+		`(?:grep|search|look)(?: for)?|what(?:'s| is| does)|how does|(?:label|text|title|heading|caption|message|tooltip|placeholder|button) (?:to|from))`
+	someoneElse = `(?:i|i'll|i'd|i've|let me|he|she|they|people|users?|readers?|reviewers?|students?|customers?)` +
+		`(?: (?:to|will|should|must|can|need|needs|have|has|had|want|always|often|also|still|really|just))*`
+)
+
+// These match what stands right before and after a cue that asks for nothing: it is declined, named, part of an
+// identifier, or somebody else's thinking.
+var (
+	idleBefore = regexp.MustCompile(`(?:\b(?:` + declining + `|` + naming + `|` + someoneElse + `) |\b(?:says|reads): |\w[-/]|[@$=]|(?:^| )\.)$`)
+	idleAfter  = regexp.MustCompile(`^(?:-\w|[/(=]|\.(?:md|txt|go|[jt]sx?|py|rs|json|toml|ya?ml|sh)\b| (?:keywords?|cues?|phrase|flag|option|setting|feature|button|label|` +
+		`cod(?:ed|ing)|links?|drives?|disks?|means|isn'?t|is (?:not|unnecessary|overkill)|not (?:needed|necessary|required))\b)`)
+	askedAnyway = regexp.MustCompile(`\b(?:why not|why don'?t you|if not|or not) $`)
+
+	plainMarks = strings.NewReplacer("’", "'", "‘", "'", "\u00a0", " ")
+	blanks     = regexp.MustCompile(`[ \t*]+`)
+)
+
+// cuesIn names the cues with which a text asks for more thought.
+func cuesIn(typed string) (names []string) {
+	text := strings.ToLower(typed)
+	// The patterns are slow on a long paste, and nearly every prompt lacks these words.
+	if !strings.Contains(text, "think") && !strings.Contains(text, "your") || !cue.MatchString(text) {
+		return nil
+	}
+	text = withoutQuotations(plainMarks.Replace(strings.TrimSpace(text)))
+	for _, match := range cue.FindAllStringSubmatchIndex(text, -1) {
+		for i, name := range CueNames {
+			if match[2*(i+1)] >= 0 && !slices.Contains(names, name) && asks(text[:match[0]], name, text[match[1]:]) {
+				names = append(names, name)
+			}
+		}
+	}
+	return names
+}
+
+func withoutQuotations(text string) string {
+	// Quotes around a whole prompt are left over from a shell.
+	if strings.Count(text, `"`) == 2 && text[0] == '"' && text[len(text)-1] == '"' {
+		text = text[1 : len(text)-1]
+	}
+	for _, quotation := range quotations {
+		text = quotation.ReplaceAllString(text, "\x00")
+	}
+	return text
+}
+
+func asks(before, name, after string) bool {
+	const nearby = 80
+	before = blanks.ReplaceAllString(before[max(0, len(before)-nearby):], " ")
+	after = blanks.ReplaceAllString(after[:min(len(after), nearby)], " ")
+	// "No ultrathink" declines, where "no think hard" lacks a comma.
+	if name == "ultrathink" && strings.HasSuffix(" "+before, " no ") {
+		return false
+	}
+	return (!idleBefore.MatchString(before) || askedAnyway.MatchString(before)) && !idleAfter.MatchString(after)
+}
