@@ -139,7 +139,7 @@ func (a *Advisor) arm(ctx context.Context, settings Settings, d skilllog.Decisio
 }
 
 // calledName keeps out of the log whatever else a model may put in a call.
-var calledName = regexp.MustCompile(`^[\w.:-]{1,129}$`)
+var calledName = regexp.MustCompile(`^[\pL\pM\pN_.:-]{1,129}$`)
 
 // Called logs a use of a skill.
 func (a *Advisor) Called(ctx context.Context, c skilllog.Call) {

@@ -57,7 +57,7 @@ func (a *Advisor) listing(ctx context.Context, conversation string) (listing ski
 }
 
 // An entry is "- NAME (ALIAS): DESCRIPTION", where either of the last two can be missing, and goes on until the next.
-var listingEntry = regexp.MustCompile(`^- ([\w.:-]*[\w.-])(?: \([^)\n]+\))?(?:: |\n?$)`)
+var listingEntry = regexp.MustCompile(`^- ([\pL\pM\pN_.:-]*[\pL\pM\pN_.-])(?: \([^)\n]+\))?(?:: |\n?$)`)
 
 func shorten(text string, names []string) string {
 	var short strings.Builder

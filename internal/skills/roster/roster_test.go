@@ -160,3 +160,11 @@ func TestTheRosterFollowsTheFiles(t *testing.T) {
 	_ = os.RemoveAll(tr.path("repo/.claude/skills/a"))
 	tr.assert(loader.Load(where), []string{"project b new"}, nil)
 }
+
+func TestANameMayBeInAnyScript(t *testing.T) {
+	tr, where := newTree(t)
+	for _, folder := range []string{"cafe\u0301", "übersetzen", "翻訳", "a\u202eb"} {
+		tr.write("home/.claude/skills/"+folder+"/SKILL.md", "text")
+	}
+	tr.assert(new(Loader).Load(where), []string{"user cafe\u0301 text", "user übersetzen text", "user 翻訳 text"}, map[string]string{"a\u202eb": "rename"})
+}

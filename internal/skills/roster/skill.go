@@ -46,7 +46,7 @@ type Skill struct {
 	Body        string `json:"-"`
 }
 
-var validName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$`)
+var validName = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN_.-]{0,63}$`)
 
 // The reasons for leaving a skill out. Each is shown to the user.
 var (
