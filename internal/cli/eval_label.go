@@ -102,14 +102,21 @@ func labelByKey(cmd *cobra.Command, set *evalSet) error {
 		case key == 's':
 			i++
 		default:
-			open[i].SetLabel(store.ByUser, labelKeys[key])
-			if err := set.cases.Save(set.path); err != nil {
+			if err := set.saveLabel(open[i], store.ByUser, labelKeys[key]); err != nil {
 				return err
 			}
 			i++
 		}
 	}
 	return nil
+}
+
+func (s *evalSet) saveLabel(c *eval.Case, labeller string, l level.Level) error {
+	saved, err := eval.SaveLabel(s.path, c, labeller, l)
+	if err == nil {
+		s.cases = saved
+	}
+	return err
 }
 
 func describeCase(c *eval.Case) string {
@@ -170,8 +177,7 @@ func labelByAgent(ctx context.Context, cmd *cobra.Command, set *evalSet, command
 			continue
 		}
 		failures = 0
-		c.SetLabel(labeller, answer)
-		if err := set.cases.Save(set.path); err != nil {
+		if err := set.saveLabel(c, labeller, answer); err != nil {
 			return err
 		}
 		notify(cmd.ErrOrStderr(), fmt.Sprintf("%s: turn %d of %d is labelled", labeller, i+1, len(set.cases)))

@@ -86,7 +86,7 @@ func sampleTurns(cmd *cobra.Command, paths []string, flags auditFlags, count int
 	added := len(grown) - len(set.cases)
 	text := fmt.Sprintf("Found no new typed turn in %d transcripts. Name others with `effort eval sample PATH...`.\n", summary.Files)
 	if added > 0 {
-		if err := grown.Save(set.path); err != nil {
+		if grown, err = eval.Add(set.path, grown[len(set.cases):]); err != nil {
 			return err
 		}
 		text = fmt.Sprintf("Added %d turns from %d transcripts to %s, which now has %d. Next: `effort eval label`.\n",

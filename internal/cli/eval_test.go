@@ -6,9 +6,12 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"effort/internal/classify/eval"
@@ -79,4 +82,40 @@ func TestTunedClassifierIsUsedUntilReset(t *testing.T) {
 	m.effort("pick", "modify the billing code").has("xhigh:")
 	m.effort("eval", "tune", "--reset")
 	m.effort("pick", "modify the billing code").lacks("xhigh:")
+}
+
+// meanwhile runs a function when a command first reads its input.
+type meanwhile struct {
+	io.Reader
+	do func()
+}
+
+func (m *meanwhile) Read(p []byte) (int, error) {
+	if m.do != nil {
+		m.do()
+		m.do = nil
+	}
+	return m.Reader.Read(p)
+}
+
+func TestLabellersAndSamplersAtWorkTogetherLoseNothing(t *testing.T) {
+	m := newMachine(t)
+	logs := writeTurns(t, "one", "two", "three")
+	m.effort("eval", "sample", "-n", "2", logs)
+	keys := &meanwhile{strings.NewReader("44"), func() {
+		m.effort("eval", "sample", logs)
+		var agents sync.WaitGroup
+		for _, agent := range []string{"echo low", "echo medium", "echo high"} {
+			agents.Go(func() { Execute(t.Context(), []string{"eval", "label", "--by", agent}, nil, io.Discard, io.Discard) })
+		}
+		agents.Wait()
+	}}
+	Execute(t.Context(), []string{"eval", "label"}, keys, io.Discard, io.Discard)
+	var counts []int
+	for _, c := range m.evalSet() {
+		counts = append(counts, len(c.Labels))
+	}
+	if want := []int{4, 4, 3}; !slices.Equal(counts, want) {
+		t.Errorf("the turns have %v labels, want %v", counts, want)
+	}
 }

@@ -10,10 +10,12 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/rogpeppe/go-internal/lockedfile"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -107,8 +109,49 @@ func Load(path string) (Set, error) {
 	return set, nil
 }
 
-// Save replaces the file.
-func (s Set) Save(path string) error {
+// Add puts new cases in a set's file, and returns all that it then holds.
+func Add(path string, cases Set) (Set, error) {
+	return update(path, func(saved Set) Set {
+		have := map[string]bool{}
+		for _, c := range saved {
+			have[c.ID] = true
+		}
+		return append(saved, slices.DeleteFunc(slices.Clone(cases), func(c *Case) bool { return have[c.ID] })...)
+	})
+}
+
+// SaveLabel puts one label in a set's file, and returns all that it then holds.
+func SaveLabel(path string, of *Case, labeller string, l level.Level) (Set, error) {
+	return update(path, func(saved Set) Set {
+		for _, c := range saved {
+			// A case that the user wrote may have no id.
+			if c.ID == of.ID && c.Prompt == of.Prompt && c.PreviousAnswer == of.PreviousAnswer {
+				c.SetLabel(labeller, l)
+			}
+		}
+		return saved
+	})
+}
+
+// update reads the file again under a lock, so that what another process wrote meanwhile is kept.
+func update(path string, change func(Set) Set) (Set, error) {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return nil, err
+	}
+	lock, err := lockedfile.OpenFile(path+".lock", os.O_RDWR|os.O_CREATE, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	defer lock.Close()
+	set, err := Load(path)
+	if err != nil {
+		return nil, err
+	}
+	set = change(set)
+	return set, set.save(path)
+}
+
+func (s Set) save(path string) error {
 	var text bytes.Buffer
 	for _, c := range s {
 		if err := json.NewEncoder(&text).Encode(c); err != nil {
