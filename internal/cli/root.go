@@ -56,8 +56,7 @@ func Main() int { return Execute(context.Background(), os.Args[1:], os.Stdin, os
 // Execute runs one command line and returns its exit code. It is the only place that prints an error.
 func Execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root := newRoot()
-	// Cobra reads os.Args in place of nil.
-	root.SetArgs(append([]string{}, args...))
+	root.SetArgs(joinYesOrNo(root, args))
 	root.SetIn(stdin)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
@@ -139,6 +138,9 @@ func complete(cmd *cobra.Command) {
 
 // clientFlagsGo annotates a command that starts a client with the place for that client's flags.
 const clientFlagsGo = "client flags go"
+
+// afterItsName is that place where effort's own flags end with the client's name.
+const afterItsName = "after its name"
 
 // helpOrUnknown is the RunE of a command that only groups others.
 func helpOrUnknown(cmd *cobra.Command, args []string) error {

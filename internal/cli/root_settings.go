@@ -35,7 +35,11 @@ func addSettingFlags(cmd *cobra.Command) {
 	})
 	for _, info := range config.All() {
 		if !info.FileOnly() && flags.Lookup(info.Flag()) == nil {
-			flags.VarPF(&settingFlag{Info: info}, info.Flag(), "", info.Help).Hidden = !slices.Contains(info.ShownBy, name)
+			flag := flags.VarPF(&settingFlag{Info: info}, info.Flag(), "", info.Help)
+			flag.Hidden = !slices.Contains(info.ShownBy, name)
+			if info.Arg == config.BoolArg {
+				flag.NoOptDefVal = "true"
+			}
 		}
 	}
 }

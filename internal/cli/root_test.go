@@ -26,13 +26,13 @@ func TestHelpLeadsWithTheCommandsThatMostPeopleNeed(t *testing.T) {
 func TestMistakesAreNamedInPlainWords(t *testing.T) {
 	m := newMachine(t)
 	for typed, want := range map[string]string{
-		"why foo":               "`effort why` takes no argument",
-		"mode enforce now":      "use `effort mode [enforce|shadow|off]`",
-		"token":                 "use `effort token NAME`",
-		"mode default":          "add -c ID",
-		"log -n x":              `--limit: cannot use "x"`,
-		"--json status":         "flags after its name",
-		"run --headless claude": `--headless: cannot use "claude": give true or false`,
+		"why foo":                     "`effort why` takes no argument",
+		"mode enforce now":            "use `effort mode [enforce|shadow|off]`",
+		"token":                       "use `effort token NAME`",
+		"mode default":                "add -c ID",
+		"log -n x":                    `--limit: cannot use "x"`,
+		"--json status":               "flags after its name",
+		"run --headless=maybe claude": `--headless: cannot use "maybe": give true or false`,
 	} {
 		m.exits(exitUsage, strings.Fields(typed)...).has(want)
 	}
@@ -54,7 +54,8 @@ func TestCompletions(t *testing.T) {
 		"run --mode enforce cl":  "claude :4",
 		"run --ceiling ":         "low medium high xhigh :4",
 		"run --classifier ":      "embedded systemone :4",
-		"run --headless ":        "true false :4",
+		"run --headless=":        "true false :4",
+		"run --headless cl":      "claude :4",
 		"solve --ladder low,h":   "low,high :4",
 		"wrong m":                "medium max :4",
 		"mode e":                 "enforce :4",

@@ -44,7 +44,7 @@ func newRunCommand() *cobra.Command {
 		ValidArgs:   known.Names(),
 		Args:        cobra.ArbitraryArgs,
 		RunE:        runClient,
-		Annotations: map[string]string{clientFlagsGo: "after its name"},
+		Annotations: map[string]string{clientFlagsGo: afterItsName},
 	}
 	cmd.Flags().SetInterspersed(false)
 	cmd.Flags().String(programFlag, "", "start the client from this `FILE`, not from PATH")

@@ -18,7 +18,7 @@ import (
 // Choices returns the words that a setting takes, or nothing if it is not limited to some.
 // They are learnt from how its reader refuses another, so they cannot differ from what it accepts.
 func (i Info) Choices() []string {
-	if i.Arg == "BOOL" {
+	if i.Arg == BoolArg {
 		return []string{"true", "false"}
 	}
 	_, err := definitions[i.Key].read(Value{Name: i.Key, raw: "?"}, nil)

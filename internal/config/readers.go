@@ -103,13 +103,26 @@ func Whole(lowest, highest int) Reader[int] {
 	return limited(fmt.Sprintf("a whole number from %d to %d", lowest, highest), strconv.Atoi, func(n int) bool { return lowest <= n && n <= highest })
 }
 
+// BoolArg is the Arg of a yes-or-no setting.
+const BoolArg = "BOOL"
+
+var (
+	yesWords = []string{"true", "1", "yes", "on"}
+	noWords  = []string{"false", "0", "no", "off"}
+)
+
+// IsYesOrNo reports whether Bool reads a word.
+func IsYesOrNo(word string) bool {
+	return slices.Contains(slices.Concat(yesWords, noWords), strings.ToLower(strings.TrimSpace(word)))
+}
+
 // Bool returns a reader of true and false, and of the words that variables often use for them.
 func Bool() Reader[bool] {
 	return Scalar(func(text string) (bool, error) {
 		switch word := strings.ToLower(text); {
-		case slices.Contains([]string{"true", "1", "yes", "on"}, word):
+		case slices.Contains(yesWords, word):
 			return true, nil
-		case slices.Contains([]string{"false", "0", "no", "off"}, word):
+		case slices.Contains(noWords, word):
 			return false, nil
 		default:
 			return false, fmt.Errorf("cannot use %.80q: give true or false", text)
