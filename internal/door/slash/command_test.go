@@ -110,3 +110,14 @@ func TestAFailedReloadKeepsTheConfig(t *testing.T) {
 	}
 	r.prompt(level.Low)
 }
+
+func TestClearSaysHowToEndALevelSetByHand(t *testing.T) {
+	r := newRig(t, `mode = "enforce"`)
+	r.runner.Run(t.Context(), slash.Request{Conversation: "c", Name: "client", Args: "high"})
+	r.route("clear", "runs at high", "set the client back to medium")
+	r.runner.Run(t.Context(), slash.Request{Conversation: "c", Name: "client", Args: "medium"})
+	r.route("clear", "gets the router's pick")
+
+	r.app.Router.Decide(t.Context(), step.Step{Conversation: "c", Kind: step.Prompt, Model: "claude-opus-5-5", ClientLevel: level.Medium, SetByHand: true})
+	r.route("clear", "without naming a level")
+}

@@ -95,6 +95,8 @@ func (f forecast) beforeFirstRequest() string {
 		return lines(fmt.Sprintf("Your next prompt runs at %s, or the nearest level that its model takes.", named), model)
 	case o.Mode == policy.Shadow:
 		return lines("Your next prompt runs at the client's level.", model)
+	case !o.Controls.Client.At.IsZero():
+		return lines("A level that you set in the client holds until you set it back to your usual one. Then the router picks.", model)
 	default:
 		return lines("Your next prompt gets the router's pick, unless you set a level in the client.", model)
 	}
@@ -148,10 +150,24 @@ func overridden(o router.Outlook, prefix string) string {
 		parts = append(parts, fmt.Sprintf("The floor of %s, from %s, lifts %s. It ends with its turn, or with `%s clear`.", minimum.Level(), minimumSource(minimum), asked, prefix))
 	case o.Choice.Source == policy.SourceHand && o.Route.Level != level.Unset:
 		parts = append(parts, fmt.Sprintf("A level set by hand overrides %s until the client is back at %s.", o.Route.By, o.Choice.Usual))
+	case o.Choice.Source == policy.SourceHand:
+		parts = append(parts, fmt.Sprintf("To give the choice back to the router, %s.", endOfHandSetting(o.Choice)))
 	case o.Choice.Source == policy.SourceSticky && o.Choice.Level != level.Unset && o.Choice.Level != sticky.Level:
 		parts = append(parts, fmt.Sprintf("%s does not take %s.", o.Model, sticky.Level))
 	}
 	return lines(parts...)
+}
+
+// endOfHandSetting says what the user must do in the client, whose level no command of ours changes.
+func endOfHandSetting(choice policy.Choice) string {
+	switch {
+	case choice.Usual == level.Max:
+		return "save a level below max in the client, and start a new conversation"
+	case choice.Usual == choice.Level:
+		return "start the client again without naming a level"
+	default:
+		return fmt.Sprintf("set the client back to %s, your usual level", choice.Usual)
+	}
 }
 
 // minimumInForce leaves out a cue in shadow mode, where it does not act.
