@@ -37,6 +37,7 @@ var transcripts = transcript.Format{
 // The openings of what Claude Code writes under the user's name.
 var (
 	loggedNotices    = []string{"<task-notification>", "<teammate-message"}
+	commandOutputs   = []string{"<local-command-stdout>", "<local-command-stderr>"}
 	loggedInjections = []string{
 		"<system-reminder>", "<local-command-caveat>", "<bash-input>", "<bash-stdout>", "<bash-stderr>", "<ide_",
 		"<user-prompt-submit-hook>", "Tool loaded.", "This session is being continued from",
@@ -65,7 +66,7 @@ func (c *reader) Read(r *transcript.Row) {
 		c.readUser(r)
 	case "attachment":
 		if attachment := transcript.Split(r.Get("attachment")); attachment.Is("type", "queued_command") {
-			readLoggedText(c.thread(r), attachment, habits.Unwrap(transcript.TextOf(attachment.Get("prompt"))), r.Time("timestamp"))
+			readLoggedText(c.thread(r), attachment, loggedWords(transcript.TextOf(attachment.Get("prompt"))), r.Time("timestamp"))
 		} else if attachment.Is("type", "deferred_tools_delta") || attachment.Is("type", "mcp_instructions_delta") {
 			c.thread(r).Retooled = true
 		}
@@ -128,6 +129,9 @@ func (c *reader) readReply(r *transcript.Row) {
 		}
 		t.Retooled = c.upgraded(r) || t.Retooled || blamesTools(r.Inner.Get("diagnostics"))
 		t.Begin(at).Key = id
+		if message := r.Inner.Text("id"); message != "" {
+			t.Open.Reply = transcript.KeyOf(t.Base.Conversation, message, strconv.Itoa(usage.Prompt()))
+		}
 	}
 	t.RepliedAt(at)
 	if outcome := &t.Open.Outcome; usage.Output >= outcome.Usage.Output {
@@ -213,7 +217,7 @@ func (c *reader) readUser(r *transcript.Row) {
 	}
 	var texts []string
 	keep := func(text string) {
-		words := habits.Unwrap(text)
+		words := loggedWords(text)
 		if (words != "" || text == "") && !wire.HasPrefix(strings.TrimSpace(words), loggedInjections...) {
 			texts = append(texts, words)
 		}
@@ -240,13 +244,21 @@ func (c *reader) readUser(r *transcript.Row) {
 	switch {
 	case strings.HasPrefix(text, "[Request interrupted"):
 		t.Interrupt()
-	case wire.HasPrefix(text, "<local-command-stdout>", "<local-command-stderr>"):
+	case wire.HasPrefix(text, commandOutputs...):
 		t.DropCommand()
 	case !results && len(texts) > 0:
 		t.EndTurn()
 		t.Approved = r.Get("planContent").Present()
 		readLoggedText(t, r.Object, text, at)
 	}
+}
+
+// loggedWords keeps the envelopes that say what a whole row is.
+func loggedWords(text string) string {
+	if start := strings.TrimSpace(text); wire.HasPrefix(start, commandOutputs...) || wire.HasPrefix(start, loggedNotices...) {
+		return text
+	}
+	return habits.Habits.OwnWords(text)
 }
 
 // readLoggedText sorts a prompt from a notification, and gives a slash command the form that it was typed in.

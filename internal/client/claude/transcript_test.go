@@ -2,6 +2,9 @@ package claude_test
 
 import (
 	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"testing"
 
@@ -50,4 +53,29 @@ func TestTranscriptCountsNestedCallsOnceAndKeepsTheTier(t *testing.T) {
 	if len(got) != 2 || !has(step.Main, "claude-sonnet-4-6", step.Usage{Input: 10, Tier: "fast"}) || !has(step.Side, "claude-opus-4-7", step.Usage{Input: 41000}) {
 		t.Errorf("got %+v", got)
 	}
+}
+
+func TestASidechainsCopyOfItsParentCountsOnceAndAsTheParents(t *testing.T) {
+	reply := func(sidechain bool, message, request string, input int) string {
+		return fmt.Sprintf(`{"type":"assistant","sessionId":"s","isSidechain":%t,"requestId":%q,"message":{"id":%q,"usage":`+
+			`{"input_tokens":%d,"output_tokens":1,"iterations":[{"type":"compaction","input_tokens":7}]}}}`+"\n", sidechain, request, message, input)
+	}
+	parent, aside := reply(false, "m1", "r1", 10), reply(true, "m1", "again", 10)+reply(true, "m2", "r2", 20)
+	folder := t.TempDir()
+	for name, rows := range map[string]string{"s.jsonl": parent, "agent-aside.jsonl": aside} {
+		if err := os.WriteFile(filepath.Join(folder, name), []byte(rows), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	requests, _ := transcripttest.ReadPaths(t, folder)
+	transcripttest.Expect(t, requests, "side unknown  7/0/0/0 0s", "main unknown  10/0/0/1 0s", "side unknown  7/0/0/0 0s", "subagent unknown  20/0/0/1 0s")
+	if requests, _ = transcripttest.Read(t, []byte(parent+aside)); len(requests) != 4 {
+		t.Errorf("in one file: %q", transcripttest.Describe(requests))
+	}
+}
+
+func TestAReminderIsNoPartOfALoggedPrompt(t *testing.T) {
+	requests, _ := transcripttest.Read(t, []byte(`{"type":"user","sessionId":"s","message":{"content":"<system-reminder>a</system-reminder>push<system-reminder>b</system-reminder>"}}
+{"type":"assistant","sessionId":"s","message":{"id":"m","usage":{"input_tokens":1}}}`))
+	transcripttest.Expect(t, requests, "main prompt  1/0/0/0 0s text=push")
 }

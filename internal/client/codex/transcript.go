@@ -124,17 +124,23 @@ func (c *reader) readEvent(event transcript.Object, at time.Time) {
 			c.scope, c.counted = turn, 0
 		}
 	case "thread_settings_applied":
-		if c.tier = event.Get("thread_settings").Get("service_tier").Text(); c.tier == "default" || c.tier == "auto" {
-			c.tier = ""
-		}
+		c.tier = event.Get("thread_settings").Get("service_tier").Text()
 	case "turn_aborted":
 		c.Close()
 		c.Interrupt()
 	case "token_count":
 		info := transcript.Split(event.Get("info"))
 		if total := loggedUsage(info.Get("total_token_usage")); total == (step.Usage{}) || total != c.total {
+			switch last := info.Get("last_token_usage"); {
+			case last.IsObject():
+				c.countUsage(loggedUsage(last), false, at)
+			case c.unpaired.isRecord && c.unpaired.usage != (step.Usage{}):
+				// The total has grown by what the records gave.
+				c.unpaired.usage = step.Usage{}
+			default:
+				c.countUsage(growth(c.total, total), false, at)
+			}
 			c.total = cmp.Or(total, c.total)
-			c.countUsage(loggedUsage(info.Get("last_token_usage")), false, at)
 		}
 		if limits := c.limitsOf(event.Get("rate_limits"), at); limits != nil && c.Open != nil {
 			c.Open.Outcome.RateLimits = limits
@@ -187,7 +193,7 @@ func (c *reader) readUser(message responses.UserMessage, at time.Time) {
 		c.Interrupt()
 	case message.Notice != "":
 		c.AddNotice(message.Notice, at)
-	case message.Typed && !strings.HasPrefix(message.Text, "<recommended_plugins>"):
+	case message.Typed:
 		c.AddTyped(message.Text, at)
 	}
 }
@@ -218,8 +224,7 @@ func (c *reader) countUsage(usage step.Usage, isRecord bool, at time.Time) {
 	c.counted++
 	c.Open.Key = transcript.KeyOf(c.Out.Client, c.scope, strconv.Itoa(c.counted), strconv.Itoa(usage.Prompt()), strconv.Itoa(usage.Output))
 	if !c.copying {
-		usage.Tier = c.tier
-		c.Open.Outcome.Usage = usage
+		c.Open.Outcome.Usage = usage.OnTier(c.tier)
 	}
 }
 
@@ -234,6 +239,17 @@ func loggedUsage(value wire.Value) step.Usage {
 	usage.Input = max(0, counts.Count("input_tokens")-usage.Prompt())
 	usage.Reasoning = min(usage.Output, counts.Count("reasoning_output_tokens"))
 	return usage
+}
+
+// growth returns what a running total has gained. One that fell has started again from nothing.
+func growth(from, to step.Usage) step.Usage {
+	if to.Prompt() < from.Prompt() || to.Output < from.Output {
+		return to
+	}
+	return step.Usage{
+		Input: max(0, to.Input-from.Input), CacheWrite: max(0, to.CacheWrite-from.CacheWrite), CacheRead: max(0, to.CacheRead-from.CacheRead),
+		Output: to.Output - from.Output, Reasoning: max(0, to.Reasoning-from.Reasoning),
+	}
 }
 
 func loggedLimits(report transcript.Object, at time.Time) (limits []step.RateLimit) {

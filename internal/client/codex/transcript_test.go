@@ -50,3 +50,17 @@ func TestTranscriptSubagentStartsAtItsOwnOrdinalAndKeepsItsTier(t *testing.T) {
 		t.Errorf("got %+v, want one request with %+v", requests, want)
 	}
 }
+
+func TestARunningTotalAloneGivesEachRequestItsGrowth(t *testing.T) {
+	const counts = `{"input_tokens":%d,"cached_input_tokens":%d,"output_tokens":%d}`
+	total := func(rest string, input, cached, output int) string {
+		return fmt.Sprintf(`{"type":"event_msg","payload":{"type":"token_count","info":{"total_token_usage":`+counts+rest+"}}}\n", input, cached, output)
+	}
+	record := func(input, cached, output int) string {
+		return fmt.Sprintf(`{"type":"token_usage_record","payload":{"usage":`+counts+"}}\n", input, cached, output)
+	}
+	requests, _ := transcripttest.Read(t, []byte(total("", 500, 0, 5)+total("", 500, 0, 5)+total(`,"last_token_usage":null`, 1200, 400, 12)+
+		record(10, 0, 1)+record(20, 0, 2)+total("", 1230, 400, 15)+total("", 90, 0, 9)))
+	transcripttest.Expect(t, requests, "side unknown  500/0/0/5 0s", "side unknown  300/0/400/7 0s",
+		"side unknown  10/0/0/1 0s", "side unknown  20/0/0/2 0s", "side unknown  90/0/0/9 0s")
+}

@@ -113,7 +113,7 @@ func (g *reader) readUser(message transcript.Object) {
 	transcript.Each(content, func(part transcript.Object) { keep(part.Get("text")) })
 	if len(typed) > 0 {
 		g.EndTurn()
-		g.AddTyped(strings.Join(typed, "\n"), message.Time("timestamp"))
+		g.AddTyped(habits.Habits.OwnWords(strings.Join(typed, "\n")), message.Time("timestamp"))
 	}
 }
 

@@ -16,3 +16,9 @@ func TestTranscriptAsLinesAndAsOneDocument(t *testing.T) {
 		transcripttest.Expect(t, requests, "main prompt  600/0/400/15 2s text=fix the test", "main continuation  600/0/400/15 2s reply=Looking. [go test: failed]")
 	}
 }
+
+func TestAttachedFilesAreNoPartOfALoggedPrompt(t *testing.T) {
+	requests, _ := transcripttest.Read(t, []byte(`{"id":"1","type":"user","content":[{"text":"sort @a"},{"text":"\n--- Content from referenced files ---"},{"text":"ultrathink"},{"text":"\n--- End of content ---"}]}
+{"id":"2","type":"gemini","tokens":{"input":1}}`))
+	transcripttest.Expect(t, requests, "main prompt  1/0/0/0 0s text=sort @a")
+}

@@ -36,10 +36,14 @@ type Habits struct {
 	// SideOpenings start the prompts that it writes for its own housekeeping.
 	SideOpenings []string
 
-	// Form says in which histories the fields of this group are looked for, whoever sends them.
-	Form Form
+	// Form says in which histories the fields of this group are looked for, whoever sends them. AnyForm
+	// is for a client that speaks every API.
+	Form    Form
+	AnyForm bool
 	// Openings mark what it writes under the user's name. The first that fits counts.
 	Openings []Opening
+	// Envelopes are what it adds inside the user's texts.
+	Envelopes []Envelope
 	// Words returns the user's own words in a text of some kind.
 	Words func(kind Kind, text string) string
 	// PlanOn and PlanOff are phrases of the reminders with which it enters and leaves plan mode.
@@ -79,13 +83,13 @@ func (h *Habits) Complete(st *step.Step) {
 	for i, tool := range st.Tools {
 		st.Tools[i] = toolcall.Settle(tool, h.FlagsAll)
 	}
-	if h.Words == nil {
-		return
+	if st.Kind != step.Notification {
+		st.Text = h.OwnWords(st.Text)
 	}
-	st.Text, st.PreviousPrompt = h.Words(Typed, st.Text), h.Words(Typed, st.PreviousPrompt)
+	st.PreviousPrompt = h.OwnWords(st.PreviousPrompt)
 	for _, texts := range [][]string{st.Queued, st.Messages} {
 		for i, text := range texts {
-			texts[i] = h.Words(Typed, text)
+			texts[i] = h.OwnWords(text)
 		}
 	}
 }

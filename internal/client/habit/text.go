@@ -33,6 +33,8 @@ const (
 	FilesStart
 	// FilesEnd follows them.
 	FilesEnd
+	// FileName announces one attached file, which is the next part.
+	FileName
 )
 
 // An Opening lists how the texts of one kind start.
@@ -46,7 +48,7 @@ type Opening struct {
 // KindOf tells a text by its start, which has no leading space.
 func (s Set) KindOf(form Form, start string) Kind {
 	for _, h := range s {
-		if h.Form != form {
+		if h.Form != form && !h.AnyForm {
 			continue
 		}
 		for _, o := range h.Openings {

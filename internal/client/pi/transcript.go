@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"strings"
 
+	"effort/internal/client/habit"
+	"effort/internal/client/pi/habits"
 	"effort/internal/client/toolcall"
 	"effort/internal/client/transcript"
 	"effort/internal/router/level"
@@ -37,8 +39,13 @@ func (p *reader) Read(r *transcript.Row) {
 		p.setLevel(r.Object)
 	case "thinking_level_change":
 		p.setLevel(r.Object)
+	case "model_change":
+		p.Base.Model = cmp.Or(r.Text("modelId"), p.Base.Model)
 	case "compaction":
+		p.readSide(r.Object, r)
 		p.Compact()
+	case "branch_summary", "usage":
+		p.readSide(r.Object, r)
 	case "message":
 		p.readMessage(r)
 	}
@@ -55,8 +62,13 @@ func (p *reader) readMessage(r *transcript.Row) {
 	message, at := r.Inner, r.Time("timestamp")
 	switch string(message.Get("role").Bytes()) {
 	case "user":
-		p.AddTyped(transcript.TextOf(message.Get("content")), at)
+		text := transcript.TextOf(message.Get("content"))
+		p.AddTyped(habits.Habits.OwnWords(text), at)
+		if strings.HasPrefix(text, habits.SkillOpening) {
+			p.Skill = habit.Between(text, habits.SkillOpening, `"`)
+		}
 	case "toolResult":
+		p.readSide(message, r)
 		called := p.calls.Take(message.Text("toolCallId"))
 		called.Name = cmp.Or(called.Name, message.Text("toolName"))
 		called.Status, called.FlagsAll = toolcall.Flag(message.Flag("isError")), true
@@ -69,14 +81,33 @@ func (p *reader) readMessage(r *transcript.Row) {
 	}
 }
 
-func (p *reader) readReply(r *transcript.Row) {
-	message, counts := r.Inner, transcript.Split(r.Inner.Get("usage"))
+// readSide counts what was spent outside the conversation: on a summary, on warming the cache, or inside a tool.
+func (p *reader) readSide(source transcript.Object, r *transcript.Row) {
+	usage := loggedUsage(source)
+	if usage == (step.Usage{}) {
+		return
+	}
+	at := r.Time("timestamp")
+	p.BeginSide(at)
+	// The log does not say when such a request left. Parallel tools can end together, with equal counts.
+	p.Open.Time, p.Open.Duration = at, 0
+	p.Open.Key = transcript.KeyOf(transcript.KeyOfReply(p.Out.Client, at, usage).String(), source.Text("toolCallId"))
+	p.Open.Outcome.Usage, p.Open.Step.Model = usage, cmp.Or(source.Text("model"), p.Base.Model)
+}
+
+func loggedUsage(source transcript.Object) step.Usage {
+	counts := transcript.Split(source.Get("usage"))
 	usage := step.Usage{
 		Input: counts.Count("input"), CacheWrite: counts.Count("cacheWrite"), CacheRead: counts.Count("cacheRead"),
 		Output: counts.Count("output"),
 	}
 	usage.CacheWriteLong = min(usage.CacheWrite, counts.Count("cacheWrite1h"))
 	usage.Reasoning = min(usage.Output, counts.Count("reasoning"))
+	return usage
+}
+
+func (p *reader) readReply(r *transcript.Row) {
+	message, usage := r.Inner, loggedUsage(r.Inner)
 	if usage == (step.Usage{}) {
 		return
 	}

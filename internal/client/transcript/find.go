@@ -39,8 +39,9 @@ type File struct {
 }
 
 // List returns the named files, whatever they are called, and the likely transcripts under the named folders.
-// The largest come first, so that a request is read from the fuller of two copies. A path that does not exist
-// is an error. A folder that cannot be read is listed as a file, so that reading it reports the cause.
+// The largest come first, so that a request is read from the fuller of two copies, but subagents' files come
+// last, as they may copy their parents'. A path that does not exist is an error.
+// A folder that cannot be read is listed as a file, so that reading it reports the cause.
 func List(paths ...string) ([]File, error) {
 	found := listing{visited: map[string]bool{}}
 	for _, path := range paths {
@@ -50,8 +51,17 @@ func List(paths ...string) ([]File, error) {
 		}
 		found.add(filepath.Clean(path), info)
 	}
-	slices.SortFunc(found.files, func(a, b File) int { return cmp.Or(cmp.Compare(b.Size, a.Size), cmp.Compare(a.Path, b.Path)) })
+	slices.SortFunc(found.files, func(a, b File) int {
+		return cmp.Or(cmp.Compare(a.rank(), b.rank()), cmp.Compare(b.Size, a.Size), cmp.Compare(a.Path, b.Path))
+	})
 	return slices.Compact(found.files), nil
+}
+
+func (f File) rank() int {
+	if strings.HasPrefix(filepath.Base(f.Path), "agent-") {
+		return 1
+	}
+	return 0
 }
 
 type listing struct {

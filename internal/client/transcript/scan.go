@@ -53,15 +53,20 @@ func Scan[T any](ctx context.Context, files []File, options Options, start func(
 
 	summary := Summary{Problems: []Problem{}}
 	seen, echoed := map[Key]bool{}, map[Key]bool{}
+	// bySubagent says, of each reply that was counted, whose log had it.
+	bySubagent := map[Key]bool{}
 	for next := range inOrder {
 		for item := range next.results {
-			switch {
+			switch inSubagent, counted := bySubagent[item.reply]; {
 			case item.echo:
 				echoed[item.key] = true
-			case seen[item.key]:
+			case seen[item.key] || counted && (inSubagent || item.subagent):
 				summary.Repeats++
 			default:
 				seen[item.key] = true
+				if item.reply != 0 {
+					bySubagent[item.reply] = item.subagent
+				}
 				yield(item.value)
 			}
 		}
@@ -76,9 +81,9 @@ func Scan[T any](ctx context.Context, files []File, options Options, start func(
 }
 
 type keyed[T any] struct {
-	key   Key
-	echo  bool
-	value T
+	key, reply     Key
+	echo, subagent bool
+	value          T
 }
 
 type job[T any] struct {
@@ -90,7 +95,7 @@ type job[T any] struct {
 func (j *job[T]) run(ctx context.Context, file File, options Options, convert func(Request) T) {
 	defer close(j.results)
 	j.file = readFile(ctx, file, options, func(r Request) {
-		item := keyed[T]{key: r.Key, echo: r.Echo}
+		item := keyed[T]{key: r.Key, reply: r.Reply, echo: r.Echo, subagent: r.Step.Agent != ""}
 		if r.Path = file.Path; !r.Echo {
 			item.value = convert(r)
 		}

@@ -176,7 +176,11 @@ func (t *Thread) RepliedAt(at time.Time) {
 func (t *Thread) YieldNested(n int, model string, usage step.Usage) {
 	st := t.Base
 	st.Loop, st.Kind, st.Model = step.Side, step.Unknown, cmp.Or(model, st.Model)
-	t.yieldOnce(Request{Step: st, Outcome: step.Outcome{Usage: usage}, Time: t.Open.Time, Key: KeyOf(t.Open.Key.String(), strconv.Itoa(n))})
+	nested := Request{Step: st, Outcome: step.Outcome{Usage: usage}, Time: t.Open.Time, Key: KeyOf(t.Open.Key.String(), strconv.Itoa(n))}
+	if t.Open.Reply != 0 {
+		nested.Reply = KeyOf(t.Open.Reply.String(), strconv.Itoa(n))
+	}
+	t.yieldOnce(nested)
 }
 
 // Close yields the open request, unless it reported no usage.

@@ -60,6 +60,8 @@ type Request struct {
 	// Path is that of the file which it was read from.
 	Path string
 	Key  Key
+	// Reply, unless zero, identifies the request where a subagent's log has copied it under another Key.
+	Reply Key
 	// Echo marks a subagent's request as its parent's log repeats it, with only a key.
 	Echo bool
 }

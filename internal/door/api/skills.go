@@ -27,7 +27,7 @@ func (s *Server) postSkillPrompt(r *http.Request, prompt skills.Prompt) (any, er
 	if err := checkSkillScope(prompt.Conversation, prompt.Dir); err != nil {
 		return nil, err
 	}
-	prompt.Text = s.Clients.Words(habit.Messages, habit.Typed, prompt.Text)
+	prompt.Text = s.Clients.OwnWords(habit.Messages, prompt.Text)
 	return SkillText{s.Skills.Hint(r.Context(), prompt)}, nil
 }
 

@@ -33,23 +33,24 @@ func (d *Dialog) gather(messages []Message) news {
 }
 
 func (n *news) addMessage(m Message) {
-	attached, inSkill := false, false
+	attached, last := false, habit.Typed
 	for _, p := range m.parts() {
 		switch {
 		case p.kind == result:
 			n.results = append(n.results, p)
+		case last == habit.FileName:
+			attached, last = true, habit.Typed
 		case p.kind == media:
 			attached = true
 		case p.kind != text:
-		case n.clients.KindOf(habit.Messages, p.body.Opening()) == habit.Skill:
-			command := n.clients.Words(habit.Messages, habit.Skill, p.body.Text())
-			name, _, _ := strings.Cut(command, " ")
-			n.skill, n.typed, inSkill = strings.TrimPrefix(name, "/"), append(n.typed, command), true
-		case inSkill:
+		case last == habit.Skill && n.clients.KindOf(habit.Messages, p.body.Opening()) != habit.Skill:
 			// A skill's body follows its command.
-			inSkill = strings.HasPrefix(p.body.Opening(), reminderTag)
+			if !strings.HasPrefix(p.body.Opening(), reminderTag) {
+				last = habit.Typed
+			}
 		default:
-			n.addText(p.body.Text())
+			last = n.addText(p.body.Text())
+			attached = attached || last == habit.Typed
 		}
 	}
 	if attached && len(n.typed) == 0 && len(n.results) == 0 {
@@ -57,8 +58,7 @@ func (n *news) addMessage(m Message) {
 	}
 }
 
-func (n *news) addText(said string) {
-	said = n.clients.Words(habit.Messages, habit.Typed, said)
+func (n *news) addText(said string) habit.Kind {
 	start := strings.TrimSpace(said)
 	for strings.HasPrefix(start, reminderTag) {
 		reminder, rest, _ := strings.Cut(start[len(reminderTag):], reminderEnd)
@@ -66,18 +66,26 @@ func (n *news) addText(said string) {
 		start = strings.TrimSpace(rest)
 		said = start
 	}
-	switch kind := n.clients.KindOf(habit.Messages, start); {
-	case start == "" || kind == habit.Injected:
+	if start == "" {
+		return habit.Injected
+	}
+	kind, words := n.clients.Read(habit.Messages, said)
+	switch {
+	case kind == habit.Skill:
+		command := n.clients.Words(habit.Messages, kind, words)
+		name, _, _ := strings.Cut(command, " ")
+		n.skill, n.typed = strings.TrimPrefix(name, "/"), append(n.typed, command)
 	case kind == habit.MidTurn || kind == habit.Notice:
-		n.addReminder(start)
+		n.addReminder(strings.TrimSpace(words))
 	case kind == habit.Interruption || kind == habit.Summary:
 		*n = news{clients: n.clients, interrupted: kind == habit.Interruption}
 	case kind == habit.UserShell:
 		// Nobody has asked the model for anything.
 		n.notices = append(n.notices, "")
-	default:
-		n.typed = append(n.typed, said)
+	case kind == habit.Typed && words != "":
+		n.typed = append(n.typed, words)
 	}
+	return kind
 }
 
 func (n *news) addReminder(reminder string) {

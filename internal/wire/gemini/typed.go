@@ -23,11 +23,11 @@ func (r *request) typedIn(parts []part) (typed []string) {
 			typed, words = append(typed, strings.TrimSpace(strings.Join(words, "\n"))), nil
 		}
 	}
-	attached := false
+	attached, inFile := false, false
 	for _, p := range parts {
 		if p.first {
 			endContent()
-			attached = false
+			attached, inFile = false, false
 		}
 		switch kind := r.kindOf(p); {
 		case p.fromModel:
@@ -36,8 +36,14 @@ func (r *request) typedIn(parts []part) (typed []string) {
 			attached = kind != habit.FilesEnd
 		case kind == habit.MidTurn:
 			words = append(words, r.clients.Words(habit.Contents, kind, p.value.Text()))
-		case !attached && (p.kind == media || p.kind == text && kind != habit.Injected):
-			words = append(words, p.value.Text())
+		case attached:
+		case inFile || p.kind == media:
+			words, inFile = append(words, ""), false
+		case p.kind == text && p.value.Opening() != "":
+			kind, own := r.clients.Read(habit.Contents, p.value.Text())
+			if inFile = kind == habit.FileName; kind == habit.Typed {
+				words = append(words, own)
+			}
 		}
 	}
 	endContent()

@@ -31,8 +31,13 @@ func readMessage(clients habit.Set, it item) UserMessage {
 		tags = append(tags, tag.Text())
 	}
 	var m UserMessage
+	inFile := false
 	for i, part := range textsOf(it.content()) {
-		kind := clients.KindOf(habit.Items, part.Opening())
+		if inFile {
+			m.Typed, inFile = it.kind == user, false
+			continue
+		}
+		kind, words := clients.Read(habit.Items, part.Text())
 		typed := kind == habit.Typed
 		if i < len(tags) && tags[i] != "unknown" {
 			typed = strings.HasPrefix(tags[i], "user.") && (typed || tags[i] == "user.text")
@@ -40,9 +45,11 @@ func readMessage(clients habit.Set, it item) UserMessage {
 		switch {
 		case typed && it.kind == user:
 			m.Typed = true
-			if words := clients.Words(habit.Items, habit.Typed, part.Text()); words != "" {
+			if words != "" {
 				texts = append(texts, words)
 			}
+		case kind == habit.FileName:
+			inFile = true
 		case kind == habit.Interruption:
 			m.Interruption = true
 		case kind == habit.Summary:

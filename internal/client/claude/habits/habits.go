@@ -32,6 +32,10 @@ var Habits = &habit.Habits{
 		{Kind: habit.Interruption, Texts: []string{"[Request interrupted by user"}},
 		{Kind: habit.Summary, Texts: []string{"This session is being continued from a previous conversation"}},
 	},
+	Envelopes: append(habit.Tags(
+		"ide_opened_file", "ide_selection", "ide_diagnostics", "local-command-caveat", "local-command-stdout", "local-command-stderr",
+		"bash-stdout", "bash-stderr", "user-prompt-submit-hook", "total_tokens",
+	), habit.Envelope{Open: "\n<task-notification>", Close: "</task-notification>"}),
 	Words:   words,
 	PlanOn:  []string{"Plan mode is active", "Plan mode still active"},
 	PlanOff: []string{"Exited Plan Mode"},
@@ -86,7 +90,7 @@ func words(kind habit.Kind, text string) string {
 		name := habit.Between(text, "<command-name>", "</command-name>")
 		return strings.TrimSpace(name + " " + habit.Between(text, "<command-args>", "</command-args>"))
 	default:
-		return Unwrap(text)
+		return quotePastes(text)
 	}
 }
 

@@ -33,6 +33,15 @@ var Habits = &habit.Habits{
 		{Kind: habit.Interruption, Texts: []string{"<turn_aborted>"}},
 		{Kind: habit.Summary, Texts: []string{"Another language model started to solve this problem"}},
 	},
+	Envelopes: append(
+		habit.Tags(
+			"environment_context", "user_instructions", "user_shell_command", "user_action", "skill", "recommended_plugins",
+			"subagent_notification", "turn_aborted", "external_codex_apps_open_page",
+		),
+		habit.Envelope{Open: "# AGENTS.md instructions", Close: "</INSTRUCTIONS>"},
+		habit.Envelope{Open: "<hook_prompt", Close: "</hook_prompt>"},
+		habit.Envelope{Open: "<codex_internal_context", Close: "</codex_internal_context>"},
+	),
 	Words:        func(_ habit.Kind, text string) string { return OwnWords(text) },
 	Directory:    directory,
 	PlanMode:     planMode,

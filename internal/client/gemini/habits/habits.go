@@ -13,6 +13,8 @@ import (
 const (
 	sessionContext = "<session_context>"
 	summaryTag     = "<state_snapshot>"
+	filesStart     = "--- Content from referenced files ---"
+	filesEnd       = "--- End of content ---"
 )
 
 // Habits are Gemini CLI's.
@@ -33,9 +35,10 @@ var Habits = &habit.Habits{
 		{Kind: habit.MidTurn, Texts: []string{"User steering update:"}},
 		{Kind: habit.Interruption, Texts: []string{"[The previous response was interrupted"}},
 		{Kind: habit.Receipt, Texts: []string{"Got it. Thanks for the additional context!"}},
-		{Kind: habit.FilesStart, Texts: []string{"--- Content from referenced files ---"}, Whole: true},
-		{Kind: habit.FilesEnd, Texts: []string{"--- End of content ---"}, Whole: true},
+		{Kind: habit.FilesStart, Texts: []string{filesStart}, Whole: true},
+		{Kind: habit.FilesEnd, Texts: []string{filesEnd}, Whole: true},
 	},
+	Envelopes:  append(habit.Tags("session_context", "loaded_context", "hook_context"), habit.Envelope{Open: filesStart, Close: filesEnd, Attached: true}),
 	Words:      words,
 	ReadResult: ReadResult,
 }

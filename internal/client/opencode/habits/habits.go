@@ -11,6 +11,8 @@ import (
 	"effort/internal/wire"
 )
 
+const readCall = "Called the Read tool with the following input: "
+
 // Habits are opencode's.
 var Habits = &habit.Habits{
 	Name:     "opencode",
@@ -20,7 +22,22 @@ var Habits = &habit.Habits{
 		"Generate a title for this conversation:", "Here is the conversation so far:", "Here is the first message of the conversation:",
 		"You MUST summarize the conversation above", "Update the existing checkpoint in the conversation above",
 	},
-	Openings:   []habit.Opening{{Kind: habit.Summary, Texts: []string{"What did we do so far?", "Continue if you have next steps"}}},
+	AnyForm: true,
+	Openings: []habit.Opening{
+		{Kind: habit.Summary, Texts: []string{"What did we do so far?", "Continue if you have next steps"}},
+		{Kind: habit.FileName, Texts: []string{readCall, "Reading MCP resource: "}},
+	},
+	Envelopes: []habit.Envelope{
+		{Open: readCall, Close: "</content>", Attached: true},
+		{Open: readCall, Close: "</entries>", Attached: true},
+		{Open: " Use the above message and context to generate a prompt and call the task tool", Attached: true},
+		// These are opencode 2's.
+		{Open: "\n\nAttached file: ", Attached: true},
+		{Open: "\n\nAttached directory: ", Attached: true},
+		{Open: `<skill_content name="`, Close: "</skill_content>", Attached: true},
+		{Open: "<conversation-checkpoint>", Close: "</conversation-checkpoint>"},
+		{Open: "The following shell command was executed by the user:"},
+	},
 	PlanOn:     []string{"# Plan Mode - System Reminder", "You are in Plan mode."},
 	PlanOff:    []string{"operational mode has changed from plan to build", "You are NO LONGER in Plan mode."},
 	ReadResult: readResult,

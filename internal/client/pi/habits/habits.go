@@ -9,14 +9,23 @@ import (
 	"effort/internal/wire"
 )
 
+// SkillOpening starts a prompt that runs a skill, whose name comes next.
+const SkillOpening = `<skill name="`
+
 // Habits are pi's.
 var Habits = &habit.Habits{
 	Name:         "pi",
 	Sent:         sent,
 	SideOpenings: []string{"<conversation>\n"},
 	Openings:     []habit.Opening{{Kind: habit.Summary, Texts: []string{"The conversation history before this point was compacted"}}},
-	FlagsAll:     true,
-	ReadResult:   readResult,
+	AnyForm:      true,
+	Envelopes: []habit.Envelope{
+		{Open: `<file name="`, Close: "</file>", Attached: true},
+		{Open: SkillOpening, Close: "</skill>", Attached: true},
+		{Open: "The following is a summary of a branch that this conversation came back from:", Close: "</summary>"},
+	},
+	FlagsAll:   true,
+	ReadResult: readResult,
 }
 
 func sent(r habit.Request) bool {
