@@ -27,6 +27,8 @@ type request struct {
 	record record.Record
 	// stale says that a late answer came after a newer one, or after its turn.
 	stale bool
+	// fromMemory says that the store could not be read, so the state is what this process last knew.
+	fromMemory bool
 }
 
 // resolution is what a request should do, and why.
@@ -37,10 +39,10 @@ type resolution struct {
 	modelReason string
 }
 
-func (r *Router) decide(ctx context.Context, st step.Step, rec record.Record) (Decision, error) {
+func (r *Router) decide(ctx context.Context, st step.Step, rec record.Record) Decision {
 	req, err := r.open(ctx, st, rec)
-	if err != nil {
-		return Decision{}, err
+	if req.fromMemory = err != nil; req.fromMemory {
+		r.fault("load state", err)
 	}
 	req.record.Retry = st.Loop != step.Side && st.ID != "" && st.ID == req.state.Last.Step
 	if !req.record.Retry && st.Loop != step.Side {
@@ -51,16 +53,20 @@ func (r *Router) decide(ctx context.Context, st step.Step, rec record.Record) (D
 	r.tellIfUnrouted(ctx, req)
 
 	decision := Decision{Record: req.record, Plan: resolved.plan, ActsMidTurn: req.actsMidTurn(), Lease: max(1, req.state.Policy.Turn.Lease.Left)}
+	if owed := req.owed(resolved.acting, resolved.plan.Level); resolved.plan.Changes() && owed != req.inForce(resolved.acting.Level) {
+		decision.Owed = owed
+	}
 	if st.Loop != step.Side {
 		decision.Notice, req.state.Notice = req.state.Notice, ""
 		req.remember(resolved)
 		r.Store.SaveState(ctx, keyOf(rec), req.state)
 		decision.Urgent = !req.record.Retry && (st.HasNewInput() || st.FailedTools() > 0) || resolved.plan.Changes() || !req.record.Expected.Warm
 	}
-	return decision, nil
+	return decision
 }
 
 // open loads what the step is decided from. A fork starts with the state of the conversation that it came from.
+// After an error the request is still whole.
 func (r *Router) open(ctx context.Context, st step.Step, rec record.Record) (*request, error) {
 	req := new(request)
 	state := &req.state
@@ -68,18 +74,15 @@ func (r *Router) open(ctx context.Context, st step.Step, rec record.Record) (*re
 	if !st.Wire.NewName {
 		*state, req.facts.Controls, err = r.Store.Load(ctx, Key{Conversation: st.Conversation, Agent: st.Agent})
 	}
-	if err == nil && state.Last.Record == "" && st.Parent != "" {
+	if err == nil && state.Last.Record == "" && state.Policy.Turn.Number == 0 && st.Parent != "" {
 		*state, err = r.Store.State(ctx, Key{Conversation: st.Parent})
 		state.Last = row.Attempt{Shape: state.Last.Shape}
 		state.Ledger = state.Ledger.Fork(st.Model, st.Wire)
 	}
-	if err != nil {
-		return nil, err
-	}
 	req.settings, req.record = r.SettingsFor(st.Conversation, st.Dir), rec
 	req.facts.Settings = req.settings.Policy
 	r.setStep(ctx, req, st)
-	return req, nil
+	return req, err
 }
 
 func (r *Router) setStep(ctx context.Context, req *request, st step.Step) {
@@ -137,6 +140,10 @@ func (r *Router) resolve(ctx context.Context, req *request) resolution {
 	resolved.acting, resolved.enforced = policy.Choose(req.state.Policy, req.facts)
 	resolved.modelReason = req.chooseModel(resolved.acting)
 	resolved.acting, resolved.enforced = req.fit(resolved.acting), req.fit(resolved.enforced)
+	if req.fromMemory && !resolved.acting.ByUser {
+		resolved.acting = req.withoutStore(resolved.acting)
+		resolved.enforced = resolved.acting
+	}
 	if req.facts.Step.Wire.Unstated && resolved.acting.Source == policy.SourceClient {
 		// The client's own level is none, so nothing is added.
 		resolved.acting.Level = level.Unset

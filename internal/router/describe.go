@@ -16,6 +16,10 @@ import (
 func (req *request) describe(resolved resolution) {
 	rec, st, turn, plan := &req.record, req.facts.Step, req.state.Policy.Turn, resolved.plan
 	rec.Mode, rec.Goal, rec.Turn = req.facts.Mode(), req.settings.Policy.Goal, turn.Number
+	if req.state.Unsaved {
+		// Its count of turns began anew, and would add to the sums of earlier ones.
+		rec.Turn = 0
+	}
 	rec.AssumedFrom = req.model.AssumedFrom
 	rec.Sent, rec.Delivery, rec.Changed, rec.ShiftPrice = plan.Level, plan.Delivery, plan.Changes(), plan.Price
 	if seat, seated := req.settings.Policy.SeatOf(st); seated {

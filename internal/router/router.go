@@ -11,6 +11,7 @@ import (
 
 	"effort/internal/catalog"
 	"effort/internal/classify"
+	"effort/internal/router/level"
 	"effort/internal/router/policy"
 	"effort/internal/router/record"
 	"effort/internal/router/shift"
@@ -72,6 +73,9 @@ type Router struct {
 type Decision struct {
 	Record record.Record
 	Plan   shift.Plan
+	// Owed is the level to send if Plan's change cannot be stored: the user's word, or the way back to their usual
+	// level. When it is Unset, the level in force stays.
+	Owed level.Level
 	// Urgent says that later requests depend on the state just saved. A door whose next request may
 	// reach another process flushes the store before it ends the reply.
 	Urgent bool
@@ -85,7 +89,7 @@ type Decision struct {
 	Notice string
 }
 
-// Decide never fails. On any fault of ours, a panic included, it keeps the level in force.
+// Decide never fails. After a panic it keeps the level in force, and without the store it gives only what the user is owed.
 func (r *Router) Decide(ctx context.Context, st step.Step) (decision Decision) {
 	started := time.Now()
 	if st.Loop == "" {
@@ -103,11 +107,7 @@ func (r *Router) Decide(ctx context.Context, st step.Step) (decision Decision) {
 	}()
 
 	defer r.locks.lock(keyOf(rec))()
-	decision, err := r.decide(ctx, st, rec)
-	if err != nil {
-		r.fault("load state", err)
-		decision = unchanged(rec, st, "store unavailable")
-	}
+	decision = r.decide(ctx, st, rec)
 	decision.Record.Timings.Decide = milliseconds(time.Since(started))
 	r.Store.SaveRecord(ctx, r.late.amend(decision.Record))
 	return decision

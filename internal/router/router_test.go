@@ -186,8 +186,20 @@ func TestFaultsKeepTheLevelInForce(t *testing.T) {
 	r.expect(r.prompt("low"), high, shift.Cold, "router: internal error")
 	r.settings.Catalog = nil
 	r.expect(r.send(func(st *step.Step) { st.Kind = step.Continuation }), medium, shift.None, "router: internal error")
-	r.router.Store = unreadable{r.store}
-	r.expect(r.prompt("low"), medium, shift.None, "router: store unavailable")
+}
+
+func TestWithoutTheStoreALevelMovesOnlyToTheUsers(t *testing.T) {
+	r := newRig(t, "any-step", medium)
+	r.router.Store, r.base.Wire.Fresh = unreadable{r.store}, false
+	const unavailable = "router: store unavailable"
+	r.base.Wire.InForce = medium
+	r.expect(r.prompt("low"), medium, shift.None, unavailable)
+	r.expect(r.prompt("high"), medium, shift.None, unavailable)
+	r.expect(r.prompt("low ultrathink"), xhigh, shift.InBand, policy.NoteCue)
+	r.base.Wire.InForce = low
+	r.expect(r.prompt("high"), medium, shift.InBand, unavailable)
+	r.base.Wire.InForce = xhigh
+	r.expect(r.prompt("low"), medium, shift.InBand, unavailable)
 }
 
 func TestRecordKeepsOnlyTheExcerpt(t *testing.T) {

@@ -13,7 +13,8 @@ import (
 // Writes are queued and cannot fail a request. Reads see the writes that this process has queued.
 // A store may keep what it is given, so nothing that a saved value points to is changed afterwards.
 type Store interface {
-	// Load returns zero values for a loop or a conversation that it has never seen.
+	// Load returns zero values for a loop or a conversation that it has never seen. With an error, it returns
+	// what this process last knew.
 	Load(ctx context.Context, key Key) (State, policy.Controls, error)
 	// State is Load without the controls, and may be quicker.
 	State(ctx context.Context, key Key) (State, error)

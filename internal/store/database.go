@@ -14,6 +14,8 @@ type engine interface {
 	transact(ctx context.Context, change func(*sql.Tx) error) error
 	// execute commits the writes together. Unless they are independent, it too excludes other transactions.
 	execute(ctx context.Context, batch []*write, independent bool) error
+	// rewrite gives the room of deleted rows back, and leaves no trace of them.
+	rewrite(ctx context.Context) error
 	close() error
 }
 

@@ -3,11 +3,16 @@ package store
 import (
 	"context"
 	"database/sql"
+	"slices"
+	"strings"
 
 	"effort/internal/store/row"
 )
 
-type anchorKey string
+type (
+	anchorKey string
+	editKey   string
+)
 
 // Anchor implements editlog.Store.
 func (s *Store) Anchor(ctx context.Context, key string) (anchor row.Anchor, found bool, err error) {
@@ -23,6 +28,14 @@ func (s *Store) Anchor(ctx context.Context, key string) (anchor row.Anchor, foun
 
 // Edits implements editlog.Store.
 func (s *Store) Edits(ctx context.Context, newest string) ([]row.Edit, error) {
+	var waiting []row.Edit
+	for queued, ok := s.queued(editKey(newest)); ok; queued, ok = s.queued(editKey(newest)) {
+		waiting, newest = append(waiting, queued.(row.Edit)), queued.(row.Edit).Parent
+	}
+	slices.Reverse(waiting)
+	if strings.Trim(newest, "0") == "" {
+		return waiting, nil
+	}
 	const ancestors = `WITH RECURSIVE chain (id, parent, body, depth) AS (
 			SELECT id, parent, body, 0 FROM edits WHERE id = $1
 			UNION ALL
@@ -39,25 +52,57 @@ func (s *Store) Edits(ctx context.Context, newest string) ([]row.Edit, error) {
 		edits = nil
 		return s.query(ctx, bind(ancestors, newest), scan)
 	})
-	return edits, err
+	return append(edits, waiting...), err
 }
 
 // CommitEdits implements editlog.Store.
 func (s *Store) CommitEdits(ctx context.Context, edits []row.Edit) error {
-	const insert = `INSERT INTO edits (id, parent, body) VALUES ($1, $2, $3) ON CONFLICT (id) DO NOTHING`
-	var w write
-	for _, edit := range edits {
-		w.statements = append(w.statements, bind(insert, edit.ID, edit.Parent, string(edit.Body)))
+	return s.commitAfterQueuedEdits(ctx, editWrites(edits))
+}
+
+// QueueEdits implements editlog.Store.
+func (s *Store) QueueEdits(edits []row.Edit) {
+	writes := editWrites(edits)
+	for _, w := range writes {
+		s.enqueue(*w)
 	}
-	if err := s.commitWrites(ctx, []*write{&w}, true); err != nil {
+	_ = s.notePlaces(writes) // A lock does not stop this, and the commit tries again.
+}
+
+func editWrites(edits []row.Edit) []*write {
+	const insert = `INSERT INTO edits (id, parent, body) VALUES ($1, $2, $3) ON CONFLICT (id) DO NOTHING`
+	writes := make([]*write, len(edits))
+	for i, edit := range edits {
+		st := bind(insert, edit.ID, edit.Parent, string(edit.Body))
+		writes[i] = &write{key: editKey(edit.ID), value: edit, statements: []statement{st}, vital: true}
+	}
+	return writes
+}
+
+// commitAfterQueuedEdits takes the queued edits along, so that no stored row leads to one that is missing.
+func (s *Store) commitAfterQueuedEdits(ctx context.Context, writes []*write) error {
+	queued := slices.DeleteFunc(s.queue.waitingVital(), func(w *write) bool {
+		_, isEdit := w.key.(editKey)
+		return !isEdit
+	})
+	writes = append(queued, writes...)
+	if err := s.commitWrites(ctx, writes, true); err != nil {
 		return err
 	}
-	return s.notePlaces(edits)
+	return s.notePlaces(writes)
 }
 
 // CommitAnchors implements editlog.Store. It waits longest for a server, since other replicas lack the edit without it.
 func (s *Store) CommitAnchors(ctx context.Context, keys []string, anchor row.Anchor) error {
-	return s.throughOutage(ctx, 2*s.options.Restart, func() error { return s.commitWrites(ctx, s.anchorWrites(keys, anchor), true) })
+	writes := s.anchorWrites(keys, anchor)
+	err := s.throughOutage(ctx, 2*s.options.Restart, func() error { return s.commitAfterQueuedEdits(ctx, writes) })
+	if err != nil {
+		for _, w := range writes {
+			w.vital = true
+			s.enqueue(*w)
+		}
+	}
+	return err
 }
 
 // QueueAnchors implements editlog.Store.

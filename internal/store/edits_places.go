@@ -3,6 +3,7 @@ package store
 import (
 	"encoding/hex"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"slices"
@@ -18,10 +19,10 @@ const placesSuffix = ".places"
 
 const hashBytes = 16
 
-func (s *Store) notePlaces(edits []row.Edit) error {
+func (s *Store) notePlaces(writes []*write) error {
 	var lines []byte
-	for _, edit := range edits {
-		if edit.At != "" {
+	for _, w := range writes {
+		if edit, _ := w.value.(row.Edit); edit.At != "" {
 			lines = append(lines, edit.At+"\n"...)
 		}
 	}
@@ -32,7 +33,11 @@ func (s *Store) notePlaces(edits []row.Edit) error {
 	if err != nil {
 		return err
 	}
-	_, err = list.Write(lines)
+	written, err := list.Write(lines)
+	if end, _ := list.Seek(0, io.SeekCurrent); err != nil && written > 0 {
+		// Half a line would damage the list for good.
+		_ = os.Truncate(list.Name(), end-int64(written))
+	}
 	return errors.Join(err, list.Close())
 }
 

@@ -5,7 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"syscall"
+
+	sqlite3 "modernc.org/sqlite/lib"
 )
 
 // The troubles that an Error can stand for. Test for them with errors.Is.
@@ -33,13 +34,13 @@ var (
 
 var nextSteps = map[error]string{
 	ErrLocked:     "close whatever else has the file open, such as a database browser",
-	ErrFull:       "free some disk space, or lower keep_days",
-	ErrCorrupt:    "quit your agents, then move the file and its -wal and -shm files aside, and effort will start a new one",
-	ErrUnwritable: "check the permissions of the file and its folder, leave any agent's sandbox, or set EFFORT_HOME to a folder that you can write",
-	ErrNewer:      "upgrade effort, or set EFFORT_HOME to another folder",
+	ErrFull:       "free some disk space or raise the quota, and keep the file, which holds edits that your conversations need",
+	ErrCorrupt:    "quit your agents, then restore the file from a backup or rebuild it with `sqlite3 FILE .recover`; keep the original, which holds edits that your conversations need",
+	ErrUnwritable: "check the permissions of the file and its folder, and leave any agent's sandbox",
+	ErrNewer:      "upgrade effort",
 	ErrAbsent:     "start an agent with `effort run claude` or `effort run codex`",
 	errClosed:     "run the command again",
-	errOther:      "try again, and if it keeps failing check the disk or move the file aside",
+	errOther:      "try again, and if it keeps failing check the disk",
 
 	ErrUnreachable: "check that PostgreSQL is running, and the host, port and sslmode in the store setting",
 	errUnusableURL: "check the options and certificate files in the store setting",
@@ -50,7 +51,7 @@ var nextSteps = map[error]string{
 var serverSteps = map[error]string{
 	ErrLocked:  "look in pg_stat_activity for a long transaction",
 	ErrCorrupt: "restore the database from a backup",
-	ErrNewer:   "upgrade effort",
+	ErrFull:    "free some disk space on the server",
 	errOther:   "try again, and if it keeps failing read PostgreSQL's log",
 }
 
@@ -83,6 +84,12 @@ func (s *Store) explain(err error) *Error {
 	if explained, ok := errors.AsType[*Error](err); ok {
 		return explained
 	}
+	if code := sqliteCode(err); code == sqlite3.SQLITE_IOERR || code == sqlite3.SQLITE_CANTOPEN {
+		// SQLite says the same of a failing disk, a full one and a quota.
+		if cause := tryToGrow(s.path); outOfRoom(cause) {
+			err = cause
+		}
+	}
 	trouble := troubleOf(err)
 	if _, fromServer := errors.AsType[*troubled](err); errors.Is(err, trouble) && !fromServer {
 		err = nil
@@ -96,7 +103,7 @@ func troubleOf(err error) error {
 			return trouble
 		}
 	}
-	if errors.Is(err, syscall.ENOSPC) {
+	if outOfRoom(err) {
 		return ErrFull
 	}
 	if _, ok := errors.AsType[*fs.PathError](err); ok {

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"encoding/json"
 	"time"
 
@@ -37,7 +36,9 @@ func NewLabel(start record.Record, deserved level.Level, labeller string, now ti
 	}
 }
 
-// SaveLabel commits a label, in place of any that its labeller gave the same turn.
+type labelKey struct{ record, labeller string }
+
+// SaveLabel commits a label, in place of any that its labeller gave the same turn. It can be ErrPending.
 func (s *Store) SaveLabel(ctx context.Context, label Label) error {
 	const upsert = `INSERT INTO labels (record, labeller, time, conversation, level, classifier, version, body)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
@@ -51,11 +52,11 @@ func (s *Store) SaveLabel(ctx context.Context, label Label) error {
 	if label.Verdict != nil {
 		verdict = *label.Verdict
 	}
-	return s.commit(ctx, func(tx *sql.Tx) error {
-		_, err := tx.ExecContext(ctx, upsert, label.Record, label.Labeller, nanos(label.Time), label.Conversation,
-			label.Level, verdict.Classifier, verdict.Version, string(body))
-		return err
-	})
+	w := write{key: labelKey{label.Record, label.Labeller}, vital: true, statements: []statement{
+		bind(upsert, label.Record, label.Labeller, nanos(label.Time), label.Conversation, label.Level, verdict.Classifier, verdict.Version, string(body)),
+	}}
+	s.queue.forget(w.key)
+	return s.keepIfFailed(w, s.commitWrites(ctx, []*write{&w}, false))
 }
 
 // Labels returns every label, oldest first.

@@ -39,6 +39,9 @@ func openSchema(ctx context.Context, on *server, name string, create bool) (engi
 // close leaves the connections to the pool.
 func (s *schema) close() error { return nil }
 
+// rewrite is left to the server's own vacuum, since a full one would lock every replica out.
+func (s *schema) rewrite(context.Context) error { return nil }
+
 // work is the body of a transaction on a connection.
 type work func(context.Context, *sql.Conn, *sql.Tx) error
 

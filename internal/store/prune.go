@@ -17,6 +17,8 @@ const (
 	pruneEvery      = 24 * time.Hour
 	// prunedNote holds the KeepDays of the last complete pruning by any process, until the next is due.
 	prunedNote = "store/pruned"
+	// unrewritten counts the deletions whose rows may still be readable in the file.
+	unrewritten = "pruned since rewrite"
 )
 
 // pruners returns a statement for each table whose rows age. Whatever a resumed conversation needs has none.
@@ -30,6 +32,8 @@ func pruners(now, cutoff time.Time) []statement {
 		batch("records", "revision", "time < $1", cutoff),
 		batch("conversations", "id", "active < $1", cutoff),
 		batch("projects", "id", "active < $1", cutoff),
+		// A subagent that is resumed is judged anew, and its edits are found by its history.
+		batch("states", "conversation, agent", "agent <> '' AND updated < $1", cutoff),
 		batch("notes", "name", "expires <= $1", now),
 		batch("attempts", "run, rung", "time < $1", cutoff),
 		// An anchor that leads to no edit only names a conversation, and goes with that conversation's records.
@@ -62,8 +66,8 @@ func (s *Store) pruneIfDue(ctx context.Context) error {
 	return s.Prune(ctx)
 }
 
-// Prune deletes records older than Options.KeepDays, and whatever else has expired. An open store does this by
-// itself about once a day.
+// Prune deletes records older than Options.KeepDays, and whatever else has expired, and rewrites the file without
+// them. An open store does this by itself about once a day.
 func (s *Store) Prune(ctx context.Context) error {
 	now := s.options.Now()
 	var cutoff time.Time
@@ -75,8 +79,34 @@ func (s *Store) Prune(ctx context.Context) error {
 			return err
 		}
 	}
+	if err := s.pruneStates(ctx, now, cutoff); err != nil {
+		return err
+	}
+	if err := s.rewriteIfPruned(ctx); err != nil {
+		return err
+	}
 	s.SaveNote(ctx, prunedNote, s.options.KeepDays, now.Add(pruneEvery))
 	return nil
+}
+
+func (s *Store) rewriteIfPruned(ctx context.Context) error {
+	deletions, err := s.counter(ctx, unrewritten)
+	if err != nil || deletions <= 0 {
+		return err
+	}
+	db, err := s.database()
+	if err != nil {
+		return err
+	}
+	// To lack the room for a copy is no fault of the store's, so this is not reported as one.
+	if err := s.whileLocked(ctx, func() error { return db.rewrite(ctx) }); err != nil {
+		return s.explain(err)
+	}
+	return s.commit(ctx, func(tx *sql.Tx) error {
+		// Another process may have deleted more meanwhile.
+		_, err := tx.ExecContext(ctx, `DELETE FROM counters WHERE name = $1 AND value = $2`, unrewritten, deletions)
+		return err
+	})
 }
 
 func (s *Store) deleteInBatches(ctx context.Context, st statement) error {
@@ -86,6 +116,9 @@ func (s *Store) deleteInBatches(ctx context.Context, st statement) error {
 			result, err := tx.ExecContext(ctx, st.query, st.args...)
 			if err == nil {
 				deleted, err = result.RowsAffected()
+			}
+			if err == nil && deleted > 0 {
+				_, err = tx.ExecContext(ctx, addToCounter, unrewritten, 1)
 			}
 			return err
 		})

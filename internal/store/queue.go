@@ -1,7 +1,9 @@
 package store
 
 import (
+	"cmp"
 	"container/list"
+	"context"
 	"sync"
 )
 
@@ -15,8 +17,12 @@ type write struct {
 	statements []statement
 	// build, if set, makes the statements just before they are committed, which spares the request that work.
 	build func() ([]statement, error)
+	// commit, if set, stands in for statements, and takes the write out of the queue itself.
+	commit func(context.Context) error
 	// expendable marks a write that no later request depends on. Those go first when the queue is full.
 	expendable bool
+	// vital marks what the user said, and edits that have been sent. Those are committed first and never dropped.
+	vital bool
 }
 
 // queue holds writes until they are committed, so that a read finds each one either here or in the database.
@@ -24,9 +30,9 @@ type queue struct {
 	limit int
 
 	mu sync.Mutex
-	// needed and expendable hold *write, oldest first.
-	needed, expendable list.List
-	byKey              map[any]*list.Element
+	// The lists hold *write, oldest first.
+	vital, needed, expendable list.List
+	byKey                     map[any]*list.Element
 	// dropped counts the writes given up that the database has not been told of.
 	dropped int
 }
@@ -34,10 +40,14 @@ type queue struct {
 func newQueue(limit int) *queue { return &queue{limit: limit, byKey: map[any]*list.Element{}} }
 
 func (q *queue) listOf(w *write) *list.List {
-	if w.expendable {
+	switch {
+	case w.vital:
+		return &q.vital
+	case w.expendable:
 		return &q.expendable
+	default:
+		return &q.needed
 	}
-	return &q.needed
 }
 
 func (q *queue) put(w *write) {
@@ -50,12 +60,10 @@ func (q *queue) put(w *write) {
 	if len(q.byKey) <= q.limit {
 		return
 	}
-	oldest := q.expendable.Front()
-	if oldest == nil {
-		oldest = q.needed.Front()
+	if oldest := cmp.Or(q.expendable.Front(), q.needed.Front()); oldest != nil {
+		q.remove(oldest)
+		q.dropped++
 	}
-	q.remove(oldest)
-	q.dropped++
 }
 
 func (q *queue) remove(element *list.Element) {
@@ -85,12 +93,15 @@ func (q *queue) empty() bool {
 	return len(q.byKey) == 0 && q.dropped == 0
 }
 
-// waiting returns the queued writes, the needed ones first, and leaves them queued.
-func (q *queue) waiting() []*write {
+// waiting returns the queued writes, the most important first, and leaves them queued.
+func (q *queue) waiting() []*write { return q.writesIn(&q.vital, &q.needed, &q.expendable) }
+
+func (q *queue) waitingVital() []*write { return q.writesIn(&q.vital) }
+
+func (q *queue) writesIn(lists ...*list.List) (writes []*write) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	writes := make([]*write, 0, len(q.byKey))
-	for _, from := range []*list.List{&q.needed, &q.expendable} {
+	for _, from := range lists {
 		for element := from.Front(); element != nil; element = element.Next() {
 			writes = append(writes, element.Value.(*write))
 		}
@@ -106,6 +117,15 @@ func (q *queue) done(writes ...*write) {
 		if element := q.byKey[w.key]; element != nil && element.Value == w {
 			q.remove(element)
 		}
+	}
+}
+
+// forget removes the write that waits under a key, if there is one.
+func (q *queue) forget(key any) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if element := q.byKey[key]; element != nil {
+		q.remove(element)
 	}
 }
 

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -101,6 +102,19 @@ func (f *file) execute(ctx context.Context, batch []*write, _ bool) (err error) 
 	})
 }
 
+// rewrite builds the file anew and empties its log. Zeros over deleted rows are not enough: a row that has moved
+// between pages leaves a copy behind.
+func (f *file) rewrite(ctx context.Context) error {
+	_, err := f.writes.ExecContext(ctx, `VACUUM`)
+	// Where there was no room for that, the zeros still have to reach the file.
+	var busy, pages, moved int
+	logErr := f.writes.QueryRowContext(ctx, `PRAGMA wal_checkpoint(TRUNCATE)`).Scan(&busy, &pages, &moved)
+	if busy != 0 {
+		logErr = ErrLocked
+	}
+	return cmp.Or(err, logErr)
+}
+
 // openSQLite returns a migrated database.
 func openSQLite(ctx context.Context, path string, create bool) (engine, error) {
 	if _, err := os.Stat(path); !create && errors.Is(err, fs.ErrNotExist) {
@@ -125,7 +139,8 @@ func openSQLite(ctx context.Context, path string, create bool) (engine, error) {
 	reads.SetMaxOpenConns(readers)
 	reads.SetMaxIdleConns(readers)
 	// Immediate transactions take the lock first, so a read-modify-write cannot lose a race halfway.
-	const writeOptions = "%s?_pragma=busy_timeout(%d)&_pragma=journal_mode(wal)&_pragma=synchronous(normal)&_txlock=immediate"
+	// Secure deletion writes zeros over what was deleted, which also makes Check's write a real one.
+	const writeOptions = "%s?_pragma=busy_timeout(%d)&_pragma=journal_mode(wal)&_pragma=synchronous(normal)&_pragma=secure_delete(1)&_txlock=immediate"
 	writes, err := sql.Open("sqlite", fmt.Sprintf(writeOptions, uri, writeLockWait.Milliseconds()))
 	if err != nil {
 		return nil, errors.Join(err, reads.Close())

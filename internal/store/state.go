@@ -1,37 +1,64 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"encoding/json"
-	"errors"
 	"fmt"
 
 	"effort/internal/router/policy"
 	"effort/internal/store/row"
 )
 
+// knownLoops bounds what a process remembers for when the database cannot be read.
+const knownLoops = 1024
+
 // Load implements router.Store.
 func (s *Store) Load(ctx context.Context, key row.Key) (row.State, policy.Controls, error) {
+	pending := s.pendingControls(key.Conversation)
+	// The queries are bounded already, and one that can be cancelled costs two goroutines.
+	state, controls, err := s.load(context.WithoutCancel(ctx), key)
+	known, isKnown := s.knownStates.Get(key)
+	switch {
+	case err != nil:
+		state = known
+		state.Unsaved = known.Unsaved || !isKnown
+		controls, _ = s.knownControls.Get(key.Conversation)
+	case known.Unsaved && state.Last.Record == "":
+		// The conversation began while the database was out of reach.
+		state = known
+		state.Unsaved = false
+	}
+	if err == nil {
+		s.knownControls.Add(key.Conversation, controls)
+	}
+	for _, change := range pending {
+		change(&controls)
+	}
+	return state, controls, err
+}
+
+func (s *Store) load(ctx context.Context, key row.Key) (state row.State, controls policy.Controls, err error) {
 	queued, isQueued := s.queued(key)
 	const both = `SELECT
 		(SELECT body FROM states WHERE conversation = $1 AND agent = $2),
 		(SELECT body FROM controls WHERE conversation = $1)`
 	var stateBody, controlsBody []byte
-	// The query is bounded already, and one that can be cancelled costs two goroutines.
-	err := s.query(context.WithoutCancel(ctx), bind(both, key.Conversation, key.Agent), func(r *sql.Rows) error {
+	err = s.query(ctx, bind(both, key.Conversation, key.Agent), func(r *sql.Rows) error {
 		return r.Scan(&stateBody, &controlsBody)
 	})
-	if err != nil {
-		return row.State{}, policy.Controls{}, err
+	switch {
+	case err != nil:
+	case isQueued:
+		state = *queued.(*row.State)
+	case stateBody == nil && key.Agent == "":
+		state, err = s.stateFromTurns(ctx, key.Conversation)
+	default:
+		err = decode(stateBody, &state)
 	}
-	var state row.State
-	var controls policy.Controls
-	if isQueued {
-		state, stateBody = *queued.(*row.State), nil
-	}
-	if err := errors.Join(decode(stateBody, &state), decode(controlsBody, &controls)); err != nil {
-		return row.State{}, policy.Controls{}, s.explain(err)
+	if err = cmp.Or(err, decode(controlsBody, &controls)); err != nil {
+		return state, controls, s.explain(err)
 	}
 	return state, controls, nil
 }
@@ -49,38 +76,14 @@ func (s *Store) State(ctx context.Context, key row.Key) (row.State, error) {
 func (s *Store) SaveState(_ context.Context, key row.Key, state row.State) {
 	const upsert = `INSERT INTO states (conversation, agent, updated, body) VALUES ($1, $2, $3, $4)
 		ON CONFLICT (conversation, agent) DO UPDATE SET updated = excluded.updated, body = excluded.body`
+	if s.knownStates.Add(key, state); state.Unsaved {
+		return
+	}
 	now := s.options.Now().UnixNano()
 	s.enqueue(write{key: key, value: &state, build: func() ([]statement, error) {
 		body, err := json.Marshal(&state)
 		return []statement{bind(upsert, key.Conversation, key.Agent, now, string(body))}, err
 	}})
-}
-
-// UpdateControls changes what the user has said about a conversation, and commits that before it returns.
-// No other update comes between the read and the write. Change may run more than once.
-func (s *Store) UpdateControls(ctx context.Context, conversation string, change func(*policy.Controls)) error {
-	return s.commit(ctx, func(tx *sql.Tx) error { return updateControls(ctx, tx, conversation, change) })
-}
-
-func updateControls(ctx context.Context, tx *sql.Tx, conversation string, change func(*policy.Controls)) error {
-	// Reading through an upsert locks the row even where a transaction does not lock the whole database.
-	const claim = `INSERT INTO controls (conversation, body) VALUES ($1, '{}')
-		ON CONFLICT (conversation) DO UPDATE SET body = controls.body RETURNING body`
-	var body []byte
-	if err := tx.QueryRowContext(ctx, claim, conversation).Scan(&body); err != nil {
-		return err
-	}
-	var controls policy.Controls
-	if err := decode(body, &controls); err != nil {
-		return err
-	}
-	change(&controls)
-	body, err := json.Marshal(controls)
-	if err != nil {
-		return err
-	}
-	_, err = tx.ExecContext(ctx, `UPDATE controls SET body = $2 WHERE conversation = $1`, conversation, string(body))
-	return err
 }
 
 // decode reads a stored JSON value. No value leaves into as it is.

@@ -11,12 +11,19 @@ package store
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"database/sql"
+	"encoding/hex"
 	"errors"
 	"log/slog"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"effort/internal/router/policy"
+	"effort/internal/store/row"
 )
 
 const (
@@ -59,6 +66,11 @@ type Store struct {
 	server  *server
 	options Options
 	queue   *queue
+	// knownStates and knownControls answer while the database cannot be read.
+	knownStates   *lru.Cache[row.Key, row.State]
+	knownControls *lru.Cache[string, policy.Controls]
+	// controlling keeps the updates of controls in their order.
+	controlling sync.Mutex
 
 	// db is nil until the database has been opened.
 	db atomic.Pointer[database]
@@ -96,6 +108,9 @@ func Open(location string, options Options) *Store {
 		stop:    stop,
 		stopped: ctx.Done(),
 	}
+	// Only a size below one is an error.
+	s.knownStates, _ = lru.New[row.Key, row.State](knownLoops)
+	s.knownControls, _ = lru.New[string, policy.Controls](knownLoops)
 	if IsServer(location) {
 		s.path, s.server = Describe(location), cmp.Or(options.Pool, new(Pool)).join(location)
 		s.options.Patience = cmp.Or(options.Patience, serverPatience)
@@ -200,7 +215,10 @@ func (s *Store) report(err error) error {
 	return fault
 }
 
-// Check tries a write that changes nothing, and so finds out now what the next real one would meet.
+// probeBytes is more than the writes of a few requests need.
+const probeBytes = 128 << 10
+
+// Check writes a row and deletes it in one transaction, and so finds out now what the next real one would meet.
 // Its error is ErrAbsent for a store that does not exist yet, unless a server would refuse to create it.
 func (s *Store) Check(ctx context.Context) error {
 	if _, err := s.database(); errors.Is(err, ErrAbsent) && s.Shared() {
@@ -209,7 +227,13 @@ func (s *Store) Check(ctx context.Context) error {
 		}
 	}
 	return s.commit(ctx, func(tx *sql.Tx) error {
-		_, err := tx.ExecContext(ctx, `UPDATE counters SET value = value WHERE name = ''`)
+		// A server would compress anything but noise.
+		noise := make([]byte, probeBytes/2)
+		_, _ = rand.Read(noise) // never fails
+		_, err := tx.ExecContext(ctx, `INSERT INTO notes (name, expires, body) VALUES ('store/probe', 0, $1)`, hex.EncodeToString(noise))
+		if err == nil {
+			_, err = tx.ExecContext(ctx, `DELETE FROM notes WHERE name = 'store/probe'`)
+		}
 		return err
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
+	"errors"
 	"iter"
 	"slices"
 	"time"
@@ -17,6 +18,7 @@ const (
 	batchSize = 250
 
 	droppedCounter = "dropped writes"
+	addToCounter   = `INSERT INTO counters (name, value) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET value = counters.value + excluded.value`
 )
 
 // enqueue returns at once. The write is committed shortly, or as soon as the database is back.
@@ -122,7 +124,15 @@ func (s *Store) drain(ctx context.Context) error {
 	if err := s.connect(ctx); err != nil {
 		return err
 	}
-	for batch := range slices.Chunk(s.queue.waiting(), batchSize) {
+	var plain []*write
+	for _, w := range s.queue.waiting() {
+		if w.commit == nil {
+			plain = append(plain, w)
+		} else if err := w.commit(ctx); err != nil && !errors.Is(err, ErrCorrupt) {
+			return err
+		}
+	}
+	for batch := range slices.Chunk(plain, batchSize) {
 		s.build(batch)
 		if err := s.commitBatch(ctx, batch); err != nil {
 			return err
@@ -133,8 +143,7 @@ func (s *Store) drain(ctx context.Context) error {
 		return nil
 	}
 	err := s.commit(ctx, func(tx *sql.Tx) error {
-		_, err := tx.ExecContext(ctx, `INSERT INTO counters (name, value) VALUES ($1, $2)
-			ON CONFLICT (name) DO UPDATE SET value = counters.value + excluded.value`, droppedCounter, dropped)
+		_, err := tx.ExecContext(ctx, addToCounter, droppedCounter, dropped)
 		return err
 	})
 	if err == nil {
@@ -172,6 +181,10 @@ func (s *Store) commitBatch(ctx context.Context, batch []*write) error {
 		s.drop(err)
 	case err != nil:
 		return err
+	default:
+		if err := s.notePlaces(batch); err != nil {
+			s.options.Log.Warn("edited places not listed", "error", err)
+		}
 	}
 	s.queue.done(batch...)
 	return nil
@@ -191,8 +204,11 @@ func statementsOf(batch []*write) iter.Seq[statement] {
 
 // Dropped counts the writes that any process gave up, because its queue was full or the database refused them.
 func (s *Store) Dropped(ctx context.Context) (int, error) {
-	var counted int
-	err := s.query(ctx, bind(`SELECT value FROM counters WHERE name = $1`, droppedCounter),
-		func(row *sql.Rows) error { return row.Scan(&counted) })
+	counted, err := s.counter(ctx, droppedCounter)
 	return counted + s.queue.addDropped(0), err
+}
+
+func (s *Store) counter(ctx context.Context, name string) (value int, err error) {
+	err = s.query(ctx, bind(`SELECT value FROM counters WHERE name = $1`, name), func(row *sql.Rows) error { return row.Scan(&value) })
+	return value, err
 }

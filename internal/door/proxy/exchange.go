@@ -61,7 +61,7 @@ type exchange struct {
 
 func (x *exchange) serveModelCall() {
 	x.reservation = x.proxy.newReservation(x.in.Context())
-	defer x.reservation.shrink(0)
+	defer x.reservation.release()
 	raw, refused := x.readBody()
 	if refused != nil {
 		x.w.Header().Set("Connection", "close")
@@ -122,7 +122,7 @@ func (x *exchange) route() *refusal {
 	x.outcome.CacheSeconds = draft.CacheSeconds
 
 	x.step = x.describe(draft, options)
-	x.step.Wire.Fixed = x.step.Wire.Fixed || unreadable != nil || x.fixed
+	x.step.Wire.Fixed = x.step.Wire.Fixed || x.cursor.MayLackEdits() || x.fixed
 	decision := x.proxy.router.Decide(x.ctx, x.step)
 	x.decision, x.reply.SpawnTool = &decision, x.proxy.options.Clients.Named(x.step.Client).SpawnTool
 	if decision.Plan.Changes() {
@@ -174,7 +174,7 @@ func (x *exchange) verbosityEdits() []wire.Edit {
 
 func (x *exchange) read() (request wire.Request, err error) {
 	x.decoded, err = decode(codingName(x.in.Header), x.raw, x.reservation)
-	if x.reservation.shrink(len(x.raw) + len(x.decoded)); err != nil {
+	if x.reservation.release(); err != nil {
 		return nil, err
 	}
 	return x.dialect.Read(x.in, x.proxy.memo.Scanner(x.decoded))
@@ -228,7 +228,7 @@ func (x *exchange) describe(draft wire.Draft, options wire.Options) step.Step {
 	return st
 }
 
-// change makes new edits, if they can be stored first.
+// change makes new edits, if they can be stored first. The level that the user is owed goes out even if not.
 func (x *exchange) change(request wire.Request, edits []wire.Edit, options wire.Options) {
 	for _, edit := range edits {
 		if !edit.Releases() && x.paused(x.step, edit.Kind) {
@@ -240,14 +240,21 @@ func (x *exchange) change(request wire.Request, edits []wire.Edit, options wire.
 		x.withdraw("the request is not valid JSON")
 		return
 	}
+	withdrawn := ""
 	if err := x.cursor.Add(x.ctx, edits); err != nil {
 		x.fault("add edits", err)
-		x.withdraw("the change could not be stored")
-		return
+		owed := x.decision.Plan
+		if owed.Level != x.decision.Owed {
+			owed.Level, withdrawn = x.decision.Owed, notStored
+		}
+		if edits = wire.LevelEdits(owed, request); owed.Level == level.Unset || x.cursor.AddLater(edits) != nil {
+			x.withdraw(notStored)
+			return
+		}
 	}
 	draft := request.Apply(x.cursor.Edits(), options)
 	x.changed, x.added = new(x.payload(draft)), edits
-	x.outcome.Sent, x.outcome.Withdrawn = draft.Level, ""
+	x.outcome.Sent, x.outcome.Withdrawn = draft.Level, withdrawn
 }
 
 // withdraw leaves the request with its earlier edits alone.

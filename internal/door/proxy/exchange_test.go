@@ -2,13 +2,10 @@ package proxy
 
 import (
 	"bytes"
-	"database/sql"
 	"net/http"
-	"os"
 	"strings"
 	"testing"
 
-	"effort/internal/config"
 	"effort/internal/router/step"
 	"effort/internal/testkit/standin"
 )
@@ -120,35 +117,6 @@ func TestARefusedEditIsWithdrawnAndPaused(t *testing.T) {
 	if got := len(r.provider.Requests()); got != 6 {
 		t.Errorf("got %d requests, want two resent and then a pause", got)
 	}
-}
-
-func TestALockedStoreKeepsEarlierEditsAndMakesNoNewOne(t *testing.T) {
-	r := newRig(t, Options{})
-	c := r.chat(inBandModel)
-	c.ask("high one", "high")
-	c.ask("low two", "high low")
-	db, err := sql.Open("sqlite", config.PathsIn(r.home).Store()+"?_txlock=immediate&_pragma=busy_timeout(10000)")
-	r.must(err)
-	defer db.Close()
-	lock, err := db.Begin()
-	r.must(err)
-	c.ask("medium three", "high low")
-	r.must(lock.Rollback())
-	c.ask("medium four", "high low medium")
-}
-
-func TestAnUnreadableStoreFailsNoRequest(t *testing.T) {
-	r := newRig(t, Options{})
-	c := r.chat(inBandModel)
-	c.ask("high one", "high")
-	c.ask("low two", "high low")
-	r.must(r.app.Store.Close())
-	c.ask("medium three", "high low")
-
-	r.home = t.TempDir()
-	r.must(os.WriteFile(config.PathsIn(r.home).Store(), bytes.Repeat([]byte("corrupt "), 1000), 0o600))
-	r.restart()
-	c.ask("high four", "high")
 }
 
 func TestAPanicKeepsEarlierEdits(t *testing.T) {

@@ -33,7 +33,7 @@ type call struct {
 	withheld []byte
 }
 
-func (s *socket) fromClient(connected context.Context, m message, memory *reservation) error {
+func (s *socket) fromClient(connected context.Context, m message) error {
 	var frame responses.Frame
 	if m.kind == websocket.MessageText {
 		frame = responses.ReadFrame(m.data)
@@ -58,8 +58,6 @@ func (s *socket) fromClient(connected context.Context, m message, memory *reserv
 		return s.refuse(refused, frame.Lane)
 	}
 	m.data = c.best().bytes()
-	// The call keeps the message until it is answered.
-	c.reservation, memory.held = new(*memory), 0
 	s.join(frame.Lane, c)
 	return s.write(s.upstream, m)
 }
@@ -95,7 +93,7 @@ func (s *socket) fromUpstream(m message) error {
 	}
 	s.see(c, frame)
 	if frame.Kind == responses.Error || frame.Last {
-		c.end()
+		c.finish()
 		s.leave(frame.Lane, c)
 	}
 	return s.write(s.client, m)
@@ -129,11 +127,6 @@ func (c *call) begin(frame responses.Frame) {
 	}
 	c.begun, c.withheld = true, nil
 	close(c.taken)
-}
-
-func (c *call) end() {
-	c.finish()
-	c.reservation.shrink(0)
 }
 
 // succeed follows a response that nobody asked for, which is how the provider takes up steering.

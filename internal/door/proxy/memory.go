@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	// largeBodies is the memory that all large bodies may hold together. More wait their turn.
+	// largeBodies is the memory that all large bodies may take together while they are read and decoded. More wait their turn.
 	largeBodies = 256 << 20
 	// smallBody is the size up to which a body never waits.
 	smallBody = 4 << 20
@@ -15,7 +15,8 @@ const (
 	unknownSize = 2 * maxBody
 )
 
-// A reservation is one request's share of that memory. It is asked for once, so no two requests wait for each other.
+// A reservation is one request's share of that memory. It is asked for once, so no two requests wait for each other,
+// and given back before the request is routed, so that none waits for a reply.
 type reservation struct {
 	pool *semaphore.Weighted
 	// ctx ends the wait.
@@ -36,11 +37,10 @@ func (memory *reservation) grow(size int) error {
 	return nil
 }
 
-// shrink gives back all but size.
-func (memory *reservation) shrink(size int) {
-	if memory != nil && memory.held > int64(size) {
-		memory.pool.Release(memory.held - int64(size))
-		memory.held = int64(size)
+func (memory *reservation) release() {
+	if memory != nil && memory.held > 0 {
+		memory.pool.Release(memory.held)
+		memory.held = 0
 	}
 }
 

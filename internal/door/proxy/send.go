@@ -13,6 +13,7 @@ const (
 	pauseLasts = 24 * time.Hour
 
 	refusedWithChange = "the provider refused the request with the change"
+	notStored         = "the change could not be stored"
 )
 
 // RoundTrip sends a model call upstream. If a new edit meets a 400, it sends the call once more without it.

@@ -122,7 +122,7 @@ func (s *socket) relay() {
 	wg.Wait()
 	for _, l := range s.lanes {
 		for _, c := range l.calls {
-			c.end()
+			c.finish()
 		}
 	}
 }
@@ -156,8 +156,8 @@ func (s *socket) readClient(connected context.Context) error {
 	s.relaying.RLock()
 	defer s.relaying.RUnlock()
 	memory := s.handshake.proxy.newReservation(connected)
-	defer memory.shrink(0)
 	data, err := readBounded(withStallLimit(r, s.handshake.proxy.options.Stall, s.client), 0, memory)
+	memory.release()
 	if errors.Is(err, errTooLarge) {
 		_ = s.refuse(tooLarge, "")
 		_ = s.client.Close(websocket.StatusMessageTooBig, "the message is too large")
@@ -165,8 +165,7 @@ func (s *socket) readClient(connected context.Context) error {
 	if err != nil {
 		return err
 	}
-	memory.shrink(len(data))
-	return s.fromClient(connected, message{kind, data}, memory)
+	return s.fromClient(connected, message{kind, data})
 }
 
 // withStallLimit reads in small pieces, because the connection returns only when it has filled its buffer.

@@ -4,6 +4,7 @@ package slash
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -82,7 +83,12 @@ func (r *Runner) run(ctx context.Context, req Request) (string, error) {
 	}
 	if name == "client" {
 		told := policy.Correction{Level: level.FromWire(req.Args), At: time.Now()}
-		return "", r.Store.UpdateControls(ctx, req.Conversation, func(c *policy.Controls) { c.Client = told })
+		err := r.Store.UpdateControls(ctx, req.Conversation, func(c *policy.Controls) { c.Client = told })
+		if errors.Is(err, store.ErrPending) {
+			// The user typed nothing of ours, so there is nobody to tell.
+			return "", nil
+		}
+		return "", err
 	}
 	words := split(req.Args)
 	switch {
@@ -173,7 +179,15 @@ func (r *Runner) setSticky(ctx context.Context, req Request, words []string) (st
 
 // change stores what the user said, and tells what comes of it. With nothing done to report, it leads with the mode.
 func (r *Runner) change(ctx context.Context, req Request, done string, change func(*policy.Controls)) (string, error) {
-	if err := r.Store.UpdateControls(ctx, req.Conversation, change); err != nil {
+	return r.confirm(ctx, req, done, r.Store.UpdateControls(ctx, req.Conversation, change))
+}
+
+// confirm is the reply to an update of the controls that ended in err.
+func (r *Runner) confirm(ctx context.Context, req Request, done string, err error) (string, error) {
+	switch {
+	case errors.Is(err, store.ErrPending):
+		return lines(r.after(ctx, req, done), fmt.Sprintf("That holds while this agent runs, but is %v.", err)), nil
+	case err != nil:
 		return "", err
 	}
 	return r.after(ctx, req, done), nil
@@ -183,7 +197,7 @@ func (r *Runner) change(ctx context.Context, req Request, done string, change fu
 func (r *Runner) after(ctx context.Context, req Request, done string) string {
 	f, err := r.forecast(ctx, req)
 	if err != nil {
-		return lines(done, fmt.Sprintf("That is saved, but what comes next is not known: %v", err))
+		return lines(done, fmt.Sprintf("That is set, but what comes next is not known: %v", err))
 	}
 	if done == "" || f.next.Mode == policy.Off {
 		done = lines(done, f.mode())

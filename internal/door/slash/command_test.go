@@ -1,6 +1,8 @@
 package slash_test
 
 import (
+	"database/sql"
+	"errors"
 	"os"
 	"strings"
 	"testing"
@@ -74,6 +76,28 @@ func TestRepliesSayWhatRuns(t *testing.T) {
 	r.route("enforce", "the router's pick, low to high")
 	r.route("wrong max", "next prompt runs at max")
 	r.prompt(level.Max)
+}
+
+func TestARouteHoldsWhileTheStoreIsLockedAndIsSavedAfterwards(t *testing.T) {
+	r := newRig(t, "")
+	db, err := sql.Open("sqlite", r.paths.Store()+"?_txlock=immediate&_pragma=busy_timeout(10000)")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer db.Close()
+	lock, err := db.Begin()
+	if err != nil {
+		t.Fatal(err)
+	}
+	r.route("low", "Route set")
+	r.route("xhigh", "next prompt runs at xhigh", "not saved yet", "is locked")
+	r.prompt(level.XHigh)
+
+	var saved string
+	err = errors.Join(lock.Rollback(), r.app.Store.Flush(t.Context()), db.QueryRow(`SELECT body FROM controls`).Scan(&saved))
+	if err != nil || !strings.Contains(saved, "xhigh") {
+		t.Errorf("the store has %q: %v", saved, err)
+	}
 }
 
 func TestAMistakeListsTheValidNamesAndChangesNothing(t *testing.T) {

@@ -22,7 +22,7 @@ func Correct(ctx context.Context, s *store.Store, c report.Conversation, deserve
 		return report.Correction{}, fmt.Errorf("conversation %s has no typed turn to label: send it a prompt first", c.Short)
 	}
 	done := report.Correction{Conversation: c, Label: store.NewLabel(*start, deserved, store.ByUser, now), Acts: c.Mode == policy.Enforce}
-	if err := s.SaveLabel(ctx, done.Label); err != nil || !done.Acts {
+	if err = s.SaveLabel(ctx, done.Label); err != nil && !errors.Is(err, store.ErrPending) || !done.Acts {
 		return done, err
 	}
 	return done, s.UpdateControls(ctx, c.ID, func(controls *policy.Controls) {
@@ -51,12 +51,9 @@ func (r *Runner) wrong(ctx context.Context, req Request, words []string) (string
 	}
 	current.Mode = f.next.Mode
 	correction, err := Correct(ctx, r.Store, *current, deserved, time.Now())
-	if err != nil {
-		return "", err
-	}
 	done := fmt.Sprintf("Labelled the last typed turn %s.", deserved)
 	if !correction.Acts {
 		done += fmt.Sprintf(" Only the label is kept: corrections act after `%s enforce`.", r.Prefix)
 	}
-	return r.after(ctx, req, done), nil
+	return r.confirm(ctx, req, done, err)
 }

@@ -85,6 +85,15 @@ func TestCueTypedMidTurnHoldsForTheNextTurnToo(t *testing.T) {
 	c.expect(c.prompt(low), low, "")
 }
 
+func TestACorrectionCountsAfterTheClockIsSetBack(t *testing.T) {
+	c := newChat(t, medium, Balanced)
+	for _, second := range []int64{9000, 100} {
+		c.base.Controls.Correction = Correction{Level: xhigh, At: time.Unix(second, 0)}
+		c.expect(c.prompt(low), xhigh, NoteCorrection)
+		c.expect(c.prompt(low), low, "")
+	}
+}
+
 func TestCorrectionSetsTheNextTypedTurnOnly(t *testing.T) {
 	c := newChat(t, medium, Save)
 	c.prompt(low)

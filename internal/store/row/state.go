@@ -27,6 +27,8 @@ type State struct {
 	Judged string `json:"judged,omitempty"`
 	// Notice is something that the user has yet to be told.
 	Notice string `json:"notice,omitempty"`
+	// Unsaved marks a state that was begun while the stored one could not be read, and must not replace it.
+	Unsaved bool `json:"-"`
 }
 
 // Attempt is a loop's latest request, kept to recognise its retry and its outcome.

@@ -56,4 +56,6 @@ func storeSection(ctx context.Context, in StatusInput) (any, []Line, error) {
 }
 
 // StoreNotice tells the user that routing goes on without the store.
-func StoreNotice(err error) string { return fmt.Sprintf("no level is changed while %v", err) }
+func StoreNotice(err error) string {
+	return fmt.Sprintf("only the levels that you ask for are set while %v", err)
+}

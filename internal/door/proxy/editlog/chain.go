@@ -16,7 +16,7 @@ type Link struct {
 	Past   wire.Past `json:"past"`
 	Anchor Anchor    `json:"anchor"`
 
-	edits []wire.Edit
+	edits *editList
 }
 
 func linkNote(id string) string { return "response/" + wire.Sum([]byte(id)).String() }
@@ -50,7 +50,7 @@ func (c *Cursor) Link(ctx context.Context, id string, past wire.Past, kept bool)
 		return nil
 	}
 	c.log.store.SaveNote(ctx, c.log.noteName(linkNote(id)), link, time.Now().Add(linkLasts))
-	if len(at.edits) == 0 && !past.InHistory {
+	if at.edits == nil && !past.InHistory {
 		return nil
 	}
 	// The next request shows no older reply by which its edits could be found.

@@ -9,7 +9,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"slices"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
@@ -36,6 +35,8 @@ type Log struct {
 	upstream string
 	anchors  *lru.Cache[wire.Hash, position]
 	links    *lru.Cache[string, Link]
+	// lists holds lists by the ID of their last edit, so that one read from the store shares with those in memory.
+	lists *lru.Cache[string, *editList]
 	// unanswered maps a request that began an unnamed conversation to that conversation, for its retries.
 	unanswered *lru.Cache[string, string]
 }
@@ -43,7 +44,7 @@ type Log struct {
 // position is an anchor with its edits read in.
 type position struct {
 	Anchor
-	edits []wire.Edit
+	edits *editList
 }
 
 // New returns the log of a named upstream, or for the empty name that of the providers.
@@ -52,7 +53,8 @@ func New(store Store, upstream string) *Log {
 	anchors, _ := lru.New[wire.Hash, position](cachedAnchors)
 	unanswered, _ := lru.New[string, string](cachedUnanswered)
 	links, _ := lru.New[string, Link](cachedLinks)
-	return &Log{store: store, upstream: upstream, anchors: anchors, links: links, unanswered: unanswered}
+	lists, _ := lru.New[string, *editList](cachedAnchors)
+	return &Log{store: store, upstream: upstream, anchors: anchors, links: links, lists: lists, unanswered: unanswered}
 }
 
 // A Cursor is where one request stands on the log. It is for one goroutine at a time.
@@ -60,8 +62,8 @@ type Cursor struct {
 	log     *Log
 	history wire.History
 	earlier position
-	// added holds the request's new edits, and newest the ID of the last.
-	added  []wire.Edit
+	// added is nil unless the request has new edits. It ends in those, and newest is the ID of the last.
+	added  *editList
 	newest wire.Hash
 	// owner stands for the loop that the client names, and is zero if it names none.
 	owner wire.Hash
@@ -88,12 +90,24 @@ func (l *Log) remember(keys []wire.Hash, at position) {
 	}
 }
 
-// Edits returns the request's edits, oldest first. The caller must not change them, since other requests share them.
-func (c *Cursor) Edits() []wire.Edit { return append(slices.Clip(c.earlier.edits), c.added...) }
+// Edits returns the request's edits, oldest first.
+func (c *Cursor) Edits() []wire.Edit { return c.position().edits.all() }
 
 // Add commits new edits. After an error they must not be made.
 func (c *Cursor) Add(ctx context.Context, edits []wire.Edit) error {
-	rows, newest := make([]row.Edit, len(edits)), c.earlier.Newest
+	return c.add(edits, func(rows []row.Edit) error { return c.log.store.CommitEdits(ctx, rows) })
+}
+
+// AddLater is Add for edits that must go out although the store cannot take them. It gets them when it can.
+func (c *Cursor) AddLater(edits []wire.Edit) error {
+	return c.add(edits, func(rows []row.Edit) error {
+		c.log.store.QueueEdits(rows)
+		return nil
+	})
+}
+
+func (c *Cursor) add(edits []wire.Edit, store func([]row.Edit) error) error {
+	rows, newest, list := make([]row.Edit, len(edits)), c.earlier.Newest, c.earlier.edits
 	for i, edit := range edits {
 		body, err := json.Marshal(edit)
 		if err != nil {
@@ -102,14 +116,16 @@ func (c *Cursor) Add(ctx context.Context, edits []wire.Edit) error {
 		// An ID is the hash of an edit and of those before it, so a row never changes.
 		id := newest.Then(wire.Sum(body))
 		rows[i], newest = row.Edit{ID: id.String(), Parent: newest.String(), Body: body}, id
+		list = list.with(edit)
 		if edit.At != (wire.Hash{}) {
 			rows[i].At = edit.At.String()
 		}
 	}
-	if err := c.log.store.CommitEdits(ctx, rows); err != nil {
+	if err := store(rows); err != nil {
 		return fmt.Errorf("store an edit: %w", err)
 	}
-	c.added, c.newest = edits, newest
+	c.added, c.newest = list, newest
+	c.log.lists.Add(newest.String(), list)
 	return nil
 }
 
@@ -117,9 +133,9 @@ func (c *Cursor) Add(ctx context.Context, edits []wire.Edit) error {
 func (c *Cursor) Withdraw() { c.added = nil }
 
 func (c *Cursor) position() position {
-	at := position{Anchor{c.conversation, c.earlier.Newest}, c.Edits()}
-	if len(c.added) > 0 {
-		at.Newest = c.newest
+	at := position{Anchor{c.conversation, c.earlier.Newest}, c.earlier.edits}
+	if c.added != nil {
+		at.Newest, at.edits = c.newest, c.added
 	}
 	return at
 }
@@ -141,16 +157,13 @@ func (c *Cursor) Tie(ctx context.Context, marks []wire.Hash) error {
 	c.moveTip(ctx)
 
 	anchor := row.Anchor{Conversation: at.Conversation, Edit: at.Newest.String()}
-	var err error
-	if len(c.added) > 0 {
-		err = c.log.store.CommitAnchors(ctx, c.log.storedKeys(keys...), anchor)
+	if c.added != nil {
+		return c.log.store.CommitAnchors(ctx, c.log.storedKeys(keys...), anchor)
 	}
 	// With no new edit an older anchor leads to the same edits, so these only tell conversations apart.
-	switch {
-	case err != nil || len(c.added) == 0 && c.tip != nil:
-		c.log.store.QueueAnchors(c.log.storedKeys(keys...), anchor)
-	case len(c.added) == 0:
-		c.log.store.QueueAnchors(c.log.storedKeys(own...), anchor)
+	if c.tip == nil {
+		keys = own
 	}
-	return err
+	c.log.store.QueueAnchors(c.log.storedKeys(keys...), anchor)
+	return nil
 }

@@ -64,7 +64,7 @@ func (s *search) reply(ctx context.Context, before wire.Hash, keys []wire.Hash) 
 	madeHere := func(edit wire.Edit) bool { return edit.Kind == wire.InHistory && edit.At == before }
 	// Either two conversations got the same reply, or the client has rewritten this one. A held top level has
 	// to outlast a rewrite, but an item of the history belongs only in front of the reply that it produced.
-	if ok && (known || !slices.ContainsFunc(own.edits, madeHere)) {
+	if ok && (known || !slices.ContainsFunc(own.edits.all(), madeHere)) {
 		return own, true
 	}
 	return marked, known

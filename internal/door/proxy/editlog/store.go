@@ -16,8 +16,10 @@ type Store interface {
 	// Edits returns an edit and those before it, oldest first.
 	Edits(ctx context.Context, newest string) ([]row.Edit, error)
 	// CommitEdits and CommitAnchors return once other processes can read what they wrote.
+	// Anchors that cannot be committed are queued.
 	CommitEdits(ctx context.Context, edits []row.Edit) error
 	CommitAnchors(ctx context.Context, keys []string, anchor row.Anchor) error
+	QueueEdits(edits []row.Edit)
 	QueueAnchors(keys []string, anchor row.Anchor)
 	// MayHaveEdited answers without the database. It is false only if no edit has any of these places as its At.
 	MayHaveEdited(places []string) bool
@@ -61,14 +63,27 @@ func (l *Log) stored(ctx context.Context, key wire.Hash) (at position, found boo
 	return at, found, nil
 }
 
-func (l *Log) editsUpTo(ctx context.Context, newest wire.Hash) ([]wire.Edit, error) {
-	if newest == (wire.Hash{}) {
-		return nil, nil
+func (l *Log) editsUpTo(ctx context.Context, newest wire.Hash) (*editList, error) {
+	if list, known := l.lists.Get(newest.String()); known || newest == (wire.Hash{}) {
+		return list, nil
 	}
 	rows, err := l.store.Edits(ctx, newest.String())
-	edits := make([]wire.Edit, len(rows))
-	for i := 0; i < len(rows) && err == nil; i++ {
-		err = json.Unmarshal(rows[i].Body, &edits[i])
+	if err != nil {
+		return nil, err
 	}
-	return edits, err
+	var list *editList
+	for unknown := len(rows); unknown > 0 && list == nil; unknown-- {
+		if list, _ = l.lists.Get(rows[unknown-1].ID); list != nil {
+			rows = rows[unknown:]
+		}
+	}
+	for _, stored := range rows {
+		var edit wire.Edit
+		if err := json.Unmarshal(stored.Body, &edit); err != nil {
+			return nil, err
+		}
+		list = list.with(edit)
+	}
+	l.lists.Add(newest.String(), list)
+	return list, nil
 }
