@@ -27,6 +27,9 @@ archives:
         formats: [zip]
     files:
       - LICENSE
+      - src: internal/support/redact/betterleaks.tsv
+        dst: third-party
+        strip_parent: true
       - README.md
       - docs/*
       - src: .cache/completions/*

@@ -1,12 +1,25 @@
 package redact
 
 import (
-	"regexp"
+	"math"
 	"strings"
-	"sync"
 )
 
-var longRun = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\w+/-]{32,}={0,2}`) })
+var longRun = lazily(`[\w+/-]{32,}={0,2}`)
+
+// entropy is Shannon's, in bits for each byte.
+func entropy(text string) (bits float64) {
+	var counts [256]int
+	for i := range len(text) {
+		counts[text[i]]++
+	}
+	for _, count := range counts {
+		if share := float64(count) / float64(len(text)); count > 0 {
+			bits -= share * math.Log2(share)
+		}
+	}
+	return bits
+}
 
 // looksRandom tells a generated key from a long path or identifier. Words keep to one kind of character for
 // several letters, while random text changes kind at about every other one.

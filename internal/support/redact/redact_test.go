@@ -3,6 +3,7 @@ package redact
 import (
 	"encoding/base64"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -34,7 +35,7 @@ var secrets = []struct{ before, secret, after string }{
 	{"x-api-key: ", "abc", ""},
 	{"mysql --password ", "hunter2", " db"},
 	{"my password is ", "hunter2!", " ok"},
-	{"curl -u admin:", "hunter2", " localhost"},
+	{"curl -u ", "admin:hunter2", " localhost"},
 	{"it is ", "q7Zr2LmX9vKp4TbW8nYc3HdF6gJs1QaE", ""},
 	{"it is ", "9f86d081884c7d659a2feaa0c55ad015", ""},
 }
@@ -43,6 +44,58 @@ func TestSecretsGoAndTheirSurroundingsStay(t *testing.T) {
 	for _, s := range secrets {
 		if got, want := Text(s.before+s.secret+s.after), s.before+Mark+s.after; got != want {
 			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestPasswordsGoInEveryFormThatPeopleTypeThem(t *testing.T) {
+	for _, form := range []string{
+		"STRIPE_KEY=@", "export MAILGUN_KEY='@'", "stripe_key: @", `{"stripeKey": "@"}`, "DB_PW=@", "SSHPASS=@ sshpass -e ssh h", "key=@",
+		"mysql -p@", "mysqldump -u root -p'@' shop", "mariadb -h db \\\n  -p@", "mysql -u root -p @", "7z x a.7z -p@",
+		"docker login -u me -p @ ghcr.io", "podman login -p=@", "az login -u me -p @", "helm registry login -p@", "sshpass -p @ ssh h", "sshpass -p'@' scp a b",
+		"redis-cli -h h -a @", "mongosh -u a -p @", "sqlcmd -U sa -P @", "unzip -P @ a.zip", "ldapsearch -x -w @", "smbclient //h/s -U me%@",
+		"htpasswd -cb .htpasswd me @", "keytool -storepass @", "openssl rsa -passin pass:@", "curl -su me:@ h",
+		"echo @ | docker login --password-stdin", "echo '@' | sudo -S ls", "CREATE USER a IDENTIFIED BY '@';", "ALTER ROLE a WITH PASSWORD '@'",
+		"log in as admin with password @", "using the password @.", "user bob, password @", "user bob pass @", "the password for staging is @", "change the password to @",
+		"password for the admin user: @", "Password - @", "machine h login me password @", "Passwort: @", "密码是@", "パスワード：@", "with token @",
+		"**Password**: @", "**Password:** @", "- *API key*: `@`", "`password` = @", "__Token__: @", "| password | @ |", "**Password** @",
+		"<password>@</password>", "<db:Password type=\"x\">\n  @\n</db:Password>", "<apiKey><![CDATA[@]]></apiKey>", "<password>@",
+		`<add key="DbPassword" value="@"/>`, "- name: DB_PASSWORD\n  value: @", `env["API_KEY"] = "@"`,
+		"https://h/v1?key=@", "https://h/?a=1&sig=@&b=2", "https://h/?X-Amz-Signature=@",
+		"Password:\n@", "password:\r\n\r\n  @\r\nthanks", "password: |\n  @", "Password\n@", "my password is\n@", "the token:\n```\n@\n```", "**Password:**\n@ then go on",
+	} {
+		for _, secret := range []string{"Hunter2x9", "c0rrect-h0rse!", "6f1c0b52-93de-4a7e-" + "b1c8-52e7d09a4f36"} {
+			text := strings.Replace(form, "@", secret, 1)
+			if got := Text(text); strings.Contains(got, secret[:4]) || strings.Contains(got, secret[len(secret)-4:]) {
+				t.Errorf("%q became %q", text, got)
+			}
+		}
+	}
+	for _, text := range []string{"with password swordfish", "STRIPE_KEY=swordfish", "Password:\nswordfish", "<password>a swordfish</password>", "sshpass -p swordfish"} {
+		if got := Text(text); strings.Contains(got, "swordfish") {
+			t.Errorf("%q became %q", text, got)
+		}
+	}
+}
+
+func TestKnownTokensGoWithNoNameBeforeThem(t *testing.T) {
+	for _, token := range []string{
+		"A3-" + "K7QW2M-9XRT4B-H6DZ8-P3NVC-5JYLF-G2SEU",
+		"heroku, " + "6f1c0b52-93de-4a7e-b1c8-52e7d09a4f36",
+	} {
+		if got := Text("try " + token + " now"); strings.Contains(got, token[len(token)-8:]) {
+			t.Errorf("got %q", got)
+		}
+	}
+}
+
+func TestEveryRuleCompilesAndHasHints(t *testing.T) {
+	if len(knownRules()) < 300 {
+		t.Errorf("only %d known rules were read", len(knownRules()))
+	}
+	for _, r := range slices.Concat(knownRules(), ownRules) {
+		if pattern := r.pattern(); slices.Contains(r.hints, "") || r.group > pattern.NumSubexp() {
+			t.Errorf("%s has the hints %q and the group %d", pattern, r.hints, r.group)
 		}
 	}
 }
@@ -58,6 +111,15 @@ func TestOrdinaryPromptsStay(t *testing.T) {
 		`{"original_token_count":1,"output":"42"}`,
 		"set max_tokens=4096 if token == nil, in the task-runner-configuration-file",
 		"use bearer authentication",
+		"log in with password authentication, and hash the password with bcrypt or sha256",
+		"mkdir -p build && docker run -p 8080:80 app && mysql -P3306 -p shop && ssh -p 2222 host",
+		"sorted(rows, key=lambda r: r.id), primary_key=True, <li key={item.id}>",
+		"the password check in auth2.go:17 fails, so make the tests pass",
+		"usage: login <user> <password> then wait",
+		"docker login --password-stdin",
+		"fix the login page, then mkdir -p build",
+		"password:\n  minLength: 8",
+		"raise the token limit to 200000",
 		"パスワードを変更して",
 	} {
 		if got := Text(text); got != text {
@@ -116,6 +178,12 @@ func TestExcerptIsOneShortLineOfValidText(t *testing.T) {
 		if got := Excerpt(test.text, test.n); got != test.want {
 			t.Errorf("got %q, want %q", got, test.want)
 		}
+	}
+}
+
+func BenchmarkExcerptOfAUsualPrompt(b *testing.B) {
+	for b.Loop() {
+		Excerpt("the retry test in internal/queue fails one run in ten since the last merge; find out why and fix it", 200)
 	}
 }
 
