@@ -119,7 +119,7 @@ func Settings(cfg *config.Config) router.Settings {
 		settings.Fallback = Embedded(cfg)
 	}
 	if chars := config.PromptChars.Get(cfg); chars > 0 {
-		settings.Excerpt = func(prompt string) string { return redact.Excerpt(prompt, chars) }
+		settings.Excerpt = func(prompt string) func() string { return redact.ExcerptLater(prompt, chars) }
 	}
 	return settings
 }

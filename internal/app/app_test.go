@@ -37,7 +37,7 @@ func open(t *testing.T, home, content string) *App {
 func TestARecordKeepsARedactedExcerptOrNone(t *testing.T) {
 	for content, want := range map[string]string{"": "set password=[redacted] and commit", "prompt_chars = 8": "set pas…", "prompt_chars = 0": ""} {
 		st := step.Step{Conversation: "c", Kind: step.Prompt, Text: "set password=hunter2 and commit", Model: "claude-opus-5-5", ClientLevel: level.High}
-		if got := open(t, t.TempDir(), content).Router.Decide(t.Context(), st).Record.Prompt; got != want {
+		if got := open(t, t.TempDir(), content).Router.Decide(t.Context(), st).Record.WithPrompts().Prompt; got != want {
 			t.Errorf("%q: got %q, want %q", content, got, want)
 		}
 	}

@@ -70,7 +70,7 @@ func (m *machine) startAgents() {
 	m.router = &router.Router{Store: m.store, Now: func() time.Time { return time.Now().Add(-m.age) }, Settings: func() router.Settings {
 		return router.Settings{
 			Policy: policy.Settings{Mode: m.mode, Goal: policy.Balanced}, ShiftBudget: 0.02, Catalog: models,
-			Classifier: byFirstWord{}, Excerpt: func(prompt string) string { return prompt },
+			Classifier: byFirstWord{}, Excerpt: func(prompt string) func() string { return func() string { return prompt } },
 		}
 	}}
 }

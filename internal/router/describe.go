@@ -34,7 +34,7 @@ func (req *request) describe(resolved resolution) {
 	rec.ParentTurn = turn.Parent
 	req.describeTrouble()
 	if st.HasNewInput() && rec.Mode != policy.Off && (st.Loop == step.Main || rec.Seat != "" || req.facts.PicksForSubagent()) {
-		rec.Prompt = req.excerpt(cmp.Or(st.Text, strings.Join(st.Messages, "\n")))
+		rec.Excerpt = req.excerpt(cmp.Or(st.Text, strings.Join(st.Messages, "\n")))
 	}
 }
 
@@ -65,14 +65,14 @@ func (req *request) describePick(rec *record.Record, resolved resolution) {
 
 func (req *request) judged(texts []string, verdicts []classify.Verdict) (judged []record.Judged) {
 	for i, verdict := range verdicts {
-		judged = append(judged, record.Judged{Prompt: req.excerpt(texts[i]), Level: verdict.Level(req.settings.Policy.Threshold)})
+		judged = append(judged, record.Judged{Excerpt: req.excerpt(texts[i]), Level: verdict.Level(req.settings.Policy.Threshold)})
 	}
 	return judged
 }
 
-func (req *request) excerpt(prompt string) string {
+func (req *request) excerpt(prompt string) record.Excerpt {
 	if req.settings.Excerpt == nil {
-		return ""
+		return nil
 	}
 	return req.settings.Excerpt(prompt)
 }

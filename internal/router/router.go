@@ -31,8 +31,8 @@ type Settings struct {
 	ReadingWait time.Duration
 	// ModelSwitch lets a route move the main loop to another model.
 	ModelSwitch bool
-	// Excerpt turns a prompt into what a record may keep of it. Nil keeps nothing.
-	Excerpt func(prompt string) string
+	// Excerpt prepares what a record may keep of a prompt. Nil keeps nothing.
+	Excerpt func(prompt string) record.Excerpt
 }
 
 // Catalog gives what is known of a model on a given day.

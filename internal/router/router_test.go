@@ -11,6 +11,7 @@ import (
 	"effort/internal/router"
 	"effort/internal/router/level"
 	"effort/internal/router/policy"
+	"effort/internal/router/record"
 	"effort/internal/router/shift"
 	"effort/internal/router/step"
 )
@@ -204,12 +205,12 @@ func TestWithoutTheStoreALevelMovesOnlyToTheUsers(t *testing.T) {
 
 func TestRecordKeepsOnlyTheExcerpt(t *testing.T) {
 	r := newRig(t, "any-step", high)
-	if got := r.prompt("low secret").Prompt; got != "" {
+	if got := r.prompt("low secret").WithPrompts().Prompt; got != "" {
 		t.Errorf("kept %q without an excerpt function", got)
 	}
-	r.settings.Excerpt = func(prompt string) string { return prompt[:3] }
-	if got := r.prompt("low secret").Prompt; got != "low" {
-		t.Errorf("kept %q", got)
+	r.settings.Excerpt = func(prompt string) record.Excerpt { return func() string { return prompt[:3] } }
+	if rec := r.prompt("low secret"); rec.Prompt != "" || rec.WithPrompts().Prompt != "low" {
+		t.Errorf("the request made %q, and the store would keep %q", rec.Prompt, rec.WithPrompts().Prompt)
 	}
 }
 

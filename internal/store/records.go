@@ -90,6 +90,7 @@ const upsertConversation = `INSERT INTO conversations (id, client, dir, active, 
 // SaveRecord implements router.Store.
 func (s *Store) SaveRecord(_ context.Context, rec record.Record) {
 	s.enqueue(write{key: recordKey(rec.ID), expendable: true, build: func() ([]statement, error) {
+		rec = rec.WithPrompts()
 		body, err := json.Marshal(&rec)
 		return append(
 			withRollups(rec, bind(upsertRecord, append(recordValues(rec, string(body)), future(s.options.Now))...)),

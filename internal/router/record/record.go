@@ -2,6 +2,7 @@
 package record
 
 import (
+	"slices"
 	"time"
 
 	"effort/internal/classify"
@@ -39,6 +40,8 @@ type Record struct {
 	Goal        policy.Goal `json:"goal"`
 	// Prompt is a redacted excerpt of the text that started the turn or was typed into it.
 	Prompt string `json:"prompt,omitempty"`
+	// Excerpt, if set, yields the Prompt. The store calls it, so that no request waits for the redaction.
+	Excerpt Excerpt `json:"-"`
 	// Verdict is set on the request that the classifier was asked about.
 	*classify.Verdict
 	Judging    Judging     `json:"judging,omitzero"`
@@ -112,8 +115,28 @@ type Judging struct {
 
 // Judged is a queued prompt, or one typed mid-turn. Its level is Unset when it got no verdict.
 type Judged struct {
-	Prompt string      `json:"prompt,omitempty"`
-	Level  level.Level `json:"level"`
+	Prompt  string      `json:"prompt,omitempty"`
+	Level   level.Level `json:"level"`
+	Excerpt Excerpt     `json:"-"`
+}
+
+// An Excerpt returns what a record may keep of a prompt.
+type Excerpt = func() string
+
+// WithPrompts returns the record with its excerpts made.
+func (r Record) WithPrompts() Record {
+	if r.Excerpt != nil {
+		r.Prompt, r.Excerpt = r.Excerpt(), nil
+	}
+	r.Judging.Queued, r.Judging.Messages = slices.Clone(r.Judging.Queued), slices.Clone(r.Judging.Messages)
+	for _, list := range [][]Judged{r.Judging.Queued, r.Judging.Messages} {
+		for i, judged := range list {
+			if judged.Excerpt != nil {
+				list[i] = Judged{Prompt: judged.Excerpt(), Level: judged.Level}
+			}
+		}
+	}
+	return r
 }
 
 // Checkpoint is a reading taken before the request. A missed one has only its Bar.

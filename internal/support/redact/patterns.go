@@ -10,8 +10,8 @@ import (
 const (
 	password      = `(?:password|passwd|passphrase|passcode|passwort|kennwort|contraseña|senha|mot de passe|пароль|密码|密碼|パスワード|비밀번호)`
 	passwordHints = "pass kennwort contraseña senha пароль 密码 密碼 パスワード 비밀번호"
-	secretName    = `(?:` + password + `|pwd|[_-]pass|sshpass|secret|token|credentials?|(?:api|access|private|secret|account|auth|signing|encryption|license|master)[_ -]?key)`
-	nameHints     = passwordHints + " pwd secret token credential key"
+	secretName    = `(?:` + password + `|pwd|[_-]pass|sshpass|secret|token|cred(?:entials?|s)|(?:api|access|private|secret|account|auth|signing|encryption|license|master)[_ -]?key)`
+	nameHints     = passwordHints + " pw secret token cred key"
 	// nameSuffix is any further word but one that starts like "count": Codex puts a token_count before each output.
 	nameSuffix = `(?:_(?:[a-z]{1,2}|[abd-z][a-z]+|c[a-np-z][a-z]+|co[a-tv-z][a-z]*))?`
 	// assigned follows a name: the end of its quotes or emphasis, and a sign, which the emphasis may include.
@@ -58,14 +58,19 @@ var ownRules = []rule{
 	define("-stdin sudo chpasswd", `\b(?:echo|printf)[ \t]+(?:-n[ \t]+)?("[^"\n]+"|'[^'\n]+'|[^\s|]+)[ \t]*\|[^\n|]*(?:--password-stdin|sudo -S|chpasswd)`),
 	define("identified", `(?i)\bidentified(?: with \w+)? by[ \t]+('[^'\n]+'|"[^"\n]+")`),
 
-	// Names with values.
+	// Names that are a secret's only in capitals, or with a value that looks like one.
+	define("_key _pw _pat _auth _salt", `\b[A-Z][A-Z0-9_]*_(?:KEY|PW|PAT|AUTH|SALT)(?:_[A-Z0-9]+)?`+assigned+value),
+	define("key pass pw auth", `(?i)(?:(?:key|\bpass|\bpw|\bauth)`+assigned+`|\b(?:key|pass|pw)(?: is:?)? )["'\x60]?([\w!@#$%^&*+/=~-]+)`).when(looksMadeUp),
+}
+
+// nameRules find a secret by the name in front of it. They are slow, and see only the lines near such a name.
+var nameRules = []rule{
+	// Settings and markup.
 	define(nameHints, `(?i)<[\w:.-]*(?:`+secretName+`|\bpass)(?:\s[^<>]*)?>\s*(?:<!\[CDATA\[([^\n]*?)\]\]>|([^<\s][^<\n]*?)\s*</)`),
 	define(nameHints, `(?i)<[\w:.-]*`+secretName+`>\s*([^<\s]+)`).when(looksMadeUp),
 	define("value", `(?i)(?:`+secretName+`|_key)["']?,?\s+"?value"?[ \t]*[:=][ \t]*`+value),
 	define(nameHints, `(?i)`+secretName+nameSuffix+assigned+nextLine+`(\S*[^\s:{\[])[ \t]*(?:\r?\n|$)`),
 	define(nameHints, `(?i)`+secretName+nameSuffix+assigned+value).when(func(word string) bool { return strings.Trim(word, "|>+-*") != "" }),
-	define("_key _pw _pat _auth _salt", `\b[A-Z][A-Z0-9_]*_(?:KEY|PW|PAT|AUTH|SALT)(?:_[A-Z0-9]+)?`+assigned+value),
-	define("key pass pw auth", `(?i)(?:key|\bpass|\bpw|\bauth)`+assigned+`["'\x60]?([\w!@#$%^&*+/=~-]+)`).when(looksMadeUp),
 
 	// Sentences and tables.
 	define(nameHints, `(?i)(?:\b`+secretName+` is:?|\b`+password+`) ("[^\n"]+"?|'[^\n']+'?)`),
@@ -74,6 +79,9 @@ var ownRules = []rule{
 	define(nameHints, `(?i)(?:`+password+`[^\n.]{0,40}?|`+secretName+`(?: (?:for|of) [^\n.]{1,40}?)?)(?: (?:is|was|to|ist|est|es):?\s+|[:：]\s*|[は是为])(\S+)`).when(looksMadeUp),
 	define(nameHints, `(?i)(?:`+secretName+`|\bpass|\bpw)[*_\x60"']*(?:[ \t]*(?:[|,–—-]|->)[ \t]+|[ \t:：=*]*`+nextLine+`|[ \t]+)(\S+)`).when(looksMadeUp),
 }
+
+// nameStart matches a line, in lower case, that a match of nameRules can start on.
+var nameStart = lazily(secretName + `|_key|\bpass\b|\bpw\b`)
 
 // looksMadeUp tells a password from a word, a number, a file's name or a piece of code.
 func looksMadeUp(word string) bool {

@@ -50,7 +50,7 @@ func TestSecretsGoAndTheirSurroundingsStay(t *testing.T) {
 
 func TestPasswordsGoInEveryFormThatPeopleTypeThem(t *testing.T) {
 	for _, form := range []string{
-		"STRIPE_KEY=@", "export MAILGUN_KEY='@'", "stripe_key: @", `{"stripeKey": "@"}`, "DB_PW=@", "SSHPASS=@ sshpass -e ssh h", "key=@",
+		"STRIPE_KEY=@", "export MAILGUN_KEY='@'", "stripe_key: @", `{"stripeKey": "@"}`, "DB_PW=@", "pw @", "my pw is @", "stripe key @", "creds: admin/@", "SSHPASS=@ sshpass -e ssh h", "key=@",
 		"mysql -p@", "mysqldump -u root -p'@' shop", "mariadb -h db \\\n  -p@", "mysql -u root -p @", "7z x a.7z -p@",
 		"docker login -u me -p @ ghcr.io", "podman login -p=@", "az login -u me -p @", "helm registry login -p@", "sshpass -p @ ssh h", "sshpass -p'@' scp a b",
 		"redis-cli -h h -a @", "mongosh -u a -p @", "sqlcmd -U sa -P @", "unzip -P @ a.zip", "ldapsearch -x -w @", "smbclient //h/s -U me%@",
@@ -93,7 +93,7 @@ func TestEveryRuleCompilesAndHasHints(t *testing.T) {
 	if len(knownRules()) < 300 {
 		t.Errorf("only %d known rules were read", len(knownRules()))
 	}
-	for _, r := range slices.Concat(knownRules(), ownRules) {
+	for _, r := range slices.Concat(knownRules(), ownRules, nameRules) {
 		if pattern := r.pattern(); slices.Contains(r.hints, "") || r.group > pattern.NumSubexp() {
 			t.Errorf("%s has the hints %q and the group %d", pattern, r.hints, r.group)
 		}
@@ -184,6 +184,14 @@ func TestExcerptIsOneShortLineOfValidText(t *testing.T) {
 func BenchmarkExcerptOfAUsualPrompt(b *testing.B) {
 	for b.Loop() {
 		Excerpt("the retry test in internal/queue fails one run in ten since the last merge; find out why and fix it", 200)
+	}
+}
+
+func BenchmarkTextOfSourceCode(b *testing.B) {
+	source := strings.Repeat("for key, value := range table {\n\ttotal += weigh(key, value)\n}\n", 60)
+	b.SetBytes(int64(len(source)))
+	for b.Loop() {
+		Text(source)
 	}
 }
 

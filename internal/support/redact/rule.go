@@ -32,9 +32,42 @@ func (r rule) when(accept func(secret string) bool) rule {
 	return r
 }
 
+func applyAll(rules []rule, text string) string {
+	lower := strings.ToLower(text)
+	for _, r := range rules {
+		text = r.apply(text, lower)
+	}
+	return text
+}
+
+// applyNearNames applies nameRules to each line that has a name, together with the few lines after it.
+func applyNearNames(text string) string {
+	const reach = 3
+	var done, near strings.Builder
+	hints, left := strings.Fields(nameHints), 0
+	for line := range strings.Lines(text) {
+		switch lower := strings.ToLower(line); {
+		case containsAny(lower, hints) && nameStart().MatchString(lower):
+			left = reach
+		case left == 0:
+			done.WriteString(applyAll(nameRules, near.String()) + line)
+			near.Reset()
+			continue
+		case strings.TrimSpace(line) != "":
+			left--
+		}
+		near.WriteString(line)
+	}
+	return done.String() + applyAll(nameRules, near.String())
+}
+
+func containsAny(text string, parts []string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
+}
+
 // apply replaces the rule's secrets in a text. Lower is that text in lower case, from before any replacement.
 func (r rule) apply(text, lower string) string {
-	if !slices.ContainsFunc(r.hints, func(hint string) bool { return strings.Contains(lower, hint) }) {
+	if !containsAny(lower, r.hints) {
 		return text
 	}
 	var kept strings.Builder
