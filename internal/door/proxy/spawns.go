@@ -19,9 +19,10 @@ func spawnNote(conversation, task string) string {
 // noteSpawns keeps what the reply's new calls say of the subagents that they start.
 func (x *exchange) noteSpawns() {
 	for _, arguments := range x.reply.Spawns {
-		texts, task := x.proxy.options.Clients.Named(x.step.Client).ReadSpawn(arguments)
+		habits := x.proxy.options.Clients.Named(x.step.Client)
+		texts, task := habits.ReadSpawn(arguments)
 		for _, text := range texts {
-			x.proxy.store.SaveNote(x.ctx, spawnNote(x.step.Conversation, text), task, x.now().Add(spawnLasts))
+			x.proxy.store.SaveNote(x.ctx, spawnNote(x.step.Conversation, habits.OwnWords(text)), task, x.now().Add(spawnLasts))
 		}
 	}
 	x.reply.Spawns = nil

@@ -95,7 +95,7 @@ func words(kind habit.Kind, text string) string {
 }
 
 func readSpawn(call wire.Value) ([]string, step.Task) {
-	return []string{Unwrap(call.Get("prompt").Text())}, step.Task{
+	return []string{call.Get("prompt").Text()}, step.Task{
 		Type:       cmp.Or(call.Get("subagent_type").Text(), "general-purpose"),
 		NamesLevel: call.Get("effort").Text() != "", NamesModel: call.Get("model").Text() != "",
 	}
