@@ -37,7 +37,7 @@ func TestADamagedStoreIsNamedByEveryCommand(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, args := range [][]string{{"log"}, {"log", "--json"}, {"why"}, {"watch"}, {"status"}, {"wrong", "low"}} {
-		m.exits(exitFailure, args...).has(m.paths.Store()+" is damaged", "aside").lacks("No requests")
+		m.exits(exitFailure, args...).has(m.paths.Store()+" is damaged", "backup").lacks("No requests")
 	}
 	m.effort("mode", "shadow").has("Saved shadow", "is damaged")
 }

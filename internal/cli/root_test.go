@@ -17,7 +17,7 @@ func TestTheVersionComesFromTheLinker(t *testing.T) {
 
 func TestHelpLeadsWithTheCommandsThatMostPeopleNeed(t *testing.T) {
 	m := newMachine(t)
-	m.effort("--help").has("Start here:\n  run ")
+	m.effort("--help").has("Start here:\n  setup ")
 	m.effort("help", "eval", "ladder").has("effort eval ladder")
 	m.exits(exitUsage, "help", "statsu").has(`did you mean "status"`)
 	m.exits(exitUsage, "claude", "--continue").has("`effort run claude`")

@@ -20,7 +20,7 @@ func TestSetupChangesNothingUnlessToldToAndWorksWithNoHistory(t *testing.T) {
 	for _, args := range [][]string{{"setup"}, {"setup", "--yes", "--dry-run"}, {"setup", "--only", "level", "--yes"}} {
 		m.effort(args...).has("Found Claude Code.", "no past conversations", "Nothing was changed")
 	}
-	m.effort("setup", "--json").has(`"applied": false`)
+	m.effort("setup", "--json").has(`"applied":false`)
 	m.exits(exitUsage, "setup", "--only", "levle").has(`"level"`)
 	if _, err := os.Stat(m.paths.Data); err == nil {
 		t.Fatal("a plan made files")

@@ -40,7 +40,7 @@ func mustLoad(t *testing.T, in Input) *Config {
 
 func TestDefaultsNeedNoFile(t *testing.T) {
 	c := mustLoad(t, Input{Paths: PathsIn(filepath.Join(t.TempDir(), "absent"))})
-	want := policy.Settings{Mode: policy.Shadow, Goal: policy.Balanced, Steps: policy.Raise, Confidence: 0.85, Seats: policy.DefaultSeats()}
+	want := policy.Settings{Mode: policy.Shadow, Goal: policy.Balanced, Steps: policy.Raise, Confidence: 0.85, Seats: policy.DefaultSeats(), Subagents: policy.SubagentsAuto}
 	want.Tables = policy.Tables{Phases: policy.DefaultPhases(), Skills: map[string]string{}, Agents: map[string]string{}, Cues: map[string]string{}}
 	if !reflect.DeepEqual(c.Policy(), want) || ShiftBudget.Get(c) != 0.02 || InBand.Get(c) != InBandAuto || PromptChars.Get(c) != 200 {
 		t.Errorf("got %v", c.values)

@@ -23,7 +23,7 @@ func TestTheNearestFileUpToTheGitRootCounts(t *testing.T) {
 		"loose/.effort.toml": "floor = 'medium'", "loose/below/c": "",
 	})
 	for dir, want := range map[string]string{
-		"project/a/b": "low", "project/web/src": "high", "project/vendored": "", "loose": "medium", "loose/below": "", "gone": "",
+		"project/a/b": "low", "project/web/src": "high", "project/vendored": "", "loose": "medium", "loose/below": "", "gone": "low",
 	} {
 		c, err := mustLoad(t, in).In(filepath.Join(os.Getenv("HOME"), dir))
 		if err != nil || Floor.Get(c).String() != want {

@@ -40,7 +40,7 @@ func TestAProjectSetsPolicyAndNothingElse(t *testing.T) {
 }
 
 func TestAClientsSettingsNameNoHostCommandKeyOrFile(t *testing.T) {
-	if got := strings.Join(policyKeys, " "); got != "goal floor ceiling routes phases ladder" {
+	if got := strings.Join(policyKeys, " "); got != "goal floor ceiling subagents routes phases ladder" {
 		t.Errorf("a project may set %s", got)
 	}
 	for _, info := range All() {
