@@ -86,7 +86,7 @@ func (req *request) note(r resolution) policy.Note {
 	case plan.Waits:
 		return policy.NoteActiveWork
 	case plan.Level != acting.Level && plan.Delivery != shift.None:
-		return req.whyHeld(acting)
+		return req.whyHeld(acting, plan)
 	case acting.Note != "" || acting.Level == level.Unset:
 		return acting.Note
 	case enforced.Level != acting.Level:
@@ -100,12 +100,14 @@ func (req *request) note(r resolution) policy.Note {
 }
 
 // whyHeld names what kept a choice from going out as it was made.
-func (req *request) whyHeld(acting policy.Choice) policy.Note {
+func (req *request) whyHeld(acting policy.Choice, plan shift.Plan) policy.Note {
 	switch {
 	case req.facts.Step.Wire.Fixed:
 		return policy.NoteFixed
 	case !req.model.Known && !acting.ByUser && acting.Level > acting.Usual:
 		return policy.NoteUnlisted
+	case plan.Lasting:
+		return policy.NoteLasting
 	default:
 		return policy.NoteCache
 	}

@@ -57,7 +57,7 @@ func (r *Router) complete(rec record.Record, outcome step.Outcome) record.Record
 	rec.Sent = outcome.Sent
 	switch {
 	case outcome.Withdrawn != "":
-		rec.Delivery, rec.Changed, rec.Note = shift.Held, false, policy.RouterNote("change withdrawn")
+		rec.Delivery, rec.Changed, rec.Note = shift.Held, false, policy.NoteWithdrawn
 		rec.Reason += "; " + outcome.Withdrawn
 	case untouched && rec.Source == policy.SourceClient:
 		rec.Wanted = rec.Sent

@@ -49,9 +49,9 @@ func (req *request) fit(choice policy.Choice) policy.Choice {
 	switch {
 	case choice.Level == wanted || choice.Level == level.Unset || wanted > req.facts.Step.Wire.Highest.Or(level.Max):
 	case len(req.model.Levels) > 0:
-		choice.Reason += fmt.Sprintf("; %s has no %s", req.model.ID, wanted)
+		choice.Reason += fmt.Sprintf(" (%s has no %s)", req.model.ID, wanted)
 	default:
-		choice.Reason += fmt.Sprintf("; %s may have no %s: the catalog has no levels for it, and the client has not sent it that one", req.model.ID, wanted)
+		choice.Reason += fmt.Sprintf(" (%s may have no %s: effort does not know its levels, and the client has not sent it that one)", req.model.ID, wanted)
 		if choice.Note = policy.NoteMayLack; !req.model.Known && !choice.ByUser && wanted > choice.Usual {
 			choice.Note = policy.NoteUnlisted
 		}

@@ -38,8 +38,8 @@ func TestTopLevelModelMovesWhenColdAndGivesTheUsualLevelBack(t *testing.T) {
 		t.Errorf("the reason does not name the price: %s", held.Reason)
 	}
 	r.now = r.now.Add(6 * time.Minute)
-	r.expect(r.prompt("low"), medium, shift.Cold, policy.NoteCache)
-	r.expect(r.tools(step.OK), medium, shift.Held, policy.NoteCache)
+	r.expect(r.prompt("low"), medium, shift.Cold, policy.NoteLasting)
+	r.expect(r.tools(step.OK), medium, shift.Held, policy.NoteLasting)
 	r.expect(r.prompt("high"), high, shift.Paid, "")
 }
 

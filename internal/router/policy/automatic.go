@@ -19,7 +19,7 @@ func (s *State) automatic(f *Facts) Choice {
 	turn, band, pick := s.Turn, s.Band(*f), s.currentPick(f)
 	choice := Choice{Level: band.Clamp(pick.Level), Source: SourceAuto, Reason: pick.Reason, Note: pick.Note}
 	if choice.Level != pick.Level {
-		choice.Reason += outsideBand(pick.Level, band)
+		choice.Reason += band.Excluding(pick.Level)
 	}
 	if choice.Note == NoteNeedsContext && band.Clamp(pick.Unheld) == choice.Level {
 		choice.Note = ""

@@ -38,6 +38,8 @@ const (
 	NoteActiveWork   Note = "kept for active work"
 	NoteQuota        Note = "held for the quota"
 	NoteCache        Note = "held for the cache"
+	NoteLasting      Note = "a drop could not be undone for free"
+	NoteWithdrawn    Note = routerPrefix + "change withdrawn"
 	NoteUnlisted     Note = "unknown model, not raised"
 	NoteMayLack      Note = "the model may lack the wanted level"
 	NoteFixed        Note = "this request cannot be changed"

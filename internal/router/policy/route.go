@@ -118,5 +118,5 @@ func (r Route) describe(by string) string {
 	if r.Phase == "" {
 		return "set by " + by
 	}
-	return "the phase " + r.Phase + ", set by " + by
+	return "the route " + r.Phase + ", set by " + by
 }

@@ -2,7 +2,11 @@
 // It is pure: values in, values out. Whether a level can be delivered is package shift's question.
 package policy
 
-import "effort/internal/router/level"
+import (
+	"fmt"
+
+	"effort/internal/router/level"
+)
 
 // Mode says whether the router's picks act.
 type Mode string
@@ -64,6 +68,14 @@ type Band struct {
 
 // Clamp returns the level of the band that is nearest to l.
 func (b Band) Clamp(l level.Level) level.Level { return min(max(l, b.Floor), b.Ceiling) }
+
+// Excluding is what a reason gains when its pick lies outside the band.
+func (b Band) Excluding(pick level.Level) string {
+	if pick < b.Floor {
+		return fmt.Sprintf(" (%s would do, but your settings ask for at least %s)", pick, b.Floor)
+	}
+	return fmt.Sprintf(" (%s would fit, but your settings allow at most %s)", pick, b.Ceiling)
+}
 
 func (b Band) String() string {
 	if b.Floor == b.Ceiling {

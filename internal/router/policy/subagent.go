@@ -2,7 +2,6 @@ package policy
 
 import (
 	"cmp"
-	"fmt"
 	"strings"
 
 	"effort/internal/router/level"
@@ -110,13 +109,9 @@ func (s *State) forSubagent(f *Facts) Choice {
 	pick, band := s.Subagent.Pick, s.Band(*f)
 	choice := Choice{Level: band.Clamp(pick.Level), Source: SourceAuto, Reason: pick.Reason, Note: pick.Note, OneTask: true}
 	if choice.Level != pick.Level {
-		choice.Reason += outsideBand(pick.Level, band)
+		choice.Reason += band.Excluding(pick.Level)
 	}
 	choice = s.withinQuota(choice, band)
 	choice.Cheap = f.Settings.Subagents == SubagentsModels && s.Subagent.Cheap && choice.Level <= level.Medium
 	return choice
-}
-
-func outsideBand(pick level.Level, band Band) string {
-	return fmt.Sprintf("; %s is outside the band of %s to %s", pick, band.Floor, band.Ceiling)
 }

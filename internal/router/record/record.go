@@ -65,8 +65,9 @@ type Record struct {
 	// Wanted is the policy's level. In shadow mode it is the level that enforce mode would have wanted.
 	Wanted level.Level `json:"wanted"`
 	// Sent is the level that went out.
-	Sent     level.Level    `json:"sent"`
-	Source   policy.Source  `json:"source"`
+	Sent   level.Level   `json:"sent"`
+	Source policy.Source `json:"source"`
+	// Reason says why the level was wanted. Each "; " after that begins a clause on delivering it, or on the model.
 	Reason   string         `json:"reason"`
 	Note     policy.Note    `json:"note,omitempty"`
 	Delivery shift.Delivery `json:"delivery"`

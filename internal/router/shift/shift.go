@@ -5,6 +5,7 @@ package shift
 import (
 	"fmt"
 	"math"
+	"strings"
 
 	"effort/internal/catalog"
 	"effort/internal/router/level"
@@ -57,6 +58,8 @@ type Plan struct {
 	Reason string `json:"reason,omitempty"`
 	// Waits says that a held change could act with the user's next input.
 	Waits bool `json:"waits,omitempty"`
+	// Lasting says that a drop stopped short because it could not be taken back for free.
+	Lasting bool `json:"lasting,omitempty"`
 }
 
 // Changes reports whether the door has to edit the request.
@@ -68,12 +71,12 @@ func Decide(c Change) Plan {
 		return Plan{Level: c.InForce, Delivery: None}
 	}
 	target, limit := c.reachable()
-	if target == c.InForce {
-		return c.hold(limit)
+	plan := c.hold("")
+	if target != c.InForce {
+		plan = c.deliver(target)
 	}
-	plan := c.deliver(target)
-	if plan.Reason == "" {
-		plan.Reason = limit
+	if plan.Level == target && limit != "" {
+		plan.Reason, plan.Lasting = strings.TrimSuffix(limit+"; "+plan.Reason, "; "), c.Wanted < target
 	}
 	return plan
 }
@@ -88,7 +91,7 @@ func (c Change) reachable() (level.Level, string) {
 		return c.Wanted, ""
 	}
 	if !c.Model.Known && c.Wanted > c.Usual {
-		return c.Usual.Snap(c.Model.Levels, c.InForce), "a model that the catalog lacks is never raised"
+		return c.Usual.Snap(c.Model.Levels, c.InForce), "effort does not know this model, and so never raises its level"
 	}
 	reversible := c.InBand != "" && !c.InBandLosesCache
 	lowest := c.Usual.Down(c.Model.Levels)
@@ -98,9 +101,9 @@ func (c Change) reachable() (level.Level, string) {
 	if c.Wanted < lowest && !reversible && !c.OneTask && !math.IsInf(c.Budget, 1) {
 		where := "on this model"
 		if c.InBand == "" && c.Model.InBand != "" {
-			where = "without in-band changes, which are off for this request,"
+			where = "with this client's settings"
 		}
-		return lowest, fmt.Sprintf("a drop %s lasts as long as the cache, so it stops at %s", where, lowest)
+		return lowest, fmt.Sprintf("%s, going back up would mean paying to rewrite the cache, so the router goes no lower than %s", where, lowest)
 	}
 	return c.Wanted, ""
 }
@@ -111,7 +114,7 @@ func (c Change) deliver(target level.Level) Plan {
 	case !c.Cache.Warm && !c.InBandInHistory:
 		return Plan{Level: target, Delivery: Cold}
 	case !c.Model.Known && c.Cache.Warm && !c.owed(target):
-		return c.hold("a model that the catalog lacks moves only when its cache is cold")
+		return c.hold("effort does not know this model, and so changes its level only when there is no cache to lose")
 	case acts && (!c.InBandLosesCache || !c.Cache.Warm):
 		return Plan{Level: target, Delivery: InBand, InHistory: true}
 	case !c.InBandInHistory:
@@ -121,9 +124,9 @@ func (c Change) deliver(target level.Level) Plan {
 		plan.InHistory = plan.Changes()
 		return plan
 	case c.InBand == "":
-		return c.hold("a level inside the history overrides any other, and this request cannot take a new one")
+		return c.hold("a level set earlier in the conversation still holds, and this request cannot carry a new one")
 	default:
-		plan := c.hold("on this model a change acts only with new input")
+		plan := c.hold("on this model a change takes effect only with your next message")
 		plan.Waits = true
 		return plan
 	}
@@ -139,15 +142,15 @@ func (c Change) rewrite(target level.Level) Plan {
 	owed := c.owed(target)
 	if !c.Model.Priced() {
 		if owed || math.IsInf(c.Budget, 1) {
-			return Plan{Level: target, Delivery: Paid, Reason: "the cache is rewritten at an unknown price"}
+			return Plan{Level: target, Delivery: Paid, Reason: "the change rewrites the cache, at an unknown price"}
 		}
-		return c.hold("the price of rewriting this model's cache is unknown")
+		return c.hold("a change would rewrite the cache, at a price that is unknown for this model")
 	}
 	price := c.Model.OnTier(c.Cache.Tier).RewriteCost(c.Cache.Tokens, c.Cache.Lifetime)
 	if owed || price <= c.Budget {
-		return Plan{Level: target, Delivery: Paid, Price: price, Reason: fmt.Sprintf("rewriting the cache costs about $%.3f", price)}
+		return Plan{Level: target, Delivery: Paid, Price: price, Reason: fmt.Sprintf("the change rewrites the cache, for about $%.3f", price)}
 	}
-	plan := c.hold(fmt.Sprintf("rewriting the cache would cost about $%.3f, over the shift_budget of $%g", price, c.Budget))
+	plan := c.hold(fmt.Sprintf("a change would rewrite the cache for about $%.3f, more than the $%g that the setting shift_budget allows", price, c.Budget))
 	plan.Price = price
 	return plan
 }

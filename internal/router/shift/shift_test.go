@@ -49,12 +49,12 @@ func TestDecide(t *testing.T) {
 		"under the budget":             {level.Medium, options{small}, Plan{Level: level.Medium, Delivery: Paid, Price: 0.0192}},
 		"the user asked":               {level.Low, options{byUser}, Plan{Level: level.Low, Delivery: Paid, Price: 0.48}},
 		"back up to the usual level":   {level.High, options{lowered}, Plan{Level: level.High, Delivery: Paid, Price: 0.48}},
-		"a lasting drop is one level":  {level.Low, options{cold}, Plan{Level: level.Medium, Delivery: Cold}},
-		"and never below medium":       {level.Low, options{cold, usualMedium}, Plan{Level: level.Medium, Delivery: Held}},
+		"a lasting drop is one level":  {level.Low, options{cold}, Plan{Level: level.Medium, Delivery: Cold, Lasting: true}},
+		"and never below medium":       {level.Low, options{cold, usualMedium}, Plan{Level: level.Medium, Delivery: Held, Lasting: true}},
 		"unless the gate is lifted":    {level.Low, options{noLimit}, Plan{Level: level.Low, Delivery: Paid, Price: 0.48}},
 		"watchdog prices in-band":      {level.Medium, options{anyStep, marked, watchdog}, Plan{Level: level.High, Delivery: Held, Price: 0.48}},
 		"watchdog still edits in-band": {level.Medium, options{anyStep, marked, watchdog, small}, Plan{Level: level.Medium, Delivery: Paid, InHistory: true, Price: 0.0192}},
-		"unknown model when cold":      {level.Low, options{unknown, cold}, Plan{Level: level.Medium, Delivery: Cold}},
+		"unknown model when cold":      {level.Low, options{unknown, cold}, Plan{Level: level.Medium, Delivery: Cold, Lasting: true}},
 		"unknown model when warm":      {level.Medium, options{unknown, small}, Plan{Level: level.High, Delivery: Held}},
 		"unknown model is not raised":  {level.XHigh, options{unknown, cold}, Plan{Level: level.High, Delivery: Held}},
 		"unknown model is given back":  {level.XHigh, options{unknown, lowered}, Plan{Level: level.High, Delivery: Paid}},
@@ -104,7 +104,7 @@ func TestNoChangeLosesMoreCacheThanTheBudgetUnasked(t *testing.T) {
 }
 
 func TestALimitedDropBlamesTheModelOnlyIfItTakesNoInBandChange(t *testing.T) {
-	for takes, want := range map[catalog.InBand]string{"": "on this model", catalog.WithInput: "off for this request"} {
+	for takes, want := range map[catalog.InBand]string{"": "on this model", catalog.WithInput: "this client's settings"} {
 		change := Change{Wanted: level.Low, InForce: level.Medium, Usual: level.Medium, Model: model}
 		change.Model.InBand = takes
 		if reason := Decide(change).Reason; !strings.Contains(reason, want) {
