@@ -11,6 +11,7 @@ import (
 	"effort/internal/classify"
 	"effort/internal/client/habit"
 	"effort/internal/config"
+	"effort/internal/correction"
 	"effort/internal/router"
 	"effort/internal/solve/followup"
 	"effort/internal/store"
@@ -69,11 +70,12 @@ func openWith(cfg *config.Config, log *slog.Logger, options store.Options) *App 
 	a.current.Store(&loaded{cfg, Settings(cfg)})
 	options.KeepDays, options.Log = config.KeepDays.Get(cfg), log
 	a.Store = OpenStore(cfg, options)
-	a.Router = &router.Router{Settings: a.Settings, PolicyIn: a.policyIn, Store: a.Store, Log: log, Notify: a.notify}
+	a.Router = &router.Router{Settings: a.Settings, PolicyIn: a.policyIn, Store: a.Store, Corrections: correction.Stored{Store: a.Store}, Log: log, Notify: a.notify}
 	a.Router.LevelAdvice = func(client string) (title, fix string) {
 		habits := a.Clients.Named(client)
 		return habits.Title, habits.LevelFix
 	}
+	a.retuneLater()
 	return a
 }
 

@@ -105,6 +105,7 @@ func auditLogs(cmd *cobra.Command, cfg *config.Config, paths []string, filter au
 	if err != nil {
 		return result, nil, err
 	}
+	retune(cmd, cfg)
 	classifier, err := embedded.Open(cfg.Paths.Data)
 	if err != nil {
 		notify(cmd.ErrOrStderr(), "using the shipped classifier: "+err.Error())

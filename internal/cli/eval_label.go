@@ -50,7 +50,7 @@ func labelTurns(cmd *cobra.Command, agents []string) error {
 	if err != nil {
 		return err
 	}
-	if len(set.cases) == 0 {
+	if len(set.Cases) == 0 {
 		return errors.New("there is no turn to label: run `effort eval sample` first")
 	}
 	if len(agents) == 0 {
@@ -58,7 +58,7 @@ func labelTurns(cmd *cobra.Command, agents []string) error {
 	} else {
 		err = labelByAgents(cmd, set, agents)
 	}
-	if labelled := len(set.labelled()); labelled > 0 {
+	if labelled := len(set.Labelled()); labelled > 0 {
 		fmt.Fprintf(cmd.OutOrStdout(), "Turns with a label: %d. Next: `effort eval score`.\n", labelled)
 	}
 	return err
@@ -85,7 +85,7 @@ var labelKeys = map[rune]level.Level{
 // labelByKey saves after each key. It shows no other label or pick, which would sway the user's.
 func labelByKey(cmd *cobra.Command, set *evalSet) error {
 	const keys = "1 low  2 medium  3 high  4 xhigh  s skip  b back  q quit > "
-	open := slices.DeleteFunc(slices.Clone(set.cases), func(c *eval.Case) bool { return c.Labels[store.ByUser] != level.Unset })
+	open := slices.DeleteFunc(slices.Clone(set.Cases), func(c *eval.Case) bool { return c.Labels[store.ByUser] != level.Unset })
 	out, in := cmd.OutOrStdout(), bufio.NewReader(cmd.InOrStdin())
 	fmt.Fprintf(out, "What is the least effort that each turn needed?\n\n%s\n", eval.Scale)
 	for i := 0; i < len(open); {
@@ -112,9 +112,9 @@ func labelByKey(cmd *cobra.Command, set *evalSet) error {
 }
 
 func (s *evalSet) saveLabel(c *eval.Case, labeller string, l level.Level) error {
-	saved, err := eval.SaveLabel(s.path, c, labeller, l)
+	saved, err := eval.SaveLabel(s.Path, c, labeller, l)
 	if err == nil {
-		s.cases = saved
+		s.Cases = saved
 	}
 	return err
 }
@@ -164,7 +164,7 @@ func labelByAgent(ctx context.Context, cmd *cobra.Command, set *evalSet, command
 	defer os.RemoveAll(dir)
 
 	labeller, failures := "agent: "+redact.Text(strings.TrimSpace(command)), 0
-	for i, c := range set.cases {
+	for i, c := range set.Cases {
 		if c.Labels[labeller] != level.Unset {
 			continue
 		}
@@ -180,7 +180,7 @@ func labelByAgent(ctx context.Context, cmd *cobra.Command, set *evalSet, command
 		if err := set.saveLabel(c, labeller, answer); err != nil {
 			return err
 		}
-		notify(cmd.ErrOrStderr(), fmt.Sprintf("%s: turn %d of %d is labelled", labeller, i+1, len(set.cases)))
+		notify(cmd.ErrOrStderr(), fmt.Sprintf("%s: turn %d of %d is labelled", labeller, i+1, len(set.Cases)))
 	}
 	return nil
 }

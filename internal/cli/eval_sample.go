@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"path/filepath"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -12,16 +11,12 @@ import (
 	"effort/internal/client/known"
 	"effort/internal/client/transcript"
 	"effort/internal/config"
-	"effort/internal/store"
 	"effort/internal/view/report"
 )
 
-// evalSet is the user's sampled turns, and the labels that "effort wrong" gave.
 type evalSet struct {
-	config      *config.Config
-	path        string
-	cases       eval.Set
-	corrections []store.Label
+	config *config.Config
+	app.Labels
 }
 
 func loadEvalSet(cmd *cobra.Command) (*evalSet, error) {
@@ -29,17 +24,9 @@ func loadEvalSet(cmd *cobra.Command) (*evalSet, error) {
 	if err != nil {
 		return nil, err
 	}
-	set := &evalSet{config: cfg, path: filepath.Join(cfg.Paths.Data, "eval.jsonl")}
-	if set.cases, err = eval.Load(set.path); err != nil {
-		return nil, err
-	}
-	stored := app.OpenStore(cfg, store.Options{Inspect: true})
-	defer stored.Close()
-	set.corrections, err = stored.Labels(cmd.Context())
-	return set, err
+	labels, err := app.LoadLabels(cmd.Context(), cfg)
+	return &evalSet{cfg, labels}, err
 }
-
-func (s *evalSet) labelled() eval.Set { return s.cases.Labelled(s.corrections) }
 
 func newEvalSampleCommand() *cobra.Command {
 	var flags auditFlags
@@ -74,8 +61,8 @@ func sampleTurns(cmd *cobra.Command, paths []string, flags auditFlags, count int
 	if err != nil {
 		return err
 	}
-	grown, summary, err := set.cases.Sample(cmd.Context(), eval.Sampling{
-		Files: files, Formats: known.Formats(), Count: count, Corrections: set.corrections,
+	grown, summary, err := set.Cases.Sample(cmd.Context(), eval.Sampling{
+		Files: files, Formats: known.Formats(), Count: count, Corrections: set.Corrections,
 		Admits: func(r transcript.Request) bool {
 			return !r.Time.Before(filter.Since) && filter.Takes(r.Step.Client, r.Step.Dir)
 		},
@@ -83,17 +70,17 @@ func sampleTurns(cmd *cobra.Command, paths []string, flags auditFlags, count int
 	if err != nil {
 		return err
 	}
-	added := len(grown) - len(set.cases)
+	added := len(grown) - len(set.Cases)
 	text := fmt.Sprintf("Found no new typed turn in %d transcripts. Name others with `effort eval sample PATH...`.\n", summary.Files)
 	if added > 0 {
-		if grown, err = eval.Add(set.path, grown[len(set.cases):]); err != nil {
+		if grown, err = eval.Add(set.Path, grown[len(set.Cases):]); err != nil {
 			return err
 		}
 		text = fmt.Sprintf("Added %d turns from %d transcripts to %s, which now has %d. Next: `effort eval label`.\n",
-			added, summary.Files, report.Clean(set.path), len(grown))
+			added, summary.Files, report.Clean(set.Path), len(grown))
 	}
 	if len(summary.Problems) > 0 {
 		text += fmt.Sprintf("%d files could not be read whole; `effort audit` names them.\n", len(summary.Problems))
 	}
-	return printReport(cmd, map[string]any{"added": added, "turns": len(grown), "path": set.path, "read": summary}, text)
+	return printReport(cmd, map[string]any{"added": added, "turns": len(grown), "path": set.Path, "read": summary}, text)
 }

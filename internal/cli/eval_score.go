@@ -1,10 +1,7 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -12,7 +9,6 @@ import (
 	"effort/internal/classify/embedded"
 	"effort/internal/classify/eval"
 	"effort/internal/config"
-	"effort/internal/support/atomicfile"
 	"effort/internal/view/report"
 )
 
@@ -28,8 +24,9 @@ func newEvalScoreCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			retune(cmd, set.config)
 			classifier := app.NewClassifier(set.config)
-			scores := eval.Score(cmd.Context(), classifier, set.labelled(), config.Threshold.Get(set.config))
+			scores := eval.Score(cmd.Context(), classifier, set.Labelled(), config.Threshold.Get(set.config))
 			if local, is := classifier.(*embedded.Classifier); is && local.Model().Version() != embedded.New().Model().Version() {
 				notify(cmd.ErrOrStderr(), "the classifier was tuned on your labels, so these scores flatter it; `effort eval tune` scores labels held back")
 			}
@@ -56,23 +53,31 @@ func tuneClassifier(cmd *cobra.Command, reset bool) error {
 	if err != nil {
 		return err
 	}
-	path := embedded.TunedPath(set.config.Paths.Data)
 	if reset {
-		if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err := app.ResetTuning(set.config); err != nil {
 			return err
 		}
 		return printReport(cmd, eval.Tuning{}, "Agents that start from now on use the shipped classifier.\n")
 	}
-	tuned, tuning, err := eval.Tune(embedded.New().Model(), set.labelled())
+	tuning, err := app.Tune(set.config, set.Labels)
 	if err != nil {
-		return fmt.Errorf("%w: add some with `effort eval sample` and `effort eval label`", err)
+		return err
 	}
 	verdict := "That is not clearly better, so nothing has changed.\n"
 	if tuning.Better {
-		if err := atomicfile.Write(path, tuned); err != nil {
-			return err
-		}
-		verdict = fmt.Sprintf("Kept in %s, for agents that start from now on. Undo it with `effort eval tune --reset`.\n", report.Clean(path))
+		verdict = fmt.Sprintf("Kept in %s, for agents that start from now on. Undo it with `effort eval tune --reset`.\n",
+			report.Clean(embedded.TunedPath(set.config.Paths.Data)))
 	}
 	return printReport(cmd, tuning, tuning.Text()+verdict)
+}
+
+// retune is for a command that judges prompts and then exits, and so cannot leave it to the background.
+func retune(cmd *cobra.Command, cfg *config.Config) {
+	if !app.RetuneDue(cfg) {
+		return
+	}
+	notify(cmd.ErrOrStderr(), "this release has a new classifier, so it is being tuned on your labels, once")
+	if err := app.Retune(cmd.Context(), cfg); err != nil {
+		notify(cmd.ErrOrStderr(), fmt.Sprintf("the shipped classifier is used for now: %v", err))
+	}
 }

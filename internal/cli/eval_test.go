@@ -14,6 +14,7 @@ import (
 	"sync"
 	"testing"
 
+	"effort/internal/classify/embedded"
 	"effort/internal/classify/eval"
 	"effort/internal/router/level"
 )
@@ -80,6 +81,14 @@ func TestTunedClassifierIsUsedUntilReset(t *testing.T) {
 	m.effort("pick", "modify the billing code").lacks("xhigh:")
 	m.effort("eval", "tune").has("held back", "Kept in")
 	m.effort("pick", "modify the billing code").has("xhigh:")
+
+	// An upgrade brings other weights, whose tuned file has another name.
+	if err := os.Rename(embedded.TunedPath(m.paths.Data), filepath.Join(m.paths.Data, "tuned-0ld.bin")); err != nil {
+		t.Fatal(err)
+	}
+	m.effort("pick", "modify the billing code").has("being tuned", "xhigh:")
+	m.effort("pick", "modify the billing code").has("xhigh:").lacks("being tuned")
+
 	m.effort("eval", "tune", "--reset")
 	m.effort("pick", "modify the billing code").lacks("xhigh:")
 }

@@ -13,6 +13,7 @@ import (
 	"effort/internal/catalog"
 	"effort/internal/classify"
 	"effort/internal/config"
+	"effort/internal/correction"
 	"effort/internal/router"
 	"effort/internal/router/level"
 	"effort/internal/router/policy"
@@ -67,7 +68,7 @@ func (m *machine) startAgents() {
 	m.store = store.Open(m.paths.Store(), store.Options{Patience: time.Minute})
 	m.t.Cleanup(func() { m.store.Close() })
 	models := catalog.Builtin()
-	m.router = &router.Router{Store: m.store, Now: func() time.Time { return time.Now().Add(-m.age) }, Settings: func() router.Settings {
+	m.router = &router.Router{Store: m.store, Corrections: correction.Stored{Store: m.store}, Now: func() time.Time { return time.Now().Add(-m.age) }, Settings: func() router.Settings {
 		return router.Settings{
 			Policy: policy.Settings{Mode: m.mode, Goal: policy.Balanced}, ShiftBudget: 0.02, Catalog: models,
 			Classifier: byFirstWord{}, Excerpt: func(prompt string) func() string { return func() string { return prompt } },

@@ -13,9 +13,11 @@ import (
 	"effort/internal/app"
 	"effort/internal/classify"
 	"effort/internal/config"
+	"effort/internal/correction"
 	"effort/internal/router/level"
 	"effort/internal/router/policy"
 	"effort/internal/router/step"
+	"effort/internal/store"
 	"effort/internal/view/report"
 )
 
@@ -45,8 +47,9 @@ func newPickCommand() *cobra.Command {
 
 func (c *pickCommand) run(in invocation, args []string) error {
 	cmd, cfg := in.cmd, in.config
+	retune(cmd, cfg)
 	classifier := app.NewClassifier(cfg)
-	picker := picker{classifier, config.Threshold.Get(cfg)}
+	picker := picker{classifier: classifier, threshold: config.Threshold.Get(cfg), corrections: loadCorrections(cmd, cfg)}
 	if c.batch && c.dryRun {
 		return usageErrorf("--dry-run takes one prompt: leave out --batch")
 	}
@@ -76,9 +79,21 @@ func (c *pickCommand) run(in invocation, args []string) error {
 	return printReport(cmd, result, result.String())
 }
 
+// loadCorrections goes on without them when the store cannot be read.
+func loadCorrections(cmd *cobra.Command, cfg *config.Config) correction.Set {
+	stored := app.OpenStore(cfg, store.Options{Inspect: true})
+	defer stored.Close()
+	set, err := correction.List(cmd.Context(), stored)
+	if err != nil {
+		notify(cmd.ErrOrStderr(), fmt.Sprintf("your corrections are left out, because %v", err))
+	}
+	return set
+}
+
 type picker struct {
-	classifier classify.Classifier
-	threshold  float64
+	classifier  classify.Classifier
+	threshold   float64
+	corrections correction.Set
 }
 
 // pickResult is the output of --json and of --batch.
@@ -88,6 +103,8 @@ type pickResult struct {
 	Reason        string                 `json:"reason"`
 	Unfamiliar    bool                   `json:"unfamiliar,omitempty"`
 	NeedsContext  bool                   `json:"needs_context,omitempty"`
+	// Corrected says that Level is the user's, from "effort wrong". The probabilities are still the classifier's.
+	Corrected bool `json:"corrected,omitempty"`
 	// Work is how hard the work is to understand, from a classifier that rates that apart.
 	Work       classify.Probabilities `json:"work,omitzero"`
 	Classifier string                 `json:"classifier"`
@@ -110,7 +127,9 @@ func (p picker) pick(ctx context.Context, in classify.Input) (pickResult, error)
 		Version:       verdict.Version,
 	}
 	// With no conversation there is no usual level, so the commonest default stands for it.
-	switch {
+	switch corrected := p.corrections.Level(correction.Hash(in.Prompt, in.PreviousAnswer)); {
+	case corrected != level.Unset:
+		result.Level, result.Reason, result.Corrected = corrected, policy.RememberedReason, true
 	case strings.TrimSpace(in.Prompt) == "":
 		result.Level, result.Reason = level.Medium, "there is no text to judge, so your usual level stays"
 	case verdict.Unfamiliar:
@@ -138,7 +157,7 @@ func (p picker) needsContext(in classify.Input, verdict classify.Verdict) bool {
 
 func (r pickResult) String() string {
 	text := fmt.Sprintf("%s: %s\n", r.Level, r.Reason)
-	if r.Unfamiliar {
+	if r.Unfamiliar || r.Corrected {
 		return text
 	}
 	return text + "  " + report.Percentages(r.Probabilities) + "\n"

@@ -43,9 +43,9 @@ func TestWrongInShadowModeOnlyLabels(t *testing.T) {
 	m := newMachine(t)
 	m.mode = policy.Shadow
 	m.say(threadA, "low commit")
-	m.effort("wrong", "high").has("Only the label was kept", "shadow mode")
+	m.effort("wrong", "high").has("Nothing changes there yet", "shadow mode")
 	m.mode = policy.Enforce
-	if rec := m.say(threadA, "low commit"); rec.Sent != level.Low || len(m.labels()) != 1 {
+	if rec := m.say(threadA, "low push"); rec.Sent != level.Low || len(m.labels()) != 1 {
 		t.Errorf("sent %s with %d labels, want low and one", rec.Sent, len(m.labels()))
 	}
 }
@@ -71,4 +71,43 @@ func TestWrongDoesNotGuess(t *testing.T) {
 	m.effort("wrong", "high", "-c", shortB).has("low second")
 	t.Setenv("CLAUDE_CODE_SESSION_ID", threadA)
 	m.effort("wrong", "high").has("low first")
+}
+
+func TestCorrectionLastsUntilItIsForgotten(t *testing.T) {
+	m := newMachine(t)
+	m.say(threadA, "low tidy the branches")
+	m.effort("wrong", "xhigh").has("in any conversation")
+	if rec := m.say(threadB, "low  Tidy the branches."); rec.Sent != level.XHigh {
+		t.Errorf("another conversation sent %s: %s", rec.Sent, rec.Reason)
+	}
+	m.effort("why", "-c", shortB).has(policy.RememberedReason)
+	m.effort("pick", "LOW tidy the branches!").has("xhigh: " + policy.RememberedReason)
+
+	byHand := m.prompt("by hand", "low tidy the branches")
+	byHand.SetByHand = true
+	if rec := m.send(byHand, cachedReply); rec.Sent != level.Medium {
+		t.Errorf("a level set by hand became %s", rec.Sent)
+	}
+
+	id := m.labels()[0].PromptHash[:8]
+	m.effort("wrong", "--list").has(id, "xhigh", "tidy the branches")
+	m.effort("wrong", "--forget", id).has("Forgot")
+	m.exits(exitFailure, "wrong", "--forget", id).has("--list")
+	m.exits(exitUsage, "wrong", "high", "--list")
+	m.effort("pick", "low tidy the branches").lacks(policy.RememberedReason)
+	if rec := m.say(threadA, "low tidy the branches"); rec.Sent != level.Low {
+		t.Errorf("after forgetting, sent %s: %s", rec.Sent, rec.Reason)
+	}
+}
+
+func TestFailedToolsRaiseACorrectedRequest(t *testing.T) {
+	m := newMachine(t)
+	m.say(threadA, "high run the linter")
+	m.effort("wrong", "low")
+	first := m.say(threadB, "high run the linter")
+	failed := m.prompt(threadB, "")
+	failed.Kind, failed.Tools = step.Continuation, []step.Tool{{Name: "sh", Result: step.Failed}, {Name: "sh", Result: step.Failed}}
+	if later := m.send(failed, cachedReply); first.Sent != level.Low || later.Wanted != level.Medium {
+		t.Errorf("sent %s and then wanted %s, want low and then medium", first.Sent, later.Wanted)
+	}
 }

@@ -98,6 +98,7 @@ func (r *Router) setStep(ctx context.Context, req *request, st step.Step) {
 // advance asks the classifier whatever the step calls for, and moves the policy's state on.
 func (r *Router) advance(ctx context.Context, req *request) {
 	st := req.facts.Step
+	r.matchCorrection(ctx, req)
 	if st.StartsTurn() && st.Loop == step.Subagent {
 		r.meetParent(ctx, req)
 	} else if st.StartsTurn() && req.settings.Policy.Trial > 0 {

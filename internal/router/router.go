@@ -48,6 +48,8 @@ type Router struct {
 	// It may be nil.
 	PolicyIn func(conversation, dir string) policy.Settings
 	Store    Store
+	// Corrections may be nil, as in a replay.
+	Corrections Corrections
 	// Now is the clock. Nil means the real one.
 	Now func() time.Time
 	// Log receives faults of ours, never prompts. Nil discards them.

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"database/sql"
 	"encoding/json"
 	"time"
 
@@ -21,9 +22,10 @@ type Label struct {
 	Labeller     string      `json:"labeller"`
 	Time         time.Time   `json:"time"`
 	Level        level.Level `json:"level"`
-	// Sent and Prompt are the record's.
-	Sent   level.Level `json:"sent"`
-	Prompt string      `json:"prompt,omitempty"`
+	// Sent, Prompt and PromptHash are the record's.
+	Sent       level.Level `json:"sent"`
+	Prompt     string      `json:"prompt,omitempty"`
+	PromptHash string      `json:"prompt_hash,omitempty"`
 	// Verdict is nil when no classifier judged the turn.
 	*classify.Verdict
 }
@@ -32,7 +34,7 @@ type Label struct {
 func NewLabel(start record.Record, deserved level.Level, labeller string, now time.Time) Label {
 	return Label{
 		Record: start.ID, Conversation: start.Conversation, Labeller: labeller, Time: now, Level: deserved,
-		Sent: start.Sent, Prompt: start.Prompt, Verdict: start.Verdict,
+		Sent: start.Sent, Prompt: start.Prompt, PromptHash: start.PromptHash, Verdict: start.Verdict,
 	}
 }
 
@@ -62,4 +64,18 @@ func (s *Store) SaveLabel(ctx context.Context, label Label) error {
 // Labels returns every label, oldest first.
 func (s *Store) Labels(ctx context.Context) ([]Label, error) {
 	return bodies[Label](ctx, s, bind(`SELECT body FROM labels ORDER BY time, record, labeller`))
+}
+
+// DeleteLabels deletes labels for good. The next pruning rewrites the file without their text.
+func (s *Store) DeleteLabels(ctx context.Context, labels []Label) error {
+	return s.commit(ctx, func(tx *sql.Tx) error {
+		for _, label := range labels {
+			s.queue.forget(labelKey{label.Record, label.Labeller})
+			if _, err := tx.ExecContext(ctx, `DELETE FROM labels WHERE record = $1 AND labeller = $2`, label.Record, label.Labeller); err != nil {
+				return err
+			}
+		}
+		_, err := tx.ExecContext(ctx, addToCounter, unrewritten, 1)
+		return err
+	})
 }

@@ -150,7 +150,8 @@ func (r *Runner) help(tables policy.Tables) string {
 		sub("plan", "a phase's level and model, until you clear it")
 		sub("model=sonnet", "another model, alone or with a level; needs model_switch = true")
 	}
-	sub("wrong high", "say what the last turn deserved, and use it for the next")
+	sub("wrong high", "say what the last turn deserved, for the next turn and for the same request")
+	sub("wrong list", "your corrections; wrong forget ID drops one")
 	sub("enforce", "send the router's picks")
 	sub("shadow", "only log them; your own commands still act")
 	sub("status", "settings, health and counts")

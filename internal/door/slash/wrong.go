@@ -4,15 +4,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
+	"effort/internal/correction"
 	"effort/internal/router/level"
 	"effort/internal/router/policy"
 	"effort/internal/store"
 	"effort/internal/view/report"
 )
 
-// Correct labels the conversation's last typed turn and, in enforce mode, sets that level for the next.
+// Correct saves a correction of the conversation's last typed turn and, in enforce mode, sets that level for the next.
 func Correct(ctx context.Context, s *store.Store, c report.Conversation, deserved level.Level, now time.Time) (report.Correction, error) {
 	start, err := s.LastTypedTurnStart(ctx, c.ID)
 	if err != nil {
@@ -21,8 +23,12 @@ func Correct(ctx context.Context, s *store.Store, c report.Conversation, deserve
 	if start == nil {
 		return report.Correction{}, fmt.Errorf("conversation %s has no typed turn to label: send it a prompt first", c.Short)
 	}
-	done := report.Correction{Conversation: c, Label: store.NewLabel(*start, deserved, store.ByUser, now), Acts: c.Mode == policy.Enforce}
-	if err = s.SaveLabel(ctx, done.Label); err != nil && !errors.Is(err, store.ErrPending) || !done.Acts {
+	saved, err := correction.Save(ctx, s, *start, deserved, now)
+	if err != nil && !errors.Is(err, store.ErrPending) {
+		return report.Correction{}, err
+	}
+	done := report.Correction{Conversation: c, Label: saved.Labels[0], Acts: c.Mode == policy.Enforce, ID: saved.ID, Lasts: saved.Lasts}
+	if !done.Acts {
 		return done, err
 	}
 	return done, s.UpdateControls(ctx, c.ID, func(controls *policy.Controls) {
@@ -31,7 +37,17 @@ func Correct(ctx context.Context, s *store.Store, c report.Conversation, deserve
 }
 
 func (r *Runner) wrong(ctx context.Context, req Request, words []string) (string, error) {
-	if len(words) != 1 {
+	switch {
+	case len(words) == 1 && words[0] == "list":
+		set, err := correction.List(ctx, r.Store)
+		return strings.TrimSpace(report.CorrectionsText(set, r.Prefix+" wrong forget", time.Now())), err
+	case len(words) == 2 && words[0] == "forget":
+		forgotten, err := correction.Forget(ctx, r.Store, words[1])
+		if errors.Is(err, correction.ErrUnknown) {
+			err = fmt.Errorf("%w: `%s wrong list` has their ids", err, r.Prefix)
+		}
+		return strings.TrimSpace(report.ForgottenText(forgotten)), err
+	case len(words) != 1:
 		return "", fmt.Errorf("name the one level that the last turn deserved, as in `%s wrong high`", r.Prefix)
 	}
 	deserved, err := level.Parse(words[0])
@@ -50,9 +66,12 @@ func (r *Runner) wrong(ctx context.Context, req Request, words []string) (string
 		return "", err
 	}
 	current.Mode = f.next.Mode
-	correction, err := Correct(ctx, r.Store, *current, deserved, time.Now())
+	saved, err := Correct(ctx, r.Store, *current, deserved, time.Now())
 	done := fmt.Sprintf("Labelled the last typed turn %s.", deserved)
-	if !correction.Acts {
+	if saved.Lasts && saved.Acts {
+		done += " The same request gets that level from now on."
+	}
+	if !saved.Acts {
 		done += fmt.Sprintf(" Only the label is kept: corrections act after `%s enforce`.", r.Prefix)
 	}
 	return r.confirm(ctx, req, done, err)

@@ -50,7 +50,7 @@ func (s State) startTurn(f *Facts) State {
 		s.Turn.Minimum = last.Minimum
 	}
 	if st.Approved {
-		s.Turn.Corrected = last.Corrected
+		s.Turn.Corrected, s.Turn.Remembered = last.Corrected, last.Remembered
 	}
 	if f.isMain() {
 		s = s.withMinimums(f)
@@ -86,6 +86,9 @@ func (s State) withTypedPrompt(f *Facts) State {
 	if correction := f.Controls.Correction; unused(correction.At, s.Corrected) {
 		s.Turn.Corrected, s.Corrected = correction.Level, correction.At
 	}
+	if f.Remembered != level.Unset && s.Turn.Corrected.Or(f.Remembered) == f.Remembered {
+		s.Turn.Remembered = f.Remembered
+	}
 	switch {
 	case st.Skill != "":
 		s.Turn.Route = tables.ForSkill(st.Skill)
@@ -113,6 +116,8 @@ func (s State) withInheritance(f *Facts) State {
 			s.Inherited, s.Task = level.Unset, level.Unset
 		}
 	case isEmpty(f.Step.Text):
+	case s.Turn.Remembered != level.Unset:
+		s.Inherited, s.Task = min(s.Turn.Remembered, level.XHigh), min(s.Turn.Remembered, level.XHigh)
 	case f.Answers.Prompt == nil || f.Answers.Prompt.Unfamiliar:
 		s.Inherited = max(usual, s.Inherited)
 		s.Task = max(usual, s.Task)

@@ -34,6 +34,7 @@ const (
 	NoteMessage      Note = "raised by your message"
 	NoteCue          Note = "you asked to think hard"
 	NoteCorrection   Note = "you corrected the last turn"
+	NoteRemembered   Note = "you corrected this request"
 	NoteNeedsContext Note = routerPrefix + "needs context"
 	NoteActiveWork   Note = "kept for active work"
 	NoteQuota        Note = "held for the quota"
@@ -123,14 +124,18 @@ func (s *State) strongest(f *Facts, within scope) Choice {
 		route = f.Settings.Tables.ForAgent(f.Step.AgentType)
 	}
 	byHand := s.setByHand(f.Step)
+	// A level set by hand is the user's later word.
+	remembered := within >= userWords && turn.Remembered != level.Unset && !byHand
 	_, seated := f.Settings.SeatOf(f.Step)
 	switch {
 	case f.isMain() && sticky.Level != level.Unset:
 		return Choice{Level: sticky.Level, Source: SourceSticky, Reason: sticky.describe("your /route"), Note: NoteSticky, Phase: sticky.Phase, ByUser: true}
-	case within == everything && route.Level != level.Unset && !byHand:
+	case within == everything && route.Level != level.Unset && !byHand && !remembered:
 		return Choice{Level: route.Level, Source: SourceRoute, Reason: route.describe(route.By), Phase: route.Phase, Note: Note(cmp.Or(route.Phase, "set by "+route.By))}
 	case turn.Minimum.Typed != level.Unset:
 		return typedMinimum(turn.Minimum.Typed)
+	case remembered:
+		return s.remembered(f, within)
 	case within >= userWords && turn.Corrected != level.Unset:
 		return Choice{Level: turn.Corrected, Source: SourceCorrection, Reason: "you said that the last turn deserved it", Note: NoteCorrection, ByUser: true}
 	case !f.Routable() && !f.PicksForSubagent():
@@ -152,6 +157,20 @@ func (s *State) strongest(f *Facts, within scope) Choice {
 	default:
 		return s.automatic(f)
 	}
+}
+
+// RememberedReason explains the level of a request that the user once corrected.
+const RememberedReason = "you corrected this same request to that level"
+
+// remembered returns the level that the user once gave to the turn's request. What happens in the turn can still raise it.
+func (s *State) remembered(f *Facts, within scope) Choice {
+	from := *s
+	from.Turn.Pick = Pick{Level: s.Turn.Remembered}
+	raised := from.automatic(f)
+	if within == everything && raised.Level > s.Turn.Remembered && (raised.Raises > 0 || raised.Note == NoteMessage) {
+		return raised
+	}
+	return Choice{Level: s.Turn.Remembered, Source: SourceCorrection, Reason: RememberedReason, Note: NoteRemembered, ByUser: true}
 }
 
 func typedMinimum(l level.Level) Choice {

@@ -14,6 +14,8 @@ type Facts struct {
 	Answers  Answers
 	// Levels are the model's own, by which "one level up" is counted. Empty means all.
 	Levels []level.Level
+	// Remembered is the level that the user once gave to this same request, with "wrong".
+	Remembered level.Level
 	// QuotaNear says that a subscription's window is nearly used up.
 	QuotaNear bool
 	// MemoryDoubt says why the classifier's memory of the task cannot be trusted, if it cannot.

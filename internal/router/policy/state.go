@@ -69,6 +69,8 @@ type Turn struct {
 	Concurrent bool `json:"concurrent,omitempty"`
 	// Corrected is the level that the user named for this turn with "wrong".
 	Corrected level.Level `json:"corrected,omitzero"`
+	// Remembered is the level that they once gave to this same request.
+	Remembered level.Level `json:"lasting,omitzero"`
 	// Message is the highest pick for a message typed mid-turn.
 	Message level.Level `json:"message,omitzero"`
 	// Failures has a fingerprint for each failed tool call that still counts.

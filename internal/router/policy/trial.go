@@ -39,7 +39,7 @@ func (s State) withDraw(f *Facts) State {
 		return s
 	}
 	share := f.Settings.Trial
-	setByUser := s.setByHand(f.Step) || f.Controls.Sticky != Route{} || s.Turn.Minimum != Minimum{} || s.Turn.Corrected != 0
+	setByUser := s.setByHand(f.Step) || f.Controls.Sticky != Route{} || s.Turn.Minimum != Minimum{} || s.Turn.Corrected != 0 || s.Turn.Remembered != 0
 	if share == 0 || !f.Routable() || f.Mode() != Enforce || setByUser {
 		return s
 	}

@@ -42,6 +42,9 @@ type Record struct {
 	Prompt string `json:"prompt,omitempty"`
 	// Excerpt, if set, yields the Prompt. The store calls it, so that no request waits for the redaction.
 	Excerpt Excerpt `json:"-"`
+	// PromptHash recognises a typed turn's request again, for a correction. Hash yields it, as Excerpt does the Prompt.
+	PromptHash string        `json:"prompt_hash,omitempty"`
+	Hash       func() string `json:"-"`
 	// Verdict is set on the request that the classifier was asked about.
 	*classify.Verdict
 	Judging    Judging     `json:"judging,omitzero"`
@@ -128,6 +131,9 @@ type Excerpt = func() string
 func (r Record) WithPrompts() Record {
 	if r.Excerpt != nil {
 		r.Prompt, r.Excerpt = r.Excerpt(), nil
+	}
+	if r.Hash != nil {
+		r.PromptHash, r.Hash = r.Hash(), nil
 	}
 	r.Judging.Queued, r.Judging.Messages = slices.Clone(r.Judging.Queued), slices.Clone(r.Judging.Messages)
 	for _, list := range [][]Judged{r.Judging.Queued, r.Judging.Messages} {
