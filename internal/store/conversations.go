@@ -21,14 +21,19 @@ type Conversation struct {
 // Conversations returns them all, the most recently active first.
 func (s *Store) Conversations(ctx context.Context) (all []Conversation, err error) {
 	err = s.flushAndQuery(ctx, bind(`SELECT id, client, dir, active FROM conversations ORDER BY era DESC, active DESC, id`), func(row *sql.Rows) error {
-		var c Conversation
-		var active int64
-		err := row.Scan(&c.ID, &c.Client, &c.Dir, &active)
-		c.Active = time.Unix(0, active)
+		c, err := scanConversation(row)
 		all = append(all, c)
 		return err
 	})
 	return all, err
+}
+
+// scanConversation reads a row's first four columns, and any others into more.
+func scanConversation(row *sql.Rows, more ...any) (c Conversation, err error) {
+	var active int64
+	err = row.Scan(append([]any{&c.ID, &c.Client, &c.Dir, &active}, more...)...)
+	c.Active = time.Unix(0, active)
+	return c, err
 }
 
 // LastRequest returns the latest request of a conversation's main loop, or nil if there is none.

@@ -71,8 +71,13 @@ var hoursSince = func() string {
 }()
 
 func splitAtHour(since time.Time) []any {
-	whole := since.Add(time.Hour - 1).Truncate(time.Hour)
-	return []any{nanos(whole) / int64(time.Hour), nanos(since), nanos(whole)}
+	whole := nextWholeHour(since)
+	return []any{whole, nanos(since), whole * int64(time.Hour)}
+}
+
+// nextWholeHour numbers the first hour that starts at a time or after it.
+func nextWholeHour(t time.Time) int64 {
+	return nanos(t.Add(time.Hour-1).Truncate(time.Hour)) / int64(time.Hour)
 }
 
 // Hours returns the sums of the requests since a time, in no order. Those of pruned records are among them.

@@ -29,7 +29,9 @@ func pruners(now, cutoff time.Time) []statement {
 		return bind(fmt.Sprintf(query, table, key, condition), nanos(limit), pruneBatch)
 	}
 	return []statement{
+		batch("prompts", "conversation, record", "time < $1", cutoff),
 		batch("records", "revision", "time < $1", cutoff),
+		batch("activity", "conversation, hour, model, project", "(hour + 1) * 3600000000000 <= $1", cutoff),
 		batch("conversations", "id", "active < $1", cutoff),
 		batch("projects", "id", "active < $1", cutoff),
 		// A subagent that is resumed is judged anew, and its edits are found by its history.

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"iter"
 	"math"
+	"slices"
 	"strings"
 	"time"
 
@@ -92,9 +93,10 @@ func (s *Store) SaveRecord(_ context.Context, rec record.Record) {
 	s.enqueue(write{key: recordKey(rec.ID), expendable: true, build: func() ([]statement, error) {
 		rec = rec.WithPrompts()
 		body, err := json.Marshal(&rec)
-		return append(
+		return slices.Concat(
 			withRollups(rec, bind(upsertRecord, append(recordValues(rec, string(body)), future(s.options.Now))...)),
-			bind(upsertConversation, rec.ID),
+			[]statement{bind(upsertConversation, rec.ID)},
+			searchRows(rec),
 		), err
 	}})
 }
