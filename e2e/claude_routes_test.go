@@ -51,7 +51,7 @@ func TestClaudeUltrathinkOutlastsRoutesAndEndsWithItsTurn(t *testing.T) {
 
 	w.AssertLevels("xhigh", "xhigh", "xhigh", "xhigh", "low")
 	w.AssertClean()
-	assertHolds(t, mainRequest(w, 1).ToolOutput, "runs at xhigh", "floor of xhigh", "ultrathink", "/route clear")
+	assertHolds(t, mainRequest(w, 1).ToolOutput, "runs at xhigh", "minimum of xhigh", "ultrathink", "/route clear")
 	if strings.Contains(string(mainRequest(w, 0).Body), "Route set") {
 		t.Error("the command's reply reached the model")
 	}
@@ -110,16 +110,16 @@ func TestClaudeTakesCommandsMidTurn(t *testing.T) {
 	terminal.WaitFor("… at high effort")
 	terminal.Submit("/effort-max push it")
 	terminal.WaitFor("This turn's next request runs at max")
-	terminal.WaitFor("floor max from /effort-max")
+	terminal.WaitFor("wanted (/effort-max)")
 	close(first)
 	waitForClosingLines(terminal, "at max effort (/effort-max)", "at max effort (/effort-max)")
 
 	terminal.Submit("/effort-xhigh tag it")
 	terminal.WaitFor("… at xhigh effort")
 	terminal.Submit("/route clear")
-	terminal.WaitFor("Cleared the route and any floor")
+	terminal.WaitFor("Cleared the route and any minimum")
 	close(second)
-	terminal.WaitFor("next high (client's level)")
+	terminal.WaitFor("effort: last turn at high · shadow mode")
 	terminal.Submit("/exit")
 	terminal.Wait()
 
@@ -154,7 +154,6 @@ func TestClaudeForecastsFollowTheClientsOwnLevel(t *testing.T) {
 	working := make(chan struct{})
 	w.Provider.On("push it", standin.Reply{Text: "Pushed.", Hold: working})
 	terminal := claude.Terminal()
-	const routed = "next low to high (router's pick)"
 
 	// The client lifts its own level for "ultrathink". That is no level set by hand, so the route acts.
 	terminal.Submit("ultrathink, I am stuck")
@@ -163,17 +162,19 @@ func TestClaudeForecastsFollowTheClientsOwnLevel(t *testing.T) {
 	waitForClosingLines(terminal, "at low effort")
 	terminal.Submit("ultrathink about it")
 	waitForClosingLines(terminal, "at xhigh effort (you asked to think hard)")
-	terminal.WaitFor(routed)
+	if screen := terminal.WaitFor("effort: last turn at xhigh"); strings.Contains(screen, "⚠ effort") {
+		t.Errorf("the status line looks like a warning:\n%s", screen)
+	}
 
 	terminal.Submit("/effort high")
-	terminal.WaitFor("next high (set by hand)")
+	terminal.WaitFor("next turn at high (set by hand)")
 	assertHolds(t, w.Effort("route").OK().Stdout, "Your next prompt runs at high (you set it by hand)")
 	terminal.Submit("push it")
 	terminal.WaitFor("… at high effort")
 	terminal.Submit("/effort medium")
 	terminal.WaitFor("Set effort level to medium")
 	close(working)
-	terminal.WaitFor(routed)
+	terminal.WaitFor("effort: last turn at high")
 	terminal.Submit("/exit")
 	terminal.Wait()
 	w.AssertLevels("max", "low", "xhigh", "high")

@@ -46,7 +46,7 @@ func TestClaudeShowsTheLevelThatWentOut(t *testing.T) {
 	terminal.WaitFor("… at low effort")
 	close(thinking)
 	waitForClosingLines(terminal, "at high effort (set by hand)", "at low effort")
-	terminal.WaitFor("Your level is medium")
+	terminal.WaitFor("your usual level is medium")
 
 	terminal.Submit("push it")
 	terminal.WaitFor("… at low effort")
@@ -69,6 +69,9 @@ func TestClaudeShowsTheLevelThatWentOut(t *testing.T) {
 	waitForClosingLines(terminal, "at medium effort")
 	terminal.Submit("/exit")
 	terminal.Wait()
+	if screen := terminal.Screen(); strings.Contains(screen, "a higher bill") {
+		t.Errorf("the notice about the bill was also shown outside the client:\n%s", screen)
+	}
 
 	w.AssertClean()
 	assertClaudeLog(t, w, "turn kind sent interrupted",

@@ -25,7 +25,7 @@ func TestCodexIsRoutedOnAModelThatNobodyLists(t *testing.T) {
 				engine.Ask(prompt)
 			}
 			result := engine.Close().OK()
-			assertCodexTold(t, result, "Your level is low", "ran at low", "ran at "+assertCodexRanOnItsDefaults(t, w), "ran at xhigh")
+			assertCodexTold(t, result, "your usual level is low", "ran at low", "ran at "+assertCodexRanOnItsDefaults(t, w), "ran at xhigh")
 			if first := w.Provider.Requests().Of(standin.Main)[0]; first.TopLevel == "" && len(first.InBand) == 0 {
 				t.Errorf("the usual level was left to the provider's default: %s", first)
 			}
@@ -65,7 +65,7 @@ func TestCodexIsGivenAdviceThatItCanFollow(t *testing.T) {
 	}
 	result := engine.Close().OK()
 	const why = "because Codex sends house-model no effort level: set model_reasoning_effort"
-	assertCodexTold(t, result, "is not routed, "+why, "Your route does nothing, "+why, "effort route clear", "no level or phase", "use its own /model")
+	assertCodexTold(t, result, "is not routed, "+why, "Your route does nothing, "+why, "effort route clear", "no level or route", "use its own /model")
 	if strings.Contains(result.Stdout, "sonnet") || strings.Contains(result.Stdout, "model_switch") {
 		t.Errorf("a change of model is offered: %s", result.Stdout)
 	}

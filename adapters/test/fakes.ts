@@ -37,7 +37,7 @@ export function fakeHost(respond = (_call) => ({})) {
     rateLimits: async () => [],
     settings: async () => ({}),
     redraw() {},
-    pin() {},
+    warn() {},
     tell: (text) => host.told.push(text),
     submit: (text) => host.submitted.push(text),
   }

@@ -114,7 +114,11 @@ declare module 'claude-code' {
     'turn.complete': [{ turnId: string; agentId?: string; isAborted: boolean; reason: string }, unknown]
     'http.fetch': [{ url: string; init?: HttpInit }, { value?: HttpResponse }]
   }
-  type Components = { Spinner: { suffix: string }; TurnDuration: { word: string } }
+  type Components = {
+    SessionMode: { modes: readonly string[] }
+    Spinner: { suffix: string }
+    TurnDuration: { word: string }
+  }
 
   type Hook<Input, Result> = (
     $: EngineInterface,

@@ -112,14 +112,17 @@ func TestAnInterruptSentToEffortAloneIsPassedOn(t *testing.T) {
 	p.wantExit(128 + int(syscall.SIGTERM))
 }
 
-func TestOnATerminalTheBillNoticeOutlastsTheClientsScreen(t *testing.T) {
+func TestOnATerminalTheBillNoticeIsShownOnceWhereItCanBeRead(t *testing.T) {
 	t.Parallel()
-	p := newProcess(t, t.TempDir(), "run", "--mode", "enforce", "--goal", "save", "agent")
-	p.startOnTerminal()
-	before, after := p.until("args"), p.until("0 turns")
-	p.wantExit(0)
-	if !strings.Contains(before, "Your level is medium") || !strings.Contains(after, "Your level is medium") {
-		t.Errorf("before the client: %q; after it: %q", before, after)
+	// A warning holds the client back for a moment. Any other notice waits until the client has given the screen back.
+	for goal, want := range map[string][2]int{"balanced": {1, 0}, "save": {0, 1}} {
+		p := newProcess(t, t.TempDir(), "run", "--mode", "enforce", "--goal", goal, "agent")
+		p.startOnTerminal()
+		before, after := p.until("args"), p.until("0 turns")
+		p.wantExit(0)
+		if got := [2]int{strings.Count(before, "your usual"), strings.Count(after, "your usual")}; got != want {
+			t.Errorf("%s: before the client: %q; after it: %q", goal, before, after)
+		}
 	}
 }
 

@@ -44,6 +44,8 @@ func TestConfigSaysWhereEachValueCameFrom(t *testing.T) {
 			t.Errorf("no row %q", want)
 		}
 	}
+	m.effort("config").has("goal", "phases.plan.effort").lacks("keep_days")
+	m.effort("config", "--all").has("keep_days")
 	m.effort("config", "Goal").has("save, balanced, quality", "EFFORT_GOAL").lacks("keep_days")
 	m.exits(exitUsage, "config", "treshold").has("did you mean threshold?")
 	m.exits(exitUsage, "config", "set", "goal", "save").has(m.paths.Config)

@@ -36,7 +36,7 @@ func (m *machine) withClients(scripts map[string]string) *machine {
 
 func TestDoctorPassesAFreshMachineAndCreatesNothing(t *testing.T) {
 	m := newMachine(t).withClients(nil)
-	m.effort("doctor").has("no client to start", "the first run creates it", `embedded picks low`, "Problems: 0.")
+	m.effort("doctor").has("no client to start", "the first run creates it", `embedded picks low`, "Found no problems")
 	m.effort("doctor", "--json").has(`{"topic":"codex","state":"absent"`, `"problems":0`)
 	if left, _ := os.ReadDir(filepath.Dir(m.paths.Data)); len(left) > 0 {
 		t.Errorf("left %v", left)
@@ -46,7 +46,7 @@ func TestDoctorPassesAFreshMachineAndCreatesNothing(t *testing.T) {
 func TestDoctorChecksTheClientsDespiteABrokenConfig(t *testing.T) {
 	m := newMachine(t).withClients(map[string]string{"claude": "echo '2.1.99 (Claude Code)'", "codex": "exit 3"})
 	m.configure("\ntreshold = 1")
-	m.exits(exitFailure, "doctor").has("config.toml:2", "2.1.99 at", "claude update", "exits with 3", "@openai/codex", "Problems: 2.")
+	m.exits(exitFailure, "doctor").has("config.toml:2", "2.1.99 at", "claude update", "exits with 3", "@openai/codex", "Found 2 problems")
 }
 
 func TestDoctorSaysWhyTheModWouldNotRun(t *testing.T) {

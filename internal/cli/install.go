@@ -45,7 +45,7 @@ func newInstallCommand() *cobra.Command {
 		}
 		done.Text += fmt.Sprintf("Mode: %s.\n", report.DefaultModeOf(in.config))
 		if config.Mode.Get(in.config) != policy.Enforce {
-			done.Text += "Switch on with `effort mode enforce`.\n"
+			done.Text += "To have picks sent, use `effort mode enforce`.\n"
 		}
 		return printReport(cmd, done, done.Text)
 	})

@@ -12,7 +12,7 @@ const logTableRows = 20
 func newLogCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "log",
-		Short: "List model requests, with the level that each went out at",
+		Short: "List model requests, with the level that each went out at, and why",
 		Long: "List model requests, oldest first. The table shows the latest 20 unless --since or --limit says otherwise.\n" +
 			"--json prints every record, one to a line.",
 		Example: `  effort log --since 2h

@@ -8,7 +8,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"effort/internal/config"
+	"effort/internal/router/level"
 	"effort/internal/router/policy"
+	"effort/internal/view/explain"
 	"effort/internal/view/report"
 )
 
@@ -18,7 +20,7 @@ const followProcess policy.Mode = "default"
 func newModeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "mode [enforce|shadow|off]",
-		Short: "Show or set the mode",
+		Short: "Show or set whether picks are sent (enforce), only logged (shadow) or not made (off)",
 		Long: "Show the mode and where it comes from, or save one as the default. Agents that are running keep theirs.\n" +
 			"With --conversation, set the mode of that conversation alone, at once; \"default\" undoes that.",
 		Example: `  effort mode enforce              act on the picks from the next run on
@@ -122,10 +124,9 @@ func conversationMode(in *inspection, mode policy.Mode) error {
 
 // goalNotice says what enforce mode may do to the bill.
 func goalNotice(cfg *config.Config, c *report.Conversation) string {
-	goal := report.GoalOf(cfg, c)
-	text := fmt.Sprintf("Goal: %s.\n", goal)
-	if goal.Raises() && goal.Goal != policy.Save {
-		text += fmt.Sprintf("Raised turns cost more. To only lower, put goal = \"save\" in %s.\n", report.Clean(cfg.Paths.Config))
+	usual := level.Unset
+	if c != nil {
+		usual = c.Usual
 	}
-	return text
+	return report.Clean(explain.Sentence(report.ExplainBill(cfg.Policy(), usual, cfg.Paths.Config).Text)) + "\n"
 }

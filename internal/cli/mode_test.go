@@ -15,7 +15,7 @@ func TestModeSavesTheDefaultAndListsWhoKeepsTheirs(t *testing.T) {
 	m.age = 0
 	m.say(threadA, "low now")
 
-	m.effort("mode", "Enforce").has("Saved enforce", "Raised turns cost more", "keep their own mode", "effort mode enforce -c "+shortA).lacks(shortB)
+	m.effort("mode", "Enforce").has("Saved enforce", "Expect a higher bill", "keep their own mode", "effort mode enforce -c "+shortA).lacks(shortB)
 	m.effort("mode").has("enforce (from " + m.paths.Config + ":1)")
 	t.Setenv("EFFORT_MODE", "off")
 	m.effort("mode", "shadow").has("EFFORT_MODE overrides it", "off (from EFFORT_MODE)")

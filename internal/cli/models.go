@@ -15,7 +15,7 @@ import (
 func newModelsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "models [NAME]",
-		Short: "Show what is known of each model, and from where",
+		Short: "Show each model's levels and prices, and whether a change of level keeps its cache",
 		Long: "Show the levels and prices of the clients' current models, of those that you use or have configured, and of new ones\n" +
 			"from an update. With NAME, explain that model. One that is not listed follows the nearest earlier model of its line.",
 		Example: "  effort models\n  effort models claude-opus-5-9\n  effort models update",

@@ -19,7 +19,7 @@ func billNotice(ctx context.Context, cfg *config.Config, s *store.Store, usual l
 	if settings.Mode != policy.Enforce {
 		return notice, false
 	}
-	note, now := "bill-notice/"+string(settings.Goal), time.Now()
+	note, now := report.BillNote(settings.Goal), time.Now()
 	// A store that cannot answer makes the notice repeat, which is the safer mistake.
 	if shown, err := s.Note(ctx, note, now, new(time.Time)); shown && err == nil {
 		return notice, false
@@ -35,7 +35,7 @@ func trialNotices(ctx context.Context, cfg *config.Config, s *store.Store) []str
 	case share == 0:
 		return nil
 	case config.Mode.Get(cfg) != policy.Enforce:
-		return []string{"the trial draws only in enforce mode: add --mode enforce, or run `effort mode enforce`"}
+		return []string{"the trial runs only in enforce mode: add --mode enforce, or run `effort mode enforce`"}
 	}
 	note, now := fmt.Sprint("trial-notice/", share), time.Now()
 	if shown, err := s.Note(ctx, note, now, new(time.Time)); shown || err != nil {

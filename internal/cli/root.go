@@ -95,6 +95,12 @@ func newRoot() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "effort",
 		Short: "Pick how hard a coding agent's model thinks, turn by turn",
+		Long: `Pick how hard a coding agent's model thinks, turn by turn.
+
+  level   how hard the model thinks: low, medium, high, xhigh or max
+  mode    shadow only logs the router's picks, enforce sends them, and off makes none
+  goal    save only lowers your usual level, quality only raises it, and balanced does both
+  route   a level that you set for a conversation, in place of the picks`,
 		Example: `  effort setup                        find your savings, and route your agents
   effort run --mode enforce claude    route one session
   effort pick "commit this"           try a prompt, with no agent

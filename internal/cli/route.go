@@ -18,7 +18,7 @@ const routePrefix = "effort route"
 
 func newRouteCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "route [LEVEL | PHASE | model=MODEL | clear | on | off | reload | ...]",
+		Use:   "route [LEVEL | NAME | model=MODEL | clear | on | off | reload | ...]",
 		Short: "Set the level of a running conversation, as /route does in Claude Code",
 		Long: "Steer a running conversation of any client: the one that this command runs inside, else the only active one\n" +
 			"in this directory or anywhere.\n\n" + slash.Help(routePrefix, policy.Tables{Phases: policy.DefaultPhases()}),
@@ -67,7 +67,7 @@ func printReply(in *inspection, c *report.Conversation, reply slash.Reply) error
 	}
 	text := reply.Text + "\n"
 	if c != nil {
-		text = fmt.Sprintf("Conversation %s\n%s", c, text)
+		text = fmt.Sprintf("%s\nConversation %s\n", text, c)
 	}
 	return printReport(in.cmd, struct {
 		Conversation *report.Conversation `json:"conversation,omitempty"`

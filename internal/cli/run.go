@@ -24,6 +24,7 @@ import (
 	"effort/internal/router/policy"
 	"effort/internal/support/shellword"
 	"effort/internal/support/spelling"
+	"effort/internal/view/explain"
 	"effort/internal/view/report"
 )
 
@@ -150,27 +151,32 @@ func (r *clientRun) announce(plan launch.Plan, routed bool) (code int) {
 		notices = append(notices, report.StoreNotice(err))
 	}
 	var bill report.BillNotice
+	var billed []string
 	if routed {
+		notices = append(notices, trialNotices(r.cmd.Context(), r.app.Config(), r.app.Store)...)
+	}
+	if routed && !plan.ShowsBill {
 		var first bool
 		if bill, first = billNotice(r.cmd.Context(), r.app.Config(), r.app.Store, plan.Usual); first {
-			notices = append(notices, bill.Text)
+			billed = []string{bill.Text}
 		}
-		notices = append(notices, trialNotices(r.cmd.Context(), r.app.Config(), r.app.Store)...)
 	}
 	stderr := r.cmd.ErrOrStderr()
 	notify(stderr, notices...)
 	if !isTerminal(stderr) || !isTerminal(r.cmd.OutOrStdout()) || !isTerminal(r.cmd.InOrStdin()) {
+		notify(stderr, billed...)
 		if plan.Show != nil {
-			plan.Show(notices)
+			plan.Show(slices.Concat(notices, billed))
 		}
 		return 0
 	}
 
 	// A full-screen client wipes the notices. Asking for a key would stall scripts and swallow typed text.
-	r.afterwards = slices.DeleteFunc(notices, func(notice string) bool { return plan.ShowsBill && notice == bill.Text })
-	if !bill.MayCostMore {
+	if r.afterwards = notices; !bill.MayCostMore {
+		r.afterwards = slices.Concat(notices, billed)
 		return 0
 	}
+	notify(stderr, billed...)
 	notify(stderr, fmt.Sprintf("starting in %s, this once; Ctrl-C cancels", timeToRead))
 	select {
 	case <-time.After(timeToRead):
@@ -212,13 +218,14 @@ func summarise(turns tally.Turns, mode policy.Mode, storeErr error) string {
 	if turns.Total == 1 {
 		noun = "turn"
 	}
-	line := fmt.Sprintf("%d %s: %d raised, %d lowered, %d held.", turns.Total, noun, turns.Raised, turns.Lowered, turns.Held)
-	const switchOn = " Switch on with `effort mode enforce`, or for one run with --mode enforce."
+	counts := explain.Turns{Raised: turns.Raised, Lowered: turns.Lowered, Held: turns.Held, WantedHigher: turns.WantedHigher, WantedLower: turns.WantedLower}
+	line := explain.Join(fmt.Sprintf("%d %s: %s.", turns.Total, noun, counts.Changes()), counts.Missed())
+	const switchOn = " To have picks sent, use `effort mode enforce`, or --mode enforce for one run."
 	switch {
-	case turns.Shadow > 0:
-		line += fmt.Sprintf(" Shadow mode changes nothing; it would have raised %d and lowered %d.", turns.WantedHigher, turns.WantedLower) + switchOn
-	case mode == policy.Shadow && turns.Total == 0:
-		line += " Shadow mode changes nothing." + switchOn
+	case turns.WantedHigher+turns.WantedLower > 0:
+		line += switchOn
+	case turns.Shadow > 0 || mode == policy.Shadow && turns.Total == 0:
+		line += " Shadow mode only logs its picks." + switchOn
 	case mode == policy.Off && turns.Raised+turns.Lowered == 0:
 		line += " The mode is off." + switchOn
 	}

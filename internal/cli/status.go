@@ -11,9 +11,9 @@ import (
 func newStatusCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "status",
-		Short: "Show the settings, the store's health and what the router has done",
-		Long: "Show the mode and goal, the classifier's and the store's health, recent conversations, turns raised, lowered and held,\n" +
-			"cache misses and rate limits. The exit code is 1 when it reports a problem.",
+		Short: "Show what the router has done lately, and whether all is well",
+		Long: "Show how many turns were lowered and raised, the mode and goal, recent conversations, the cache, rate limits,\n" +
+			"and the health of the classifier and the records. The exit code is 1 when it reports a problem.",
 		Args: cobra.NoArgs,
 	}
 	cmd.Flags().String("since", "7d", sinceHelp)

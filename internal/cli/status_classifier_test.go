@@ -40,7 +40,7 @@ func TestStatusReportsTheServiceWithoutAskingIt(t *testing.T) {
 	for range 19 {
 		m.say(threadA, "tidy up")
 	}
-	m.effort("status").has("answered at", "judged 19 turns in a median of", "missing context held 19 of them (100%)").lacks("hardly choosing")
+	m.effort("status").has("answered at", "judged 19 turns, typically in", "in 19 of them the prompt said too little").lacks("hardly choosing")
 	m.say(threadA, "tidy up")
 
 	service.Say(judge.Reply{Status: 429})
@@ -51,7 +51,7 @@ func TestStatusReportsTheServiceWithoutAskingIt(t *testing.T) {
 	m.send(branch, cachedReply)
 	service.Take()
 	m.effort("status").has("20 of 20 picks were medium", "http 429", "3 failures in a row", "paused until", "3 turns got no answer", "another branch")
-	m.effort("why").has("is limiting requests", "another branch")
+	m.effort("why", "--details").has("is limiting requests", "another branch")
 	if asked := service.Take(); len(asked) > 0 {
 		t.Errorf("the reports asked the service: %v", asked)
 	}
@@ -87,7 +87,7 @@ func TestWhyShowsWhatTheServiceWasAskedDuringTheTurn(t *testing.T) {
 	st.Kind, st.Text, st.Queued = step.Continuation, "", nil
 	st.Tools = []step.Tool{{Name: "read", Result: step.OK, Source: "a.go", Output: "package a"}}
 	m.send(st, cachedReply)
-	m.effort("why").has(judge.Model, "context: missing_evidence", "missing context kept", `"two": low`, "lowered", "a.go (9 characters)")
+	m.effort("why", "--details").has(judge.Model, "context: missing_evidence", "said too little", `"two": low`, "lowered", "a.go (9 characters)")
 }
 
 func TestTheReportAndDoctorCountAServicesFailures(t *testing.T) {

@@ -17,19 +17,19 @@ func TestStatusCountsTurnsAndMisses(t *testing.T) {
 	m.say(threadA, "medium start")
 	m.send(m.prompt(threadA, "medium again"), uncachedReply)
 	m.send(m.prompt(threadA, "high deadlock"), uncachedReply)
-	m.effort("status").lacks("Watchdog")
+	m.effort("status").lacks("in a row")
 	m.send(m.prompt(threadA, "low commit"), uncachedReply)
 	m.mode = policy.Shadow
 	m.say(threadB, "low shadowed")
 
 	m.effort("status").has(
+		"5 turns in the last 7 days: 1 lowered, 1 raised.\nShadow mode only logs its picks: it would have lowered 1.\nTo have picks sent",
 		"shadow (from the default)", "balanced: picks run from low to high at your usual level of medium", "embedded",
-		m.paths.Store()+" (healthy", shortA, "sent medium (current)",
-		"5 (5 requests) in all conversations over the last 7 days", "1 raised, 1 lowered, 0 held", "wanted 0 higher and 1 lower",
-		"2 misses after our changes, 100,200 tokens re-cached", "1 other miss, 50,100 tokens re-cached",
-		"gpt-6.1-sol missed the cache after 2 in-band changes in a row",
+		m.paths.Store()+" (healthy", shortA, "last at medium (current)",
+		"(2 right after effort changed the level), so 150,300 tokens were paid for again",
+		"gpt-6.1-sol lost the cache after 2 changes of level in a row",
 	)
-	m.effort("status", "-c", "last week").has("1 (1 request) in this conversation", "is in enforce mode").lacks(shortA)
+	m.effort("status", "-c", "last week").has("1 turn in this conversation: 1 lowered", "enforce in conversation").lacks(shortA)
 	m.effort("status", "--json", "--since", "30d").has(`"lowered":2`, `"misses_after_change":2`, `"mode":"shadow"`, `"problems":[]`)
 }
 

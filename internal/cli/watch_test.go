@@ -49,7 +49,7 @@ func TestWatchShowsTurnsAndChangesOnce(t *testing.T) {
 		m.say(threadB, "high committed late")
 		m.age = 0
 	}
-	m.watching(turn).has("Conversation "+shortA+" · codex", "sent low", "raised after failed tool calls", "committed late").lacks("before", "\x1b")
+	m.watching(turn).has("Conversation "+shortA+" · codex", "sent low", "2 tool calls failed", "committed late").lacks("before", "\x1b")
 	for want, flags := range map[int][]string{3: {"--json"}, 4: {"--json", "--all"}, 1: {"--json", "-c", shortB}} {
 		if got := len(m.watching(turn, flags...).records()); got != want {
 			t.Errorf("%q showed %d records, want %d", flags, got, want)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"effort/internal/view/explain"
 	"effort/internal/view/report"
 )
 
@@ -16,10 +17,11 @@ func newWhyCommand() *cobra.Command {
 			"The conversation is the one that this command runs inside, else the latest in this directory, else the latest.",
 		Args: cobra.NoArgs,
 	}
-	return inspect(cmd, "the conversation", explainLastTurn)
+	details := cmd.Flags().Bool("details", false, "also show the tokens, and what the classifier said")
+	return inspect(cmd, "the conversation", func(in *inspection, _ []string) error { return explainLastTurn(in, *details) })
 }
 
-func explainLastTurn(in *inspection, _ []string) error {
+func explainLastTurn(in *inspection, details bool) error {
 	c, err := in.meant()
 	if err != nil {
 		return err
@@ -34,5 +36,9 @@ func explainLastTurn(in *inspection, _ []string) error {
 	if turn == nil {
 		return printReport(in.cmd, nil, fmt.Sprintf("No turn is recorded in conversation %s.\n`effort log -c %s` shows its other requests.\n", c, c.Short))
 	}
-	return printReport(in.cmd, turn, turn.Text())
+	commands := explain.InShell("")
+	if in.isNamed() {
+		commands = explain.InShell(c.Short)
+	}
+	return printReport(in.cmd, turn, turn.Text(commands, details))
 }

@@ -16,12 +16,11 @@ func TestWhyTellsTheWholeTurn(t *testing.T) {
 	failing.Kind, failing.Tools = step.Continuation, []step.Tool{{Name: "shell", Input: "a", Result: step.Failed}, {Name: "shell", Input: "b", Result: step.Failed}}
 	m.send(failing, uncachedReply)
 	m.effort("why").has(
-		"went out at low, below your usual medium, and then moved to medium.",
-		"low, picked by the router: it says so", "low 90%, medium 10%", "in-band: ",
-		"2 failed tool calls, which raised the wanted level by 1",
-		"1 hit, 1 miss, 0 cold; 1 missed right after a change of ours; 50,100 tokens re-cached",
-		"50,000 read from the cache, 0 written to it, 50,200 uncached, 600 output (120 reasoning)", "an estimated $",
-	).lacks("earlier")
+		"This turn went out at low, below your usual medium. It then moved to medium.\nThe router picked low: it says so.\n",
+		"at medium: 2 tool calls failed in this turn", "an estimated $",
+		"lost in 1 of 2 requests (1 right after effort changed the level), so 50,100 tokens were paid for again",
+	).lacks("earlier", "low 90%")
+	m.effort("why", "--details").has("low 90%, medium 10%", "50,000 read from the cache, 0 written to it, 50,200 uncached, 600 output (120 reasoning)")
 	m.effort("why", "--json").has(`"sent":"medium"`, `"requests":2`, `"short":"`+shortA+`"`)
 }
 
@@ -29,13 +28,14 @@ func TestWhyLeadsWithTheLevelThatWentOut(t *testing.T) {
 	m := newMachine(t)
 	m.mode = policy.Shadow
 	m.say("shadowed", "high deadlock")
-	m.effort("why").has("went out at medium, your usual level. Enforce mode would have wanted high.")
+	m.effort("why").has("went out at medium, your usual level.", "picked high", "shadow mode only logs that")
+	m.effort("why", "-c", "shadowed").has("`effort mode enforce -c shadowed`")
 
 	m.mode = policy.Enforce
 	topLevel := m.prompt("held", "high deadlock")
 	topLevel.Model = "claude-opus-4-8"
 	m.send(topLevel, cachedReply)
-	m.effort("why").has("went out at medium", "held: ", "would have cost an estimated $")
+	m.effort("why").has("went out at medium", "would rewrite the cache for about $", "`effort route high`")
 
 	capped := cachedReply
 	capped.Sent = level.Medium

@@ -72,7 +72,7 @@ func correctLastTurn(in *inspection, args []string) error {
 		return exitError{exitUsage, err}
 	}
 	ctx := in.cmd.Context()
-	c, err := in.certain("turn to label")
+	c, err := in.certain("turn to correct")
 	if err != nil {
 		return err
 	}
@@ -80,5 +80,5 @@ func correctLastTurn(in *inspection, args []string) error {
 	if err != nil {
 		return err
 	}
-	return printReport(in.cmd, saved, fmt.Sprintf("Conversation %s\n%s", c, saved.Text()))
+	return printReport(in.cmd, saved, fmt.Sprintf("%s\nConversation %s\n", saved.Text(), c))
 }

@@ -26,7 +26,7 @@ func TestWrongLabelsTheLastTypedTurnAndSetsTheNext(t *testing.T) {
 	notification.Kind = step.Notification
 	m.send(notification, cachedReply)
 
-	m.effort("wrong", "XHigh").has(shortA, "low but it was hard", "it went out at low", "next prompt there asks for xhigh")
+	m.effort("wrong", "XHigh").has(shortA, "low but it was hard", "deserved xhigh, and went out at low", "next prompt there asks for xhigh")
 	labels := m.labels()
 	if len(labels) != 1 || labels[0].Record != typed.ID || labels[0].Level != level.XHigh || labels[0].Prompt != "low but it was hard" ||
 		labels[0].Labeller != store.ByUser || labels[0].Classifier != "test" || labels[0].Version != "v1" {

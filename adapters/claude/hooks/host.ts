@@ -32,8 +32,8 @@ export type Host = {
   redraw(): void
   /** Shows a line to the user. The model never sees it. */
   tell(text: string): void
-  /** Sets the mod's own line under the prompt, which is apart from the user's status line. */
-  pin(text: string | undefined): void
+  /** Pins a line under the prompt. The client draws it as a warning. */
+  warn(text: string | undefined): void
   /** Starts a turn with the user's words, once the session is idle. */
   submit(text: string): void
   addTool(tool: ToolSpec): Promise<unknown>
@@ -70,7 +70,7 @@ export function createHost($: EngineInterface): Host {
     }),
     redraw: () => $.ui.invalidate('ui.render'),
     tell: (text) => $.ui.log(text),
-    pin: (text) => $.ui.status(text),
+    warn: (text) => $.ui.status(text),
     // The client refuses a submission from inside a command's hook.
     submit: (text) =>
       $.clock.after(

@@ -199,6 +199,11 @@ function followRequests(on: On): void {
 }
 
 function draw(on: On): void {
+  on('ui.render', { component: 'SessionMode' }, (_$, e, next) => {
+    const text = session?.view.status
+    return next(text ? { ...e, props: { ...e.props, modes: [...e.props.modes, text] } } : e)
+  })
+
   on('ui.render', { component: 'Spinner' }, (_$, e, next) => {
     const text = session?.display.spinner()
     return next(text ? { ...e, props: { ...e.props, suffix: `${e.props.suffix} ${text}` } } : e)

@@ -86,7 +86,7 @@ async function beginMain(
   const { pending, current, failure } = await decide(session, state, step, matters, (waiting) =>
     display.whileChoosing(waiting),
   )
-  display.update(label, { level: current.sent, ...(failure && { note: `router: ${failure}` }) })
+  display.update(label, { level: current.sent, ...(failure && { note: `router not answering: ${failure}` }) })
   pending.onSent.push((request) => display.update(label, { level: request.level }))
   const showNote = ({ value }: Reply<{ note: string }>): void => {
     if (value && !failure) display.update(label, { note: value.note })

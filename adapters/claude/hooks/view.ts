@@ -9,6 +9,8 @@ export const ROUTE_TOOL = 'route'
 export class View {
   /** What the model is offered. It is fixed as the client starts, since a change would lose the cache. */
   offers: Offers = {}
+  /** What the footer under the prompt says. */
+  status: string | undefined
   private latest: ViewAnswer | undefined
 
   constructor(
@@ -49,12 +51,25 @@ export class View {
 
   async refresh(conversation: Conversation): Promise<Reply<ViewAnswer>> {
     const reply = await this.link.get<ViewAnswer>(`${conversation.path}/view?turn=${conversation.turn}`)
-    const status = reply.value?.status ?? `router: ${reply.failure}`
     if (reply.value) {
       this.latest = reply.value
       this.link.deadline = reply.value.deadline_ms
     }
-    if (this.isInteractive) this.host.pin(this.latest?.status === '' ? undefined : status)
+    if (this.latest?.status === '') {
+      this.show(undefined, undefined)
+    } else if (reply.value) {
+      this.show(`effort: ${reply.value.status}`, undefined)
+    } else {
+      this.show(undefined, `router not answering (${reply.failure}); if this lasts, restart the client`)
+    }
     return reply
+  }
+
+  private show(status: string | undefined, warning: string | undefined): void {
+    if (!this.isInteractive) return
+    this.host.warn(warning)
+    if (status === this.status) return
+    this.status = status
+    this.host.redraw()
   }
 }

@@ -118,12 +118,12 @@ func billInClient(a *app.App) func(context.Context, record.Record) string {
 		if rec.Mode != policy.Enforce || rec.Source != policy.SourceAuto {
 			return ""
 		}
-		name := "bill-notice-in-client/" + string(rec.Goal)
+		name := report.BillNote(rec.Goal)
 		if shown, err := a.Store.Note(ctx, name, rec.Time, new(time.Time)); shown || err != nil {
 			return ""
 		}
 		a.Store.SaveNote(ctx, name, rec.Time, time.Time{})
-		return strings.Join(strings.Fields(report.ExplainBill(a.Settings().Policy, rec.Usual, a.Config().Paths.Config).Text), " ")
+		return report.Clean(report.ExplainBill(a.Settings().Policy, rec.Usual, a.Config().Paths.Config).Text)
 	}
 }
 

@@ -64,7 +64,7 @@ func TestOutcomeReportsTheLevelThatWentOut(t *testing.T) {
 
 	path := "/v1/steps/" + answer.Get("id").Str + "/outcome"
 	_, receipt := post(s, path, `{"sent":"high"}`)
-	expect(t, receipt, "level,note", `["high","limited by the client"]`)
+	expect(t, receipt, "level,note", `["high","wanted xhigh, but the client sent high"]`)
 	_, again := post(s, path, `{"sent":"low"}`)
 	expect(t, again, "level", `["high"]`)
 }

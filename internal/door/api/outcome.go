@@ -6,7 +6,6 @@ import (
 	"net/http"
 
 	"effort/internal/router/level"
-	"effort/internal/router/policy"
 	"effort/internal/router/record"
 	"effort/internal/router/step"
 )
@@ -14,7 +13,7 @@ import (
 // Receipt is what to show once a request has gone out.
 type Receipt struct {
 	Level level.Level `json:"level"`
-	Note  policy.Note `json:"note"`
+	Note  string      `json:"note"`
 }
 
 // postOutcome is idempotent: a second outcome for a step changes nothing.
@@ -30,7 +29,7 @@ func (s *Server) postOutcome(r *http.Request, outcome step.Outcome) (any, error)
 	rec = s.Router.Finish(r.Context(), rec, outcome)
 	s.open.Add(rec.ID, rec)
 	s.flush(r.Context(), false)
-	return Receipt{Level: rec.Sent, Note: rec.Note}, nil
+	return Receipt{Level: rec.Sent, Note: noteOf(rec)}, nil
 }
 
 func (s *Server) find(ctx context.Context, id string) (record.Record, error) {

@@ -8,9 +8,11 @@ import (
 
 	"effort/internal/router/level"
 	"effort/internal/router/policy"
+	"effort/internal/router/record"
 	"effort/internal/router/shift"
 	"effort/internal/router/step"
 	"effort/internal/support/spelling"
+	"effort/internal/view/explain"
 )
 
 // Answer is the decision on a step.
@@ -28,7 +30,7 @@ type Answer struct {
 	Delivery shift.Delivery `json:"delivery"`
 	Reason   string         `json:"reason"`
 	// Note is the short reason to show beside the level. A plain pick has none.
-	Note policy.Note `json:"note"`
+	Note string `json:"note"`
 	// WaitMidTurn says that the answer to a later step with no new input could change the level. When it is
 	// false, the host repeats Level, and posts such steps with wire.fixed and without waiting.
 	WaitMidTurn bool `json:"wait_mid_turn"`
@@ -84,7 +86,7 @@ func (s *Server) postStep(r *http.Request, body stepBody) (any, error) {
 		Wanted:      rec.Wanted,
 		Delivery:    rec.Delivery,
 		Reason:      rec.Reason,
-		Note:        rec.Note,
+		Note:        noteOf(rec),
 		WaitMidTurn: decision.ActsMidTurn,
 	}
 	if s.Notice != nil && rec.StartsTurn() {
@@ -92,6 +94,8 @@ func (s *Server) postStep(r *http.Request, body stepBody) (any, error) {
 	}
 	return answer, nil
 }
+
+func noteOf(rec record.Record) string { return explain.Decision(rec, explain.InShell("")).Note }
 
 // maxName bounds the fields that become keys in the store.
 const maxName = 256

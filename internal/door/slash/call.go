@@ -70,7 +70,7 @@ func (c Call) route(tables policy.Tables) (route policy.Route, err error) {
 	case c.Skill != "" && !named:
 		return tables.ForSkill(c.Skill), nil
 	case c.Clear == named:
-		return route, errors.New("give a phase or an effort, or else clear: true\n" + phaseList(tables))
+		return route, errors.New("give a named route as the phase, or an effort, or else clear: true\n" + phaseList(tables))
 	}
 	if c.Phase != "" {
 		if route, err = phase(tables, c.Phase, by); err != nil {

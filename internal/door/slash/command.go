@@ -127,7 +127,7 @@ func (r *Runner) verbs(ctx context.Context, req Request) map[string]func() (stri
 		"status":  func() (string, error) { return r.status(ctx, req) },
 		"why":     func() (string, error) { return r.why(ctx, req) },
 		"reload":  func() (string, error) { return r.reload(ctx, req) },
-		"clear":   change("Cleared the route and any floor.", func(c *policy.Controls) { c.Clear(time.Now()) }),
+		"clear":   change("Cleared the route and any minimum.", func(c *policy.Controls) { c.Clear(time.Now()) }),
 		"on":      change("", r.turnOn),
 		"off":     mode(policy.Off),
 		"shadow":  mode(policy.Shadow),
@@ -152,9 +152,9 @@ func (r *Runner) setMinimum(ctx context.Context, req Request, minimum level.Leve
 	if err != nil {
 		return "", err
 	}
-	done := fmt.Sprintf("Floor set: %s.", minimum)
+	done := fmt.Sprintf("Minimum set: %s, for one turn.", minimum)
 	if waiting := minimumInForce(f.next).Typed; waiting > minimum {
-		done = fmt.Sprintf("The floor stays at %s, the higher of the two. `%s clear` drops it.", waiting, r.Prefix)
+		done = fmt.Sprintf("The minimum stays at %s, the higher of the two. `%s clear` drops it.", waiting, r.Prefix)
 		minimum = waiting
 	}
 	return r.change(ctx, req, done, func(c *policy.Controls) { c.Minimum = policy.Correction{Level: minimum, At: time.Now()} })

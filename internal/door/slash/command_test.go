@@ -71,9 +71,9 @@ func TestRepliesSayWhatRuns(t *testing.T) {
 	r.route("on", "Shadow mode")
 	r.prompt(level.XHigh)
 	r.route("why", "xhigh")
-	r.route("status", "sticky route")
+	r.route("status", "has the route plan")
 	r.route("clear", "next prompt runs at medium")
-	r.route("enforce", "the router's pick, low to high")
+	r.route("enforce", "the router's pick (low to high)")
 	r.route("wrong max", "next prompt runs at max")
 	r.prompt(level.Max)
 }

@@ -10,6 +10,7 @@ import (
 	"effort/internal/router/policy"
 	"effort/internal/router/shift"
 	"effort/internal/router/step"
+	"effort/internal/view/explain"
 	"effort/internal/view/report"
 )
 
@@ -34,12 +35,12 @@ func (f forecast) mode() string {
 	o := f.next
 	switch {
 	case o.Controls.Mode == policy.Off:
-		return fmt.Sprintf("The router is off for this conversation, so no route or floor acts. `%s on` resumes.", f.Prefix)
+		return fmt.Sprintf("The router is off for this conversation, so no level is changed. `%s on` resumes.", f.Prefix)
 	case o.Mode == policy.Off && f.Router.Settings().Policy.Disabled:
-		return fmt.Sprintf("The router is off in the config (enabled = false, from %s), so no route or floor acts. `%s on` turns it on for this conversation.",
+		return fmt.Sprintf("The router is off in the config (enabled = false, from %s), so no level is changed. `%s on` turns it on for this conversation.",
 			f.Config().Origin(config.Enabled.Key), f.Prefix)
 	case o.Mode == policy.Off:
-		return fmt.Sprintf("The mode is off, so no route or floor acts. `%s on` turns the router on for this conversation.", f.Prefix)
+		return fmt.Sprintf("The mode is off, so no level is changed. `%s on` turns the router on for this conversation.", f.Prefix)
 	case o.Mode == policy.Shadow:
 		return fmt.Sprintf("Shadow mode: picks are only logged, and your own commands act. `%s enforce` sends the picks too.", f.Prefix)
 	default:
@@ -75,7 +76,7 @@ func (f forecast) nextPrompt() string {
 	if o.Choice.Source != policy.SourceAuto || o.Choice.Level == level.Unset {
 		return sentence(subject, o, "")
 	}
-	return lines(fmt.Sprintf("%s gets the router's pick, %s%s.", subject, o.Band, onModel(o)), modelHeld(o))
+	return lines(fmt.Sprintf("%s gets the router's pick (%s)%s.", subject, o.Band, onModel(o)), modelHeld(o))
 }
 
 // beforeFirstRequest has only the controls to go by: the client has not yet shown its model or its level.
@@ -143,31 +144,19 @@ func overridden(o router.Outlook, prefix string) string {
 	sticky, asked := o.Controls.Sticky, o.Controls.Sticky.Level.Or(o.Route.Level)
 	var parts []string
 	if sticky.Level != level.Unset && o.Route.Level != level.Unset && o.Route.Level != sticky.Level {
-		parts = append(parts, fmt.Sprintf("The sticky %s (%s) overrides %s until `%[1]s clear`.", prefix, sticky, o.Route.By))
+		parts = append(parts, fmt.Sprintf("Your %s (%s) overrides %s until `%[1]s clear`.", prefix, sticky, o.Route.By))
 	}
 	switch minimum := minimumInForce(o); {
 	case o.Choice.Source == policy.SourceMinimum && asked != level.Unset && asked < minimum.Level():
-		parts = append(parts, fmt.Sprintf("The floor of %s, from %s, lifts %s. It ends with its turn, or with `%s clear`.", minimum.Level(), minimumSource(minimum), asked, prefix))
+		parts = append(parts, fmt.Sprintf("The minimum of %s, from %s, lifts %s. It ends with its turn, or with `%s clear`.", minimum.Level(), minimumSource(minimum), asked, prefix))
 	case o.Choice.Source == policy.SourceHand && o.Route.Level != level.Unset:
 		parts = append(parts, fmt.Sprintf("A level set by hand overrides %s until the client is back at %s.", o.Route.By, o.Choice.Usual))
 	case o.Choice.Source == policy.SourceHand:
-		parts = append(parts, fmt.Sprintf("To give the choice back to the router, %s.", endOfHandSetting(o.Choice)))
+		parts = append(parts, fmt.Sprintf("To give the choice back to the router, %s.", explain.EndOfHandSetting(o.Choice.Usual, o.Choice.Level)))
 	case o.Choice.Source == policy.SourceSticky && o.Choice.Level != level.Unset && o.Choice.Level != sticky.Level:
 		parts = append(parts, fmt.Sprintf("%s does not take %s.", o.Model, sticky.Level))
 	}
 	return lines(parts...)
-}
-
-// endOfHandSetting says what the user must do in the client, whose level no command of ours changes.
-func endOfHandSetting(choice policy.Choice) string {
-	switch {
-	case choice.Usual == level.Max:
-		return "save a level below max in the client, and start a new conversation"
-	case choice.Usual == choice.Level:
-		return "start the client again without naming a level"
-	default:
-		return fmt.Sprintf("set the client back to %s, your usual level", choice.Usual)
-	}
 }
 
 // minimumInForce leaves out a cue in shadow mode, where it does not act.

@@ -47,9 +47,9 @@ func TestACueIsShownAsAFloorOnlyWhereItActs(t *testing.T) {
 		r := newRig(t, "mode = '"+mode+"'")
 		r.route("low")
 		r.decide(step.Step{Text: "/effort-medium ultrathink"})
-		r.route("", "Floor: "+want, "The floor of "+want)
+		r.route("", "Minimum: "+want, "The minimum of "+want)
 		view, err := r.runner.View(t.Context(), "c", slash.Running)
-		if err != nil || !strings.Contains(view.Status, "floor "+strings.Replace(want, ",", "", 1)) {
+		if err != nil || !strings.Contains(view.Status, strings.Replace(want, ", from ", " (", 1)) {
 			t.Errorf("%s: the status line is %q, %v", mode, view.Status, err)
 		}
 	}
@@ -60,7 +60,7 @@ func TestASubagentIsToldWhatHoldsForItsOwnLoop(t *testing.T) {
 	r.route("low")
 	r.decide(step.Step{Loop: step.Subagent, Agent: "a"})
 	reply := r.runner.Route(t.Context(), slash.Call{Conversation: "c", Agent: "a", Phase: "deep"})
-	if strings.Contains(reply.Text, "sticky") || !strings.Contains(reply.Text, "fixed when it starts") {
+	if strings.Contains(reply.Text, "overrides") || !strings.Contains(reply.Text, "fixed when it starts") {
 		t.Errorf("the reply is %q", reply.Text)
 	}
 }
@@ -93,5 +93,27 @@ func TestNoPickIsPromisedOnAModelThatTakesNoEffort(t *testing.T) {
 	r.app.Router.Finish(t.Context(), r.app.Router.Decide(t.Context(), st).Record, step.Outcome{Status: 200, Usage: step.Usage{Input: 1000}})
 	if reply := r.run("route", "claude-haiku-4-5"); !strings.Contains(reply.Text, "goes to claude-haiku-4-5 with no effort setting") {
 		t.Errorf("the reply is %q", reply.Text)
+	}
+}
+
+func TestTheStatusLineGivesALevel(t *testing.T) {
+	r := newRig(t, "mode = 'enforce'")
+	for _, c := range []struct {
+		route string
+		turn  slash.Turn
+		want  string
+	}{
+		{"clear", slash.Idle, "last turn at medium"},
+		{"clear", slash.Running, "this turn at medium"},
+		{"high", slash.Idle, "next turn at high (your /route)"},
+		{"high", slash.Running, "this turn at medium, high wanted (your /route)"},
+		{"clear", slash.Idle, "last turn at medium"},
+		{"shadow", slash.Idle, "last turn at medium · shadow mode"},
+		{"off", slash.Idle, "off for this conversation"},
+	} {
+		r.route(c.route)
+		if view, err := r.runner.View(t.Context(), "c", c.turn); err != nil || view.Status != c.want {
+			t.Errorf("%+v: got %q, %v", c, view.Status, err)
+		}
 	}
 }

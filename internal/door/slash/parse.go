@@ -94,9 +94,9 @@ func kindOf(word string, tables policy.Tables, models *catalog.Catalog) string {
 
 func (r *Runner) unknownWord(word string, afterLevel bool, tables policy.Tables) error {
 	hint := ""
-	all, kinds := slices.Concat(levelNames, phaseNames(tables), config.RouteWords), "level or phase"
+	all, kinds := slices.Concat(levelNames, phaseNames(tables), config.RouteWords), "level or route"
 	if !r.KeepsModel {
-		all, kinds = append(all, catalog.Aliases()...), "level, phase or model"
+		all, kinds = append(all, catalog.Aliases()...), "level, route or model"
 	}
 	switch nearest, found := spelling.Nearest(word, all); {
 	case slices.Contains([]string{"auto", "default", "none", "reset", "unset"}, word):
@@ -124,7 +124,7 @@ func phaseList(tables policy.Tables) string {
 	for _, name := range phaseNames(tables) {
 		phases = append(phases, fmt.Sprintf("%s (%s)", name, tables.Phases[name]))
 	}
-	return "Phases: " + strings.Join(phases, ", ")
+	return "Named routes: " + strings.Join(phases, ", ")
 }
 
 // Help lists the sub-commands as they are typed after the prefix, the most needed first.
@@ -136,7 +136,7 @@ func (r *Runner) help(tables policy.Tables) string {
 	row := func(typed, meaning string) { fmt.Fprintf(&text, "%-*s  %s\n", len(prefix)+15, typed, meaning) }
 	sub := func(args, meaning string) { row(prefix+" "+args, meaning) }
 	sub("high", "run at that level until you clear it")
-	sub("clear", "give the choice back to the router, and drop any floor")
+	sub("clear", "give the choice back to the router")
 	sub("why", "explain the last turn")
 	sub("off, on", "stop or resume routing this conversation")
 	if strings.HasPrefix(prefix, "/") {
@@ -145,9 +145,9 @@ func (r *Runner) help(tables policy.Tables) string {
 	text.WriteString("\nMore:\n")
 	sub("", "show what will run next")
 	if r.KeepsModel {
-		sub("plan", "a phase's level, until you clear it")
+		sub("plan", "a named route's level, until you clear it")
 	} else {
-		sub("plan", "a phase's level and model, until you clear it")
+		sub("plan", "a named route's level and model, until you clear it")
 		sub("model=sonnet", "another model, alone or with a level; needs model_switch = true")
 	}
 	sub("wrong high", "say what the last turn deserved, for the next turn and for the same request")

@@ -8,6 +8,7 @@ import (
 	"effort/internal/router/policy"
 	"effort/internal/router/record"
 	"effort/internal/store"
+	"effort/internal/view/explain"
 )
 
 // RanAt says in one line what level a conversation's latest turn went out at. It is empty if the router was off.
@@ -28,12 +29,5 @@ func RanAt(ctx context.Context, records *store.Store, conversation string) (stri
 }
 
 func sentAndWhy(rec record.Record) string {
-	switch {
-	case rec.Wanted == rec.Sent || rec.Wanted == level.Unset:
-		return fmt.Sprintf("%s (%s)", rec.Sent, rec.Reason)
-	case rec.Mode == policy.Shadow:
-		return fmt.Sprintf("%s (shadow mode; the pick was %s)", rec.Sent, rec.Wanted)
-	default:
-		return fmt.Sprintf("%s (wanted %s: see `effort route why`)", rec.Sent, rec.Wanted)
-	}
+	return fmt.Sprintf("%s (%s)", rec.Sent, explain.Decision(rec, explain.InShell("")).Brief)
 }

@@ -8,6 +8,7 @@ import (
 	"effort/internal/config"
 	"effort/internal/router/level"
 	"effort/internal/router/policy"
+	"effort/internal/view/explain"
 	"effort/internal/view/report"
 )
 
@@ -15,7 +16,7 @@ const noTurnYet = "No turn is recorded in this conversation yet."
 
 func (r *Runner) show(ctx context.Context, req Request) (string, error) {
 	state, err := r.state(ctx, req)
-	return lines(state, fmt.Sprintf("`%s high` sets a level, and `%[1]s help` lists the rest.", r.Prefix)), err
+	return lines(state, fmt.Sprintf("`%s why` explains the last turn, `%[1]s high` sets a level, and `%[1]s help` lists the rest.", r.Prefix)), err
 }
 
 func (r *Runner) state(ctx context.Context, req Request) (string, error) {
@@ -28,9 +29,9 @@ func (r *Runner) state(ctx context.Context, req Request) (string, error) {
 		sticky = fmt.Sprintf("Route: %s, until `%s clear`.", route, r.Prefix)
 	}
 	if f := minimumInForce(f.current()); f.Level() != level.Unset {
-		minimum = fmt.Sprintf("Floor: %s, from %s.", f.Level(), minimumSource(f))
+		minimum = fmt.Sprintf("Minimum: %s, from %s.", f.Level(), minimumSource(f))
 	}
-	return lines(f.mode(), sticky, minimum, f.describe()), nil
+	return lines(f.describe(), sticky, minimum, f.mode()), nil
 }
 
 func (r *Runner) status(ctx context.Context, req Request) (string, error) {
@@ -57,7 +58,7 @@ func (r *Runner) why(ctx context.Context, req Request) (string, error) {
 	if err != nil || turn == nil {
 		return noTurnYet, err
 	}
-	return turn.Text(), nil
+	return turn.Text(explain.InClient(r.Prefix), false), nil
 }
 
 // recorded returns the request's conversation among the others. It is nil until it has made a request.

@@ -13,7 +13,7 @@ import (
 
 // View is what a host inside a client shows and offers in a conversation.
 type View struct {
-	// Status is one line with the level, its source and any minimum. It is empty when the user wants none.
+	// Status is one line with the last or the running turn's level, or the next one's where that is settled. It is empty when the user wants none.
 	Status string `json:"status"`
 	// RoutedAgents lists the types of subagent whose steps are worth waiting for.
 	RoutedAgents []string `json:"routed_agents"`
@@ -56,7 +56,7 @@ func (r *Runner) View(ctx context.Context, conversation string, turn Turn) (View
 func routeTool(tables policy.Tables) *Tool {
 	type object = map[string]any
 	return &Tool{
-		Description: "Set how hard you think for the rest of this turn. Name a phase or an effort when the work changes in kind, " +
+		Description: "Set how hard you think for the rest of this turn. Give a named route as the phase, or an effort, when the work changes in kind, " +
 			"or clear your route. It affects only your own loop, and the user's settings win. The reply says what will really run.\n" +
 			phaseList(tables),
 		Schema: object{"type": "object", "properties": object{
@@ -76,13 +76,10 @@ func (f forecast) current() router.Outlook {
 }
 
 var sourceNames = map[policy.Source]string{
-	policy.SourceSticky:     "your /route",
-	policy.SourceMinimum:    "your floor",
+	policy.SourceSticky:     string(policy.NoteSticky),
 	policy.SourceCorrection: "your correction",
-	policy.SourceHand:       "set by hand",
+	policy.SourceHand:       string(policy.NoteByHand),
 	policy.SourceLadder:     "after a failed check",
-	policy.SourceAuto:       "router's pick",
-	policy.SourceClient:     "client's level",
 }
 
 func (f forecast) statusLine() string {
@@ -97,42 +94,44 @@ func (f forecast) statusLine() string {
 	if o.Known && o.Choice.Model == o.Model {
 		parts = append(parts, o.Model)
 	}
-	if minimum := minimumInForce(o); minimum.Level() != level.Unset {
-		parts = append(parts, fmt.Sprintf("floor %s from %s", minimum.Level(), minimumSource(minimum)))
-	}
 	if o.Mode == policy.Shadow {
 		parts = append(parts, "shadow mode")
 	}
 	return strings.Join(parts, " · ")
 }
 
-// levelAndSource gives the level that went out while a turn runs, and between turns the one that comes next.
+// levelAndSource gives the level that last went out, unless the user has settled the next turn's.
+// Why the router picked it stands beside the spinner and in the turn's closing line.
 func (f forecast) levelAndSource(o router.Outlook) string {
 	source := sourceNames[o.Choice.Source]
-	if o.Choice.Source == policy.SourceRoute {
+	switch o.Choice.Source {
+	case policy.SourceRoute:
 		source = o.Route.By
+	case policy.SourceMinimum:
+		source = minimumSource(minimumInForce(o))
+	default:
 	}
 	sticky, minimum := o.Controls.Sticky.Level, o.Controls.Minimum.Level
 	switch {
 	case !o.Known && minimum > sticky:
-		return fmt.Sprintf("next %s (%s)", minimum, sourceNames[policy.SourceMinimum])
+		return fmt.Sprintf("next turn at %s (%s)", minimum, minimumSource(minimumInForce(o)))
 	case !o.Known && sticky != level.Unset:
-		return fmt.Sprintf("next %s (%s)", sticky, sourceNames[policy.SourceSticky])
-	case !o.Known && o.Mode == policy.Shadow:
-		return "next: " + sourceNames[policy.SourceClient]
-	case !o.Known && !o.Controls.Client.At.IsZero():
-		return fmt.Sprintf("next: %s, unless %s", sourceNames[policy.SourceAuto], sourceNames[policy.SourceHand])
-	case !o.Known:
-		return "next: " + sourceNames[policy.SourceAuto]
-	case o.Choice.Level == level.Unset:
-		return "no effort setting"
-	case f.turn != Running && o.Choice.Source == policy.SourceAuto:
-		return fmt.Sprintf("next %s (%s)", o.Band, source)
-	case f.turn != Running:
-		return fmt.Sprintf("next %s (%s)", o.Plan.Level, source)
-	case o.Sent != level.Unset && o.Sent != o.Choice.Level:
-		return fmt.Sprintf("%s, wanted %s (%s)", o.Sent, o.Choice.Level, source)
+		return fmt.Sprintf("next turn at %s (%s)", sticky, policy.NoteSticky)
+	case o.Known && o.Choice.Level == level.Unset:
+		return "this model gets no level"
+	case f.turn == Running && o.Known && source != "" && o.Sent.Or(o.Choice.Level) != o.Choice.Level:
+		return fmt.Sprintf("this turn at %s, %s wanted (%s)", o.Sent, o.Choice.Level, source)
+	case f.turn == Running && o.Known && source != "":
+		return fmt.Sprintf("this turn at %s (%s)", o.Choice.Level, source)
+	case f.turn == Running && o.Known:
+		return fmt.Sprintf("this turn at %s", o.Sent.Or(o.Choice.Level))
+	case source != "":
+		return fmt.Sprintf("next turn at %s (%s)", o.Plan.Level, source)
+	case o.Sent != level.Unset:
+		return fmt.Sprintf("last turn at %s", o.Sent)
+	case o.Mode == policy.Shadow:
+		return "your own level"
 	default:
-		return fmt.Sprintf("%s (%s)", o.Choice.Level, source)
+		return "picks a level for each turn"
 	}
 }

@@ -21,7 +21,7 @@ func Correct(ctx context.Context, s *store.Store, c report.Conversation, deserve
 		return report.Correction{}, err
 	}
 	if start == nil {
-		return report.Correction{}, fmt.Errorf("conversation %s has no typed turn to label: send it a prompt first", c.Short)
+		return report.Correction{}, fmt.Errorf("conversation %s has no typed turn to correct: send it a prompt first", c.Short)
 	}
 	saved, err := correction.Save(ctx, s, *start, deserved, now)
 	if err != nil && !errors.Is(err, store.ErrPending) {
@@ -59,7 +59,7 @@ func (r *Runner) wrong(ctx context.Context, req Request, words []string) (string
 		return "", err
 	}
 	if current == nil {
-		return "", errors.New("there is no turn to label yet: send a prompt first")
+		return "", errors.New("there is no turn to correct yet: send a prompt first")
 	}
 	f, err := r.forecast(ctx, req)
 	if err != nil {
@@ -67,12 +67,12 @@ func (r *Runner) wrong(ctx context.Context, req Request, words []string) (string
 	}
 	current.Mode = f.next.Mode
 	saved, err := Correct(ctx, r.Store, *current, deserved, time.Now())
-	done := fmt.Sprintf("Labelled the last typed turn %s.", deserved)
+	done := fmt.Sprintf("Noted: your last prompt deserved %s.", deserved)
 	if saved.Lasts && saved.Acts {
 		done += " The same request gets that level from now on."
 	}
 	if !saved.Acts {
-		done += fmt.Sprintf(" Only the label is kept: corrections act after `%s enforce`.", r.Prefix)
+		done += fmt.Sprintf(" Nothing changes yet: corrections act after `%s enforce`.", r.Prefix)
 	}
 	return r.confirm(ctx, req, done, err)
 }

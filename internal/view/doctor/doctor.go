@@ -92,7 +92,7 @@ func checkSettings(in config.Input) (*config.Config, []Finding) {
 	}
 	mode := Finding{Topic: "mode", State: OK, Detail: report.DefaultModeOf(cfg).String()}
 	if config.Mode.Get(cfg) != policy.Enforce {
-		mode.Detail += "; `effort mode enforce` switches on"
+		mode.Detail += "; `effort mode enforce` has them sent"
 	}
 	findings = append(findings, mode)
 	if !config.Enabled.Get(cfg) {
@@ -106,16 +106,39 @@ func explained(topic string, state State, message string) Finding {
 	return Finding{topic, state, cause, cmp.Or(fix, "see `effort config`")}
 }
 
-// Text returns a line for each finding, with its fix below it.
+// Text gives the result, then what needs fixing with each fix below it, then the rest.
 func (c Checkup) Text() string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "effort %s\n\n", c.Version)
-	for _, finding := range c.Findings {
-		fmt.Fprintf(&text, "%-8s %-11s %s\n", finding.State, finding.Topic, report.Clean(finding.Detail))
-		if finding.Fix != "" {
-			fmt.Fprintf(&text, "%20s Fix: %s\n", "", report.Clean(finding.Fix))
+	fmt.Fprintf(&text, "%s\n\n", c.result())
+	for _, states := range [][]State{{Problem}, {Warning}, {OK, Absent}} {
+		for _, finding := range c.Findings {
+			if !slices.Contains(states, finding.State) {
+				continue
+			}
+			fmt.Fprintf(&text, "%-8s %-11s %s\n", finding.State, finding.Topic, report.Clean(finding.Detail))
+			if finding.Fix != "" {
+				fmt.Fprintf(&text, "%20s Fix: %s\n", "", report.Clean(finding.Fix))
+			}
 		}
 	}
-	fmt.Fprintf(&text, "\nProblems: %d. Warnings: %d.\n", c.Problems, c.Warnings)
+	fmt.Fprintf(&text, "\neffort %s\n", c.Version)
 	return text.String()
+}
+
+func (c Checkup) result() string {
+	if c.Problems+c.Warnings == 0 {
+		return "No problems found."
+	}
+	return fmt.Sprintf("Found %s and %s. Each has its fix below it.", counted(c.Problems, "problem"), counted(c.Warnings, "warning"))
+}
+
+func counted(n int, noun string) string {
+	switch n {
+	case 0:
+		return "no " + noun + "s"
+	case 1:
+		return "1 " + noun
+	default:
+		return fmt.Sprintf("%d %ss", n, noun)
+	}
 }

@@ -101,9 +101,9 @@ func checkCatalog(paths config.Paths, now time.Time) Finding {
 		date = update.Date
 	}
 	age := max(0, now.Sub(date))
-	detail := fmt.Sprintf("%d models as of %s; age in days: %d", len(catalog.Builtin().WithUpdate(update).IDs()), date.Format(time.DateOnly), age/day)
+	detail := fmt.Sprintf("the levels and prices of %d models, as of %s", len(catalog.Builtin().WithUpdate(update).IDs()), date.Format(time.DateOnly))
 	if age > catalogLifetime {
-		return Finding{"catalog", Warning, detail, "run `effort models update`, or upgrade effort"}
+		return Finding{"catalog", Warning, fmt.Sprintf("%s, are %d days old", detail, age/day), "run `effort models update`, or upgrade effort"}
 	}
 	return Finding{Topic: "catalog", State: OK, Detail: detail}
 }

@@ -58,7 +58,7 @@ func advice(rec record.Record, c Commands) string {
 	case rec.Source == policy.SourceSticky:
 		return spell(c.route, "clear") + " gives the choice back to the router."
 	case rec.Source == policy.SourceHand:
-		return "To give the choice back to the router, " + endOfHandSetting(rec) + "."
+		return "To give the choice back to the router, " + EndOfHandSetting(rec.Usual, rec.Wanted) + "."
 	case rec.Source == policy.SourceAuto:
 		return "If that was the wrong level, name the right one: " + spell(c.wrong, "LEVEL") + "."
 	default:
@@ -66,15 +66,15 @@ func advice(rec record.Record, c Commands) string {
 	}
 }
 
-// endOfHandSetting says what the user must do in the client, whose level no command of ours changes.
-func endOfHandSetting(rec record.Record) string {
-	switch rec.Usual {
+// EndOfHandSetting says what the user must do in the client, whose level no command of ours changes.
+func EndOfHandSetting(usual, set level.Level) string {
+	switch usual {
 	case level.Max:
 		return "save a level below max in the client, and start a new conversation"
-	case rec.Wanted:
+	case set:
 		return "start the client again without naming a level"
 	default:
-		return fmt.Sprintf("set the client back to %s, your usual level", rec.Usual)
+		return fmt.Sprintf("set the client back to %s, your usual level", usual)
 	}
 }
 

@@ -30,6 +30,8 @@ type Explanation struct {
 	Level string
 	// Brief is Failure and Reason in a few words, to stand beside the level.
 	Brief string
+	// Note is what a client shows beside the level while it works. A routine decision has none.
+	Note string
 	// Routine says that the router's pick, or the client's own level, simply went out.
 	Routine bool
 }
@@ -37,6 +39,9 @@ type Explanation struct {
 // Decision explains a request from its record.
 func Decision(rec record.Record, commands Commands) Explanation {
 	cause, rest := clauses(rec.Reason)
+	if rec.Loop == step.Side {
+		cause = "the client made it for itself, as for a title or a summary"
+	}
 	gap, failed := gapIn(rec, rest), failureOf(rec.Status)
 	e := Explanation{
 		Failure: failed.sentence,
@@ -44,6 +49,7 @@ func Decision(rec record.Record, commands Commands) Explanation {
 		Advice:  cmp.Or(failed.advice, advice(rec, commands)),
 		Level:   at(rec),
 		Brief:   joinWith("; ", failed.brief, cmp.Or(gap.brief, briefCause(rec, cause))),
+		Note:    cmp.Or(gap.brief, note(rec, cause)),
 	}
 	e.Answer = fmt.Sprintf("%s went out %s.", subject(rec), e.Level)
 	e.Routine = failed.brief == "" && gap.brief == "" && rec.Note == ""
@@ -98,6 +104,14 @@ func briefCause(rec record.Record, cause string) string {
 		return "not routed: " + cause
 	}
 	return cause
+}
+
+// note prefers the cause to the record's notes that are only a label.
+func note(rec record.Record, cause string) string {
+	if rec.Note.IsRouters() || rec.Note == policy.NoteQuota {
+		return briefCause(rec, cause)
+	}
+	return string(rec.Note)
 }
 
 // Level names a level, or the lack of one.

@@ -59,6 +59,21 @@ func TestDecision(t *testing.T) {
 	}
 }
 
+func TestANoteIsInPlainWordsAndOnlyForWhatIsNotRoutine(t *testing.T) {
+	for want, rec := range map[string]record.Record{
+		"":                            {Wanted: level.Medium, Reason: "a question", Status: 429},
+		"you asked to think hard":     {Wanted: level.Medium, Note: policy.NoteCue},
+		"shadow mode: would pick low": {Wanted: level.Low, Note: policy.RouterNote("low"), Mode: policy.Shadow},
+		"too little context":          {Wanted: level.Medium, Note: policy.NoteNeedsContext, Reason: "too little context"},
+		"left at your level by the trial, instead of low": {Wanted: level.Low, Note: policy.NoteControl, Trial: policy.Draw{Arm: policy.Control}},
+	} {
+		rec.Loop, rec.Source, rec.Sent = step.Main, policy.SourceAuto, level.Medium
+		if got := Decision(rec, InShell("")).Note; got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
 func TestAdviceIsSpelledForWhereTheReaderIs(t *testing.T) {
 	rec := record.Record{Loop: step.Main, Mode: policy.Shadow, Source: policy.SourceAuto, Wanted: level.Low, Sent: level.High}
 	for want, commands := range map[string]Commands{"`effort mode enforce -c 100%d`": InShell("100%d"), "`/route enforce`": InClient("/route")} {

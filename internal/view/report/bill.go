@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"strings"
 
 	"effort/internal/router/level"
 	"effort/internal/router/policy"
@@ -15,53 +14,34 @@ type BillNotice struct {
 	MayCostMore bool
 }
 
-var goalRules = map[policy.Goal]string{
-	policy.Save:     "it lowers easy turns and never goes above your usual level",
-	policy.Balanced: "it lowers easy turns and raises hard ones by one level, as far as high",
-	policy.Quality:  "it raises hard turns as far as xhigh and never goes below your usual level",
-}
+// BillNote names the store's note that the notice for a goal has been shown, wherever that was.
+func BillNote(goal policy.Goal) string { return "bill-notice/" + string(goal) }
 
 // ExplainBill words what the settings do for a user at the usual level, which may be Unset.
 func ExplainBill(settings policy.Settings, usual level.Level, configPath string) BillNotice {
-	rule := goalRules[settings.Goal]
-	if settings.Floor != level.Unset || settings.Ceiling != level.Unset {
-		rule = "your own floor or ceiling changes its range"
-	}
-	lines := []string{fmt.Sprintf("enforce mode is on, with the goal %s: %s.", settings.Goal, rule)}
-
 	// The lowest level is the one with the most room above it.
 	from := usual.Or(level.Low)
-	mayCostMore := from >= level.Low && settings.Band(from).Ceiling > from
-	if usual != level.Unset {
-		lines = append(lines, atUsualLevel(settings.Band(usual), usual))
-	}
-	switch settings.Goal {
-	case policy.Save:
-		lines = append(lines, "The goal balanced also raises hard turns, and so costs more at medium or low.")
-	case policy.Quality:
-		lines = append(lines, "Below xhigh that costs more, as the goal balanced does at medium or low.")
-	default:
-		lines = append(lines,
-			"At medium or low, balanced costs more: estimates reach a third more at medium, and over double at low.",
-			"At high or xhigh it only lowers, which at xhigh may halve the bill (also an estimate).")
-	}
-	if settings.Goal != policy.Save {
-		lines = append(lines, fmt.Sprintf(`To only ever lower, use --goal save, or put goal = "save" in %s.`, configPath))
-	}
-	return BillNotice{Text: strings.Join(lines, "\n  "), MayCostMore: mayCostMore}
-}
-
-func atUsualLevel(band policy.Band, usual level.Level) string {
+	band := settings.Band(from)
+	var text string
 	switch {
-	case usual == level.Max:
-		return "Your level is max, which counts as set by hand: turns stay there."
-	case usual < level.Low:
-		return fmt.Sprintf("Your level is %s, which is never changed.", usual)
-	case band.Ceiling > usual:
-		return fmt.Sprintf("Your level is %s, so turns will run at %s: expect a higher bill.", usual, band)
-	case band.Floor < usual:
-		return fmt.Sprintf("Your level is %s, so turns will run at %s: none goes higher than today.", usual, band)
+	case from == level.Max || from < level.Low:
+		return BillNotice{Text: fmt.Sprintf("your bill stays as it is: the router leaves your level of %s alone.", usual)}
+	case band.Ceiling <= from && usual == level.Unset:
+		return BillNotice{Text: "easy turns may now run below your usual level, and no pick goes above it."}
+	case band.Ceiling <= from && band.Floor < from:
+		return BillNotice{Text: fmt.Sprintf("easy turns may now run as low as %s, and no pick goes above your usual %s.", band.Floor, usual)}
+	case band.Ceiling <= from:
+		return BillNotice{Text: fmt.Sprintf("your bill stays as it is: these settings allow no pick but your usual %s.", usual)}
+	case usual == level.Unset:
+		highest := settings.Band(level.High).Ceiling
+		text = fmt.Sprintf("expect a higher bill if your usual level is below %s: the router raises hard turns.", highest)
 	default:
-		return fmt.Sprintf("Your level is %s, so turns will stay there.", usual)
+		text = fmt.Sprintf("expect a higher bill: turns now run at %s, where your usual level is %s.", band, usual)
 	}
+	if settings.Floor != level.Unset || settings.Ceiling != level.Unset {
+		text += ` To only ever lower, remove your floor and ceiling, and put goal = "save" in `
+	} else {
+		text += ` To only ever lower, use --goal save, or put goal = "save" in `
+	}
+	return BillNotice{Text: text + configPath + ".", MayCostMore: true}
 }

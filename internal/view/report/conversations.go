@@ -12,6 +12,7 @@ import (
 	"effort/internal/router/level"
 	"effort/internal/router/policy"
 	"effort/internal/store"
+	"effort/internal/view/explain"
 )
 
 const (
@@ -37,7 +38,8 @@ type Conversation struct {
 	Usual level.Level `json:"usual"`
 	Sent  level.Level `json:"sent"`
 
-	ago string
+	ago  string
+	goal policy.Goal
 	// hasMainLoop is false for the conversations that a client opens only to ask for a title or the like.
 	hasMainLoop bool
 }
@@ -64,10 +66,10 @@ func (c Conversation) withState() string {
 	if !c.hasMainLoop {
 		return c.String()
 	}
-	return Clean(fmt.Sprintf("%s · %s, sent %s", c, cmp.Or(c.Mode, "mode unknown"), levelName(c.Sent)))
+	return Clean(fmt.Sprintf("%s · %s mode, last at %s", c, cmp.Or(c.Mode, "unknown"), levelName(c.Sent)))
 }
 
-func levelName(l level.Level) string { return cmp.Or(l.String(), "no level") }
+func levelName(l level.Level) string { return explain.Level(l) }
 
 // Conversations finds and names the conversations of a store, as they stood at one moment.
 // It is not safe for concurrent use.
@@ -204,7 +206,7 @@ func (cs *Conversations) describe(ctx context.Context, stored store.Conversation
 	if err != nil {
 		return c, err
 	}
-	c.hasMainLoop, c.Usual, c.Sent = true, last.Usual, last.Sent
+	c.hasMainLoop, c.Usual, c.Sent, c.goal = true, last.Usual, last.Sent, last.Goal
 	c.Mode, c.ModeSet = cmp.Or(controls.Mode, last.Mode), controls.Mode != ""
 	start, err := cs.Store.LastTypedTurnStart(ctx, c.ID)
 	if start != nil {

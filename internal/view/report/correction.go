@@ -23,7 +23,7 @@ type Correction struct {
 
 // Text says what was kept, and what will happen next.
 func (c Correction) Text() string {
-	text := fmt.Sprintf("Labelled the last typed turn %s; it went out at %s.\n", c.Label.Level, levelName(c.Label.Sent))
+	text := fmt.Sprintf("Noted: your last prompt deserved %s, and went out at %s.\n", c.Label.Level, levelName(c.Label.Sent))
 	if c.Lasts {
 		text += fmt.Sprintf("In enforce mode the same request gets %s from now on, in any conversation. To undo that: effort wrong --forget %s\n", c.Label.Level, c.ID)
 	}

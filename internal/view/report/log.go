@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"effort/internal/router/record"
+	"effort/internal/router/shift"
 	"effort/internal/router/step"
 	"effort/internal/store"
 )
@@ -34,6 +35,7 @@ func WriteLogJSON(ctx context.Context, w io.Writer, s *store.Store, filter store
 func WriteLog(ctx context.Context, w io.Writer, cs *Conversations, filter store.Filter) error {
 	out := bufio.NewWriter(w)
 	table, shown, rows := newTable(out), map[string]bool{}, 0
+	var above record.Record
 	for rec, err := range cs.Store.Records(ctx, filter) {
 		if err != nil {
 			return err
@@ -42,11 +44,15 @@ func WriteLog(ctx context.Context, w io.Writer, cs *Conversations, filter store.
 			if err := table.Flush(); err != nil {
 				return err
 			}
-			writeRow(table, "TIME", "CONVERSATION", "MODEL", "CLIENT'S", "WANTED", "SENT", "DELIVERY", "CACHE", "REQUEST")
+			writeRow(table, "TIME", "CONVERSATION", "MODEL", "USUAL", "SENT", "CACHE", "REQUEST", "WHY")
 		}
-		writeRow(table, clock(rec.Time, cs.Now), cs.short.of(rec.Conversation), modelName(rec), cell(rec.ClientLevel.String()),
-			cell(rec.Wanted.String()), cell(rec.Sent.String()), cell(rec.Delivery), cell(rec.Cache), describeRequest(rec))
-		shown[rec.Conversation] = true
+		why := brief(rec)
+		if !rec.StartsTurn() && rec.Conversation == above.Conversation && rec.Sent == above.Sent && why == brief(above) {
+			why = "as above"
+		}
+		writeRow(table, clock(rec.Time, cs.Now), cs.short.of(rec.Conversation), modelName(rec), cell(rec.Usual.String()),
+			cell(rec.Sent.String()), cell(cacheWords[rec.Cache]), describeRequest(rec), why)
+		shown[rec.Conversation], above = true, rec
 		rows++
 	}
 	named, err := cs.describeAll(ctx, cs.where(func(c store.Conversation) bool { return shown[c.ID] }))
@@ -55,7 +61,7 @@ func WriteLog(ctx context.Context, w io.Writer, cs *Conversations, filter store.
 	}
 	switch {
 	case rows > 0:
-		fmt.Fprint(out, "\nConversations:\n", List(named))
+		fmt.Fprint(out, "\nConversations:\n", List(named), "\n`effort why -c ID` explains a conversation's last turn.\n")
 	case cs.Empty():
 		fmt.Fprintln(out, NothingYet)
 	default:
@@ -64,6 +70,8 @@ func WriteLog(ctx context.Context, w io.Writer, cs *Conversations, filter store.
 	return out.Flush()
 }
 
+var cacheWords = map[shift.CacheResult]string{shift.CacheHit: "kept", shift.CacheMiss: "lost", shift.CacheCold: "new"}
+
 func cell[T ~string](text T) string { return cmp.Or(string(text), "-") }
 
 func modelName(rec record.Record) string {
@@ -71,30 +79,22 @@ func modelName(rec record.Record) string {
 	return cell(shorten(rec.Model, modelWidth))
 }
 
-// describeRequest says in a few words what a request was, and what is notable about its level.
+// describeRequest says in a few words what a request was.
 func describeRequest(rec record.Record) string {
-	var what string
 	switch {
 	case rec.Loop == step.Side:
-		what = "side request"
+		return "side request"
 	case rec.Loop == step.Subagent:
-		what = strings.TrimSpace("subagent " + rec.AgentType)
+		return strings.TrimSpace("subagent " + rec.AgentType)
 	case rec.Retry:
-		what = "retry"
+		return "retry"
 	case rec.Kind == step.Notification:
-		what = "notification"
+		return "notification"
 	case rec.Prompt != "":
-		what = quote(rec.Prompt)
+		return quote(rec.Prompt)
 	case rec.Kind == step.Prompt:
-		what = "prompt"
+		return "prompt"
 	default:
-		what = "next step"
+		return "next step"
 	}
-	if rec.Note != "" {
-		what += fmt.Sprintf(" (%s)", rec.Note)
-	}
-	if (step.Outcome{Status: rec.Status}).Rejected() {
-		what += fmt.Sprintf(" [HTTP %d]", rec.Status)
-	}
-	return what
 }

@@ -69,7 +69,7 @@ func ModelsOf(models *catalog.Catalog, update catalog.Update, ids []string, now 
 
 // Text is a table of the models, out of the given number in the catalog.
 func (list Models) Text(listed int) string {
-	rows := [][]string{{"MODEL", "LEVELS", "IN-BAND", "INPUT", "OUTPUT", "FROM"}}
+	rows := [][]string{{"MODEL", "LEVELS", "KEEPS CACHE", "INPUT", "OUTPUT", "FROM"}}
 	for _, m := range list.Models {
 		input, output := "-", "-"
 		if m.Price != (catalog.Price{}) {
@@ -77,7 +77,7 @@ func (list Models) Text(listed int) string {
 		}
 		rows = append(rows, []string{shorten(m.name(), 60), m.levels(), m.inBand(), input, output, m.origin()})
 	}
-	text := aligned(rows) + "\nPrices are for a million tokens. The built-in data is from " + list.BuiltIn
+	text := aligned(rows) + "\nWhere a change of level does not keep the cache, the router changes it only when that is cheap.\nPrices are for a million tokens. The built-in data is from " + list.BuiltIn
 	if list.Update != "" {
 		text += ", and the update's from " + list.Update
 	}
@@ -88,7 +88,7 @@ func (list Models) Text(listed int) string {
 func (m Model) Text() string {
 	lines := slices.Concat(labelled("Model", m.name()), labelled("From", m.origin()))
 	if m.Source == unknownModel {
-		return render(lines) + "\nThe catalog has neither it nor an earlier model of its line. It has no price, is never raised, and gets only\n" +
+		return render(lines) + "\neffort knows neither it nor an earlier model of its line. It has no price, is never raised, and gets only\n" +
 			"levels that your client has sent it. Run `effort models update`, or describe it under [models] in config.toml.\n"
 	}
 	var defaults, tiers []string
@@ -115,7 +115,7 @@ func (m Model) Text() string {
 		window = count(m.Window, "token")
 	}
 	return render(slices.Concat(lines, labelled("Levels", m.levels()), labelled("Default", cmp.Or(strings.Join(defaults, "; "), "not known")),
-		labelled("In-band", m.explainInBand()...), labelled("Window", window), labelled("Price", prices...)))
+		labelled("Keeps cache", m.explainInBand()...), labelled("Window", window), labelled("Price", prices...)))
 }
 
 func (m Model) name() string {

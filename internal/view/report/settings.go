@@ -27,12 +27,13 @@ func (s Settings) Only(info config.Info) Settings {
 	return s
 }
 
-// Text lists what the user has set, and then the defaults.
-func (s Settings) Text() string {
+// Text lists what the user has set, and then the defaults: all of them, or only the mode and the goal.
+func (s Settings) Text(all bool) string {
 	rows := [][]string{{"SETTING", "VALUE", "FROM"}}
 	for _, wantDefault := range []bool{false, true} {
 		for _, row := range s.Settings {
-			if isDefault := row.Origin.Source == config.FromDefault; isDefault == wantDefault {
+			isDefault := row.Origin.Source == config.FromDefault
+			if isDefault == wantDefault && (all || !isDefault || row.Key == config.Mode.Key || row.Key == config.Goal.Key) {
 				rows = append(rows, []string{row.Key, cmp.Or(row.Value, "-"), row.Origin.String()})
 			}
 		}
@@ -43,7 +44,10 @@ func (s Settings) Text() string {
 func (s Settings) footnotes() []Line {
 	info := s.only
 	if info == nil {
-		return []Line{{"Config file", s.Paths.Config}, {"Data folder", s.Paths.Data}, {"More", "`effort config KEY` explains a setting"}}
+		return []Line{
+			{"Config file", s.Paths.Config}, {"", `to change a setting, write a line there such as goal = "save"`}, {"Data folder", s.Paths.Data},
+			{"More", "`effort config --all` lists every setting, and `effort config KEY` explains one"},
+		}
 	}
 	lines := labelled("Meaning", info.Help)
 	if choices := info.Choices(); choices != nil {

@@ -33,15 +33,15 @@ var sections = []struct {
 	build func(context.Context, StatusInput) (data any, lines []Line, err error)
 }{
 	{"settings", settingsSection},
-	{"classifier", classifierSection},
 	{"routes", routesSection},
-	{"store", storeSection},
+	{"unrouted", unroutedSection},
 	{"conversations", conversationsSection},
 	{"totals", totalsSection},
-	{"unrouted", unroutedSection},
 	{"rate_limits", rateLimitsSection},
 	{"watchdogs", watchdogsSection},
 	{"pauses", pausesSection},
+	{"classifier", classifierSection},
+	{"store", storeSection},
 }
 
 // Status is the router's settings, health and recent work.
@@ -49,8 +49,10 @@ type Status struct {
 	// Problems holds what went wrong in building it, each once.
 	Problems []string
 
-	data  map[string]any
-	lines []Line
+	data map[string]any
+	// answer opens the text: what the router has done, and what to do next.
+	answer []string
+	lines  []Line
 }
 
 // BuildStatus never fails: a section that does is left out and named in Problems, since a broken store is
@@ -64,6 +66,9 @@ func BuildStatus(ctx context.Context, in StatusInput) Status {
 			status.Problems = append(status.Problems, err.Error())
 		}
 	}
+	if totals, counted := status.data["totals"].(periodTotals); counted && len(status.Problems) == 0 {
+		status.answer = totals.answer(in)
+	}
 	status.data["problems"] = status.Problems
 	return status
 }
@@ -76,9 +81,9 @@ func (in StatusInput) filter() store.Filter {
 	return store.Filter{Since: in.Since}
 }
 
-// Text returns the status as labelled lines.
+// Text leads with the problems, or else with what the router has done.
 func (s Status) Text() string {
-	return render(slices.Concat(s.lines, labelled("Problem", s.Problems...)))
+	return render(labelled("Problem", s.Problems...)) + paragraph(s.answer...) + "\n" + render(s.lines)
 }
 
 // MarshalJSON gives an object with a key for each section, and "problems".

@@ -44,7 +44,7 @@ type classifierStatus struct {
 	Warning     string `json:"warning,omitempty"`
 }
 
-// classifierSection continues the line that names the classifier. It sends nothing to a service.
+// classifierSection sends nothing to a service.
 func classifierSection(ctx context.Context, in StatusInput) (any, []Line, error) {
 	status := classifierStatus{Picks: map[string]int{}}
 	if service, remote := in.Judge.(*systemone.Classifier); remote {
@@ -57,7 +57,7 @@ func classifierSection(ctx context.Context, in StatusInput) (any, []Line, error)
 		}
 	}
 	err := status.countTurns(ctx, in)
-	lines := labelled("", slices.Concat(status.healthPhrases(in.Conversations.Now), status.turnPhrases())...)
+	lines := labelled("Classifier", slices.Concat([]string{in.Classifier}, status.healthPhrases(in.Conversations.Now), status.turnPhrases())...)
 	if status.Warning != "" {
 		lines = append(lines, Line{"Warning", status.Warning})
 	}
@@ -120,7 +120,7 @@ func (s *classifierStatus) oneLevelWarning() string {
 		if level.FromWire(name) == level.Low {
 			direction = "higher"
 		}
-		return fmt.Sprintf("%s of %s picks were %s, so the router is hardly choosing: try a %s threshold, or a goal with a wider band",
+		return fmt.Sprintf("%s of %s picks were %s, so the router is hardly choosing: try a %s threshold, or another goal",
 			number(picks), number(total), name, direction)
 	}
 	return ""
@@ -147,9 +147,10 @@ func (s *classifierStatus) healthPhrases(now time.Time) []string {
 
 func (s *classifierStatus) turnPhrases() (phrases []string) {
 	if answered := s.Turns - s.Unanswered; answered > 0 {
-		phrases = append(phrases,
-			fmt.Sprintf("judged %s in a median of %.1f ms, 95%% within %.1f ms", count(answered, "turn"), s.MedianMS, s.P95MS),
-			fmt.Sprintf("missing context held %s of them (%d%%)", number(s.ContextHeld), 100*s.ContextHeld/answered))
+		phrases = append(phrases, fmt.Sprintf("judged %s, typically in %.1f ms", count(answered, "turn"), s.MedianMS))
+	}
+	if s.ContextHeld > 0 {
+		phrases = append(phrases, fmt.Sprintf("in %s of them the prompt said too little to go below your usual level", number(s.ContextHeld)))
 	}
 	if s.Unanswered > 0 {
 		phrases = append(phrases, count(s.Unanswered, "turn")+" got no answer")

@@ -43,11 +43,11 @@ func watchdogsSection(ctx context.Context, in StatusInput) (any, []Line, error) 
 	err := eachNote(ctx, in.Conversations.Store, router.WatchdogPrefix, in.Conversations.Now, func(_ string, watchdog router.Watchdog) {
 		if watchdog.Tripped() {
 			tripped = append(tripped, watchdog)
-			texts = append(texts, fmt.Sprintf("%s missed the cache after %d in-band changes in a row, so its changes are priced as rewrites for another %s",
+			texts = append(texts, fmt.Sprintf("%s lost the cache after %d changes of level in a row, so for another %s its level changes only where that is cheap",
 				watchdog.Model, watchdog.Misses, span(watchdog.Until.Sub(in.Conversations.Now))))
 		}
 	})
-	return tripped, labelled("Watchdog", texts...), err
+	return tripped, labelled("Warning", texts...), err
 }
 
 // eachNote visits the live notes under a prefix, in the order of the rest of their names.
@@ -70,8 +70,8 @@ func pausesSection(ctx context.Context, in StatusInput) (any, []Line, error) {
 	pauses, texts := []wire.Pause{}, []string{}
 	err := eachNote(ctx, in.Conversations.Store, wire.PausePrefix, in.Conversations.Now, func(_ string, pause wire.Pause) {
 		pauses = append(pauses, pause)
-		texts = append(texts, fmt.Sprintf("the provider refused our %s edit on %s, so the proxy makes none for another %s",
-			pause.Kind, pause.Model, span(pause.Until.Sub(in.Conversations.Now))))
+		texts = append(texts, fmt.Sprintf("the provider refused a request to %s that effort had changed (%s), so it makes no such change for another %s",
+			pause.Model, pause.Kind, span(pause.Until.Sub(in.Conversations.Now))))
 	})
 	return pauses, labelled("Paused", texts...), err
 }

@@ -9,7 +9,7 @@ import (
 	"effort/internal/router/policy"
 )
 
-// routesSection tells the two kinds of off apart, and shows a sticky route.
+// routesSection tells the two kinds of off apart, and shows the route that the user set.
 func routesSection(ctx context.Context, in StatusInput) (any, []Line, error) {
 	data := struct {
 		Enabled bool `json:"enabled"`
@@ -33,7 +33,7 @@ func routesSection(ctx context.Context, in StatusInput) (any, []Line, error) {
 		texts = append(texts, fmt.Sprintf("turned on for conversation %s", short))
 	}
 	if sticky := data.Controls.Sticky; sticky != (policy.Route{}) {
-		texts = append(texts, fmt.Sprintf("conversation %s has a sticky route, %s; `effort route clear -c %[1]s` drops it", in.Current.Short, sticky))
+		texts = append(texts, fmt.Sprintf("conversation %s has the route %s; `effort route clear -c %[1]s` drops it", in.Current.Short, sticky))
 	}
 	return data, labelled("Router", texts...), err
 }

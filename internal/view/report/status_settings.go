@@ -29,9 +29,9 @@ func (m DefaultMode) String() string {
 func ModeMeaning(mode policy.Mode) string {
 	switch mode {
 	case policy.Enforce:
-		return "the router's picks go out"
+		return "the router picks a level for each turn, and it is sent"
 	case policy.Shadow:
-		return "picks are logged, and nothing is changed"
+		return "the router's picks are only logged, not sent"
 	default:
 		return "nothing is picked or changed"
 	}
@@ -56,9 +56,6 @@ func GoalOf(cfg *config.Config, c *Conversation) Goal {
 	return goal
 }
 
-// Raises reports whether a pick can go above the usual level, and so cost more.
-func (g Goal) Raises() bool { return g.Band.Ceiling > g.Usual }
-
 func (g Goal) String() string {
 	band, usual := fmt.Sprintf("run from %s to %s", g.Band.Floor, g.Band.Ceiling), "at your usual level of"
 	if g.Band.Floor == g.Band.Ceiling {
@@ -78,9 +75,20 @@ func settingsSection(_ context.Context, in StatusInput) (any, []Line, error) {
 		Classifier string `json:"classifier"`
 	}{mode, goal, in.Classifier}
 
-	lines := labelled("Mode", mode.String())
+	modes, goals := []string{mode.String()}, []string{goal.String()}
+	// Flags and commands can give a conversation other settings than those that a new one gets.
 	if c := in.Current; c != nil && c.Mode != "" && c.Mode != mode.Mode {
-		lines = append(lines, Line{Text: fmt.Sprintf("conversation %s is in %s mode", c.Short, c.Mode)})
+		modes = []string{
+			fmt.Sprintf("%s in conversation %s: %s", c.Mode, c.Short, ModeMeaning(c.Mode)),
+			fmt.Sprintf("a new one starts in %s (from %s); `effort mode %s` changes that", mode.Mode, mode.Origin, c.Mode),
+		}
 	}
-	return data, append(lines, Line{"Goal", goal.String()}, Line{"Classifier", in.Classifier}), nil
+	if c := in.Current; c != nil && c.goal != "" && c.goal != goal.Goal {
+		goals = []string{fmt.Sprintf("%s in conversation %s", c.goal, c.Short), "a new one gets " + goal.String()}
+	}
+	lines := append(labelled("Mode", modes...), labelled("Goal", goals...)...)
+	if share := config.Trial.Get(in.Config); share > 0 {
+		lines = append(lines, Line{"Trial", fmt.Sprintf("in enforce mode %.3g%% of the work stays at your own level, to compare with the rest", 100*share)})
+	}
+	return data, lines, nil
 }

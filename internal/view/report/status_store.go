@@ -34,13 +34,13 @@ func storeSection(ctx context.Context, in StatusInput) (any, []Line, error) {
 	}
 	if errors.Is(err, store.ErrAbsent) {
 		health.Healthy = true
-		return health, labelled("Store", s.Path()+" (the first run creates it)"), nil
+		return health, labelled("Records", s.Path()+" (the first run creates it)"), nil
 	}
 	if err == nil {
 		health.Dropped, err = s.Dropped(ctx)
 	}
 	if err != nil {
-		return health, labelled("Store", s.Path()+" (not working: see the problem below)"), err
+		return health, labelled("Records", s.Path()+" (not working: see the problem above)"), err
 	}
 
 	health.Healthy = true
@@ -48,11 +48,11 @@ func storeSection(ctx context.Context, in StatusInput) (any, []Line, error) {
 	if health.KeepDays > 0 {
 		kept = count(health.KeepDays, "day")
 	}
-	texts := []string{fmt.Sprintf("%s (healthy, %srecords kept %s)", s.Path(), size, kept)}
+	texts := []string{fmt.Sprintf("%s (healthy, %skept %s)", s.Path(), size, kept)}
 	if health.Dropped > 0 {
 		texts = append(texts, fmt.Sprintf("%s could not be stored, so the log has gaps: see %s", count(health.Dropped, "write"), in.Config.Paths.Log()))
 	}
-	return health, labelled("Store", texts...), nil
+	return health, labelled("Records", texts...), nil
 }
 
 // StoreNotice tells the user that routing goes on without the store.

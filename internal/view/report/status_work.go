@@ -6,7 +6,10 @@ import (
 	"slices"
 	"time"
 
+	"effort/internal/config"
+	"effort/internal/router/policy"
 	"effort/internal/store"
+	"effort/internal/view/explain"
 )
 
 const recentConversations = 5
@@ -39,37 +42,41 @@ func conversationsSection(ctx context.Context, in StatusInput) (any, []Line, err
 	return listed, labelled("Conversations", texts...), nil
 }
 
+type periodTotals struct {
+	Since time.Time `json:"since,omitzero"`
+	store.Totals
+}
+
 func totalsSection(ctx context.Context, in StatusInput) (any, []Line, error) {
-	scope := "in all conversations"
-	if in.OnlyCurrent {
-		scope = "in this conversation"
-	}
-	totals, err := in.Conversations.Store.Totals(ctx, in.filter())
+	t, err := in.Conversations.Store.Totals(ctx, in.filter())
 	if err != nil {
 		return nil, nil, err
 	}
-	data := struct {
-		Since time.Time `json:"since,omitzero"`
-		store.Totals
-	}{in.Since, totals}
-	if in.Conversations.Empty() {
-		return data, labelled("Turns", NothingYet), nil
+	var lines []Line
+	if t.Requests > 0 {
+		lines = labelled("Cache", cachePhrase(t.CacheHits, t.MissesAfterChange+t.OtherMisses, t.MissesAfterChange, t.RecachedAfterChange+t.RecachedOther))
 	}
+	return periodTotals{in.Since, t}, lines, nil
+}
 
-	if !in.Since.IsZero() {
-		scope += " over the last " + span(in.Conversations.Now.Sub(in.Since))
+func (t periodTotals) answer(in StatusInput) []string {
+	if in.Conversations.Empty() {
+		return []string{NothingYet}
 	}
-	turns := []string{
-		fmt.Sprintf("%s (%s) %s", number(totals.Turns), count(totals.Requests, "request"), scope),
-		fmt.Sprintf("%s raised, %s lowered, %s held", number(totals.Raised), number(totals.Lowered), number(totals.Held)),
+	var scope string
+	if in.OnlyCurrent {
+		scope = " in this conversation"
 	}
-	if totals.WantedHigher+totals.WantedLower > 0 {
-		turns = append(turns, fmt.Sprintf("in shadow mode the router wanted %s higher and %s lower; `effort mode enforce` acts on its picks",
-			number(totals.WantedHigher), number(totals.WantedLower)))
+	if !t.Since.IsZero() {
+		scope += " in the last " + span(in.Conversations.Now.Sub(t.Since))
 	}
-	return data, slices.Concat(labelled("Turns", turns...), labelled("Cache",
-		count(totals.CacheHits, "hit"),
-		fmt.Sprintf("%s after our changes, %s re-cached", count(totals.MissesAfterChange, "miss"), count(totals.RecachedAfterChange, "token")),
-		fmt.Sprintf("%s, %s re-cached", count(totals.OtherMisses, "other miss"), count(totals.RecachedOther, "token")),
-	)), nil
+	if t.Turns == 0 {
+		return []string{fmt.Sprintf("No turns%s. `effort log` lists the latest requests.", scope)}
+	}
+	turns := explain.Turns{Raised: t.Raised, Lowered: t.Lowered, Held: t.Held, WantedHigher: t.WantedHigher, WantedLower: t.WantedLower}
+	advice := "`effort why` explains the last turn, and `effort report` says whether routing pays."
+	if t.WantedHigher+t.WantedLower > 0 && config.Mode.Get(in.Config) != policy.Enforce && (in.Current == nil || in.Current.Mode != policy.Enforce) {
+		advice = "To have picks sent, use `effort mode enforce`."
+	}
+	return []string{fmt.Sprintf("%s%s: %s.", count(t.Turns, "turn"), scope, turns.Changes()), turns.Missed(), advice}
 }

@@ -40,6 +40,8 @@ type Turn struct {
 	Unpriced int     `json:"unpriced"`
 
 	latest levels
+	// lastStatus is that of the main loop's latest request.
+	lastStatus int
 }
 
 // LastTurn returns the conversation's latest turn, or nil if its main loop has made no request.
@@ -90,7 +92,7 @@ func (t *Turn) add(rec record.Record) {
 		t.OtherRequests++
 		return
 	}
-	t.Requests++
+	t.Requests, t.lastStatus = t.Requests+1, rec.Status
 	t.Checkpoints.add(rec.Checkpoint)
 	if looksAgain(rec) {
 		t.Looks = append(t.Looks, rec)

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -76,11 +75,12 @@ func (w *Watch) see(out io.Writer, rec record.Record, now time.Time) error {
 		return nil
 	}
 	decided, again := w.requests.Get(rec.ID)
-	if again && decided == rec.Sent {
+	refused := !w.options.JSON && (step.Outcome{Status: rec.Status}).Rejected()
+	if again && decided == rec.Sent && !refused {
 		return nil
 	}
 	w.requests.Add(rec.ID, rec.Sent)
-	notable := w.options.All || rec.StartsTurn() || rec.Changed
+	notable := w.options.All || rec.StartsTurn() || rec.Changed || refused
 	if rec.Loop == step.Main {
 		before, known := w.loops.Get(rec.Conversation)
 		notable = notable || known && before != levelsOf(rec)
@@ -99,14 +99,10 @@ func (w *Watch) see(out io.Writer, rec record.Record, now time.Time) error {
 		fmt.Fprintf(out, "Conversation %s · %s\n", c, Clean(modelName(rec)))
 	}
 	what := describeRequest(rec)
-	if again {
-		what = fmt.Sprintf("correction, not %s: %s", levelName(decided), what)
+	if again && decided != rec.Sent {
+		what += fmt.Sprintf(" (not %s after all)", levelName(decided))
 	}
-	if rec.Wanted != rec.Sent {
-		what += " · wanted " + levelName(rec.Wanted)
-	}
-	line := fmt.Sprintf("%s  %s  sent %-7s %-8s %s · %s", clock(rec.Time, now), short, cell(rec.Sent.String()),
-		cell(rec.Delivery), what, cmp.Or(rec.Reason, "no reason given"))
+	line := fmt.Sprintf("%s  %s  sent %-7s %s · %s", clock(rec.Time, now), short, cell(rec.Sent.String()), what, brief(rec))
 	_, err := fmt.Fprintln(out, Clean(line))
 	return err
 }

@@ -20,7 +20,7 @@ func (t *Turn) judgingLines() []Line {
 		seat = []string{first.Seat}
 	}
 	if first.Judging.ContextHeld {
-		task = append(task, "missing context kept the turn from going lower")
+		task = append(task, "the prompt said too little for the turn to go lower")
 	}
 	if first.Judging.TaskLevel != level.Unset {
 		task = append(task, "a continuation of the task before gets at least "+first.Judging.TaskLevel.String())
