@@ -140,7 +140,7 @@ func TestCodexTakesCheckpointsWithinItsSeat(t *testing.T) {
 		!strings.Contains(readings[1].State("tool_calls.0.output").Str, "42") || readings[2].State("new_failures").Int() != 1 {
 		t.Errorf("the readings were %v", readings)
 	}
-	if why := w.Effort("why").OK().Stdout; !strings.Contains(why, "3 readings: 3 met the bar") || !strings.Contains(why, "worker") {
+	if why := w.Effort("why", "--details").OK().Stdout; !strings.Contains(why, "3 readings: 3 met the bar") || !strings.Contains(why, "worker") {
 		t.Errorf("effort why printed:\n%s", why)
 	}
 }

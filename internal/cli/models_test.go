@@ -66,7 +66,7 @@ func TestAnAssumedModelIsShownAsSuch(t *testing.T) {
 	m.effort("models").has("gpt-40-sol", "assumed from "+from, "(opus)").lacks("gpt-5.4")
 	m.effort("models", "--all").has("gpt-5.4")
 	m.effort("why").has("assumed to be like " + from)
-	m.effort("models", "claude-opus-40").has("In-band", "assumed: ", "Claude Code").lacks("yes: ")
+	m.effort("models", "claude-opus-40").has("Keeps cache", "assumed: ", "Claude Code").lacks("yes: ")
 	m.effort("models", "claude-opus-5").has("yes: ", "claude does not use it")
 	m.effort("models", "local-coder").has("unknown", "never raised")
 
