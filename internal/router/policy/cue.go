@@ -20,6 +20,8 @@ var quotations = []*regexp.Regexp{
 	regexp.MustCompile(`(?m)^@@ .*(?:\n[-+ ].*)*`),
 	regexp.MustCompile(`(?::|\n)[ \t\r]*(?:\n(?: {4}|\t)[ \t]*(?:[^-*\d\s].*)?)+`),
 	regexp.MustCompile(`(?m)(?:^[ \t]*>|(?:^|[ \t])//).*`),
+	// A line of a log, or of a search's output.
+	regexp.MustCompile(`(?m)^[ \t]*(?:\[?(?:\d{4}[-/]\d\d[-/]\d\d|\d\d:\d\d:\d\d)|\[?(?:info|warn|warning)\b|\[(?:error|debug)\]|\S+\.\w+:\d+:).*`),
 	regexp.MustCompile(`(?s)/\*\s.*?\*/`),
 	regexp.MustCompile(`(?s)<!--.*?-->`),
 	regexp.MustCompile("`[^`\n]+`"),
@@ -30,23 +32,28 @@ var quotations = []*regexp.Regexp{
 }
 
 const (
+	negation  = `(?:(?:do|does|did|is|need|should|must|wo|would|ca)n'?t|cannot|not|never|no|nothing|unnecessary)`
 	declining = `(?:(?:do|does|need|should|must|wo|would)n'?t|not|never|without|avoid|skip|stop|rather than|instead of|` +
 		`no (?:need|reason|point)|unnecessary)` +
 		`(?: (?:you|i|to|for|in|a|an|any|the|it|really|even|ever|need|needed|have|want|bother|with|try|use|using|go|necessary|required|worth|expected|` +
-		`(?:ultrathink|think \w+|take your time) n?or))*`
-	naming = `(?:the|words?|phrases?|keywords?|cues?|strings?|says|saying|reads|called|named|titled|labell?ed|rename|mentions? of|` +
-		`(?:grep|search|look)(?: for)?|what(?:'s| is| does)|how does|(?:label|text|title|heading|caption|message|tooltip|placeholder|button) (?:to|from))`
-	someoneElse = `(?:i|i'll|i'd|i've|let me|he|she|they|people|users?|readers?|reviewers?|students?|customers?)` +
-		`(?: (?:to|will|should|must|can|need|needs|have|has|had|want|always|often|also|still|really|just))*`
+		`(?:ultrathink|think \w+|take your time) n?or))*|` + negation + `(?: \w+){0,3} to`
+	naming = `(?:the|words?|phrases?|keywords?|cues?|strings?|reads|called|named|titled|labell?ed|mentions? of|of|about|between|like|` +
+		`rename|replace|remove|delete|add|drop|change|translate|spell|explain|define|document|support|match|detect|handle|contains?|containing|mentions?|` +
+		`typ(?:ing|ed|es)|(?:grep|search|look)(?: for)?|what's|is|does|(?:with|commit) (?:message|text|title)|` +
+		`(?:label|text|title|heading|caption|message|tooltip|placeholder|button) (?:to|from))`
+	reporting   = `(?:says?|said|saying|reads|prints?|printed|shows?|showed|displays?|writes?|wrote|outputs?|returns?|replied|tells? (?:me|us|them))(?::| to)?(?: please)?`
+	introducing = `(?:line|sentence|comment|message|heading|title|label|slogan|(?:translate|reword|rephrase|proofread)(?: \w+){0,3}):(?: please)?`
+	someoneElse = `(?:i|i'll|i'd|i've|let me|we had|he|she|they|people|users?|readers?|reviewers?|students?|customers?)` +
+		`(?: (?:to|will|should|must|can|can'?t|cannot|need|needs|have|has|had|want|always|often|also|still|really|just))*`
 )
 
-// These match what stands right before and after a cue that asks for nothing: it is declined, named, part of an
-// identifier, or somebody else's thinking.
+// These match what stands right before and after a cue that asks for nothing: it is declined, named, reported, part
+// of an identifier, or somebody else's thinking.
 var (
-	idleBefore = regexp.MustCompile(`(?:\b(?:` + declining + `|` + naming + `|` + someoneElse + `) |\b(?:says|reads): |\w[-/]|[@$=]|(?:^| )\.)$`)
+	idleBefore = regexp.MustCompile(`(?:\b(?:` + strings.Join([]string{declining, naming, reporting, introducing, someoneElse}, "|") + `) |\w[-/]|[@$=]|(?:^| )\.)$`)
 	idleAfter  = regexp.MustCompile(`^(?:-\w|[/(=]|\.(?:md|txt|go|[jt]sx?|py|rs|json|toml|ya?ml|sh)\b| (?:keywords?|cues?|phrase|flag|option|setting|feature|button|label|` +
 		`cod(?:ed|ing)|links?|drives?|disks?|means|isn'?t|is (?:not|unnecessary|overkill)|not (?:needed|necessary|required))\b)`)
-	askedAnyway = regexp.MustCompile(`\b(?:why not|why don'?t you|if not|or not) $`)
+	askedAnyway = regexp.MustCompile(`\b(?:why not|why don'?t you|if not|or not|i (?:said|say)(?::| to)?|(?:forget|fail|hesitate|afraid|sure|so|but|and)(?: \w+){0,2} to|it is|this is) $`)
 
 	plainMarks = strings.NewReplacer("’", "'", "‘", "'", "\u00a0", " ")
 	blanks     = regexp.MustCompile(`[ \t*]+`)

@@ -15,6 +15,8 @@ func TestACueCountsOnlyWhenItAsksForThought(t *testing.T) {
 			`the 5" screen: think hard about the 7" one`, "> it hangs\n\nthink hard", "steps:\n    - think hard\n    - fix it",
 			"**ultrathink**", `"think hard about the lock"`, "ultrathink is this right?", "see https://example.com/a and think hard",
 			"don't ultrathink on the docs, but think hard about the lock", "it is not\nthink hard", "fix it.ultrathink", "/review --ultrathink",
+			"fix the race think hard", "it's not easy so try to think hard", "don't hesitate to take your time", "use ultrathink", "find the leak ultrathink",
+			"one more thing: think hard", "error: it hangs, think hard", "see how slow it is think hard", "I said to think hard",
 		},
 		false: {
 			"I think hardware is the cause", "I think hard-coded paths are bad", "we think hard coding it is fine", "rethink harder cases",
@@ -26,7 +28,11 @@ func TestACueCountsOnlyWhenItAsksForThought(t *testing.T) {
 			"no need for you to take your time", "don't ultrathink or think hard", "do **not** think hard", "ultrathink is not needed",
 			"what does ultrathink do?", "grep for ultrathink", "add an ultrathink keyword", "open ultrathink.md", "list docs/ultrathink",
 			"the banner says: take your time", "change the label to Take your time", "I'll think carefully later; commit",
-			"tell users to think carefully",
+			"tell users to think carefully", "the docs say to think carefully, fix the typo", "it printed: Please take your time\ncommit this",
+			"translate to French: take your time", "fix this line: think carefully before deleting", "commit with message think hard about caching",
+			"the log:\n2026-01-02 10:00:01 got think hard\ncommit", "a.go:12: hint = think hard\ndelete it", "why does typing ultrathink change the level?",
+			"add ultrathink to the list", "replace think hard with think", "nothing to think hard about, just push", "is ultrathink still supported?",
+			"this doesn't require you to think hard", "we had to think hard last week; now commit", "I can't think hard today, just commit",
 		},
 	} {
 		for _, typed := range prompts {

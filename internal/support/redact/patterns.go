@@ -56,10 +56,17 @@ var ownRules = []rule{
 	define("htpasswd", `\bhtpasswd[ \t]+-[a-zA-Z]*b[a-zA-Z]*(?:[ \t]+\S+){2}[ \t]+`+value),
 	define("storepass keypass", `-(?:src|dest)?(?:store|key)pass[ \t]+`+value),
 	define("-stdin sudo chpasswd", `\b(?:echo|printf)[ \t]+(?:-n[ \t]+)?("[^"\n]+"|'[^'\n]+'|[^\s|]+)[ \t]*\|[^\n|]*(?:--password-stdin|sudo -S|chpasswd)`),
+	define("sqlplus expdp impdp", `\b(?:sqlplus|expdp|impdp)\b`+arguments+`\w+/([^\s@]+)`),
+	define("lftp", `\blftp\b`+arguments+`-u[ \t]*[^\s,]+,(\S+)`),
+	define("pass:", `-pass(?:in|out|word)?[ \t]+pass:`+value),
+	define("securestring", `(?i)ConvertTo-SecureString[ \t]+(?:-String[ \t]+)?("[^"\n]+"|'[^'\n]+')`),
+	define("machine", `\bmachine\s+\S+\s+login\s+\S+\s+password\s+(\S+)`),
+	define("-p -n -w", `[ \t]-[pPNW][ \t]*["']?([^\s"']+)`).when(looksLikePassword),
 	define("identified", `(?i)\bidentified(?: with \w+)? by[ \t]+('[^'\n]+'|"[^"\n]+")`),
 
 	// Names that are a secret's only in capitals, or with a value that looks like one.
 	define("_key _pw _pat _auth _salt", `\b[A-Z][A-Z0-9_]*_(?:KEY|PW|PAT|AUTH|SALT)(?:_[A-Z0-9]+)?`+assigned+value),
+	define("key token secret pass", `(?:\b(?:ENV|setx|setenv|set -\w+)[ \t]+|\b(?:define|[pP]utenv|[sS]etenv)\(["'])(?:[A-Z0-9]+_)*(?:KEY|TOKEN|SECRET|PASSWORD)["']?[, \t]+`+value),
 	define("key pass pw auth", `(?i)(?:(?:key|\bpass|\bpw|\bauth)`+assigned+`|\b(?:key|pass|pw)(?: is:?)? )["'\x60]?([\w!@#$%^&*+/=~-]+)`).when(looksMadeUp),
 }
 
@@ -78,7 +85,42 @@ var nameRules = []rule{
 	define(passwordHints, `(?i)\b(?:with|using) (?:the )?`+password+` (\S+)`).when(func(word string) bool { return !followsPassword(word) }),
 	define(nameHints, `(?i)(?:`+password+`[^\n.]{0,40}?|`+secretName+`(?: (?:for|of) [^\n.]{1,40}?)?)(?: (?:is|was|to|ist|est|es):?\s+|[:：]\s*|[は是为])(\S+)`).when(looksMadeUp),
 	define(nameHints, `(?i)(?:`+secretName+`|\bpass|\bpw)[*_\x60"']*(?:[ \t]*(?:[|,–—-]|->)[ \t]+|[ \t:：=*]*`+nextLine+`|[ \t]+)(\S+)`).when(looksMadeUp),
+	define(passwordHints, `(?im)(?:\b`+password+`(?: for \w+)? is:?\s+|^\W*`+password+`\W*\n\s*)(\pL{8,})\.?[ \t\r]*$`).when(func(word string) bool { return !stateOfPassword().MatchString(word) }),
 }
+
+// loginWord matches a word that makes a password of any word near it that looks like one.
+var loginWord = lazily(`(?i)\b(?:` + password + `|pin|log ?in|sign in|credentials|secret|add_user|user:)(?:\b|$)`)
+
+var wordOrPassword = lazily(`[\w!#$%^&*./-]+`)
+
+// hideNearLogins finds the passwords that stand in no place that a rule knows.
+func hideNearLogins(text string) string {
+	const reach = 40
+	var kept strings.Builder
+	done := 0
+	for _, at := range wordOrPassword().FindAllStringIndex(text, -1) {
+		from, to := at[0], at[0]+len(strings.TrimRight(text[at[0]:at[1]], "."))
+		if looksLikePassword(text[from:to]) && loginWord().MatchString(text[max(0, from-reach):min(len(text), to+reach)]) {
+			kept.WriteString(text[done:from] + Mark)
+			done = to
+		}
+	}
+	return kept.String() + text[done:]
+}
+
+// looksLikePassword wants capitals, small letters and digits, and neither a path nor a name from code.
+func looksLikePassword(word string) bool {
+	const shortest = 8
+	has := func(class func(rune) bool) bool { return strings.ContainsFunc(word, class) }
+	return len(word) >= shortest && has(unicode.IsDigit) && has(unicode.IsUpper) && has(unicode.IsLower) &&
+		!strings.ContainsAny(word, "/._") && looksMadeUp(word) && !nameFromCode().MatchString(word)
+}
+
+var (
+	nameFromCode = lazily(`^(?:[Tt]est|OAuth)|[a-z]{2}[A-Z][a-z]{2}.*[a-z\d][A-Z][a-z]{2}|(?i:base64|sha\d|utf-?\d)`)
+	// stateOfPassword matches most words that say how a password is, rather than what.
+	stateOfPassword = lazily(`(?i)(?:ed|ing|ble|ect|ive|ent|ate|ory|ary|less|ure|nal|own|tten|text|here|ired)$`)
+)
 
 // nameStart matches a line, in lower case, that a match of nameRules can start on.
 var nameStart = lazily(secretName + `|_key|\bpass\b|\bpw\b`)

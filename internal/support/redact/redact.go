@@ -14,7 +14,7 @@ const Mark = "[redacted]"
 
 // Text returns the text with each secret replaced by Mark. Its time grows in line with the text.
 func Text(text string) string {
-	text = applyNearNames(applyAll(ownRules, applyAll(knownRules(), text)))
+	text = hideNearLogins(applyNearNames(applyAll(ownRules, applyAll(knownRules(), text))))
 	return longRun().ReplaceAllStringFunc(text, func(run string) string {
 		if looksRandom(run) {
 			return Mark

@@ -71,9 +71,21 @@ func TestPasswordsGoInEveryFormThatPeopleTypeThem(t *testing.T) {
 			}
 		}
 	}
-	for _, text := range []string{"with password swordfish", "STRIPE_KEY=swordfish", "Password:\nswordfish", "<password>a swordfish</password>", "sshpass -p swordfish"} {
-		if got := Text(text); strings.Contains(got, "swordfish") {
-			t.Errorf("%q became %q", text, got)
+	for secret, forms := range map[string][]string{
+		"swordfish": {
+			"with password @", "STRIPE_KEY=@", "Password:\n@", "<password>a @</password>", "sshpass -p @", "the password is @", "Password\r\n\r\n@",
+			"ENV STRIPE_KEY @", "set -gx API_TOKEN @", `define("DB_PASSWORD", "@");`, "sqlplus scott/@", "lftp -u me,@ h", "openssl rsa -passin pass:@",
+			`ConvertTo-SecureString "@" -AsPlainText`, "machine h login me password @",
+		},
+		"Tr0ub4dor9": {
+			"my login is bob / @.", "sign in with @ as the password", `smtp.login("me", "@")`, "vault login @", "ssh-keygen -N @", "cqlsh -u me -p @",
+			"gh secret set NPM --body @", "net use z: /user:me @", "rabbitmqctl add_user me @", "password → @",
+		},
+	} {
+		for _, form := range forms {
+			if got := Text(strings.Replace(form, "@", secret, 1)); strings.Contains(got, secret) {
+				t.Errorf("%q became %q", form, got)
+			}
 		}
 	}
 }
@@ -121,6 +133,9 @@ func TestOrdinaryPromptsStay(t *testing.T) {
 		"password:\n  minLength: 8",
 		"raise the token limit to 200000",
 		"パスワードを変更して",
+		"the password is incorrect",
+		"--- FAIL: TestLogin2Factor: login failed in checkOauth2Callback at src/Login2.tsx, Base64Url",
+		"mkdir -p Build2024/out && gcc -Wall -Wno-Unused",
 	} {
 		if got := Text(text); got != text {
 			t.Errorf("got %q, want it unchanged", got)
