@@ -86,7 +86,7 @@ func (s *solver) saveBase(ctx context.Context) error {
 // back saves the content that the run may need again. In the user's own folder it can do without.
 func (s *solver) back(ctx context.Context, state *workspace.State) error {
 	err := s.backup.Save(ctx, state, func(name string) bool {
-		return !state.Ignores(name) && (s.Fresh || s.isTest(name) || s.Judge && state.Small(name))
+		return !state.Ignores(name) && (s.Fresh || s.shapesCheck(name) || s.Judge && state.Small(name))
 	})
 	if !s.Fresh {
 		return nil

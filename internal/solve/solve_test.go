@@ -162,6 +162,15 @@ func TestEditedTestsAreSeenOutsideGit(t *testing.T) {
 	p.want("the check's own script", are(o.TestsChanged, "check.sh"))
 }
 
+func TestAnEditToWhatTheCheckRunsCountsAsOneToATest(t *testing.T) {
+	// A function stands in for the program.
+	for file, command := range map[string]string{"Makefile": "make() { sh Makefile; }; make", "smoke_check.sh": "sh smoke_check.sh"} {
+		p := newProject(t, "echo false > "+file)
+		o := p.solve(Job{Check: check.Check{Command: command}}, "echo true > "+file)
+		p.want(file, o.Passed && !o.Verified && are(o.TestsChanged, file))
+	}
+}
+
 func TestAnEditToAProtectedFileFailsTheAttempt(t *testing.T) {
 	inBothModes(t, "", func(p *project, job Job) {
 		job.Protect = []string{"tests", "*.typo"}

@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -18,7 +19,13 @@ import (
 )
 
 // checkScript matches the name of a script that is there to check, as opposed to code that a check names.
-var checkScript = regexp.MustCompile(`(?i)^(?:run[-_]?)?(?:checks?|verify|tests?|ci)(?:\.\w+)?$`)
+var checkScript = regexp.MustCompile(`(?i)^(?:[\w-]+[-_]|run)?(?:checks?|verify|tests?|ci)(?:[-_][\w-]+)?(?:\.\w+)?$`)
+
+// runners are the commands that take from a file what they run, by that file's name in lower case.
+var runners = map[string][]string{
+	"makefile": {"make"}, "justfile": {"just"}, "taskfile.yml": {"task"}, "package.json": {"npm", "pnpm", "yarn", "bun"},
+	"tox.ini": {"tox", "pytest"}, "pytest.ini": {"pytest"}, "noxfile.py": {"nox"},
+}
 
 var wildcard = regexp.MustCompile(`[*?[\]{}\\]`)
 
@@ -62,6 +69,12 @@ func (s *solver) isTest(name string) bool {
 	return testfile.Is(name) || s.isProtected(name) || checkScript.MatchString(base) && strings.Contains(s.check.Command, base)
 }
 
+// shapesCheck reports whether a file is a test, or says what the check runs.
+func (s *solver) shapesCheck(name string) bool {
+	words := strings.FieldsFunc(s.check.Command, func(r rune) bool { return !unicode.IsLetter(r) })
+	return s.isTest(name) || slices.ContainsFunc(runners[strings.ToLower(path.Base(name))], func(runner string) bool { return slices.Contains(words, runner) })
+}
+
 func (s *solver) reportIdlePatterns() {
 	for _, pattern := range s.Protect {
 		if !slices.ContainsFunc(s.base.Paths(), func(name string) bool { return s.matches(pattern, name) }) {
@@ -72,7 +85,7 @@ func (s *solver) reportIdlePatterns() {
 
 // testEdits returns what the agent did to the tests that were there before the run.
 func (s *solver) testEdits(work *workspace.State) workspace.Change {
-	return s.agentsChange(s.base, work).Only(s.base.Has).Only(s.isTest).Without(s.isByProduct)
+	return s.agentsChange(s.base, work).Only(s.base.Has).Only(s.shapesCheck).Without(s.isByProduct)
 }
 
 // undoProtected returns the protected files that the agent edited. In the user's folder it puts them back, and keeps
