@@ -77,6 +77,9 @@ func (s *solver) saveBase(ctx context.Context) error {
 		return nil
 	}
 	s.reportIdlePatterns()
+	if links := s.base.LinksOut(s.tree); s.Fresh && len(links) > 0 {
+		s.Progress(fmt.Sprintf("what a rung writes through a link that leads out of the project (%s) cannot be discarded", some(links)))
+	}
 	if err := s.back(ctx, s.base); err != nil && ctx.Err() == nil {
 		return fmt.Errorf("%w: free some space in the temporary folder, or leave --fresh out", err)
 	}

@@ -61,8 +61,11 @@ func (s *solver) bringBack(ctx context.Context, from *workspace.Copy, work *work
 		// These are empty folders.
 		result, err = s.checkAtHome(ctx, from)
 	}
+	if err := s.confirm(from, result, err); err != nil {
+		return err
+	}
 	s.keepIgnored(from, ignored)
-	return notConfirmed(result, err)
+	return nil
 }
 
 // bringIgnored completes a change whose other files are applied. If it cannot, it takes those back.
@@ -71,7 +74,8 @@ func (s *solver) bringIgnored(ctx context.Context, from *workspace.Copy, work *w
 	err := s.tree.Apply(whole.Only(work.Ignores))
 	if err == nil {
 		s.outcome.FilesChanged = whole.Paths()
-		return notConfirmed(s.checkAtHome(ctx, from))
+		result, err := s.checkAtHome(ctx, from)
+		return s.confirm(from, result, err)
 	}
 	if undo := s.tree.Apply(whole.Without(work.Ignores).Reversed()); undo != nil {
 		return s.keep(from, fmt.Errorf("only a part of the work is applied (%w), and %w (%w)", err, workspace.ErrNotRestored, undo))
@@ -99,16 +103,21 @@ func (s *solver) checkAtHome(ctx context.Context, from *workspace.Copy) (check.R
 	return s.check.Run(ctx, s.Dir)
 }
 
-func notConfirmed(result check.Result, err error) error {
+// confirm keeps the copy unless the check passed in the user's folder too: the pass may rest on work that is no file's
+// content, such as a commit.
+func (s *solver) confirm(from *workspace.Copy, result check.Result, err error) error {
 	switch {
 	case err != nil:
 		// Its own advice, such as to start over, no longer holds.
 		cause, _, _ := strings.Cut(err.Error(), ": ")
-		return fmt.Errorf("the change is applied, but not checked in your folder (%s): run the check yourself", cause)
+		err = fmt.Errorf("the change is applied, but not checked in your folder (%s): run the check yourself", cause)
 	case !result.Passed:
-		return fmt.Errorf("the change is applied, but together with your own edits and ignored files the check %s: run it to see why", result.Ending())
+		err = fmt.Errorf("the change is applied, but together with your own edits and ignored files the check %s: run it to see why", result.Ending())
+	default:
+		return nil
 	}
-	return nil
+	s.outcome.Kept = append(s.outcome.Kept, from.Root())
+	return fmt.Errorf("%w. The copy in which it passed is kept in %s", err, from.Root())
 }
 
 // some names a few of many paths.

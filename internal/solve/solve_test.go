@@ -272,6 +272,7 @@ func TestFreshPassesOnlyIfTheCheckDoesInTheUsersFolder(t *testing.T) {
 		"an empty folder":     {check: "test -d out", agent: "mkdir out", passed: true},
 		"a nested repository": {check: "test -f in/f", agent: "git init -q in; touch in/f", passed: true, then: "test -d in/.git"},
 		"a clash":             {agent: "echo fixed > code; touch new; echo mine > $PROJECT/code", then: "grep mine code; test ! -e new; grep fixed $KEPT/code"},
+		"a tag":               {check: "git tag | grep done", agent: "git tag done $(git write-tree)", then: "git -C $KEPT tag | grep done"},
 		"a path to the copy":  {check: `test -f "$(cat where)"`, agent: "echo $PWD/code > where"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -282,6 +283,12 @@ func TestFreshPassesOnlyIfTheCheckDoesInTheUsersFolder(t *testing.T) {
 			p.shell(c.then)
 		})
 	}
+}
+
+func TestFreshNamesTheLinksThatLeadOutOfTheProject(t *testing.T) {
+	p := newProject(t, "ln -s ../far out; ln -s code in; ln -s .. tests/up")
+	p.solve(Job{Fresh: true}, "echo fixed > code")
+	p.want("that link alone", strings.Contains(p.said, "out of the project (out)"))
 }
 
 func TestPassingWorkOutlastsAnInterruption(t *testing.T) {

@@ -20,7 +20,7 @@ var ErrNotRestored = errors.New("not every file could be put back")
 // Apply makes a change to the files as they are now, wholly or not at all, and cannot be interrupted. Edits made
 // since to other lines of a file are kept. Any other difference from what the change expects is an error.
 func (t Tree) Apply(c Change) error {
-	tx := &transaction{Tree: t}
+	tx := &transaction{Tree: t, folders: c.to.folders}
 	defer tx.merged.Remove()
 	// Removals go first, since a file may take a folder's place, or differ from another only in letter case.
 	for _, written := range []bool{false, true} {
@@ -29,6 +29,9 @@ func (t Tree) Apply(c Change) error {
 				continue
 			}
 			if err := tx.change(name, c.from.files[name], c.to.files[name]); err != nil {
+				if cause, is := errors.AsType[*fs.PathError](err); is && strings.Contains(cause.Path, sparePrefix) {
+					err = cause.Err // The spare's name would only mislead.
+				}
 				return tx.rollBack(fmt.Errorf("%s: %w", name, err))
 			}
 		}
@@ -40,7 +43,8 @@ func (t Tree) Apply(c Change) error {
 // transaction keeps whatever it replaces beside its old place, so that going back needs no free space.
 type transaction struct {
 	Tree
-	undo []func() error
+	folders realFolders
+	undo    []func() error
 	// spare holds the old files.
 	spare  []string
 	merged Backup
@@ -191,7 +195,7 @@ func (tx *transaction) makeParents(folder string) error {
 	info, err := os.Lstat(at)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return tx.do(func() error { return os.Mkdir(at, 0o777) }, func() error { return os.Remove(at) }) //nolint:gosec // The umask decides.
+		return tx.do(func() error { return tx.folders.create(tx.Tree, folder) }, func() error { return os.Remove(at) })
 	case err == nil && !info.IsDir():
 		return fmt.Errorf("your %s is not a folder", folder)
 	}

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -38,8 +39,10 @@ func (t Tree) Copy(ctx context.Context, from *State, ignored ...string) (*Copy, 
 }
 
 func (c *Copy) fill(ctx context.Context, ignored []string) error {
-	copied := State{files: map[string]file{}}
+	copied := State{files: map[string]file{}, folders: c.from.folders}
 	for name, f := range c.from.files {
+		// From the copy, a relative link would lead into the temporary folder.
+		f.target = cmp.Or(f.leadsOutOf(c.origin, name), f.target)
 		copied.files[name] = f.moved(c.origin, c.Tree)
 	}
 	if err := copied.place(ctx, c.Tree, slices.Sorted(maps.Keys(copied.files))); err != nil {
@@ -155,7 +158,11 @@ func (c *Copy) State(ctx context.Context) (*State, error) {
 			replacesFile := c.from.Has(name) && !c.from.Ignores(name)
 			f.ignored = !replacesFile && (!inGitFolder || !slices.Contains(s.repositories, repository))
 		}
+		if was := c.from.files[name]; f.isLink() && f.target == was.leadsOutOf(c.origin, name) {
+			f.target = was.target
+		}
 		s.files[name] = f.moved(c.Tree, c.origin)
+		s.folders.has(c.Tree, path.Dir(name))
 		return nil
 	})
 	return s, err

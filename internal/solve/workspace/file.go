@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -70,6 +71,18 @@ func (f file) moved(from, to Tree) file {
 		f.target = to.root + rest
 	}
 	return f
+}
+
+// leadsOutOf returns the full path that a link of a tree leads to, if that is outside the tree.
+func (f file) leadsOutOf(t Tree, name string) string {
+	target := f.target
+	if !filepath.IsAbs(target) {
+		target = filepath.Join(filepath.Dir(t.path(name)), target)
+	}
+	if inside, err := filepath.Rel(t.root, target); !f.isLink() || err == nil && filepath.IsLocal(inside) {
+		return ""
+	}
+	return target
 }
 
 var errChanged = errors.New("it changed while it was read")

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io/fs"
@@ -143,18 +144,34 @@ func (t Tree) Ignored(ctx context.Context, wanted func(name string) bool) *State
 	return s
 }
 
-// realFolders remembers which folders are reached through no symbolic link.
-type realFolders map[string]bool
+// realFolders remembers the mode of each folder that is reached through no symbolic link, and zero for any other path.
+type realFolders map[string]fs.FileMode
 
 func (known realFolders) has(t Tree, folder string) bool {
 	if folder == "." {
 		return true
 	}
-	is, seen := known[folder]
-	if !seen {
-		info, err := os.Lstat(t.path(folder))
-		is = err == nil && info.IsDir() && known.has(t, path.Dir(folder))
-		known[folder] = is
+	if _, seen := known[folder]; !seen {
+		known[folder] = 0
+		if info, err := os.Lstat(t.path(folder)); err == nil && info.IsDir() && known.has(t, path.Dir(folder)) {
+			known[folder] = info.Mode()
+		}
 	}
-	return is
+	return known[folder] != 0
+}
+
+// create makes a folder that is no more open to others than the known one of its name, nor than the umask allows.
+func (known realFolders) create(t Tree, folder string) error {
+	return os.Mkdir(t.path(folder), cmp.Or(known[folder].Perm(), 0o777)|0o700)
+}
+
+// createAll is create for a folder and any that are missing above it.
+func (known realFolders) createAll(t Tree, folder string) error {
+	if exists(t.path(folder)) {
+		return nil
+	}
+	if err := known.createAll(t, path.Dir(folder)); err != nil {
+		return err
+	}
+	return write(func() error { return known.create(t, folder) })
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path"
 	"path/filepath"
 )
 
@@ -50,19 +51,19 @@ func (s *State) place(ctx context.Context, t Tree, names []string) error {
 		return err
 	}
 	for _, name := range names {
-		f, path := s.files[name], t.path(name)
+		f, at := s.files[name], t.path(name)
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
 		if f.source == "" {
 			continue
 		}
-		err := makeFolders(filepath.Dir(path))
+		err := s.folders.createAll(t, path.Dir(name))
 		if err == nil {
-			err = f.create(path)
+			err = f.create(at)
 		}
 		if err == nil && f.isRegular() {
-			err = write(func() error { return os.Chtimes(path, f.modified, f.modified) })
+			err = write(func() error { return os.Chtimes(at, f.modified, f.modified) })
 		}
 		if err != nil {
 			return fmt.Errorf("copy %s: %w", name, err)

@@ -17,6 +17,8 @@ import (
 type State struct {
 	files        map[string]file
 	repositories []string
+	// folders has the permissions of the folders that hold the files.
+	folders realFolders
 }
 
 // State records the tree as it is now. The files of an earlier one, which may be nil, count even if git has
@@ -34,12 +36,12 @@ func (t Tree) State(ctx context.Context, earlier *State) (*State, error) {
 			listed.tracked[name] = false
 		}
 	}
-	s, folders := &State{map[string]file{}, listed.repositories}, realFolders{}
+	s := &State{map[string]file{}, listed.repositories, realFolders{}}
 	for name, tracked := range listed.tracked {
 		if ctx.Err() != nil {
 			return nil, context.Cause(ctx)
 		}
-		if !folders.has(t, path.Dir(name)) {
+		if !s.folders.has(t, path.Dir(name)) {
 			continue
 		}
 		f, err := look(t.path(name), earlier.files[name])
@@ -64,6 +66,11 @@ func (s *State) Ignores(name string) bool { return s.files[name].ignored }
 
 // Paths lists the files, in order.
 func (s *State) Paths() []string { return Compare(&State{}, s).Paths() }
+
+// LinksOut lists the symbolic links that lead out of a tree, in order.
+func (s *State) LinksOut(t Tree) []string {
+	return slices.DeleteFunc(s.Paths(), func(name string) bool { return s.files[name].leadsOutOf(t, name) == "" })
+}
 
 // Backup holds the content of files in a temporary folder that only the user can read. The zero value is ready.
 type Backup struct{ dir string }

@@ -90,7 +90,13 @@ func TestAChangeIsAppliedAndAllElseKept(t *testing.T) {
 			agent:   `echo 2 > new; mv new key; echo 21 >> long; chmod 755 long; chmod -x gone; rm staged; echo 3 > staged`,
 			then:    `test "$(ls -l gone key long staged | cut -c 2-10 | xargs)" = 'rw-r--r-- rw------- rwxr-x--- r--r--r--'; grep 2 key; grep 3 staged`,
 		},
-		"hard links": {project: `ln long twin; ln long twin.local`, agent: `echo short > long`, then: `test long -ef twin; grep short twin.local`},
+		"private folders": {
+			project: `mkdir -m 700 keys; echo 1 > keys/f`,
+			agent:   `mv keys moved; mkdir -m 700 new new.local; touch new/f new.local/f`,
+			then:    `test "$(ls -ld moved new new.local | cut -c 2-10 | uniq)" = rwx------`,
+		},
+		"a link out of the project": {project: `echo out > ../far; ln -s ../../far sub/link`, agent: `grep out sub/link`, then: `test "$(readlink sub/link)" = ../../far`},
+		"hard links":                {project: `ln long twin; ln long twin.local`, agent: `echo short > long`, then: `test long -ef twin; grep short twin.local`},
 		"line ends and filters": {
 			project: `printf '* text=auto\n*.up filter=up\n' > .gitattributes; git config filter.up.clean 'tr a-z A-Z'; printf 'a\r\nb\n' > dos; echo low > f.up`,
 			agent:   `printf 'c\r\n' >> dos; echo more >> f.up`,
