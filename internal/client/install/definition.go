@@ -1,6 +1,7 @@
 package install
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -123,15 +124,41 @@ type meaning struct {
 	isFunction bool
 }
 
-var sourced = regexp.MustCompile(`(?:^|[\s;])(?:source|\.)\s+([^\s;&|]+)`)
+// sourced matches the files that a line sources, or that a loop goes over, which mostly sources them.
+var sourced = regexp.MustCompile(`(?:^|[\s;])(?:(?:source|\.)\s+([^\s;&|]+)|for\s+\w+\s+in\s+([^;#]+))`)
+
+// filesNamed returns the existing files that a line sources.
+func filesNamed(line, home string) (paths []string) {
+	expand := func(text string) string {
+		name, fallback, _ := strings.Cut(text, ":-")
+		return cmp.Or(os.Getenv(name), os.ExpandEnv(fallback))
+	}
+	for _, match := range sourced.FindAllStringSubmatch(line, -1) {
+		for word := range strings.FieldsSeq(match[1] + match[2]) {
+			// zsh puts a pattern's options in brackets behind it.
+			word, _, _ = strings.Cut(word, "(")
+			pattern := os.Expand(strings.NewReplacer(`"`, "", "'", "", "~", "${HOME}", "${HOME}", "$HOME").Replace(word), expand)
+			if match[1] != "" && !filepath.IsAbs(pattern) {
+				pattern = filepath.Join(home, pattern)
+			}
+			if filepath.IsAbs(pattern) {
+				matches, _ := filepath.Glob(pattern) // A broken pattern names no file.
+				paths = append(paths, matches...)
+			}
+		}
+	}
+	return paths
+}
 
 // ownMeaning reads the shell's startup files and those that they name. It runs none of them.
 func (s Shell) ownMeaning(home, name string) (found meaning) {
-	alias := regexp.MustCompile(`^(?:[^#]*[\s;])?(?:alias|abbr)\s+(?:-\S+\s+)*['"]?` + name + `['"]?[=\s]\s*['"]?(.*)`)
+	alias := regexp.MustCompile(`^(?:[^#]*[\s;])?(?:alias|abbr)\s+(?:-\S+\s+|[\w-]+=(?:"[^"]*"|'[^']*'|[^\s"']*)\s+)*['"]?` + name + `['"]?[=\s]\s*['"]?(.*)`)
 	routed := regexp.MustCompile(`^` + name + `(?:['"\s]|$)|effort['"]? run\b`)
 	paths := s.filesRead(home, name)
 	for i := 0; i < len(paths); i++ {
-		if info, err := os.Stat(paths[i]); err != nil || !info.Mode().IsRegular() {
+		// A loop may also go over files that are no scripts.
+		const largestScript = 256 << 10
+		if info, err := os.Stat(paths[i]); err != nil || !info.Mode().IsRegular() || i > 0 && info.Size() > largestScript {
 			continue
 		}
 		content, _ := os.ReadFile(paths[i]) // The shell cannot read it either.
@@ -145,9 +172,8 @@ func (s Shell) ownMeaning(home, name string) (found meaning) {
 			if match := alias.FindStringSubmatch(line); match != nil && !routed.MatchString(match[1]) {
 				found.place = fmt.Sprintf("%s:%d", paths[i], n+1)
 			}
-			if match := sourced.FindStringSubmatch(line); match != nil && !strings.HasPrefix(strings.TrimSpace(line), "#") {
-				path := os.ExpandEnv(strings.NewReplacer(`"`, "", "'", "", "~", "${HOME}").Replace(match[1]))
-				if filepath.IsAbs(path) && !slices.Contains(paths, path) {
+			for _, path := range filesNamed(line, home) {
+				if !strings.HasPrefix(strings.TrimSpace(line), "#") && !slices.Contains(paths, path) {
 					paths = append(paths, path)
 				}
 			}

@@ -51,7 +51,10 @@ func TestAFunctionThatCannotBeCutOutIsLeftWholeAndNamed(t *testing.T) {
 }
 
 func TestTheUsersOwnMeaningOfTheNameIsNotLostInSilence(t *testing.T) {
-	const source = "[ -f ~/.more ] && . \"$HOME/.more\"\n"
+	const source = `[ -f ~/.more ] && . "$HOME/.more"
+for f in ~/parts/*.zsh(N); do source $f; done
+source "${NO_SUCH_FOLDER:-${HOME}/dots}/own"; . .near
+`
 	for _, c := range []struct {
 		shell, file, text, step string
 		added                   bool
@@ -60,6 +63,10 @@ func TestTheUsersOwnMeaningOfTheNameIsNotLostInSilence(t *testing.T) {
 		{"zsh", ".more", "\nfunction gemini\n{\n  :\n}\n", ".more:2", false},
 		{"fish", ".config/fish/functions/gemini.fish", "function gemini --wraps gemini\nend\n", "gemini.fish:1", false},
 		{"zsh", ".more", "alias gemini='npx gemini'\n", ".more:1", true},
+		{"zsh", ".more", "alias l='ls -l' gemini=/opt/gemini\n", ".more:1", true},
+		{"zsh", "parts/a.zsh", "gemini() { :; }\n", "a.zsh:1", false},
+		{"zsh", "dots/own", "gemini() { :; }\n", "own:1", false},
+		{"zsh", ".near", "gemini() { :; }\n", ".near:1", false},
 		{"zsh", ".more", "alias gemini='gemini --sandbox'\n# gemini() { :; }\nmy-gemini() { :; }\n", "", true},
 	} {
 		files := map[string]string{".zshrc": source}
