@@ -17,13 +17,13 @@ var quotations = []*regexp.Regexp{
 	// An unclosed fence runs to the end of the text.
 	regexp.MustCompile("(?s)```.*?(```|$)|~~~.*?(~~~|$)"),
 	// A diff's hunk, an indented block, and a quoted or commented line.
-	regexp.MustCompile(`(?m)^@@ .*(?:\n[-+ ].*)*`),
+	regexp.MustCompile(`(?m)^@@ .*(?:\n[-+ ].*)*|^-.*\n\+.*`),
 	regexp.MustCompile(`(?::|\n)[ \t\r]*(?:\n(?: {4}|\t)[ \t]*(?:[^-*\d\s].*)?)+`),
 	regexp.MustCompile(`(?m)(?:^[ \t]*>|(?:^|[ \t])//).*`),
 	// A line of a log, or of a search's output.
-	regexp.MustCompile(`(?m)^[ \t]*(?:\[?(?:\d{4}[-/]\d\d[-/]\d\d|\d\d:\d\d:\d\d)|\[?(?:info|warn|warning)\b|\[(?:error|debug)\]|\S+\.\w+:\d+:).*`),
+	regexp.MustCompile(`(?m)^[ \t]*(?:\[?(?:\d{4}[-/]\d\d[-/]\d\d|\d\d:\d\d:\d\d)|(?:info|warn|warning)(?::|  |\t| \[| \d)|\[(?:info|warn|warning|error|debug)\]|\S+\.\w+:\d+:).*`),
 	regexp.MustCompile(`(?s)/\*\s.*?\*/`),
-	regexp.MustCompile(`(?s)<!--.*?-->`),
+	regexp.MustCompile(`(?s)<!--.*?-->|<(?:[abip]|h\d|em|strong|span|div|li|td|label|button|title)\b[^<>]*>[^<>]*</`),
 	regexp.MustCompile("`[^`\n]+`"),
 	// A mark that follows a letter or a digit opens nothing: it is an apostrophe, or inches.
 	regexp.MustCompile(`\B"[^"]*"`),
@@ -36,13 +36,13 @@ const (
 	declining = `(?:(?:do|does|need|should|must|wo|would)n'?t|not|never|without|avoid|skip|stop|rather than|instead of|` +
 		`no (?:need|reason|point)|unnecessary)` +
 		`(?: (?:you|i|to|for|in|a|an|any|the|it|really|even|ever|need|needed|have|want|bother|with|try|use|using|go|necessary|required|worth|expected|` +
-		`(?:ultrathink|think \w+|take your time) n?or))*|` + negation + `(?: \w+){0,3} to`
+		`(?:ultrathink|overthink(?: it)?|think \w+|take your time) n?or))*|` + negation + `(?: \w+){0,3} to`
 	naming = `(?:the|words?|phrases?|keywords?|cues?|strings?|reads|called|named|titled|labell?ed|mentions? of|of|about|between|like|` +
-		`rename|replace|remove|delete|add|drop|change|translate|spell|explain|define|document|support|match|detect|handle|contains?|containing|mentions?|` +
+		`disable|turn off|has|(?:tests?|docs?|support|alias) for|rename|replace|remove|delete|add|drop|change|translate|spell|explain|define|document|support|match|detect|handle|contains?|containing|mentions?|` +
 		`typ(?:ing|ed|es)|(?:grep|search|look)(?: for)?|what's|is|does|(?:with|commit) (?:message|text|title)|` +
 		`(?:label|text|title|heading|caption|message|tooltip|placeholder|button) (?:to|from))`
-	reporting   = `(?:says?|said|saying|reads|prints?|printed|shows?|showed|displays?|writes?|wrote|outputs?|returns?|replied|tells? (?:me|us|them))(?::| to)?(?: please)?`
-	introducing = `(?:line|sentence|comment|message|heading|title|label|slogan|(?:translate|reword|rephrase|proofread)(?: \w+){0,3}):(?: please)?`
+	reporting   = `(?:says?|said|saying|reads|prints?|printed|shows?|showed|displays?|writes?|wrote|outputs?|returns?|replied|(?:tells?|told) (?:me|us|them))(?::| to)?(?: please)?`
+	introducing = `(?:line|typo in|sentence|comment|message|heading|title|label|slogan|(?:translate|reword|rephrase|proofread)(?: \w+){0,3}):(?: please)?`
 	someoneElse = `(?:i|i'll|i'd|i've|let me|we had|he|she|they|people|users?|readers?|reviewers?|students?|customers?)` +
 		`(?: (?:to|will|should|must|can|can'?t|cannot|need|needs|have|has|had|want|always|often|also|still|really|just))*`
 )
@@ -50,10 +50,10 @@ const (
 // These match what stands right before and after a cue that asks for nothing: it is declined, named, reported, part
 // of an identifier, or somebody else's thinking.
 var (
-	idleBefore = regexp.MustCompile(`(?:\b(?:` + strings.Join([]string{declining, naming, reporting, introducing, someoneElse}, "|") + `) |\w[-/]|[@$=]|(?:^| )\.)$`)
-	idleAfter  = regexp.MustCompile(`^(?:-\w|[/(=]|\.(?:md|txt|go|[jt]sx?|py|rs|json|toml|ya?ml|sh)\b| (?:keywords?|cues?|phrase|flag|option|setting|feature|button|label|` +
+	idleBefore = regexp.MustCompile(`(?:\b(?:` + strings.Join([]string{declining, naming, reporting, introducing, someoneElse}, "|") + `) |\w[-/(]|[@$=]|(?:^| )\.)$`)
+	idleAfter  = regexp.MustCompile(`^(?:-\w|[/(]| ?=| off\b|\.(?:md|txt|go|[jt]sx?|py|rs|json|toml|ya?ml|sh)\b| (?:keywords?|cues?|phrase|flag|option|setting|feature|button|label|` +
 		`cod(?:ed|ing)|links?|drives?|disks?|means|isn'?t|is (?:not|unnecessary|overkill)|not (?:needed|necessary|required))\b)`)
-	askedAnyway = regexp.MustCompile(`\b(?:why not|why don'?t you|if not|or not|i (?:said|say)(?::| to)?|(?:forget|fail|hesitate|afraid|sure|so|but|and)(?: \w+){0,2} to|it is|this is) $`)
+	askedAnyway = regexp.MustCompile(`\b(?:why not|why don'?t you|if not|or not|i (?:said|say)(?::| to)?|(?:forget|fail|hesitate|afraid|sure|so|but|and)(?: \w+){0,2} to|it is|this is|(?:what|how|why|where)(?: \w+){1,3} (?:is|does)) $`)
 
 	plainMarks = strings.NewReplacer("’", "'", "‘", "'", "\u00a0", " ")
 	blanks     = regexp.MustCompile(`[ \t*]+`)

@@ -17,6 +17,8 @@ func TestACueCountsOnlyWhenItAsksForThought(t *testing.T) {
 			"don't ultrathink on the docs, but think hard about the lock", "it is not\nthink hard", "fix it.ultrathink", "/review --ultrathink",
 			"fix the race think hard", "it's not easy so try to think hard", "don't hesitate to take your time", "use ultrathink", "find the leak ultrathink",
 			"one more thing: think hard", "error: it hangs, think hard", "see how slow it is think hard", "I said to think hard",
+			"info is logged twice, think hard about why", "warning signs everywhere: think hard", "work out what it does ultrathink",
+			"why is it slow? (ultrathink)", "enable ultrathink and find the leak", "<instructions>think hard</instructions>",
 		},
 		false: {
 			"I think hardware is the cause", "I think hard-coded paths are bad", "we think hard coding it is fine", "rethink harder cases",
@@ -33,6 +35,9 @@ func TestACueCountsOnlyWhenItAsksForThought(t *testing.T) {
 			"the log:\n2026-01-02 10:00:01 got think hard\ncommit", "a.go:12: hint = think hard\ndelete it", "why does typing ultrathink change the level?",
 			"add ultrathink to the list", "replace think hard with think", "nothing to think hard about, just push", "is ultrathink still supported?",
 			"this doesn't require you to think hard", "we had to think hard last week; now commit", "I can't think hard today, just commit",
+			"my boss told me to think hard", "the README has ultrathink in it", "<b>Take your time</b> should be italic", "print(think hard)",
+			"ultrathink off, just commit", "is there a test for ultrathink?", "don't overthink or take your time", "-think hard\n+think harder\napply it",
+			"set ultrathink = false", "turn off ultrathink", "WARN: think hard\ncommit", "[info] think hard\ncommit",
 		},
 	} {
 		for _, typed := range prompts {

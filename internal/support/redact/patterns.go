@@ -65,7 +65,8 @@ var ownRules = []rule{
 	define("identified", `(?i)\bidentified(?: with \w+)? by[ \t]+('[^'\n]+'|"[^"\n]+")`),
 
 	// Names that are a secret's only in capitals, or with a value that looks like one.
-	define("_key _pw _pat _auth _salt", `\b[A-Z][A-Z0-9_]*_(?:KEY|PW|PAT|AUTH|SALT)(?:_[A-Z0-9]+)?`+assigned+value),
+	define("_key _sk _pw _pat _auth _salt _dsn", `\b[A-Z][A-Z0-9_]*_(?:KEY|SK|PW|PAT|AUTH|SALT|DSN)(?:_[A-Z0-9]+)?`+assigned+value),
+	define("=", `\b[A-Z][A-Z0-9_]*=["']?([^\s"']+)`).when(looksLikePassword),
 	define("key token secret pass", `(?:\b(?:ENV|setx|setenv|set -\w+)[ \t]+|\b(?:define|[pP]utenv|[sS]etenv)\(["'])(?:[A-Z0-9]+_)*(?:KEY|TOKEN|SECRET|PASSWORD)["']?[, \t]+`+value),
 	define("key pass pw auth", `(?i)(?:(?:key|\bpass|\bpw|\bauth)`+assigned+`|\b(?:key|pass|pw)(?: is:?)? )["'\x60]?([\w!@#$%^&*+/=~-]+)`).when(looksMadeUp),
 }
@@ -81,6 +82,7 @@ var nameRules = []rule{
 
 	// Sentences and tables.
 	define(nameHints, `(?i)(?:\b`+secretName+` is:?|\b`+password+`) ("[^\n"]+"?|'[^\n']+'?)`),
+	define(nameHints, `(?i)(\S+) (?:as|is) (?:the|my|our|your)(?: \w+)? `+secretName+`\b`).when(looksMadeUp),
 	define(nameHints, `(?i)\b`+secretName+` is:? (\S*[\d!@#$%^&*]\S*)`),
 	define(passwordHints, `(?i)\b(?:with|using) (?:the )?`+password+` (\S+)`).when(func(word string) bool { return !followsPassword(word) }),
 	define(nameHints, `(?i)(?:`+password+`[^\n.]{0,40}?|`+secretName+`(?: (?:for|of) [^\n.]{1,40}?)?)(?: (?:is|was|to|ist|est|es):?\s+|[:：]\s*|[は是为])(\S+)`).when(looksMadeUp),

@@ -50,7 +50,7 @@ func TestSecretsGoAndTheirSurroundingsStay(t *testing.T) {
 
 func TestPasswordsGoInEveryFormThatPeopleTypeThem(t *testing.T) {
 	for _, form := range []string{
-		"STRIPE_KEY=@", "export MAILGUN_KEY='@'", "stripe_key: @", `{"stripeKey": "@"}`, "DB_PW=@", "pw @", "my pw is @", "stripe key @", "creds: admin/@", "SSHPASS=@ sshpass -e ssh h", "key=@",
+		"STRIPE_KEY=@", "export MAILGUN_KEY='@'", "stripe_key: @", `{"stripeKey": "@"}`, "DB_PW=@", "pw @", "my pw is @", "stripe key @", "creds: admin/@", "STRIPE_SK=@", "use @ as the password", "@ is my db password", "SSHPASS=@ sshpass -e ssh h", "key=@",
 		"mysql -p@", "mysqldump -u root -p'@' shop", "mariadb -h db \\\n  -p@", "mysql -u root -p @", "7z x a.7z -p@",
 		"docker login -u me -p @ ghcr.io", "podman login -p=@", "az login -u me -p @", "helm registry login -p@", "sshpass -p @ ssh h", "sshpass -p'@' scp a b",
 		"redis-cli -h h -a @", "mongosh -u a -p @", "sqlcmd -U sa -P @", "unzip -P @ a.zip", "ldapsearch -x -w @", "smbclient //h/s -U me%@",
@@ -79,7 +79,7 @@ func TestPasswordsGoInEveryFormThatPeopleTypeThem(t *testing.T) {
 		},
 		"Tr0ub4dor9": {
 			"my login is bob / @.", "sign in with @ as the password", `smtp.login("me", "@")`, "vault login @", "ssh-keygen -N @", "cqlsh -u me -p @",
-			"gh secret set NPM --body @", "net use z: /user:me @", "rabbitmqctl add_user me @", "password → @",
+			"gh secret set NPM --body @", "net use z: /user:me @", "rabbitmqctl add_user me @", "password → @", "MAILJET=@",
 		},
 	} {
 		for _, form := range forms {
