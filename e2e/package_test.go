@@ -39,6 +39,9 @@ func installNPMPackage(t *testing.T, w *harness.World) (effort string) {
 		fmt.Sprintf(`[{"type": "Binary", "path": %q, "goos": %q, "goarch": %q}]`, w.Binary(), runtime.GOOS, runtime.GOARCH))
 	tarball := strings.TrimSpace(w.Run("node", filepath.Join(checkout(t), "npm", "pack.cjs"), dist).OK().Stdout)
 	w.Run("npm", "install", "-g", "--ignore-scripts", tarball).OK()
+	if packed := w.Run("npm", "pack", "--dry-run", "--json", tarball).OK(); !strings.Contains(packed.Stdout, "betterleaks.tsv") {
+		t.Errorf("the package lacks the licence of the rules that it embeds: %s", packed)
+	}
 	if err := os.RemoveAll(dist); err != nil {
 		t.Fatal(err)
 	}

@@ -13,7 +13,8 @@ const dist = resolve(process.argv[2])
 const stage = join(dist, 'npm')
 const nodeNames = { windows: 'win32', amd64: 'x64' }
 
-for (const file of ['npm/effort.cjs', 'LICENSE', 'README.md']) {
+// The table of secrets opens with its licence, which has to go wherever the binary does.
+for (const file of ['npm/effort.cjs', 'internal/support/redact/betterleaks.tsv', 'LICENSE', 'README.md']) {
   fs.cpSync(join(root, file), join(stage, file))
 }
 for (const { type, path, goos, goarch } of require(join(dist, 'artifacts.json'))) {
