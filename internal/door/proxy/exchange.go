@@ -122,7 +122,7 @@ func (x *exchange) route() *refusal {
 	x.outcome.CacheSeconds = draft.CacheSeconds
 
 	x.step = x.describe(draft, options)
-	x.step.Wire.Fixed = x.step.Wire.Fixed || x.cursor.MayLackEdits() || x.fixed
+	x.step.Wire.Fixed = x.step.Wire.Fixed || x.fixed
 	decision := x.proxy.router.Decide(x.ctx, x.step)
 	x.decision, x.reply.SpawnTool = &decision, x.proxy.options.Clients.Named(x.step.Client).SpawnTool
 	if decision.Plan.Changes() {
@@ -241,8 +241,7 @@ func (x *exchange) change(request wire.Request, edits []wire.Edit, options wire.
 		return
 	}
 	withdrawn := ""
-	if err := x.cursor.Add(x.ctx, edits); err != nil {
-		x.fault("add edits", err)
+	if !x.add(edits) {
 		owed := x.decision.Plan
 		if owed.Level != x.decision.Owed {
 			owed.Level, withdrawn = x.decision.Owed, notStored
@@ -255,6 +254,18 @@ func (x *exchange) change(request wire.Request, edits []wire.Edit, options wire.
 	draft := request.Apply(x.cursor.Edits(), options)
 	x.changed, x.added = new(x.payload(draft)), edits
 	x.outcome.Sent, x.outcome.Withdrawn = draft.Level, withdrawn
+}
+
+// add stores new edits, unless earlier ones could not be read.
+func (x *exchange) add(edits []wire.Edit) (stored bool) {
+	if x.cursor.MayLackEdits() {
+		return false
+	}
+	err := x.cursor.Add(x.ctx, edits)
+	if err != nil {
+		x.fault("add edits", err)
+	}
+	return err == nil
 }
 
 // withdraw leaves the request with its earlier edits alone.

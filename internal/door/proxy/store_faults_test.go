@@ -92,3 +92,20 @@ func TestAnUnreadableStoreFailsNoRequestAndObeysTheUser(t *testing.T) {
 	c.ask("low ultrathink", "high xhigh")
 	c.ask("low seven", "high xhigh high")
 }
+
+func TestACueCountsWhileEarlierEditsCannotBeRead(t *testing.T) {
+	r := newRig(t, Options{})
+	c := r.chat(inBandModel)
+	c.ask("high one", "high")
+	c.ask("low two", "high low")
+	r.restart()
+	r.must(r.app.Store.Close())
+	r.post("/v1/responses", c.body("low three"))
+	if got := r.last().InBand; len(got) > 0 {
+		t.Errorf("an automatic change was made: %q", got)
+	}
+	r.post("/v1/responses", c.body("low ultrathink"))
+	if got := r.last(); got.Effective != "xhigh" {
+		t.Errorf("the reply came at %s", got.Effective)
+	}
+}
