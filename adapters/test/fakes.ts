@@ -37,7 +37,9 @@ export function fakeHost(respond = (_call) => ({})) {
     rateLimits: async () => [],
     settings: async () => ({}),
     redraw() {},
-    warn() {},
+    warn(text) {
+      host.warning = text
+    },
     tell: (text) => host.told.push(text),
     submit: (text) => host.submitted.push(text),
   }

@@ -36,7 +36,7 @@ func TestALevelThatWasInForceAlreadyIsNotCalledUnchanged(t *testing.T) {
 func TestAColdFirstRequestIsNotHeldForTheCache(t *testing.T) {
 	m := newMachine(t)
 	st := m.prompt(threadA, "low commit")
-	st.Model, st.ClientLevel = "claude-opus-4-8", level.XHigh
+	st.Model, st.ClientLevel, st.Wire.Fresh = "claude-opus-4-8", level.XHigh, true
 	m.send(st, uncachedReply)
 	m.effort("log").has("wanted low, but a drop could not be undone for free").lacks("the cache")
 }
@@ -64,7 +64,6 @@ func TestDefaultScreensAndTheirHelpKeepToTheUsersWords(t *testing.T) {
 	m.say(threadA, "low commit")
 	held := m.prompt(threadB, "high deadlock")
 	held.Model = "claude-opus-4-8"
-	m.say(threadB, "medium start")
 	m.send(held, cachedReply)
 	text := m.effort().text + m.effort("route", "plan", "-c", shortA).text + m.effort("route", "status", "-c", shortA).text
 	for _, command := range []string{"why", "log", "status", "doctor", "mode", "config", "models"} {

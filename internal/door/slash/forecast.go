@@ -53,12 +53,12 @@ func (f forecast) describe() string {
 	if !f.next.Known {
 		return f.beforeFirstRequest()
 	}
-	var now, override string
+	var now, perhaps, override string
 	switch {
 	case f.turn == Running:
 		now, override = sentence("This turn's next request", f.now, "with your next message"), overridden(f.now, f.Prefix)
 	case f.turn != Idle && f.now.Plan.Waits:
-		now = sentence("A turn that is still running", f.now, "with your next message")
+		perhaps = fmt.Sprintf("If a turn is running, it stays at %s until your next message.", f.now.Plan.Level)
 	}
 	if f.turn == Running && f.now.Plan.Delivery == shift.Paid && f.now.Plan.Level == f.next.Plan.Level {
 		// The running turn will have paid for the change.
@@ -67,7 +67,7 @@ func (f forecast) describe() string {
 	if override == "" {
 		override = overridden(f.next, f.Prefix)
 	}
-	return lines(now, f.nextPrompt(), override)
+	return lines(now, f.nextPrompt(), perhaps, override)
 }
 
 func (f forecast) nextPrompt() string {
@@ -111,7 +111,7 @@ func sentence(subject string, o router.Outlook, when string) string {
 	case choice.Level == level.Unset:
 		text = fmt.Sprintf("%s goes to %s with no effort setting.", subject, o.Model)
 	case plan.Waits:
-		text = fmt.Sprintf("%s stays at %s%s: %s. The change to %s (%s) takes effect %s.", subject, plan.Level, onModel(o), plan.Reason, choice.Level, choice.Reason, when)
+		text = fmt.Sprintf("%s stays at %s%s: on this model, the change to %s (%s) takes effect %s.", subject, plan.Level, onModel(o), choice.Level, choice.Reason, when)
 	case plan.Level != choice.Level:
 		text = fmt.Sprintf("%s runs at %s%s, not %s (%s): %s.", subject, plan.Level, onModel(o), choice.Level, choice.Reason, plan.Reason)
 	case plan.Delivery == shift.Paid:
