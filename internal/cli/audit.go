@@ -18,19 +18,24 @@ import (
 	"effort/internal/client/known"
 	"effort/internal/client/transcript"
 	"effort/internal/config"
+	"effort/internal/measure/advice"
 	"effort/internal/measure/audit"
 	"effort/internal/router"
+	"effort/internal/setup"
+	"effort/internal/support/shellword"
 	"effort/internal/support/spelling"
 	"effort/internal/view/report"
 )
 
+// auditFlags choose the logs to read.
 type auditFlags struct {
 	since, project string
 	clients        []string
+	allTurns       bool
 }
 
 // turnBudget keeps an audit to some seconds: the classifier takes about 30 ms a turn.
-const turnBudget = 500
+const turnBudget = 400
 
 func newAuditCommand() *cobra.Command {
 	var flags auditFlags
@@ -50,8 +55,12 @@ func newAuditCommand() *cobra.Command {
 	}
 	flags.addTo(cmd)
 	cmd.Flags().Bool("details", false, "also show where the money went: by project, model, subagent and lost cache")
-	cmd.Flags().Bool("all-turns", false, fmt.Sprintf("judge every turn, in place of a sample of about %d", turnBudget))
-	return cmd
+	addAllTurns(cmd, &flags)
+	return withJSON(cmd)
+}
+
+func addAllTurns(cmd *cobra.Command, flags *auditFlags) {
+	cmd.Flags().BoolVar(&flags.allTurns, "all-turns", false, fmt.Sprintf("judge every turn, in place of a sample of about %d", turnBudget))
 }
 
 // audited lists the clients in the audit's order: first those that solve can drive too.
@@ -78,57 +87,83 @@ func (f *auditFlags) addTo(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.since, "since", "", "only requests since `WHEN`: an age such as 2h or 30d, or a date")
 	cmd.Flags().StringVar(&f.project, "project", "", "only work in a folder whose path holds `TEXT`; . is the current one")
 	cmd.Flags().StringSliceVar(&f.clients, "client", nil, "only the client with this `NAME`: "+strings.Join(namesOf(audited()), ", "))
-	withJSON(cmd)
 }
 
 func runAudit(cmd *cobra.Command, paths []string, flags auditFlags) error {
-	now := time.Now()
-	filter, err := flags.filter(now)
-	if err != nil {
-		return err
-	}
 	cfg, err := loadConfig(cmd)
 	if err != nil {
 		return err
 	}
-	result, searched, err := auditLogs(cmd, cfg, paths, filter)
+	in, searched, err := flags.input(invocation{cmd, cfg}, paths)
+	if err != nil {
+		return err
+	}
+	result, err := auditWithProgress(cmd, in)
 	if err != nil {
 		return err
 	}
 	details, _ := cmd.Flags().GetBool("details")
-	return printReport(cmd, result, report.AuditText(result, report.AuditView{Searched: searched, Clients: auditedTitles(), Now: now, Details: details}))
+	return printReport(cmd, result, report.AuditText(result, report.AuditView{Searched: searched, Clients: auditedTitles(), Now: time.Now(), Details: details}))
 }
 
-// auditLogs audits the given paths, or else the clients' own folders, and shows its progress. It returns where it looked.
-func auditLogs(cmd *cobra.Command, cfg *config.Config, paths []string, filter audit.Filter) (result audit.Audit, searched []string, err error) {
+// input takes the given paths, or else the clients' own folders. It also returns where it looked.
+func (f auditFlags) input(in invocation, paths []string) (input audit.Input, searched []string, err error) {
+	filter, err := f.filter(time.Now())
+	if err != nil {
+		return input, nil, err
+	}
 	files, searched, err := findTranscripts(paths, filter.Clients)
 	if err != nil {
-		return result, nil, err
+		return input, nil, err
 	}
-	retune(cmd, cfg)
+	cfg := in.config
+	retune(in.cmd, cfg)
 	classifier, err := embedded.Open(cfg.Paths.Data)
 	if err != nil {
-		notify(cmd.ErrOrStderr(), "using the shipped classifier: "+err.Error())
+		notify(in.cmd.ErrOrStderr(), "using the shipped classifier: "+err.Error())
 	}
-	in := audit.Input{
+	input = audit.Input{
 		Files: files, Formats: known.Formats(), Filter: filter, TurnBudget: turnBudget, StartAtLevel: map[string]string{},
-		Settable: namesOf(drivable()),
+		Settable: namesOf(drivable()), Setup: shellword.Join(append([]string{"effort", "setup"}, f.arguments(paths)...)...),
+		Applied:  func(action advice.Action) bool { return setup.Applied(cfg.Paths, known.Clients, action) },
 		Settings: router.Settings{Policy: cfg.Policy(), ShiftBudget: config.ShiftBudget.Get(cfg), Catalog: cfg.Catalog(), Classifier: classifier},
 	}
-	if all, _ := cmd.Flags().GetBool("all-turns"); all {
-		in.TurnBudget = 0
+	if f.allTurns {
+		input.TurnBudget = 0
 	}
 	for _, c := range known.Clients {
-		in.StartAtLevel[c.Name] = c.StartAtLevel
+		input.StartAtLevel[c.Name] = c.StartAtLevel
 	}
+	return input, searched, nil
+}
+
+// arguments returns those that choose the same logs again.
+func (f auditFlags) arguments(paths []string) (words []string) {
+	for _, path := range paths {
+		if strings.HasPrefix(path, "-") {
+			path = "./" + path
+		}
+		words = append(words, path)
+	}
+	for _, flag := range [][]string{{"--since", f.since}, {"--project", f.project}, {"--client", strings.Join(f.clients, ",")}} {
+		if flag[1] != "" {
+			words = append(words, flag...)
+		}
+	}
+	if f.allTurns {
+		words = append(words, "--all-turns")
+	}
+	return words
+}
+
+func auditWithProgress(cmd *cobra.Command, in audit.Input) (audit.Audit, error) {
 	// A replay keeps little alive and makes garbage fast, so collecting less often saves seconds.
 	defer debug.SetGCPercent(debug.SetGCPercent(400))
-	defer debug.SetMemoryLimit(debug.SetMemoryLimit(128 << 20))
-	bar := startReadingBar(cmd.ErrOrStderr(), files)
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(112 << 20))
+	bar := startReadingBar(cmd.ErrOrStderr(), in.Files)
+	defer bar.stop()
 	in.Progress = &bar.Progress
-	result, err = audit.Run(cmd.Context(), in)
-	bar.stop()
-	return result, searched, err
+	return audit.Run(cmd.Context(), in)
 }
 
 func (f auditFlags) filter(now time.Time) (filter audit.Filter, err error) {

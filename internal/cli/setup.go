@@ -15,7 +15,6 @@ import (
 	"effort/internal/client/known"
 	"effort/internal/config"
 	"effort/internal/measure/advice"
-	"effort/internal/measure/audit"
 	"effort/internal/measure/baseline"
 	"effort/internal/router/policy"
 	"effort/internal/setup"
@@ -24,6 +23,7 @@ import (
 type setupFlags struct {
 	yes, dryRun bool
 	only, shell string
+	logs        auditFlags
 }
 
 var actionIDs = []advice.ID{advice.Level, advice.Routing, advice.Subagents, advice.CacheLifetime, advice.ContextWindow}
@@ -31,29 +31,36 @@ var actionIDs = []advice.ID{advice.Level, advice.Routing, advice.Subagents, advi
 func newSetupCommand() *cobra.Command {
 	var flags setupFlags
 	cmd := &cobra.Command{
-		Use:   "setup",
+		Use:   "setup [PATH...]",
 		Short: "Find your largest savings, apply those that you accept, and route your agents",
 		Long: "Find your coding agents, audit their past conversations, and ask what you want. Each change to each file is shown\n" +
 			"first, and none is made before the last question. With no terminal and no --yes it only prints its plan.\n" +
-			"`effort uninstall` undoes it.",
+			"`effort uninstall` undoes it. PATH and the filters choose the logs to audit, as for `effort audit`.",
 		Example: `  effort setup
   effort setup --yes             ask nothing: route for a lower bill, and take what cannot hurt quality
   effort setup --only level      one action from the audit`,
-		Args: cobra.NoArgs,
+		Args: cobra.ArbitraryArgs,
 	}
 	cmd.Flags().BoolVarP(&flags.yes, "yes", "y", false, "ask nothing: enforce mode, the goal save, and the actions with no risk to quality")
 	cmd.Flags().BoolVar(&flags.dryRun, "dry-run", false, "print the plan, and change nothing")
-	cmd.Flags().StringVar(&flags.only, "only", "", "take only the action with this `ID`, whatever its risk: "+"level, routing, subagents, cache_lifetime or context_window")
+	cmd.Flags().StringVar(&flags.only, "only", "", "take only the action with this `ID`, whatever its risk: level, routing, subagents, cache_lifetime or context_window")
 	cmd.Flags().StringVar(&flags.shell, "shell", "", shellHelp)
-	return withConfig(cmd, func(in invocation, _ []string) error { return runSetup(in, flags) })
+	flags.logs.addTo(cmd)
+	addAllTurns(cmd, &flags.logs)
+	return withConfig(cmd, func(in invocation, paths []string) error { return runSetup(in, paths, flags) })
 }
 
-func runSetup(in invocation, flags setupFlags) error {
+func runSetup(in invocation, paths []string, flags setupFlags) error {
 	input, err := flags.input(in)
 	if err != nil {
 		return err
 	}
-	history, _, err := auditLogs(in.cmd, in.config, nil, audit.Filter{})
+	logs, _, err := flags.logs.input(in, paths)
+	if err != nil {
+		return err
+	}
+	logs.SkipRouting = input.Only == advice.CacheLifetime || input.Only == advice.ContextWindow
+	history, err := auditWithProgress(in.cmd, logs)
 	if err != nil {
 		return err
 	}
@@ -78,7 +85,8 @@ func runSetup(in invocation, flags setupFlags) error {
 		if err := plan.Apply(); err != nil {
 			return err
 		}
-		if err := baseline.Save(in.config.Paths.Data, baselineOf(history)); err != nil {
+		before := baseline.Baseline{At: time.Now(), Turns: history.Recent.Turns, USD: history.Recent.USD}
+		if err := baseline.Save(in.config.Paths.Data, before); err != nil {
 			notify(in.cmd.ErrOrStderr(), "`effort report` will not know what a turn cost before setup: "+err.Error())
 		}
 	}
@@ -86,10 +94,6 @@ func runSetup(in invocation, flags setupFlags) error {
 		return err
 	}
 	return exitError{code: exitFailure}
-}
-
-func baselineOf(history audit.Audit) baseline.Baseline {
-	return baseline.Baseline{At: time.Now(), Turns: history.Picks.Turns, USD: history.Totals.Cost}
 }
 
 func (f setupFlags) input(in invocation) (input setup.Input, err error) {

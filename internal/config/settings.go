@@ -20,7 +20,7 @@ var (
 	}, OneOf(policy.Off, policy.Shadow, policy.Enforce))
 
 	Goal = define(Info{
-		Key: "goal", Arg: "GOAL", Default: string(policy.Balanced), Scope: Project, ShownBy: []string{"run", "audit", "serve"},
+		Key: "goal", Arg: "GOAL", Default: string(policy.Balanced), Scope: Project, ShownBy: []string{"setup", "run", "audit", "serve"},
 		Help: "save (only lower), balanced (also one level up, as far as high) or quality (only raise)",
 	}, OneOf(policy.Save, policy.Balanced, policy.Quality))
 

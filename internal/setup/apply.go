@@ -24,7 +24,7 @@ func (p *Plan) Apply() error {
 		p.Steps = append(p.Steps, offer.Steps...)
 		// Routing must not start under the wrong goal, so a file's values go in together.
 		for _, changes := range byFile(offer.Changes) {
-			p.note(j.set(changes))
+			p.note(j.set(offer.ID, changes))
 		}
 		if offer.ID == advice.Routing {
 			p.install(j)

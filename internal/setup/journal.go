@@ -13,6 +13,8 @@ import (
 
 	"effort/internal/client/install"
 	"effort/internal/config"
+	"effort/internal/measure/advice"
+	"effort/internal/measure/baseline"
 	"effort/internal/support/atomicfile"
 	"effort/internal/support/settingsfile"
 )
@@ -28,6 +30,7 @@ type journal struct {
 
 type entry struct {
 	Change
+	Action advice.ID `json:"action,omitempty"`
 	// MadeFile and WasBlank say that the file was absent, or had no more than white space.
 	MadeFile bool `json:"made_file,omitempty"`
 	WasBlank bool `json:"was_blank,omitempty"`
@@ -64,11 +67,11 @@ func (j *journal) save() error {
 
 // set makes changes to one file, which it reads again, since its client may have saved it meanwhile.
 // The journal is written first, so that no change is ever made that could not be undone.
-func (j *journal) set(changes []Change) error {
+func (j *journal) set(action advice.ID, changes []Change) error {
 	path, earlier := changes[0].Path, len(j.Entries)
 	file, err := readSettings(path)
 	for i := 0; err == nil && i < len(changes); i++ {
-		e := entry{Change: changes[i], MadeFile: file.Absent, WasBlank: file.Blank}
+		e := entry{Change: changes[i], Action: action, MadeFile: file.Absent, WasBlank: file.Blank}
 		for e.MadeObjects+1 < len(e.Key) && file.Get(e.Key[:len(e.Key)-1-e.MadeObjects]) == "" {
 			e.MadeObjects++
 		}
@@ -117,6 +120,9 @@ func Undo(paths config.Paths, done *install.Result, client string) error {
 			continue
 		}
 		j.Entries = slices.DeleteFunc(j.Entries, func(e entry) bool { return e.Path == path })
+	}
+	if len(j.Clients)+len(j.Entries) == 0 {
+		err = errors.Join(err, baseline.Remove(paths.Data))
 	}
 	if len(files) == 0 && len(j.Clients) == before {
 		return nil

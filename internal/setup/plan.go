@@ -52,11 +52,14 @@ type Offer struct {
 	Title string    `json:"title"`
 	// Saving is nil without history to estimate it from.
 	*advice.Saving
+	Why  string `json:"why,omitempty"`
 	Risk string `json:"risk"`
 	// Accepted starts as what --yes takes.
 	Accepted bool     `json:"accepted"`
 	Changes  []Change `json:"changes"`
 	Steps    []string `json:"steps,omitempty"`
+	// Command takes this action alone.
+	Command string `json:"command,omitempty"`
 }
 
 // Change is a new value for a key, or else something that an install adds.
@@ -96,18 +99,8 @@ func (p *Plan) installed() []client.Client {
 // NewPlan reads the user's files, and changes none.
 func NewPlan(in Input) *Plan {
 	p := &Plan{Goal: in.Goal, Clients: []string{}, Offers: []Offer{}, LeftAlone: []string{}, Failures: []string{}, Steps: []string{}, in: in}
-	saved := map[string]*settingsfile.File{}
-	for _, c := range in.Clients {
-		p.Clients = append(p.Clients, c.Name)
-		if c.Settings.File == nil {
-			continue
-		}
-		var err error
-		if saved[c.Name], err = readSettings(c.Settings.File()); err != nil {
-			p.LeftAlone = append(p.LeftAlone, fmt.Sprintf("%s is left alone, because %v.", c.Settings.File(), err))
-		}
-	}
-	for _, action := range in.Advice.Actions {
+	saved := p.readClients()
+	for _, action := range slices.Concat(in.Advice.Actions, in.Advice.Taken) {
 		// Whoever wants better answers is offered nothing that could make them worse.
 		if !isRouting(action.ID) && (action.ID == in.Only || in.Only == "" && (action.Safe || in.Goal == policy.Save)) {
 			p.Offers = append(p.Offers, p.offer(action, saved))
@@ -117,6 +110,34 @@ func NewPlan(in Input) *Plan {
 		p.Offers = append(p.Offers, p.routing())
 	}
 	return p
+}
+
+// readClients returns the settings of each client whose file can be changed.
+func (p *Plan) readClients() map[string]*settingsfile.File {
+	saved := map[string]*settingsfile.File{}
+	for _, c := range p.in.Clients {
+		p.Clients = append(p.Clients, c.Name)
+		if c.Settings.File == nil {
+			continue
+		}
+		var err error
+		if saved[c.Name], err = readSettings(c.Settings.File()); err != nil {
+			p.LeftAlone = append(p.LeftAlone, fmt.Sprintf("%s is left alone, because %v.", short(c.Settings.File()), err))
+		}
+	}
+	return saved
+}
+
+// Applied reports whether setup has put an action into the clients' own settings, and it is still there.
+// Settings that merely agree with it do not count: the logs then show that something overrides them.
+func Applied(paths config.Paths, clients []client.Client, action advice.Action) bool {
+	j, err := readJournal(paths)
+	if err != nil || !slices.ContainsFunc(j.Entries, func(e entry) bool { return e.Action == action.ID }) {
+		return false
+	}
+	p := &Plan{in: Input{Clients: clients}}
+	offer := p.offer(action, p.readClients())
+	return len(offer.Changes)+len(offer.Steps) == 0
 }
 
 // isRouting reports whether an action is taken by switching routing on.
@@ -136,7 +157,7 @@ func readSettings(path string) (*settingsfile.File, error) {
 
 func (p *Plan) offer(action advice.Action, saved map[string]*settingsfile.File) Offer {
 	offer := Offer{
-		ID: action.ID, Title: action.Title, Saving: &action.Saving, Risk: action.Risk,
+		ID: action.ID, Title: action.Title, Saving: &action.Saving, Why: action.Why, Risk: action.Risk, Command: action.Command,
 		Accepted: action.Safe || action.ID == p.in.Only, Changes: []Change{},
 	}
 	wish := install.Wish{Level: action.Level, LifetimeSeconds: action.LifetimeSeconds, WindowTokens: action.WindowTokens}
@@ -146,7 +167,7 @@ func (p *Plan) offer(action advice.Action, saved map[string]*settingsfile.File) 
 		case c.Settings.File == nil:
 			offer.Steps = append(offer.Steps, fmt.Sprintf("For %s, set this in the client itself.", c.Title))
 		case file == nil:
-			offer.Steps = append(offer.Steps, fmt.Sprintf("Correct %s, and run `%s`.", c.Settings.File(), action.Command))
+			offer.Steps = append(offer.Steps, fmt.Sprintf("Correct %s, and run `%s`.", short(c.Settings.File()), action.Command))
 		default:
 			values, byHand := c.Settings.Grant(file, wish)
 			offer.set(c.Name, file, values...)
@@ -172,27 +193,40 @@ func same(a, b string) bool { return strings.Trim(a, `"'`) == strings.Trim(b, `"
 
 var goalOffers = map[policy.Goal]Offer{
 	policy.Save: {
-		Title: "Run easy turns at a lower level",
-		Risk:  "Some. A turn that only looks easy gets less thought. No turn runs above your usual level.",
+		Title: "Route your agents: easy turns and subagents run at a lower level",
+		Risk:  advice.RoutingRisk,
 	},
 	policy.Balanced: {
-		Title: "Raise hard turns by one level, as far as high, and lower easy ones",
+		Title: "Route your agents: hard turns run one level higher, as far as high, and easy ones lower",
 		Risk:  "Some. A turn that only looks easy gets less thought. At medium or low the bill grows.",
 	},
 	policy.Quality: {
-		Title: "Raise hard turns, as far as xhigh",
+		Title: "Route your agents: hard turns run higher, as far as xhigh",
 		Risk:  "None, since no turn runs below your usual level. The bill grows.",
 	},
+}
+
+// routingSaving is nil where the audit finds too little to name.
+func (p *Plan) routingSaving() (saving *advice.Saving, why string) {
+	saving = p.in.Advice.Routed
+	switch {
+	case saving == nil:
+		return nil, ""
+	case saving.Percent.High < 1:
+		return nil, "On your past conversations this would have saved next to nothing."
+	case slices.ContainsFunc(p.Offers, func(o Offer) bool { return o.ID == advice.Level }):
+		return saving, "That overlaps with a lower usual level, so the two do not add up."
+	default:
+		return saving, ""
+	}
 }
 
 // routing switches the router on, and installs it into the clients.
 func (p *Plan) routing() Offer {
 	offer, cfg := goalOffers[p.Goal], p.in.Config
 	offer.ID, offer.Accepted, offer.Changes = advice.Routing, true, []Change{}
-	for _, action := range p.in.Advice.Actions {
-		if action.ID == advice.Routing && action.Goal == p.Goal {
-			offer.Saving = &action.Saving
-		}
+	if p.Goal == policy.Save {
+		offer.Saving, offer.Why = p.routingSaving()
 	}
 	if raise := p.in.Advice.Raise; raise != nil && raise.Goal == p.Goal {
 		offer.Risk += fmt.Sprintf(" For you that is an estimated %+.0f%% to %+.0f%%.", raise.CostPercent.Low, raise.CostPercent.High)
@@ -211,6 +245,11 @@ func (p *Plan) routing() Offer {
 	}
 	set(config.Mode.Info, string(policy.Enforce))
 	set(config.Goal.Info, string(p.Goal))
+	hasPlugin := func(c client.Client) bool { return c.Install.NoFunction }
+	if file.Get(settingsfile.Key{config.Headless.Key}) == "" && slices.ContainsFunc(p.installed(), hasPlugin) {
+		// The estimates include headless runs, and a shell function routes those of every other client.
+		offer.set("", file, install.Value{Key: settingsfile.Key{config.Headless.Key}, Text: "true"})
+	}
 	if p.in.Only == advice.Subagents && config.Subagents.Get(cfg) == "off" {
 		set(config.Subagents.Info, "auto")
 	}

@@ -17,11 +17,17 @@ import (
 // text collects lines that are safe for a terminal.
 type text struct{ strings.Builder }
 
+// line wraps what does not fit the screen.
 func (t *text) line(format string, args ...any) {
 	for line := range strings.SplitSeq(fmt.Sprintf(format, args...), "\n") {
 		indent := len(line) - len(strings.TrimLeft(line, " "))
-		t.WriteString(line[:indent] + report.Clean(line[indent:]) + "\n")
+		t.WriteString(report.Wrap(line[:indent], line[indent:]))
 	}
+}
+
+// whole keeps a path, a value or a command as it is, so that it can be copied.
+func (t *text) whole(indent int, format string, args ...any) {
+	t.WriteString(strings.Repeat(" ", indent) + report.Clean(fmt.Sprintf(format, args...)) + "\n")
 }
 
 func short(path string) string {
@@ -40,7 +46,7 @@ func Opening(in Input) string {
 		t.line("Found %s.", joined(in.Clients, func(c client.Client) string { return c.Title }))
 	}
 	if in.Advice.MonthlyUSD > 0 {
-		t.line("Your past conversations come to about %s a month at list prices. Each saving below is an estimate from replaying them.", report.Money(in.Advice.MonthlyUSD))
+		t.line("%s Each saving below is an estimate, from replaying your past conversations.", report.SpendText(in.Advice.MonthlyUSD))
 	} else {
 		t.line("There are no past conversations to estimate a saving from. Run `effort audit` after a week of work.")
 	}
@@ -58,26 +64,29 @@ func joined(clients []client.Client, name func(client.Client) string) string {
 // Text shows an offer with each change to each file.
 func (o Offer) Text(number int) string {
 	var t text
-	t.line("\n%d. %s", number, o.Title)
+	t.WriteString("\n" + report.Wrap(fmt.Sprintf("%d. ", number), o.Title))
 	if o.Saving != nil {
 		t.line("   Saves %s.", report.SavingText(*o.Saving))
 	}
-	t.line("   Risk to quality: %s", o.Risk)
+	if o.Why != "" {
+		t.line("   %s", o.Why)
+	}
+	t.line("   %s", report.RiskText(o.Risk))
 	for i, change := range o.Changes {
 		if i == 0 || change.Path != o.Changes[i-1].Path {
-			t.line("   %s", short(change.Path))
+			t.whole(3, "In %s:", short(change.Path))
 		}
 		if change.Key == nil {
-			t.line("     + %s", change.Adds)
+			t.WriteString(report.Wrap("     + ", change.Adds))
 		} else {
-			t.line("     %s: %s -> %s", change.Key, cmp.Or(change.Before, "not set"), change.After)
+			t.whole(5, "%s: %s -> %s", change.Key, cmp.Or(change.Before, "not set"), change.After)
 		}
 	}
 	for _, step := range o.Steps {
 		t.line("   %s", step)
 	}
 	if len(o.Changes)+len(o.Steps) == 0 {
-		t.line("   Your settings have this already.")
+		t.line("   Your settings have this already. A flag, an alias or a project's settings can override them.")
 	}
 	return t.String()
 }
@@ -97,7 +106,7 @@ func (p *Plan) Text() string {
 	for i, offer := range p.Offers {
 		t.WriteString(offer.Text(i + 1))
 		if !offer.Accepted && len(offer.Changes) > 0 {
-			t.line("   --yes leaves this out. To take it: effort setup --only %s --yes", offer.ID)
+			t.whole(3, "--yes leaves this out. To take it: %s --yes", offer.Command)
 		}
 	}
 	return t.String()
@@ -119,7 +128,7 @@ func (p *Plan) Closing() string {
 		t.line("\nNothing was changed.")
 		return t.String()
 	case !p.Applied:
-		t.line("\nNothing was changed. To choose, run `effort setup` in a terminal. To apply this without questions, give --yes without --dry-run.")
+		t.line("\nNothing was changed: this is only the plan. Run it in a terminal to choose, or with --yes to apply it, and leave out --dry-run.")
 		return t.String()
 	case len(p.Failures) > 0:
 		t.line("\nThese changes failed, and any others were made:\n  %s", strings.Join(p.Failures, "\n  "))

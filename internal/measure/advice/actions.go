@@ -1,6 +1,7 @@
 package advice
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -20,6 +21,9 @@ const (
 	// Raising is not brought up for clients with up to this share of the bill.
 	minorClient = 0.1
 )
+
+// RoutingRisk is the risk to quality of routing with the goal save.
+const RoutingRisk = "Some. A turn that only looks easy gets less thought, and may need a second try."
 
 // windows are the sizes that are tried. Under 200k tokens compacting can cost more than it saves.
 var windows = []int{200_000, 300_000, 400_000}
@@ -51,13 +55,17 @@ func anyClient(string) bool { return true }
 func (h History) lowerLevel() Action {
 	a := h.leaveXHigh()
 	a.Risk = "Small."
+	if len(a.Clients) > 0 {
+		a.Why = fmt.Sprintf("You mostly run at %s, which takes more steps and tokens than high.", h.UsualLevel(a.Clients[0]))
+	}
 	medium := h.where(Action{ID: Level, Level: level.Medium}, h.clients(), func(client string) bool {
 		own := h.of(client)
 		return h.UsualLevel(client) >= level.High && own.judgedTurns() >= EnoughTurns && own.hardWork() <= littleHardWork
 	})
 	if len(medium.Clients) > 0 && h.saved(medium).Middle() > h.saved(a).Middle() {
 		a = medium
-		a.Risk = fmt.Sprintf("Real on hard turns, which are %.0f%% of your work.", 100*h.of(a.Clients...).hardWork())
+		a.Why = fmt.Sprintf("Only %.0f%% of your work is on turns that look hard.", 100*h.of(a.Clients...).hardWork())
+		a.Risk = "Real on hard turns."
 	}
 	if len(a.Clients) > 0 {
 		lost := h.successGained(a.Clients, func(level.Level) level.Level { return a.Level }).Times(-1)
@@ -71,11 +79,19 @@ func (h History) leaveXHigh() Action {
 	return Action{ID: Level, Level: level.High, Clients: slices.DeleteFunc(h.clients(), func(client string) bool { return h.UsualLevel(client) <= level.High })}
 }
 
-// credit returns what an action saves. The router would also take most turns from xhigh to high, but that saving needs
-// no router, so it counts only for Level.
+// beforeRouting returns the step from xhigh to high, if that pays by itself. The router would take it on most turns,
+// but that saving needs no router, so it counts only for Level.
+func (h History) beforeRouting() []Action {
+	if simpler := h.leaveXHigh(); len(simpler.Clients) > 0 && pays(h.saved(simpler)) {
+		return []Action{simpler}
+	}
+	return nil
+}
+
+// credit returns what an action saves.
 func (h History) credit(a Action) Range {
-	if simpler := h.leaveXHigh(); a.Goal != "" && len(simpler.Clients) > 0 {
-		return h.savedAfter([]Action{simpler}, a)
+	if a.Goal != "" {
+		return h.savedAfter(h.beforeRouting(), a)
 	}
 	return h.saved(a)
 }
@@ -83,49 +99,73 @@ func (h History) credit(a Action) Range {
 func (h History) routing() Action {
 	a := h.where(Action{
 		ID: Routing, Goal: policy.Save, Title: "Run easy turns at a lower level",
-		Risk: "Some. A turn that only looks easy gets less thought, and may need a second try. No turn runs above your usual level.",
+		Risk: RoutingRisk,
 	}, h.clients(), anyClient)
-	if len(h.leaveXHigh().Clients) > 0 {
-		a.Title = "Run easy turns below high"
+	highest := level.Max
+	if len(h.beforeRouting()) > 0 {
+		a.Title, highest = "Run easy turns below high", level.High
 	}
-	a.AssumedLevel = h.of(a.Clients...).ofKind(step.Main).mostlyAssumed()
+	own := h.of(a.Clients...).ofKind(step.Main)
+	lowered := own.share(func(r *Request) bool { return r.Typed }, func(r *Request) bool { return r.Save.Level < min(r.Level, highest) })
+	a.Why, a.AssumedLevel = fmt.Sprintf("%.0f%% of your turns look easy enough for that.", 100*lowered), own.mostlyAssumed()
 	return a
 }
 
 func (h History) subagents() Action {
 	a := h.where(Action{
 		ID: Subagents, Goal: policy.Save, Title: "Give each subagent its own level",
-		Risk: "Small. Only one that searches or reads goes to low. One that edits or reviews gets at least medium.",
+		Risk: "Small. Only one that searches or reads goes to low. This switches routing on, so easy turns run lower too.",
 	}, h.clients(), anyClient)
-	a.AssumedLevel = h.of(a.Clients...).ofKind(step.Subagent).mostlyAssumed()
+	own := h.of(a.Clients...).ofKind(step.Subagent)
+	a.Why = fmt.Sprintf("Subagents are %.0f%% of your bill, and even a search runs at your level.", h.percentOfBill(own, anyRequest))
+	a.AssumedLevel = own.mostlyAssumed()
 	return a
 }
 
 func (h History) longerLifetime(clients []string) Action {
-	return h.where(Action{
+	a := h.where(Action{
 		ID: CacheLifetime, LifetimeSeconds: int(time.Hour.Seconds()), Title: "Keep the cache for an hour", Safe: true,
-		Risk: "None. The model sees the same text. Caching costs more, but your pauses stop throwing it away.",
+		Risk: "None. The model sees the same text.",
 	}, clients, func(client string) bool {
 		habits := h.habits(client)
 		short := slices.DeleteFunc(slices.Clone(habits), func(r *Request) bool { return r.LongLived || r.Model.LongLifetime != time.Hour })
 		return 2*len(short) > len(habits)
 	})
+	pauses := 0
+	for _, loop := range h.of(a.Clients...).ofKind(step.Main) {
+		for i, r := range loop.Requests[1:] {
+			if r.Expired && r.At.Sub(loop.Requests[i].At) <= time.Hour {
+				pauses++
+			}
+		}
+	}
+	a.Why = fmt.Sprintf("A short pause made you pay again for the whole conversation %s.", times(pauses))
+	return a
+}
+
+func times(n int) string {
+	if n == 1 {
+		return "once"
+	}
+	return fmt.Sprintf("%d times", n)
 }
 
 // smallerWindow takes the size that saves most on cautious assumptions.
 func (h History) smallerWindow(clients []string) (best Action) {
 	most := 0.0
 	for _, size := range windows {
+		over := func(r *Request) bool { return r.prompt() > float64(size) }
 		a := h.where(Action{
-			ID: ContextWindow, WindowTokens: size, Title: fmt.Sprintf("Compact the context at %dk tokens", size/1000),
+			ID: ContextWindow, WindowTokens: size, Title: fmt.Sprintf("Compact conversations at %dk tokens", size/1000),
 			Risk: "Some. Long conversations are summarised sooner, at times in mid-task, and a summary can drop an instruction.",
 		}, clients, func(client string) bool {
-			return slices.ContainsFunc(h.of(client).latest(month), func(r *Request) bool { return r.prompt() > float64(size) })
+			return slices.ContainsFunc(h.of(client).latest(month), over)
 		})
 		if len(a.Clients) == 0 {
 			continue
 		}
 		if saved := h.saved(a).Low; saved > most {
+			a.Why = fmt.Sprintf("Requests over that size are %.0f%% of your bill.", h.percentOfBill(h.of(a.Clients...), over))
 			best, most = a, saved
 		}
 	}
@@ -148,7 +188,7 @@ func (h History) raise(monthlyUSD float64) *Raise {
 		Goal: policy.Balanced, Clients: clients, HardTurnsPercent: 100 * raised,
 		SuccessPoints: h.successGained(clients, func(usual level.Level) level.Level { return usual + 1 }),
 		CostPercent:   cost, MonthlyUSD: cost.Times(monthlyUSD / 100),
-		Command: "effort setup", AssumedLevel: own.mostlyAssumed(),
+		AssumedLevel: own.mostlyAssumed(),
 	}
 }
 
@@ -181,8 +221,24 @@ func (h History) share(kind, test func(*Request) bool) float64 {
 	return passed / all
 }
 
+// percentOfBill sets the cost of some of the requests in a part of the history against that of all.
+func (h History) percentOfBill(part History, counts func(*Request) bool) float64 {
+	var all, counted float64
+	for _, r := range h.requests() {
+		all += r.logged()
+	}
+	for _, r := range part.requests() {
+		if counts(r) {
+			counted += r.logged()
+		}
+	}
+	return 100 * counted / cmp.Or(all, 1)
+}
+
+func anyRequest(*Request) bool { return true }
+
 func (h History) hardWork() float64 {
-	return h.share(func(*Request) bool { return true }, func(r *Request) bool { return r.Judged >= level.High })
+	return h.share(anyRequest, func(r *Request) bool { return r.Judged >= level.High })
 }
 
 func (h History) judgedTurns() (turns int) {

@@ -28,14 +28,27 @@ type Advice struct {
 	// they cover scaled up to 30.
 	MonthlyUSD float64 `json:"monthly_usd"`
 	Days       int     `json:"days"`
+	// Recent is what the logs' last 30 days hold.
+	Recent Recent `json:"recent"`
 	// PricedOn names the models that the user runs now.
 	PricedOn []string `json:"priced_on"`
 	// Actions holds those that would pay, largest first. It is empty when nothing is worth changing.
 	Actions []Action `json:"actions"`
+	// Taken holds those that would pay too, but that the user's settings have already.
+	Taken []Action `json:"actions_taken"`
 	// Together is the saving of all Actions at once, which is less than their sum. It is nil for fewer than two.
 	Together *Saving `json:"together"`
+	// Routed is the saving of switching routing on with the goal save, subagents included, and changing nothing else.
+	// It is nil where too few turns were judged to tell.
+	Routed *Saving `json:"routing_alone"`
 	// Raise is nil unless the user runs at low or medium and has hard turns.
 	Raise *Raise `json:"raise"`
+}
+
+// Recent is some typed turns on priced models, and their cost with that of their subagents and side requests.
+type Recent struct {
+	Turns int     `json:"typed_turns"`
+	USD   float64 `json:"usd"`
 }
 
 // Saving is a change to the bill, from its cautious estimate to its hopeful one.
@@ -50,6 +63,8 @@ type Action struct {
 	// Title says what to do, in a few words.
 	Title string `json:"title"`
 	Saving
+	// Why says in a sentence what in the user's logs makes it pay.
+	Why string `json:"why"`
 	// Risk says in a sentence what could get worse. Safe says that the answers cannot.
 	Risk string `json:"risk"`
 	Safe bool   `json:"no_risk_to_quality"`
@@ -87,29 +102,51 @@ type Raise struct {
 type Options struct {
 	// Settable names the clients whose cache lifetime and window `effort setup` knows how to change.
 	Settable []string
-	// Taken are the actions that are in force already, which the logs may not show.
-	Taken []ID
+	// Taken reports whether an action is in force already, which the logs may not show yet.
+	Taken func(Action) bool
+	// Setup is the command that applies advice from these same logs, less the flags that choose an action.
+	Setup string
 }
 
 // Advise replays the history under each action that is open, and keeps those that would pay.
 func Advise(h History, options Options) Advice {
-	advice := Advice{Actions: []Action{}, PricedOn: h.pricedModels()}
+	advice := Advice{Actions: []Action{}, Taken: []Action{}, Recent: h.recent(), PricedOn: h.pricedModels()}
 	first, last := h.span()
 	advice.Days = max(1, int(math.Ceil(float64(last.Sub(first))/float64(day))))
-	advice.MonthlyUSD = sum(h.latest(month), (*Request).logged) * max(1, float64(month/day)/float64(advice.Days))
+	advice.MonthlyUSD = advice.Recent.USD * max(1, float64(month/day)/float64(advice.Days))
 
 	for _, action := range h.candidates(options) {
-		if percent := h.credit(action); pays(percent) && !slices.Contains(options.Taken, action.ID) {
-			action.Saving, action.Command = advice.saving(percent), "effort setup --only "+string(action.ID)
+		percent := h.credit(action)
+		action.Saving, action.Command = advice.saving(percent), options.Setup+" --only "+string(action.ID)
+		switch {
+		case !pays(percent):
+		case options.Taken(action):
+			advice.Taken = append(advice.Taken, action)
+		default:
 			advice.Actions = append(advice.Actions, action)
 		}
 	}
 	slices.SortStableFunc(advice.Actions, func(a, b Action) int { return cmp.Compare(b.Percent.Middle(), a.Percent.Middle()) })
 	if len(advice.Actions) > 1 {
-		advice.Together = new(advice.saving(h.saved(advice.Actions...)))
+		advice.Together = new(advice.saving(h.savedAfter(advice.Taken, advice.Actions...)))
 	}
-	advice.Raise = h.raise(advice.MonthlyUSD)
+	if h.judgedTurns() >= EnoughTurns && advice.MonthlyUSD > 0 {
+		everywhere := func(id ID) Action { return Action{ID: id, Goal: policy.Save, Clients: h.clients()} }
+		advice.Routed = new(advice.saving(h.saved(everywhere(Routing), everywhere(Subagents))))
+	}
+	if advice.Raise = h.raise(advice.MonthlyUSD); advice.Raise != nil {
+		advice.Raise.Command = options.Setup + " --only routing --goal " + string(advice.Raise.Goal)
+	}
 	return advice
+}
+
+func (h History) recent() (recent Recent) {
+	for _, r := range h.latest(month) {
+		if recent.USD += r.logged(); r.Typed && r.Model.Priced() {
+			recent.Turns++
+		}
+	}
+	return recent
 }
 
 // pays reports whether a saving, in percent, is worth a change. The bars are judgements.

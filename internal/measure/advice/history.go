@@ -46,7 +46,8 @@ type Request struct {
 	LongLived bool
 	// Expired says that Lost is due to a pause, and Compacted that a summary replaced the history before it.
 	Expired, Compacted bool
-	StartsTurn         bool
+	// Typed marks the start of a turn that the user typed.
+	StartsTurn, Typed bool
 
 	// Judged is the classifier's level for the turn. Save and Balanced are what the router sends under those goals.
 	Judged         level.Level

@@ -23,8 +23,13 @@ type Input struct {
 	StartAtLevel map[string]string
 	// Settings are the user's, with a classifier that sends nothing. Every replay enforces.
 	Settings router.Settings
-	// Settable is as in advice.Options.
+	// Settable and Setup are as in advice.Options.
 	Settable []string
+	Setup    string
+	// Applied reports whether a client's own settings have been given an action. It may be nil.
+	Applied func(advice.Action) bool
+	// SkipRouting judges no turn, and so leaves out all that depends on the classifier.
+	SkipRouting bool
 	// TurnBudget is about the most turns to judge, past which a sample is drawn. Zero judges all.
 	TurnBudget int
 	// Progress may be nil.

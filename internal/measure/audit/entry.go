@@ -40,6 +40,9 @@ type entry struct {
 	would [len(scenarios)]alternative
 }
 
+// routable reports whether the request is a typed prompt that the router could be asked about.
+func (e *entry) routable() bool { return e.typed && e.level >= level.Low }
+
 type costs struct{ input, write, read, output float64 }
 
 func (c costs) total() float64 { return c.input + c.write + c.read + c.output }
@@ -83,7 +86,7 @@ func (r *reading) step(request transcript.Request) *entry {
 		assumedFrom: model.AssumedFrom, level: st.ClientLevel.Or(model.DefaultIn(st.Client)),
 	}
 	e.assumed, st.ClientLevel = e.level != st.ClientLevel, e.level
-	e.typed = st.Loop == step.Main && st.Kind == step.Prompt && e.level >= level.Low
+	e.typed = st.Loop == step.Main && st.Kind == step.Prompt
 	e.needsJudging = st.HasNewInput() && e.level >= level.Low
 
 	state := slot(r.loops, st.Agent)

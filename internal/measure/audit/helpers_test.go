@@ -32,7 +32,7 @@ var morning = catalog.Date().Add(9 * time.Hour)
 func input(files []transcript.File) audit.Input {
 	return audit.Input{
 		Files: files, Formats: known.Formats(), StartAtLevel: map[string]string{"claude": claude.Client.StartAtLevel},
-		Settable: []string{"claude", "codex", "pi"},
+		Settable: []string{"claude", "codex", "pi"}, Setup: "effort setup",
 		Settings: router.Settings{
 			Policy: policy.Settings{Goal: policy.Balanced, Steps: policy.Raise}, ShiftBudget: 0.02, Catalog: catalog.Builtin(), Classifier: &scripted{},
 		},

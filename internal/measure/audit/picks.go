@@ -38,7 +38,7 @@ func (t *pickTally) add(r *routed) {
 	for i := range t.moves {
 		t.moves[i].add(r.entry, r.would[i], r.weight)
 	}
-	addIf(r.typed, &t.typed)
+	addIf(r.routable(), &t.typed)
 	addIf(r.judged != level.Unset, &t.judged)
 	addIf(r.judged >= level.High, &t.hard)
 	if !r.opensTurn {

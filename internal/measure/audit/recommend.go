@@ -29,12 +29,14 @@ func recommend(a Audit, client string, usual level.Level, startAtLevel string) R
 		return Recommendation{name, fmt.Sprintf("%s, to save an estimated %.0f-%.0f%%.", first.Title, first.Percent.Low, first.Percent.High), first.Command}
 	case a.MonthlyUSD == 0:
 		return Recommendation{"gather", "No model that you run has a price, so no saving can be estimated.", "effort models update"}
+	case len(a.Taken) > 0:
+		return Recommendation{"keep", "Nothing more is worth changing.", "effort report"}
 	case a.Picks.Turns < advice.EnoughTurns:
 		reason := fmt.Sprintf("Nothing worth changing so far. To say whether routing would pay takes %d typed turns, and these logs have %d. "+
 			"Work as usual, and audit again.", advice.EnoughTurns, a.Picks.Turns)
 		return Recommendation{"gather", reason, "effort run --mode shadow " + client}
 	}
-	keep := Recommendation{"keep", "Nothing is worth changing: no lower level, routing, longer cache or smaller context would clearly lower it.", ""}
+	keep := Recommendation{"keep", "Nothing is worth changing: a lower level, routing, a longer cache and compacting sooner would each save little or nothing.", ""}
 	if keep.Command = startAtLevel + usual.String(); startAtLevel == "" {
 		keep.Command = fmt.Sprintf("effort run --mode enforce --floor %s --ceiling %s %s", usual, usual, client)
 	}

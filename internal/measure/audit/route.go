@@ -39,14 +39,15 @@ type routing struct {
 
 // open forgets the last conversation, so that memory does not grow with the number of them.
 func (r *routing) open(conversation string) {
-	with := func(goal policy.Goal) *router.Router {
+	with := func(goal policy.Goal, subagents policy.Subagents) *router.Router {
 		settings := r.settings
-		settings.Policy.Goal = goal
+		settings.Policy.Goal, settings.Policy.Subagents = goal, subagents
 		return &router.Router{Settings: func() router.Settings { return settings }, Store: &router.Memory{}, Now: func() time.Time { return r.now }}
 	}
-	r.conversation, r.judged, r.save, r.balanced = conversation, level.Unset, with(policy.Save), with(policy.Balanced)
+	r.conversation, r.judged = conversation, level.Unset
+	r.save, r.balanced = with(policy.Save, policy.SubagentsAuto), with(policy.Balanced, policy.SubagentsOff)
 	for i, goal := range goals {
-		r.logged[i] = with(goal)
+		r.logged[i] = with(goal, r.settings.Policy.Subagents)
 	}
 }
 

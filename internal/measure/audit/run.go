@@ -23,8 +23,10 @@ func Run(ctx context.Context, in Input) (Audit, error) {
 		return Audit{}, err
 	}
 	r.history.UseCurrentModels(r.listedModels(), catalog.Date())
-	if err := r.judge(ctx); err != nil {
-		return Audit{}, err
+	if !in.SkipRouting {
+		if err := r.judge(ctx); err != nil {
+			return Audit{}, err
+		}
 	}
 	return r.finish(), nil
 }
@@ -104,7 +106,8 @@ func (r *run) keep(s *source, e *entry) {
 	s.loop.Requests = append(s.loop.Requests, advice.Request{
 		At: e.at, Model: r.models[e.model], Tier: e.usage.Tier, Level: e.level, Assumed: e.assumed,
 		Input: int32(e.usage.Input), Written: int32(e.usage.CacheWrite), Read: int32(e.usage.CacheRead), Output: int32(e.usage.Output),
-		Lost: int32(e.loss.tokens), Expired: e.loss.cause == CauseIdle, Compacted: e.compacted, LongLived: e.longLived, StartsTurn: e.startsTurn,
+		Lost: int32(e.loss.tokens), Expired: e.loss.cause == CauseIdle, Compacted: e.compacted, LongLived: e.longLived,
+		StartsTurn: e.startsTurn, Typed: e.typed,
 	})
 	s.conversation.cost += e.cost.total()
 	if e.needsJudging {
@@ -186,7 +189,7 @@ func (r *run) sample() (map[transcript.Key]sampled, []transcript.File) {
 func (r *run) finish() Audit {
 	a := r.sums.finish()
 	a.Picks, a.Estimates = r.picks.finish(r.sums)
-	a.Advice = advice.Advise(r.history, advice.Options{Settable: r.Settable, Taken: taken(r.Settings.Policy)})
+	a.Advice = advice.Advise(r.history, advice.Options{Settable: r.Settable, Taken: r.taken, Setup: r.Setup})
 	if a.Totals.Requests > 0 {
 		client := a.Clients[0].Name
 		a.Recommendation = new(recommend(a, client, r.history.UsualLevel(client), r.StartAtLevel[client]))
@@ -194,13 +197,16 @@ func (r *run) finish() Audit {
 	return a
 }
 
-// taken returns the actions that the user's settings hold already.
-func taken(settings policy.Settings) (actions []advice.ID) {
-	if settings.Mode != policy.Enforce || settings.Disabled {
-		return nil
+// taken reports whether the user's settings hold an action already.
+func (r *run) taken(action advice.Action) bool {
+	settings := r.Settings.Policy
+	enforced := settings.Mode == policy.Enforce && !settings.Disabled
+	switch action.ID {
+	case advice.Routing:
+		return enforced && settings.Goal == action.Goal
+	case advice.Subagents:
+		return enforced && settings.Subagents.Picks() && settings.Goal != policy.Quality
+	default:
+		return r.Applied != nil && r.Applied(action)
 	}
-	if settings.Goal == policy.Save {
-		actions = append(actions, advice.Routing)
-	}
-	return actions
 }

@@ -64,7 +64,7 @@ func (t *tally) add(e *entry) {
 		lost := slot(t.losses, e.loss.cause)
 		*lost = CacheLoss{e.loss.cause, lost.Misses + 1, lost.Tokens + e.loss.tokens, lost.Cost + e.loss.dollars}
 	}
-	if e.typed {
+	if e.routable() {
 		t.typed++
 	}
 	t.limits.add(e)

@@ -16,8 +16,8 @@ import (
 // Baseline is the state of things when setup first changed them.
 type Baseline struct {
 	At time.Time `json:"at"`
-	// Turns counts the typed turns in the user's transcripts, and USD is their list price, with their subagents
-	// and side requests. Both are zero where there was no history.
+	// Turns counts the typed turns in the last 30 days of the user's transcripts, and USD is their list price on the
+	// models then in use, with their subagents and side requests. Both are zero where there was no history.
 	Turns int     `json:"turns"`
 	USD   float64 `json:"usd"`
 }
@@ -35,6 +35,14 @@ func Save(dataDir string, b Baseline) error {
 		return err
 	}
 	return atomicfile.Write(Path(dataDir), append(content, '\n'))
+}
+
+// Remove forgets the baseline, if there is one.
+func Remove(dataDir string) error {
+	if err := os.Remove(Path(dataDir)); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
 }
 
 // Load returns nil if setup has not run.

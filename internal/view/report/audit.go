@@ -15,6 +15,7 @@ import (
 const (
 	auditLines   = 30
 	actionsShown = 3
+	month        = 30 * day
 )
 
 // AuditView is what an audit's text needs besides the audit.
@@ -34,27 +35,49 @@ func AuditText(a audit.Audit, view AuditView) string {
 		page.paragraphs(gaps(a.Read))
 		return page.String()
 	}
-	page.answer(a, view.Details)
-	page.WriteString("\n")
 	if view.Details {
-		page.paragraph(basis(a))
+		page.answer(a, len(a.Actions), true)
+		if taken := alreadyTaken(a); taken != "" {
+			page.paragraph(taken)
+		}
+		page.paragraphs(closing(a, view.Now))
 		page.details(a, view.Now)
 		return page.String()
 	}
 
-	// What the figures leave out comes before what is merely worth knowing.
+	last := closing(a, view.Now)
 	warnings := slices.Concat(priceNotes(a), gaps(a.Read))
-	closing := basis(a) + " See more with --details."
-	if !page.fits(append(warnings, closing)) {
-		warnings, closing = nil, basis(a)+" Some logs or prices are missing: see --details."
+	shortest := slices.Clone(last)
+	if last[0] += " See more with --details."; len(warnings) == 0 {
+		shortest = last
+	} else {
+		shortest[0] += " Some logs or prices are missing: see --details."
 	}
-	for _, note := range []string{lastUsedUp(a, view.Now), largestProject(a)} {
-		if note != "" && page.fits(slices.Concat(warnings, []string{note, closing})) {
+	if page.answer(a, actionsShown, true); !page.fits(shortest) {
+		page.Reset()
+		page.answer(a, actionsShown, false)
+	}
+	// What the figures leave out comes before what is merely worth knowing.
+	if page.fits(slices.Concat(warnings, last)) {
+		last = slices.Concat(warnings, last)
+	} else {
+		last = shortest
+	}
+	for _, note := range []string{alreadyTaken(a), lastUsedUp(a, view.Now), largestProject(a)} {
+		if note != "" && page.fits(append([]string{note}, last...)) {
 			page.paragraph(note)
 		}
 	}
-	page.paragraphs(append(warnings, closing))
+	page.paragraphs(last)
 	return page.String()
+}
+
+// closing says what the figures rest on, and then what to do.
+func closing(a audit.Audit, now time.Time) []string {
+	if len(a.Actions) == 0 {
+		return []string{basis(a, now)}
+	}
+	return []string{basis(a, now), "Each command shows its changes and asks first. `effort uninstall` undoes them."}
 }
 
 func (p *auditPage) nothingFound(a audit.Audit, view AuditView) {
@@ -70,12 +93,8 @@ func (p *auditPage) nothingFound(a audit.Audit, view AuditView) {
 	p.WriteString("  effort audit PATH...\n")
 }
 
-func (p *auditPage) answer(a audit.Audit, everyAction bool) {
-	spend := fmt.Sprintf("You spend about %s a month at list prices. ", roughDollars(a.MonthlyUSD))
-	shown := a.Actions
-	if !everyAction {
-		shown = shown[:min(len(shown), actionsShown)]
-	}
+func (p *auditPage) answer(a audit.Audit, mostActions int, withWhy bool) {
+	spend, shown := SpendText(a.MonthlyUSD)+" ", a.Actions[:min(len(a.Actions), mostActions)]
 	switch {
 	case a.MonthlyUSD == 0:
 		p.paragraph(a.Recommendation.Reason)
@@ -91,7 +110,10 @@ func (p *auditPage) answer(a audit.Audit, everyAction bool) {
 	for i, action := range shown {
 		p.WriteString("\n")
 		p.indented(fmt.Sprintf("%d. ", i+1), fmt.Sprintf("%s: saves %s", action.Title, SavingText(action.Saving)))
-		p.indented("   ", "Risk to quality: "+lowerFirst(action.Risk))
+		if withWhy {
+			p.indented("   ", action.Why)
+		}
+		p.indented("   ", RiskText(action.Risk))
 		p.command(action.Command, action.Clients)
 	}
 	if raise := a.Raise; raise != nil {
@@ -99,48 +121,68 @@ func (p *auditPage) answer(a audit.Audit, everyAction bool) {
 		p.paragraph(raiseText(*raise))
 		p.command(raise.Command, raise.Clients)
 	}
+	p.WriteString("\n")
 }
+
+// SpendText says what a month costs.
+func SpendText(monthlyUSD float64) string {
+	return fmt.Sprintf("You spend about %s a month at list prices.", roughDollars(monthlyUSD))
+}
+
+// RiskText labels an action's risk.
+func RiskText(risk string) string { return "Risk to quality: " + lowerFirst(risk) }
 
 // SavingText gives a saving in dollars a month and as a share of the bill.
 func SavingText(s advice.Saving) string {
 	percent := func(value float64) string { return fmt.Sprintf("%.0f", value) }
-	return fmt.Sprintf("%s a month (%s%%)", between(s.MonthlyUSD, estimatedDollars, "-"), between(s.Percent, percent, "-"))
+	return fmt.Sprintf("%s a month (%s%%)", between(s.MonthlyUSD, estimatedDollars(s.MonthlyUSD), "-"), between(s.Percent, percent, "-"))
 }
 
 func raiseText(r advice.Raise) string {
+	dollars := estimatedDollars(r.MonthlyUSD)
 	signed := func(amount float64) string {
 		if amount < 0 {
-			return "-" + estimatedDollars(-amount)
+			return "-" + dollars(-amount)
 		}
-		return "+" + estimatedDollars(amount)
+		return "+" + dollars(amount)
 	}
-	return fmt.Sprintf("For better answers, goal %s would raise the hardest %.0f%% of your turns by a level. "+
+	return fmt.Sprintf("For better answers instead, the goal %s runs hard turns (%.0f%% of yours) one level higher. "+
 		"On benchmarks that solves %s more of 100 hard tasks. Your bill would change by %s a month (%s).",
 		r.Goal, r.HardTurnsPercent, between(r.SuccessPoints, func(points float64) string { return fmt.Sprintf("%.0f", max(0, points)) }, " to "),
 		between(r.MonthlyUSD, signed, " to "), signedRange(r.CostPercent, 0, "%"))
 }
 
-// estimatedDollars keeps two digits, which is all that an estimate has.
-func estimatedDollars(amount float64) string {
-	if amount >= 100 {
-		unit := math.Pow(10, math.Floor(math.Log10(amount))-1)
-		amount = math.Round(amount/unit) * unit
+// estimatedDollars writes a range's ends alike, to two digits at most, which is all that an estimate has.
+func estimatedDollars(r advice.Range) func(float64) string {
+	return func(amount float64) string {
+		switch {
+		case amount >= 100:
+			unit := math.Pow(10, math.Floor(math.Log10(amount))-1)
+			return roughDollars(math.Round(amount/unit) * unit)
+		case max(-r.Low, r.High) >= 5:
+			return fmt.Sprintf("$%.0f", amount)
+		default:
+			return roughDollars(amount)
+		}
 	}
-	return roughDollars(amount)
 }
 
 // basis says what the estimates rest on.
-func basis(a audit.Audit) string {
-	text := fmt.Sprintf("Read %s over %s.", count(a.Totals.Requests, "request"), count(a.Days, "day"))
+func basis(a audit.Audit, now time.Time) string {
+	read := fmt.Sprintf("%s over %s", count(a.Totals.Requests, "request"), count(a.Days, "day"))
+	if !a.To.IsZero() && now.Sub(a.To) > month {
+		read += " up to " + a.To.In(now.Location()).Format(time.DateOnly)
+	}
+	text := "Read " + read + "."
 	if a.MonthlyUSD > 0 {
 		models := "your current models"
 		if len(a.PricedOn) == 1 {
 			models = shorten(a.PricedOn[0], 26)
 		}
-		text = fmt.Sprintf("These are estimates, from replaying %s over %s on %s.", count(a.Totals.Requests, "request"), count(a.Days, "day"), models)
+		text = fmt.Sprintf("These are estimates, from replaying %s on %s.", read, models)
 	}
 	if a.Sample != nil {
-		text += fmt.Sprintf(" Routing is judged on a sample, %s of %s (--all-turns judges all).", number(a.Sample.Turns), count(a.Sample.AllTurns, "turn"))
+		text += fmt.Sprintf(" Those for routing use a sample, %s of %s.", number(a.Sample.Turns), count(a.Sample.AllTurns, "turn"))
 	}
 	var assumed []string
 	for _, action := range a.Actions {
@@ -152,9 +194,20 @@ func basis(a audit.Audit) string {
 		assumed = append(assumed, a.Raise.Clients...)
 	}
 	if len(assumed) > 0 || len(a.Actions) == 0 && 2*a.AssumedLevels > a.Totals.Requests && a.MonthlyUSD > 0 {
-		text += " Advice on levels assumes the client's default where a log records none."
+		text += " Where a log has no level, the agent's default is assumed."
 	}
 	return text
+}
+
+func alreadyTaken(a audit.Audit) string {
+	if len(a.Taken) == 0 {
+		return ""
+	}
+	var titles []string
+	for _, action := range a.Taken {
+		titles = append(titles, lowerFirst(action.Title))
+	}
+	return "Already set up, so your spend should fall: " + strings.Join(titles, "; ") + "."
 }
 
 func largestProject(a audit.Audit) string {
@@ -173,7 +226,6 @@ func largestProject(a audit.Audit) string {
 }
 
 func lastUsedUp(a audit.Audit, now time.Time) string {
-	const month = 30 * 24 * time.Hour
 	if len(a.UsedUp) == 0 || now.Sub(a.UsedUp[0].ResetsAt) > month {
 		return ""
 	}

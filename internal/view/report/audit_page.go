@@ -22,30 +22,33 @@ func (p *auditPage) paragraphs(texts []string) {
 	}
 }
 
-// indented wraps text behind a mark, such as its number in a list.
-func (p *auditPage) indented(mark, text string) {
-	p.WriteString(mark)
+func (p *auditPage) indented(mark, text string) { p.WriteString(Wrap(mark, text)) }
+
+// Wrap cleans text, and fits it to 80 columns behind a mark, such as its number in a list.
+func Wrap(mark, text string) string {
+	var lines strings.Builder
+	lines.WriteString(mark)
 	column := len(mark)
 	for word := range strings.FieldsSeq(Clean(text)) {
 		width := utf8.RuneCountInString(word)
 		switch {
 		case column == len(mark):
 		case column+1+width > auditWidth:
-			p.WriteString("\n" + strings.Repeat(" ", len(mark)))
+			lines.WriteString("\n" + strings.Repeat(" ", len(mark)))
 			column = len(mark)
 		default:
-			p.WriteString(" ")
+			lines.WriteString(" ")
 			column++
 		}
-		p.WriteString(word)
+		lines.WriteString(word)
 		column += width
 	}
-	p.WriteString("\n")
+	return lines.String() + "\n"
 }
 
 // command shows what to run, and for which clients.
 func (p *auditPage) command(command string, clients []string) {
-	fmt.Fprintf(p, "   For %s: %s\n", Clean(strings.Join(clients, ", ")), command)
+	fmt.Fprintf(p, "   For %s, run: %s\n", Clean(strings.Join(clients, ", ")), Clean(command))
 }
 
 // fits reports whether the page would still be one screen with some more paragraphs.
