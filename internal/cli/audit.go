@@ -34,8 +34,8 @@ type auditFlags struct {
 	allTurns       bool
 }
 
-// turnBudget keeps an audit to some seconds: the classifier takes about 30 ms a turn.
-const turnBudget = 400
+// turnBudget keeps judging within 12 s of one core, at up to 45 ms a turn.
+const turnBudget = 260
 
 func newAuditCommand() *cobra.Command {
 	var flags auditFlags
@@ -60,7 +60,7 @@ func newAuditCommand() *cobra.Command {
 }
 
 func addAllTurns(cmd *cobra.Command, flags *auditFlags) {
-	cmd.Flags().BoolVar(&flags.allTurns, "all-turns", false, fmt.Sprintf("judge every turn, in place of a sample of about %d", turnBudget))
+	cmd.Flags().BoolVar(&flags.allTurns, "all-turns", false, fmt.Sprintf("judge every turn, in place of a sample of at most %d", turnBudget))
 }
 
 // audited lists the clients in the audit's order: first those that solve can drive too.

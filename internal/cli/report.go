@@ -13,7 +13,7 @@ func newReportCommand() *cobra.Command {
 		Use:   "report",
 		Short: "Show what routing saved, what it changed, and the trial's verdict",
 		Long: "Estimate the dollars and waiting time that routing saved against your usual level; a trial's verdict replaces that.\n" +
-			"Then show spend by model, client and project, the mix of levels, cache misses, held changes and the classifier's cost.",
+			"Then show spend by model, client and project, the levels that turns ran at, lost cache, and what picking levels cost.",
 		Example: "  effort report\n  effort report --since 30d --json",
 		Args:    cobra.NoArgs,
 	}

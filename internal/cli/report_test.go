@@ -22,8 +22,8 @@ func TestReportSetsThePeriodAgainstTheWeeksBefore(t *testing.T) {
 	m.age = 0
 	m.say(threadA, "medium start")
 	m.send(m.prompt(threadA, "low commit"), uncachedReply)
-	m.effort("report").has("2 turns, 2 requests", "low 50%, medium 50%", "high 100% (1 turn", "after our changes: 1 miss in 1 warm request",
-		"no change was held", "asked 2 times", "at your pace")
+	m.effort("report").has("2 turns, 2 requests", "low 50%, medium 50%", "high 100% (1 turn", "after a change of level: lost in 1 of 1 request",
+		"1 turn ran below your own level", "asked 2 times", "at your pace").lacks("Held")
 	m.effort("report", "--json", "--since", "30d").has(`"sent":{"high":1,"low":1,"medium":1}`, `"forecast":{"change":0.2`)
 	m.exits(exitUsage, "report", "--since", "soon").has("such as 90m")
 }

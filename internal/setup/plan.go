@@ -160,6 +160,9 @@ func (p *Plan) offer(action advice.Action, saved map[string]*settingsfile.File) 
 		ID: action.ID, Title: action.Title, Saving: &action.Saving, Why: action.Why, Risk: action.Risk, Command: action.Command,
 		Accepted: action.Safe || action.ID == p.in.Only, Changes: []Change{},
 	}
+	if action.AssumedLevel {
+		offer.Why += " Your logs mostly record no level, so the agent's default is assumed."
+	}
 	wish := install.Wish{Level: action.Level, LifetimeSeconds: action.LifetimeSeconds, WindowTokens: action.WindowTokens}
 	for _, c := range p.in.Clients {
 		switch file := saved[c.Name]; {

@@ -128,7 +128,7 @@ func (p *Plan) Closing() string {
 		t.line("\nNothing was changed.")
 		return t.String()
 	case !p.Applied:
-		t.line("\nNothing was changed: this is only the plan. Run it in a terminal to choose, or with --yes to apply it, and leave out --dry-run.")
+		t.line("\nNothing was changed: this is only the plan. Run the command without --dry-run in a terminal to choose from it, or add --yes to apply it.")
 		return t.String()
 	case len(p.Failures) > 0:
 		t.line("\nThese changes failed, and any others were made:\n  %s", strings.Join(p.Failures, "\n  "))

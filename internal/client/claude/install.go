@@ -21,7 +21,7 @@ const programFile = "program.txt"
 func pluginDir() string { return filepath.Join(configDir(), "skills", "effort") }
 
 func pluginAdditions() []install.Addition {
-	return []install.Addition{{Path: pluginDir(), What: "effort's plugin. With headless = true it routes `claude -p` and the SDK too"}}
+	return []install.Addition{{Path: pluginDir(), What: "effort's plugin (with headless = true it routes `claude -p` too)"}}
 }
 
 // addPlugin installs the plugin, or replaces an earlier copy.

@@ -41,7 +41,7 @@ type Advice struct {
 	// Routed is the saving of switching routing on with the goal save, subagents included, and changing nothing else.
 	// It is nil where too few turns were judged to tell.
 	Routed *Saving `json:"routing_alone"`
-	// Raise is nil unless the user runs at low or medium and has hard turns.
+	// Raise is nil unless the user runs at low or medium, has hard turns, and does not raise them yet.
 	Raise *Raise `json:"raise"`
 }
 
@@ -134,8 +134,8 @@ func Advise(h History, options Options) Advice {
 		everywhere := func(id ID) Action { return Action{ID: id, Goal: policy.Save, Clients: h.clients()} }
 		advice.Routed = new(advice.saving(h.saved(everywhere(Routing), everywhere(Subagents))))
 	}
-	if advice.Raise = h.raise(advice.MonthlyUSD); advice.Raise != nil {
-		advice.Raise.Command = options.Setup + " --only routing --goal " + string(advice.Raise.Goal)
+	if raise := h.raise(advice.MonthlyUSD); raise != nil && !options.Taken(Action{ID: Routing, Goal: raise.Goal}) {
+		advice.Raise, raise.Command = raise, options.Setup+" --only routing --goal "+string(raise.Goal)
 	}
 	return advice
 }

@@ -28,7 +28,9 @@ type Loop struct {
 	Client   string
 	Kind     step.Loop
 	Requests []Request
-	// Weight is how many loops like it this one stands for in the figures for routing. It is zero if it was not judged.
+	// Routed counts its first requests that went through the router. In the figures for routing they stand for Weight
+	// times as many. Both are zero if it was not judged.
+	Routed int
 	Weight float64
 }
 

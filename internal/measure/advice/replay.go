@@ -229,11 +229,11 @@ func (h History) cost(actions []Action, assumed assumptions) float64 {
 	exact := slices.DeleteFunc(slices.Clone(actions), func(a Action) bool { return a.Goal != "" })
 	var bill, judged, routed float64
 	for _, loop := range h {
-		cost := loop.cost(exact, assumed)
-		bill += cost
+		bill += loop.cost(exact, assumed)
 		if loop.Weight > 0 && len(exact) < len(actions) {
-			judged += loop.Weight * cost
-			routed += loop.Weight * loop.cost(actions, assumed)
+			part := Loop{Client: loop.Client, Kind: loop.Kind, Requests: loop.Requests[:loop.Routed]}
+			judged += loop.Weight * part.cost(exact, assumed)
+			routed += loop.Weight * part.cost(actions, assumed)
 		}
 	}
 	if judged == 0 {

@@ -56,6 +56,12 @@ var (
 func TestEachPlantedUserGetsTheRightFirstAction(t *testing.T) {
 	long := talk("long", current, "medium")
 	long.hourCache = true
+	var searches []*conversation
+	for i := range 20 {
+		search := talk("parent", current, "high")
+		search.agent = fmt.Sprint("a", i)
+		searches = append(searches, search.ask(searchPrompt).toolPasses().toolPasses().toolPasses())
+	}
 	for name, c := range map[string]struct {
 		logs []*conversation
 		want advice.Action
@@ -64,6 +70,7 @@ func TestEachPlantedUserGetsTheRightFirstAction(t *testing.T) {
 		"at xhigh, easy":       {habit{current, "xhigh", true, time.Minute, mostlyEasy}.logs(), advice.Action{ID: advice.Level, Level: level.Medium}},
 		"a five-minute cache":  {habit{current, "high", false, 12 * time.Minute, mixed}.logs(), advice.Action{ID: advice.CacheLifetime, LifetimeSeconds: 3600, Safe: true}},
 		"many easy turns":      {habit{current, "high", true, time.Minute, mixed}.logs(), advice.Action{ID: advice.Routing, Goal: policy.Save}},
+		"searching subagents":  {append(habit{current, "high", true, time.Minute, hard}.logs(), searches...), advice.Action{ID: advice.Subagents, Goal: policy.Save}},
 		"a huge conversation":  {[]*conversation{long.work(140, time.Minute, hardPrompt)}, advice.Action{ID: advice.ContextWindow, WindowTokens: 200_000}},
 		"an older model, easy": {habit{"claude-opus-4-6", "high", true, time.Minute, mostlyEasy}.logs(), advice.Action{ID: advice.Level, Level: level.Medium}},
 	} {
@@ -140,6 +147,10 @@ func TestRaisingIsPricedForAUserAtMedium(t *testing.T) {
 		t.Fatalf("raising is %+v", raise)
 	}
 	near(t, "the turns raised", raise.HardTurnsPercent, 80)
+	enforced := func(in *audit.Input) { in.Settings.Policy.Mode = policy.Enforce }
+	if raise := runWith(t, enforced, habit{current, "medium", true, time.Minute, hard}.logs()...).Raise; raise != nil {
+		t.Errorf("with the goal balanced in force, raising is %+v", raise)
+	}
 	if raise := run(t, audit.Filter{}, habit{current, "high", true, time.Minute, hard}.logs()...).Raise; raise != nil {
 		t.Errorf("at high, raising is %+v", raise)
 	}
@@ -160,7 +171,7 @@ func TestEachTurnIsJudgedOnceAndPastTheBudgetOnlyASample(t *testing.T) {
 		t.Fatalf("%d turns took %d questions, with the sample %+v", whole.Picks.Turns, asked, whole.Sample)
 	}
 	part, asked := withBudget(50)
-	if part.Sample == nil || part.Sample.Turns != asked || asked >= 50+8 || part.Sample.AllTurns != whole.Picks.Turns || part.Picks.Turns != whole.Picks.Turns {
+	if part.Sample == nil || part.Sample.Turns != asked || asked > 50 || part.Sample.AllTurns != whole.Picks.Turns || part.Picks.Turns != whole.Picks.Turns {
 		t.Fatalf("%d questions for the sample %+v", asked, part.Sample)
 	}
 	if again, _ := withBudget(50); !reflect.DeepEqual(again.Advice, part.Advice) {
@@ -174,6 +185,18 @@ func TestEachTurnIsJudgedOnceAndPastTheBudgetOnlyASample(t *testing.T) {
 		if exact.ID != advice.Routing && sampled != exact.Percent || math.Abs(sampled.High-exact.Percent.High) > 2 {
 			t.Errorf("%s saves %v, and by the sample %v", exact.ID, exact.Percent, sampled)
 		}
+	}
+}
+
+func TestOneLongConversationCannotOutgrowTheBudget(t *testing.T) {
+	long, classifier := talk("long", current, "high").work(120, time.Minute, mixed...), &scripted{}
+	part := runWith(t, func(in *audit.Input) { in.TurnBudget, in.Settings.Classifier = 100, classifier }, long)
+	if asked := int(classifier.asked.Load()); asked > 100 || part.Sample == nil || part.Sample.Turns != asked || part.Picks.Turns != 120 {
+		t.Fatalf("%d questions for the sample %+v", asked, part.Sample)
+	}
+	sampled, exact := action(t, part, advice.Routing).Percent, action(t, run(t, audit.Filter{}, long), advice.Routing).Percent
+	if math.Abs(sampled.Low-exact.Low) > 2 {
+		t.Errorf("routing saves %v, and by the sample %v", exact, sampled)
 	}
 }
 

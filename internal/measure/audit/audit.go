@@ -30,7 +30,7 @@ type Input struct {
 	Applied func(advice.Action) bool
 	// SkipRouting judges no turn, and so leaves out all that depends on the classifier.
 	SkipRouting bool
-	// TurnBudget is about the most turns to judge, past which a sample is drawn. Zero judges all.
+	// TurnBudget is the most turns to judge, past which a sample is drawn. Zero judges all.
 	TurnBudget int
 	// Progress may be nil.
 	Progress *Progress

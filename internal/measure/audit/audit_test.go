@@ -170,3 +170,14 @@ func TestFilters(t *testing.T) {
 		}
 	}
 }
+
+func TestAProjectsWorktreesCountTogether(t *testing.T) {
+	for dir, want := range map[string]string{
+		"/a/shop": "/a/shop", "": "unnamed", "/a/shop/.claude/worktrees/fix": "/a/shop", `C:\shop\.claude\worktrees\fix`: `C:\shop`,
+		"/a/.codex/worktrees/fd52/shop": "/a/.codex/worktrees/shop", "/a/worktrees/b/shop": "/a/worktrees/b/shop",
+	} {
+		if got := audit.ProjectOf(dir); got != want {
+			t.Errorf("%q counts as %q, want %q", dir, got, want)
+		}
+	}
+}

@@ -16,7 +16,7 @@ func BenchmarkRun(b *testing.B) {
 		b.Skip("EFFORT_BENCH_TRANSCRIPTS names no folder")
 	}
 	in := input(files)
-	in.Settings.Classifier, in.TurnBudget = embedded.New(), 500
+	in.Settings.Classifier, in.TurnBudget = embedded.New(), 260
 	b.ReportAllocs()
 	for b.Loop() {
 		if _, err := audit.Run(b.Context(), in); err != nil {

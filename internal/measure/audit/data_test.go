@@ -116,7 +116,16 @@ func TestSavingsOnThePublicTranscriptsAgreeWithASeparateReplay(t *testing.T) {
 		window := action(t, a, advice.ContextWindow).Percent
 		agrees(prices+" models, a 200k window, cautious", window.Low, want.windowLow)
 		agrees(prices+" models, a 200k window, hopeful", window.High, want.windowHigh)
-		if prices == "newer" {
+		if prices == "logged" {
+			lost, all := map[string]float64{}, 0.0
+			for _, loss := range a.CacheLost {
+				lost[loss.Cause], all = loss.Cost, all+loss.Cost
+			}
+			agrees("logged models, cache lost to pauses", 100*lost[audit.CauseIdle]/a.Totals.Cost, 6.7)
+			if share := 100 * lost[audit.CauseOther] / all; share > 10 {
+				t.Errorf("%.0f%% of the lost cache's cost is unexplained", share)
+			}
+		} else {
 			// That replay made every change of level free, which holds only on these.
 			routing := action(t, a, advice.Routing).Percent
 			agrees(prices+" models, routing, cautious", routing.Low, 3.9)

@@ -18,7 +18,7 @@ type entry struct {
 	key                             transcript.Key
 	at                              time.Time
 	took                            time.Duration
-	path, dir                       string
+	path, project                   string
 	client, conversation, model     string
 	loop                            step.Loop
 	agent, agentType                string
@@ -63,6 +63,7 @@ type reading struct {
 	catalog      router.Catalog
 	conversation string
 	loops        map[string]*loop
+	dir, project string
 }
 
 // loop is what a main loop or a subagent carries from one request to the next.
@@ -77,9 +78,12 @@ func (r *reading) step(request transcript.Request) *entry {
 	if r.loops == nil || st.Conversation != r.conversation {
 		r.conversation, r.loops = st.Conversation, map[string]*loop{}
 	}
+	if r.project == "" || st.Dir != r.dir {
+		r.dir, r.project = st.Dir, projectOf(st.Dir)
+	}
 	model := r.catalog.Lookup(st.Model, request.Time)
 	e := &entry{
-		key: request.Key, at: request.Time, took: request.Duration, path: request.Path, dir: st.Dir,
+		key: request.Key, at: request.Time, took: request.Duration, path: request.Path, project: r.project,
 		client: st.Client, conversation: st.Conversation, model: cmp.Or(st.Model, unnamed),
 		loop: st.Loop, agent: st.Agent, agentType: st.AgentType, startsTurn: st.StartsTurn(),
 		usage: usage, limits: request.Outcome.RateLimits, cost: costsOf(model, usage), priced: model.Priced(),

@@ -6,6 +6,8 @@ import (
 	"effort/internal/measure/advice"
 )
 
+var ProjectOf = projectOf
+
 // Counted reads the files, and returns a function that finishes the audit on a changed copy of their history.
 // The requests stay on their logged models unless the change moves them.
 func Counted(ctx context.Context, in Input) (func(change func(client string, loop []advice.Request), judge bool) (Audit, error), error) {

@@ -23,8 +23,9 @@ import (
 )
 
 const (
-	easyPrompt = "commit this and push"
-	hardPrompt = "Find the cause of the intermittent deadlock in the scheduler. Two earlier fixes failed. Audit the locking and redesign it."
+	easyPrompt   = "commit this and push"
+	searchPrompt = "List the files under src"
+	hardPrompt   = "Find the cause of the intermittent deadlock in the scheduler. Two earlier fixes failed. Audit the locking and redesign it."
 )
 
 var morning = catalog.Date().Add(9 * time.Hour)
@@ -39,12 +40,12 @@ func input(files []transcript.File) audit.Input {
 	}
 }
 
-// scripted takes a prompt that starts as easyPrompt does for low, and any other for high.
+// scripted takes a search, or a prompt that starts as easyPrompt does, for low, and any other for high.
 type scripted struct{ asked atomic.Int64 }
 
 func (s *scripted) Classify(_ context.Context, in classify.Input) (classify.Verdict, error) {
 	s.asked.Add(1)
-	if strings.HasPrefix(in.Prompt, easyPrompt) {
+	if strings.HasPrefix(in.Prompt, easyPrompt) || in.Prompt == searchPrompt {
 		return verdict(classify.Probabilities{Low: 1}), nil
 	}
 	return verdict(classify.Probabilities{High: 1}), nil

@@ -70,7 +70,7 @@ func (t *limitTally) add(e *entry) {
 		w := t.windowOf(e.client, reading)
 		w.UsedPercent = max(w.UsedPercent, reading.UsedPercent)
 		share := slot(w.shares, e.conversation)
-		*share = Share{e.conversation, cmp.Or(share.Project, e.dir), share.Requests + 1, share.Cost + e.cost.total(), 0}
+		*share = Share{e.conversation, cmp.Or(share.Project, e.project), share.Requests + 1, share.Cost + e.cost.total(), 0}
 	}
 }
 

@@ -36,7 +36,10 @@ func recommend(a Audit, client string, usual level.Level, startAtLevel string) R
 			"Work as usual, and audit again.", advice.EnoughTurns, a.Picks.Turns)
 		return Recommendation{"gather", reason, "effort run --mode shadow " + client}
 	}
-	keep := Recommendation{"keep", "Nothing is worth changing: a lower level, routing, a longer cache and compacting sooner would each save little or nothing.", ""}
+	keep := Recommendation{"keep", "Nothing is worth changing: routing, a longer cache and compacting sooner would each save little or nothing.", ""}
+	if usual > level.Low {
+		keep.Reason += " A lower usual level would cost less, but solve fewer hard tasks."
+	}
 	if keep.Command = startAtLevel + usual.String(); startAtLevel == "" {
 		keep.Command = fmt.Sprintf("effort run --mode enforce --floor %s --ceiling %s %s", usual, usual, client)
 	}

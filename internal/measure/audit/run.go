@@ -3,7 +3,9 @@ package audit
 import (
 	"cmp"
 	"context"
+	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"effort/internal/catalog"
@@ -37,24 +39,26 @@ type run struct {
 	picks   *pickTally
 	history advice.History
 	// sources is parallel to history.
-	sources       []*source
-	conversations map[string]*conversation
-	models        map[string]*catalog.Model
+	sources    []*source
+	candidates map[string]*candidate
+	models     map[string]*catalog.Model
 }
 
 // source says where a loop's requests are, so that the second pass can find them.
 type source struct {
-	loop         *advice.Loop
-	path         string
-	conversation *conversation
-	keys         []transcript.Key
+	loop      *advice.Loop
+	path      string
+	candidate *candidate
+	keys      []transcript.Key
+	// early counts the requests that came before the candidate had more turns than a sample may hold.
+	early int
 }
 
 func newRun(in Input) *run {
 	in.Progress = cmp.Or(in.Progress, new(Progress))
 	return &run{
 		Input: in, sums: newTally(), picks: newPickTally(in.Settings.Policy.Goal),
-		conversations: map[string]*conversation{}, models: map[string]*catalog.Model{},
+		candidates: map[string]*candidate{}, models: map[string]*catalog.Model{},
 	}
 }
 
@@ -91,8 +95,10 @@ func (r *run) count(ctx context.Context) (err error) {
 }
 
 func (r *run) openLoop(e *entry) *source {
-	s := &source{loop: &advice.Loop{Client: e.client, Kind: e.loop}, path: e.path, conversation: slot(r.conversations, e.conversation)}
-	s.conversation.id = e.conversation
+	// The id leaves the folder out, so that moving the logs does not change the sample.
+	id := e.conversation + " " + strings.SplitN(filepath.Base(e.path), ".", 2)[0]
+	s := &source{loop: &advice.Loop{Client: e.client, Kind: e.loop}, path: e.path, candidate: slot(r.candidates, id)}
+	s.candidate.id, s.candidate.conversation = id, e.conversation
 	r.history, r.sources = append(r.history, s.loop), append(r.sources, s)
 	return s
 }
@@ -109,9 +115,12 @@ func (r *run) keep(s *source, e *entry) {
 		Lost: int32(e.loss.tokens), Expired: e.loss.cause == CauseIdle, Compacted: e.compacted, LongLived: e.longLived,
 		StartsTurn: e.startsTurn, Typed: e.typed,
 	})
-	s.conversation.cost += e.cost.total()
+	s.candidate.cost += e.cost.total()
 	if e.needsJudging {
-		s.conversation.turns++
+		s.candidate.turns++
+	}
+	if s.candidate.turns <= mostOfOne(r.TurnBudget) {
+		s.early++
 	}
 }
 
@@ -161,26 +170,32 @@ func (r *run) judge(ctx context.Context) error {
 
 // sample draws the conversations to judge, and returns their requests and the files that hold them.
 func (r *run) sample() (map[transcript.Key]sampled, []transcript.File) {
-	all := inOrder(r.conversations)
-	draw(all, r.TurnBudget)
+	all := inOrder(r.candidates)
 	var sample Sample
-	for _, c := range all {
-		if sample.AllTurns += c.turns; c.weight > 0 {
-			sample.Conversations, sample.Turns = sample.Conversations+1, sample.Turns+c.turns
-		}
-	}
-	if sample.Conversations < len(all) {
+	if draw(all, r.TurnBudget) {
 		r.sums.Sample = &sample
 	}
+	conversations := map[string]bool{}
+	for _, c := range all {
+		if sample.AllTurns += c.turns; c.weight > 0 {
+			sample.Turns, conversations[c.conversation] = sample.Turns+c.judged, true
+		}
+	}
+	sample.Conversations = len(conversations)
 	r.Progress.ToJudge.Store(int64(sample.Turns))
 
 	wanted, paths := map[transcript.Key]sampled{}, map[string]bool{}
 	for _, s := range r.sources {
-		if s.loop.Weight = s.conversation.weight; s.loop.Weight > 0 {
-			paths[s.path] = true
-			for i, key := range s.keys {
-				wanted[key] = sampled{s.path, &s.loop.Requests[i], s.loop.Weight}
-			}
+		keys := s.keys
+		if s.candidate.judged < s.candidate.turns {
+			keys = keys[:s.early]
+		}
+		if s.candidate.weight == 0 || len(keys) == 0 {
+			continue
+		}
+		s.loop.Routed, s.loop.Weight, paths[s.path] = len(keys), s.candidate.weight, true
+		for i, key := range keys {
+			wanted[key] = sampled{s.path, &s.loop.Requests[i], s.loop.Weight}
 		}
 	}
 	return wanted, slices.DeleteFunc(slices.Clone(r.Files), func(file transcript.File) bool { return !paths[file.Path] })

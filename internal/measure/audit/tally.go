@@ -82,7 +82,7 @@ func (t *tally) addSpend(e *entry) {
 	if e.assumed {
 		levelName += " (assumed)"
 	}
-	groups := []*Spend{&t.Totals, slot(t.clients, e.client), slot(t.models, e.model), slot(t.levels, levelName), slot(t.projects, cmp.Or(e.dir, unnamed))}
+	groups := []*Spend{&t.Totals, slot(t.clients, e.client), slot(t.models, e.model), slot(t.levels, levelName), slot(t.projects, e.project)}
 	if e.loop == step.Subagent {
 		groups = append(groups, slot(t.subagents, cmp.Or(e.agentType, unnamed)))
 	}

@@ -77,7 +77,7 @@ func closing(a audit.Audit, now time.Time) []string {
 	if len(a.Actions) == 0 {
 		return []string{basis(a, now)}
 	}
-	return []string{basis(a, now), "Each command shows its changes and asks first. `effort uninstall` undoes them."}
+	return []string{basis(a, now), "`effort setup` shows each change and asks first. `effort uninstall` undoes it."}
 }
 
 func (p *auditPage) nothingFound(a audit.Audit, view AuditView) {
@@ -114,12 +114,12 @@ func (p *auditPage) answer(a audit.Audit, mostActions int, withWhy bool) {
 			p.indented("   ", action.Why)
 		}
 		p.indented("   ", RiskText(action.Risk))
-		p.command(action.Command, action.Clients)
+		p.command(action.Command, action.Clients, len(a.Clients))
 	}
 	if raise := a.Raise; raise != nil {
 		p.WriteString("\n")
 		p.paragraph(raiseText(*raise))
-		p.command(raise.Command, raise.Clients)
+		p.command(raise.Command, raise.Clients, len(a.Clients))
 	}
 	p.WriteString("\n")
 }
@@ -146,9 +146,9 @@ func raiseText(r advice.Raise) string {
 		}
 		return "+" + dollars(amount)
 	}
-	return fmt.Sprintf("For better answers instead, the goal %s runs hard turns (%.0f%% of yours) one level higher. "+
+	return fmt.Sprintf("If you want better answers: run hard turns (%.0f%% of yours) one level higher, and easy ones as low as will do. "+
 		"On benchmarks that solves %s more of 100 hard tasks. Your bill would change by %s a month (%s).",
-		r.Goal, r.HardTurnsPercent, between(r.SuccessPoints, func(points float64) string { return fmt.Sprintf("%.0f", max(0, points)) }, " to "),
+		r.HardTurnsPercent, between(r.SuccessPoints, func(points float64) string { return fmt.Sprintf("%.0f", max(0, points)) }, " to "),
 		between(r.MonthlyUSD, signed, " to "), signedRange(r.CostPercent, 0, "%"))
 }
 
@@ -182,7 +182,7 @@ func basis(a audit.Audit, now time.Time) string {
 		text = fmt.Sprintf("These are estimates, from replaying %s on %s.", read, models)
 	}
 	if a.Sample != nil {
-		text += fmt.Sprintf(" Those for routing use a sample, %s of %s.", number(a.Sample.Turns), count(a.Sample.AllTurns, "turn"))
+		text += fmt.Sprintf(" Which turns are easy comes from a sample, %s of %s.", number(a.Sample.Turns), count(a.Sample.AllTurns, "turn"))
 	}
 	var assumed []string
 	for _, action := range a.Actions {

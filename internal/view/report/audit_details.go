@@ -120,7 +120,7 @@ func (p *auditPage) picks(picks audit.Picks) {
 	text := fmt.Sprintf("On %s, goal %s would have picked %s: %s lower than you ran and %s higher.",
 		count(picks.Turns, "typed turn"), picks.Goal, strings.Join(wanted, ", "), number(picks.Lower), number(picks.Higher))
 	if picks.Lower+picks.Higher > 0 {
-		text += fmt.Sprintf(" Of those, %s free to deliver, %s paid for, %s held to keep the cache.", number(picks.Free), number(picks.Paid), number(picks.Held))
+		text += fmt.Sprintf(" Of those changes, %s were free, %s worth losing the cache for, and %s not made, to keep it.", number(picks.Free), number(picks.Paid), number(picks.Held))
 	}
 	if picks.Returns > 0 {
 		text += fmt.Sprintf(" Getting back to your level would have taken %s.", count(picks.Returns, "cache rewrite"))
@@ -134,7 +134,7 @@ func (p *auditPage) estimates(a audit.Audit) {
 		p.paragraph("Nothing can be estimated, since no request has a level that the published curves cover.")
 		return
 	}
-	rows := [][]string{{"ESTIMATE", "COST", "SUCCESS, POINTS", "REWRITES", "BELOW PICK"}}
+	rows := [][]string{{"ESTIMATE", "COST", "SUCCESS", "REWRITES", "TOO LOW"}}
 	kept := ""
 	for _, estimate := range a.Estimates {
 		if estimate.Name == audit.CacheKept {
@@ -151,7 +151,7 @@ func (p *auditPage) estimates(a audit.Audit) {
 	}
 	p.sideBySide(rows, nil)
 	p.paragraph(fmt.Sprintf("These are for the models of the time, by the DeepSWE and CursorBench curves, which treat every turn as a hard task. "+
-		"Below pick: turns run under the classifier's level (now %.0f%%).%s", a.Picks.Below, kept))
+		"Success is hard tasks solved of 100, and rewrites are lost cache. Too low: turns run under the level that they seem to need (now %.0f%%).%s", a.Picks.Below, kept))
 }
 
 func limitName(window string) string {

@@ -46,9 +46,13 @@ func Wrap(mark, text string) string {
 	return lines.String() + "\n"
 }
 
-// command shows what to run, and for which clients.
-func (p *auditPage) command(command string, clients []string) {
-	fmt.Fprintf(p, "   For %s, run: %s\n", Clean(strings.Join(clients, ", ")), Clean(command))
+// command shows what to run, and for which clients unless that is all of the user's.
+func (p *auditPage) command(command string, clients []string, all int) {
+	only := ""
+	if len(clients) < all {
+		only = " (for " + strings.Join(clients, ", ") + ")"
+	}
+	fmt.Fprintf(p, "   Run%s: %s\n", Clean(only), Clean(command))
 }
 
 // fits reports whether the page would still be one screen with some more paragraphs.

@@ -52,7 +52,7 @@ func TestAnAuditsAnswerFitsOneScreenWhateverItHolds(t *testing.T) {
 		}
 	}
 	flat := strings.Join(strings.Fields(text), " ")
-	for _, want := range []string{"$12,000-$23,000 a month (17-35%)", "2 more in --details", "3. Give", "sample", "assumes", "missing"} {
+	for _, want := range []string{"$12,000-$23,000 a month (17-35%)", "2 more in --details", "3. Give", "sample", "assumed", "missing"} {
 		if len(lines) > auditLines || !strings.Contains(flat, want) || strings.Contains(text, "4. ") {
 			t.Fatalf("in %d lines, and wanting %q:\n%s", len(lines), want, text)
 		}

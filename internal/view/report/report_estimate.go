@@ -85,7 +85,7 @@ func (e Estimate) Lines() (lines []string) {
 	case e.Moved == 0:
 		lines = []string{"Nothing saved: no level was changed. `effort audit` looks for other savings."}
 	default:
-		lines = []string{e.dollarsLine(), e.waitLine(), "That rests on what a level does to benchmark tasks. Only a trial measures it on yours."}
+		lines = []string{e.dollarsLine(), e.waitLine(), "That is worked out from benchmarks. Only a trial measures it on your own work."}
 	}
 	if p := e.PerTurn; p != nil && p.Since != nil {
 		line := fmt.Sprintf("A turn has cost %s since setup on %s (%s)", Money(*p.Since), p.Setup.Format("Jan 2"), count(p.TurnsSince, "turn"))
@@ -93,7 +93,7 @@ func (e Estimate) Lines() (lines []string) {
 			return append(lines, line+".")
 		}
 		lines = append(lines, fmt.Sprintf("%s, and %s before (%s).", line, Money(*p.Before), count(p.TurnsBefore, "turn")),
-			"A change in your work moves that too.")
+			"That includes every setting that setup changed, and any change in your work.")
 	}
 	return lines
 }

@@ -52,10 +52,14 @@ func periodTopic(ctx context.Context, in Input) (any, []Line, error) {
 	if !in.Since.IsZero() {
 		scope = "the last " + span(in.Now.Sub(in.Since))
 	}
+	moved := fmt.Sprintf("%s ran below your own level, and %s above it", count(totals.Lowered, "turn"), number(totals.Raised))
+	if totals.WantedLower+totals.WantedHigher > 0 {
+		moved += fmt.Sprintf("; in shadow mode, %s more would have run below and %s above", number(totals.WantedLower), number(totals.WantedHigher))
+	}
 	return data, labelled("Period",
 		fmt.Sprintf("%s: %s, %s", scope, count(period.Turns, "turn"), count(period.Requests, "request")),
 		"an estimated "+Money(period.Cost)+" at list prices"+unlessZero(period.Unpriced, ", without %s for which the catalog has no price"),
-		fmt.Sprintf("turns raised: %s, lowered: %s, held: %s", number(totals.Raised), number(totals.Lowered), number(totals.Held)),
+		moved,
 	), nil
 }
 
@@ -77,10 +81,10 @@ func levelsTopic(_ context.Context, in Input) (any, []Line, error) {
 	period, weeks := in.work.Period, []week{}
 	var texts []string
 	if period.Turns > 0 {
-		texts = append(texts, "sent:            "+period.Sent.String())
+		texts = append(texts, "turns ran at:    "+period.Sent.String())
 	}
 	if !maps.Equal(period.Sent, period.Wanted) {
-		texts = append(texts, "wanted:          "+period.Wanted.String())
+		texts = append(texts, "effort picked:   "+period.Wanted.String())
 	}
 	for _, before := range in.work.Before {
 		weeks = append(weeks, week{before.Start, before.Sent, before.Cost})
@@ -90,18 +94,25 @@ func levelsTopic(_ context.Context, in Input) (any, []Line, error) {
 	return map[string]any{"sent": period.Sent, "wanted": period.Wanted, "weeks_before": weeks}, labelled("Levels", texts...), nil
 }
 
-// CacheLines sets the misses after our changes against the others.
+// CacheLines says whether changes of level lost the cache more often than other requests did.
 func (w Work) CacheLines() []string {
 	phrase := func(when string, c store.CacheSums) string {
-		if c.Hits+c.Misses == 0 {
-			return when + ": no request had a cache to find"
-		}
-		return fmt.Sprintf("%s: %s in %s (%s), %s re-cached", when,
-			count(c.Misses, "miss"), count(c.Hits+c.Misses, "warm request"), Percent(c.Misses, c.Hits+c.Misses), count(c.Recached, "token"))
+		return fmt.Sprintf("%s: lost in %s of %s (%s)", when, number(c.Misses), count(c.Hits+c.Misses, "request"), Percent(c.Misses, c.Hits+c.Misses)) +
+			unlessZero(c.Recached, ", so %s tokens were paid for again")
 	}
-	lines := []string{phrase("after our changes", w.Period.AfterChange), phrase("otherwise", w.Period.Other)}
+	changed, other := w.Period.AfterChange, w.Period.Other
+	var lines []string
+	if changed.Hits+changed.Misses > 0 {
+		lines = append(lines, phrase("after a change of level", changed))
+	}
+	if other.Hits+other.Misses > 0 {
+		lines = append(lines, phrase("with no change of level", other))
+	}
+	if changed.Misses+other.Misses == 0 {
+		lines = []string{"never lost"}
+	}
 	if w.Paid > 1e-9 {
-		lines = append(lines, "changes that knowingly rewrote a cache cost an estimated "+Money(w.Paid))
+		lines = append(lines, "giving it up on purpose, to change level, cost an estimated "+Money(w.Paid))
 	}
 	return lines
 }
@@ -115,42 +126,37 @@ func cacheTopic(_ context.Context, in Input) (any, []Line, error) {
 // HeldLines says why wanted levels were not delivered.
 func (w Work) HeldLines() (lines []string) {
 	for _, hold := range w.Holds {
-		text := hold.Reason + ": " + count(hold.Requests, "request")
+		text := count(hold.Requests, "request") + " did not get the picked level: " + hold.Reason
 		if hold.MeanPrice > 1e-9 {
-			text += "; the change would have cost an estimated " + Money(hold.MeanPrice) + " on average"
+			text += " (a change would have cost about " + Money(hold.MeanPrice) + ")"
 		}
 		lines = append(lines, text)
-	}
-	if len(lines) == 0 {
-		return []string{"no change was held"}
 	}
 	return lines
 }
 
 func heldTopic(_ context.Context, in Input) (any, []Line, error) {
-	return in.work.Holds, in.work.unlessIdle("Held", in.work.HeldLines()), nil
+	return in.work.Holds, labelled("Held back", in.work.HeldLines()...), nil
 }
 
 // ClassifierLines says what deciding cost.
 func (w Work) ClassifierLines() []string {
 	period := w.Period
 	if period.ClassifierCalls == 0 {
-		return []string{"nothing was asked of it"}
+		return nil
 	}
 	cost := "no charge recorded"
 	if period.ClassifierCost > 1e-9 {
-		cost = "an estimated " + Money(period.ClassifierCost) + ", on top of the models' bill"
+		cost = "an estimated " + Money(period.ClassifierCost) + " on top of the models' bill"
 	}
-	return []string{
-		fmt.Sprintf("asked %s, checkpoints included; requests waited %.1f ms for each", count(period.ClassifierCalls, "time"), period.ClassifyMS/float64(period.ClassifierCalls)),
-		cost,
-	}
+	return []string{fmt.Sprintf("effort was asked %s for a level: %.0f ms each, and %s",
+		count(period.ClassifierCalls, "time"), period.ClassifyMS/float64(period.ClassifierCalls), cost)}
 }
 
 func classifierTopic(_ context.Context, in Input) (any, []Line, error) {
 	period := in.work.Period
 	data := map[string]any{"calls": period.ClassifierCalls, "cost": period.ClassifierCost, "waited_ms": period.ClassifyMS}
-	return data, in.work.unlessIdle("Classifier", in.work.ClassifierLines()), nil
+	return data, in.work.unlessIdle("Overhead", in.work.ClassifierLines()), nil
 }
 
 func (w Work) unlessIdle(label string, texts []string) []Line {
