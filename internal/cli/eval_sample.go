@@ -41,7 +41,7 @@ func newEvalSampleCommand() *cobra.Command {
 	}
 	cmd.Flags().IntVarP(&count, "count", "n", 100, "add `N` turns")
 	flags.addTo(cmd)
-	return cmd
+	return withJSON(cmd)
 }
 
 func sampleTurns(cmd *cobra.Command, paths []string, flags auditFlags, count int) error {
