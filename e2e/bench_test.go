@@ -3,6 +3,7 @@ package e2e
 import (
 	"math"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/tidwall/gjson"
@@ -21,6 +22,7 @@ func TestBenchReportsWhatWasScripted(t *testing.T) {
 			gittest.Commit(t, w.Project, "Add EASY", "easy", "1", "tests/easy.sh", "test -f easy")
 			gittest.Commit(t, w.Project, "Add HARD", "hard", "1", "tests/hard.sh", "test -f hard")
 			gittest.Commit(t, w.Project, "Add PAIR", "one", "1", "two", "1", "tests/one.sh", "test -f one", "tests/two.sh", "test -f two")
+			w.WriteFile(".codex/config.toml", `developer_instructions = "RULE-MARK"`)
 			// Low does the easy task and the half of the pair that its check has. Medium adds the hard one.
 			work := map[string]string{"low": "touch easy one", "medium": "touch hard", "high": "touch easy hard one two"}
 			w.Provider.Handle(func(r *standin.Request) (standin.Reply, bool) {
@@ -41,6 +43,9 @@ func TestBenchReportsWhatWasScripted(t *testing.T) {
 				t.Errorf("got %s, want %s, in\n%s", got, want, report)
 			}
 			main := w.Provider.Requests().Of(standin.Main)
+			if client == "codex" && !strings.Contains(string(main[0].Body), "RULE-MARK") {
+				t.Error("Codex did not read the project's settings in the copy")
+			}
 			for i, levels := range [][]string{{"high"}, {"low", "medium"}} {
 				billed := listPrice(main.Where(func(r *standin.Request) bool { return slices.Contains(levels, r.Effective) }))
 				if setting := c.Get("settings").Array()[i]; billed == 0 || math.Abs(3*setting.Get("cost").Float()-billed) > 1e-6 {

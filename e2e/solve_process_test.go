@@ -63,7 +63,7 @@ func TestSolveStopsAtTheTimeLimit(t *testing.T) {
 	w := withFakeClaude(t, "sleep 300")
 	// On a loaded machine the limit can come before the attempt.
 	if result := w.Effort("solve", "--max-time", "1s", "--check", "false", "claude", "task"); result.Code != 1 ||
-		!strings.Contains(result.Stderr, "time limit") || strings.Contains(result.Stderr, "rung 2") {
+		!strings.Contains(result.Stderr, "time limit") || strings.Contains(result.Stderr, "attempt 2") {
 		t.Error(result)
 	}
 }

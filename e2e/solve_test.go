@@ -69,8 +69,8 @@ func TestSolveClimbsOneRungAndStopsAtAPass(t *testing.T) {
 			if got, want := gjson.Get(result.Stdout, "attempts.1.cost").Float(), listPrice(main[1:]); math.Abs(got-want) > 1e-6 {
 				t.Errorf("a resumed rung pays only for its own requests: got $%g, want $%g", got, want)
 			}
-			if report := w.Effort("report").OK().Stdout; !strings.Contains(report, "rung 1 at low sufficed in 0 of 1") ||
-				!strings.Contains(report, "rung 2 at high sufficed in 1 of 1") {
+			if report := w.Effort("report").OK().Stdout; !strings.Contains(report, "attempt 1 of `effort solve`, at low, passed in 0 of 1") ||
+				!strings.Contains(report, "attempt 2 of `effort solve`, at high, passed in 1 of 1") {
 				t.Errorf("the report lacks the rungs:\n%s", report)
 			}
 		})

@@ -14,14 +14,15 @@ import (
 	"effort/internal/solve/bench/result"
 	"effort/internal/solve/check"
 	"effort/internal/solve/workspace"
+	"effort/internal/support/shellword"
 )
 
 func newBenchCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "bench",
 		Short: "Measure success and cost at each level, on tasks from your own repository",
-		Long: "Have an agent make your repository's past commits again, at your usual level and on a ladder, and judge it by their tests.\n" +
-			"Your repository is only read.",
+		Long: "Find out whether a cheaper level, or `effort solve`, does as much of your work as your usual level.\n" +
+			"An agent makes your past commits again, and their own tests judge it. Your repository is only read.",
 		Example: `  effort bench tasks --check "npm test" --setup "npm ci"
   effort bench run --check "npm test" --setup "npm ci" --max-cost 50 claude -- --permission-mode acceptEdits
   effort bench report`,
@@ -43,6 +44,21 @@ func (in invocation) benchDir() (string, error) {
 		return dir, nil
 	}
 	return projectsBenchDir(in.cmd.Context(), in.config)
+}
+
+// nextBench returns another of bench's commands, with those of the named flags and --dir that this one was given.
+func nextBench(cmd *cobra.Command, command string, flags ...string) string {
+	words := []string{"effort", "bench", command}
+	for _, name := range append(flags, "dir") {
+		if flag := cmd.Flag(name); flag.Changed {
+			value := flag.Value.String()
+			if setting, is := flag.Value.(*settingFlag); is {
+				value = setting.given[len(setting.given)-1]
+			}
+			words = append(words, "--"+name, value)
+		}
+	}
+	return shellword.Join(words...)
 }
 
 func projectsBenchDir(ctx context.Context, cfg *config.Config) (string, error) {

@@ -2,11 +2,14 @@ package cli
 
 import (
 	"context"
+	"fmt"
+	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"effort/internal/config"
+	"effort/internal/solve/bench"
 	"effort/internal/solve/bench/result"
 	"effort/internal/solve/bench/verdict"
 	"effort/internal/support/redact"
@@ -16,8 +19,8 @@ import (
 func newBenchReportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "report",
-		Short: "Compare the settings, and recommend one",
-		Long: "Give each setting's success, cost and time, how they differ, how often the check missed a failure, and a recommendation.\n" +
+		Short: "Say which level to use, from the runs so far",
+		Long: "Recommend a level or a ladder, and give the success, cost and time of each that ran.\n" +
 			"It merges every results*.jsonl in the folder and below it.",
 		Example: `  effort bench report
   effort bench report --dir downloaded-results --json`,
@@ -28,7 +31,7 @@ func newBenchReportCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		rows, err := result.Read(dir)
+		rows, err := bench.Results(dir)
 		switch {
 		case err != nil:
 			return err
@@ -37,7 +40,13 @@ func newBenchReportCommand() *cobra.Command {
 		case wantsJSON(cmd):
 			return report.WriteJSON(cmd.OutOrStdout(), verdict.Of(rows))
 		}
-		return report.WriteBench(cmd.OutOrStdout(), verdict.Of(rows))
+		if err := report.WriteBench(cmd.OutOrStdout(), verdict.Of(rows)); err != nil {
+			return err
+		}
+		if _, absent := os.Stat(result.ChangesDir(dir)); absent == nil {
+			_, err = fmt.Fprintln(cmd.OutOrStdout(), "They are in", report.Clean(result.ChangesDir(dir)))
+		}
+		return err
 	})
 }
 
@@ -48,7 +57,7 @@ func benchFoundMisses(ctx context.Context, cfg *config.Config, check string) boo
 	if err != nil {
 		return false
 	}
-	rows, _ := result.Read(dir)
+	rows, _ := bench.Results(dir)
 	check = redact.Text(check)
 	return verdict.CheckMissesTooMuch(slices.DeleteFunc(rows, func(row result.Row) bool { return row.Check != check }))
 }

@@ -39,8 +39,9 @@ func newBenchRunCommand() *cobra.Command {
 	var c benchRun
 	cmd := &cobra.Command{
 		Use:   "run --check COMMAND --max-cost DOLLARS [flags] CLIENT [-- ARGS...]",
-		Short: "Have an agent do every task at each setting",
-		Long: "Have " + spelling.Or(namesOf(drivable())) + " do every task once at each setting, in a copy of the files before the task's commit.\n" +
+		Short: "Have an agent do every task at each level that you compare",
+		Long: "Have " + spelling.Or(namesOf(drivable())) + " do every task at your usual level, and again as `effort solve` would: cheap first,\n" +
+			"and higher after a failed check. Each run has its own copy of the files before the task's commit.\n" +
 			"It says what that is likely to cost, and asks first. After a stop, the same command goes on where it left off.\n" +
 			"ARGS go to the client, which gets no permission that you did not give it.",
 		Example: `  effort bench run --check "go test ./..." --max-cost 50 claude -- --permission-mode acceptEdits
@@ -51,7 +52,7 @@ func newBenchRunCommand() *cobra.Command {
 		Annotations: map[string]string{clientFlagsGo: "last, after --"},
 	}
 	flags := cmd.Flags()
-	flags.StringArrayVar(&c.compare, "compare", nil, "a setting to run, as `LEVELS` such as high or low,medium,high; give it once for each (default: your usual level and the ladder)")
+	flags.StringArrayVar(&c.compare, "compare", nil, "compare these `LEVELS` instead: one such as high, or a ladder such as low,medium,high; may be repeated")
 	flags.Float64Var(&c.maxCost, "max-cost", 0, "stop once this command has spent this many `DOLLARS` at list prices")
 	flags.StringVar(&c.shardText, "shard", "", "do only one `PART` of the tasks, such as 2/8")
 	flags.BoolVarP(&c.yes, "yes", "y", false, "start without asking")
@@ -121,11 +122,7 @@ func (c *benchRun) run(ctx context.Context, in invocation, project *bench.Projec
 	summary, err := project.Run(ctx, a, plan, dir, c.maxCost)
 	text := summary.String()
 	if len(rows)+len(summary.Results) > 0 {
-		next := []string{"effort", "bench", "report"}
-		if in.cmd.Flags().Changed("dir") {
-			next = append(next, "--dir", dir)
-		}
-		text += fmt.Sprintf("See what they show with `%s`.\n", shellword.Join(next...))
+		text += fmt.Sprintf("See what they show with `%s`.\n", nextBench(in.cmd, "report"))
 	}
 	return cmp.Or(printReport(in.cmd, summary, report.CleanLines(text)), err)
 }
@@ -143,7 +140,7 @@ func (c *benchRun) settle(a *app.App, progress func(string)) (settings []ladder.
 			return nil, err
 		}
 		if given != nil && !slices.Equal(given, rungs) {
-			progress(fmt.Sprintf("the seats' bands and the model's levels turn %s into %s", given, rungs))
+			progress(solve.Adjusted(given, rungs))
 		}
 		if !slices.ContainsFunc(settings, func(s ladder.Rungs) bool { return slices.Equal(s, rungs) }) {
 			settings = append(settings, rungs)

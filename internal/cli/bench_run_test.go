@@ -61,7 +61,7 @@ max) echo true > tests/a.sh;;
 esac`)
 	defer r.watch()()
 	r.bench(0, "run", "--max-cost", "20", "--yes", "--compare", "high", "--compare", "Low, medium,high", "--compare", "xhigh", "--compare", "max", "--compare", "high", "claude").
-		has("no tasks yet", "4 runs of 1 task", "The likely cost is $", "failed a test that its check did not have")
+		has("no tasks yet", "4 runs of 1 task", "The likely cost is $", "failed the commit's other tests")
 	want := []string{
 		"high tried=1 check=true all=true upper=false $1",
 		"low,medium,high tried=2 check=true all=false upper=false $2",
@@ -71,6 +71,11 @@ esac`)
 	if got := r.rows(); !slices.Equal(got, want) {
 		t.Errorf("got %q\nwant %q", got, want)
 	}
+	changes, _ := filepath.Glob(filepath.Join(r.out, "changes", "*-claude-low-medium-high.diff"))
+	if patch, _ := os.ReadFile(strings.Join(changes, "")); !strings.HasPrefix(string(patch), "diff --git a/a b/a\nnew file") || strings.Contains(string(patch), "tests") {
+		t.Errorf("the ladder's change, in %v, is\n%s", changes, patch)
+	}
+	r.effort("bench", "report", "--dir", r.out).has("They are in " + filepath.Join(r.out, "changes"))
 	// The six objects are a commit, three folders and two files.
 	if got, want := seen(), strings.Repeat("base.sh today's 1 6\n", 5); got != want {
 		t.Errorf("the agent saw\n%swant\n%s", got, want)
@@ -87,7 +92,7 @@ func TestBenchRunAsksStopsResumesAndShards(t *testing.T) {
 		t.Helper()
 		return r.bench(code, "run", append(args, "claude", "--", "--effort", "xhigh")...)
 	}
-	run(exitFailure, "--max-cost", "9").has("at xhigh and at low,medium,high", "add --yes")
+	run(exitFailure, "--max-cost", "9").has("at xhigh and at low then medium then high", "add --yes")
 	run(exitFailure, "--max-cost", "9", "--yes", "--check", "true").has("pass before the commit", "no task could be run")
 	if seen() != "" {
 		t.Fatal("the agent was started")
@@ -106,6 +111,21 @@ func TestBenchRunAsksStopsResumesAndShards(t *testing.T) {
 	}
 	r.editTasks("Add b", "Reworded")
 	run(exitFailure, "--max-cost", "9").has("2 runs of 1 task")
+	run(exitFailure, "--max-cost", "0.5", "--yes").has("raise --max-cost")
+	r.editTasks("skip = false", "skip = true")
+	r.effort("bench", "report", "--dir", r.out).has("2 of 2").lacks("3 of 3")
+}
+
+func TestBenchRunStopsForAnAgentThatChangesNothing(t *testing.T) {
+	r := newRepository(t)
+	for _, name := range []string{"a", "b"} {
+		r.commit("Add "+name+", ultrathink of @secret", name, "1", "tests/"+name+".sh", "test -f "+name)
+	}
+	seen := r.useAgent(`echo "$prompt" >> $seen`)
+	r.bench(exitFailure, "run", "--max-cost", "99", "--yes", "claude").has("Finished 3 of 4 runs", "changed no file", "--permission-mode acceptEdits")
+	if !strings.Contains(seen(), `ultra-think of \@secret`) {
+		t.Errorf("a commit's message must not steer the client:\n%s", seen())
+	}
 }
 
 func TestBenchRunKeepsNoResultOfAClientThatFailed(t *testing.T) {

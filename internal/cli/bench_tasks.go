@@ -36,7 +36,12 @@ func newBenchTasksCommand() *cobra.Command {
 			return usageErrorf("--limit and --max-files must be above 0: leave one out for its default")
 		}
 		found, err := findTasks(ctx, project, search, dir, known)
-		return cmp.Or(printReport(cmd, found, report.CleanLines(found.String())), err)
+		text := found.String()
+		if err == nil {
+			text += "\nRead the tasks' prompts, then have an agent do them. This says the likely cost and asks first:\n  " +
+				nextBench(cmd, "run", "check", "setup", "check-timeout") + " --max-cost 50 claude -- --permission-mode acceptEdits\n"
+		}
+		return cmp.Or(printReport(cmd, found, report.CleanLines(text)), err)
 	})
 }
 

@@ -121,7 +121,7 @@ func TestBenchTasksKeepsEditsAndNamesMistakes(t *testing.T) {
 	r := newRepository(t)
 	r.commit("Add a", "a", "1", "tests/a.sh", "test -f a")
 	r.commit("Add b", "b", "1", "tests/b.sh", "test -f b")
-	r.bench(0, "tasks", "--limit", "1").has("Found 1 task.", "upper bound", "2 more commits")
+	r.bench(0, "tasks", "--limit", "1").has("Found 1 task.", "upper bound", "2 more commits", "effort bench run --check 'for t in")
 	r.editTasks("Add b", "Reworded")
 	r.editTasks("# The tasks", "\ufeff# The tasks")
 	r.bench(0, "tasks", "--json").has("Reworded", `"Add a" is task 2`).lacks("Add b")

@@ -32,7 +32,7 @@ func newEvalLadderCommand() *cobra.Command {
 		Short: "Replay recorded trials through the ladder, beside every fixed level",
 		Long: "Replay recorded trials through the ladder, beside every fixed level.\n" +
 			"TRIALS holds JSON Lines of {task, model, effort, f2p_passed, f2p_total, cost_usd}, plain or as .xz.\n" +
-			"Rungs are chosen on half of the tasks and scored on the other half. Those of --ladder are scored on all.",
+			"A ladder is chosen on half of the tasks and scored on the other half. One from --ladder is scored on all.",
 		Example: `  effort eval ladder trials.jsonl.xz
   effort eval ladder --model claude-opus-5 --ladder low,high --miss 0.1,0.5 trials.jsonl.xz`,
 		Args: cobra.ArbitraryArgs,
@@ -80,7 +80,7 @@ func (c *evalLadderCommand) run(cmd *cobra.Command, args []string) error {
 	}
 	if len(evaluations) == 0 {
 		notify(cmd.ErrOrStderr(), skipped...)
-		return fmt.Errorf("%s has nothing to replay: give trials of the same tasks at each rung, or name other rungs with --ladder", args[0])
+		return fmt.Errorf("%s has nothing to replay: give trials of the same tasks at each level, or name other levels with --ladder", args[0])
 	}
 	if wantsJSON(cmd) {
 		return report.WriteJSON(cmd.OutOrStdout(), map[string]any{"models": evaluations, "skipped": skipped, "caveat": ladderCaveat})

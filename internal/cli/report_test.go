@@ -63,7 +63,7 @@ func TestAControlTakesItsSubagentsAndTheComplaintAboutIt(t *testing.T) {
 	}
 	m.effort("wrong", "high")
 	m.say(threadB, "low second")
-	m.effort("report").has("No verdict yet", "1 routed and 1 control units", "more turns", "too early to tell")
+	m.effort("report").has("No verdict yet", "routed 1 of 2 turns and left 1 at your own level", "more turns", "too early to tell")
 	m.effort("report", "--json").has(`"metric":"steps","routed_mean":1,"control_mean":2`, `"metric":"corrections","routed_mean":0,"control_mean":1`)
 }
 

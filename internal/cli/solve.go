@@ -32,8 +32,9 @@ func newSolveCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "solve --check COMMAND [flags] CLIENT PROMPT [-- ARGS...]",
 		Short: "Start a task at a cheap level, and climb only when a check fails",
-		Long: "Have " + spelling.Or(namesOf(drivable())) + " do a task at the ladder's first rung, then run the check.\n" +
-			"If it fails, the next rung gets its output. The exit code is 0 only if the check passed in your own folder.\n" +
+		Long: "Have " + spelling.Or(namesOf(drivable())) + " do a task at a cheap level, then run your check.\n" +
+			"If that fails, the agent gets its output and tries a level higher: low, medium, then high on most models.\n" +
+			"The exit code is 0 only if the check passed in your own folder.\n" +
 			"A PROMPT of - is read from standard input. ARGS go to the client, which gets no permission that you did not give it.",
 		Example: `  effort solve --check "go test ./..." claude "fix the flaky lease test" -- --permission-mode acceptEdits
   effort solve --check "npm test" --ladder low,high --fresh --max-cost 5 codex "add CSV export" -- --sandbox workspace-write
@@ -44,11 +45,11 @@ func newSolveCommand() *cobra.Command {
 		Annotations: map[string]string{clientFlagsGo: "last, after --"},
 	}
 	flags := cmd.Flags()
-	flags.BoolVar(&c.job.Fresh, "fresh", false, "start each rung from the original state in its own copy, and apply the one that passes")
+	flags.BoolVar(&c.job.Fresh, "fresh", false, "start each attempt in a new copy of your files, and apply the one that passes")
 	flags.StringArrayVar(&c.job.Protect, "protect", nil, "count an edit to a file that matches this `GLOB` as a failed check, and undo it; may be repeated")
 	flags.BoolVar(&c.job.TestFirst, "test-first", false, "have a failing test written first, at your usual level, and protect it; without --check the agent names the command")
-	flags.BoolVar(&c.job.Architect, "architect", false, "have an architect write the terms of the change first")
-	flags.BoolVar(&c.job.Judge, "judge", false, "have a judge read a passing change; a rejection counts as a failed check")
+	flags.BoolVar(&c.job.Architect, "architect", false, "have the change planned first, at high")
+	flags.BoolVar(&c.job.Judge, "judge", false, "have a passing change reviewed, at high; a rejection counts as a failed check")
 	flags.Float64Var(&c.job.MaxCost, "max-cost", 0, "stop once the run has cost this many `DOLLARS` at list prices")
 	flags.DurationVar(&c.job.MaxTime, "max-time", 0, "stop the run after this `TIME`, such as 30m")
 	withJSON(cmd).Flag("json").Usage = "print the outcome as JSON"

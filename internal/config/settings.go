@@ -102,7 +102,7 @@ var (
 var (
 	Ladder = define(Info{
 		Key: "ladder", Arg: "LEVELS", Scope: Project, ShownBy: []string{"solve", "eval ladder"},
-		Help: "the level of each attempt, such as low,high, in place of the model's own rungs",
+		Help: "the level of each attempt, such as low,high, in place of the model's default",
 	}, readRungs)
 
 	CheckCommand = define(Info{
@@ -121,7 +121,7 @@ var (
 	}, Bool())
 
 	Workers = define(Info{
-		Key: "workers", Arg: "SEATS", Default: "worker", ShownBy: []string{"solve"},
+		Key: "workers", Arg: "SEATS", Default: "worker",
 		Help: "the seats that may make the first attempt, cheapest first",
 	}, List(Text()))
 )

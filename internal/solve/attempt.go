@@ -16,7 +16,7 @@ import (
 func (s *solver) ask(ctx context.Context, at workdir, who seat, call headless.Call) (Turn, headless.Reply, error) {
 	before, started := s.outcome.Cost, time.Now()
 	call.Model, call.Afford = who.named, func(cost float64) bool { return !s.ladder.Overspent(before + cost) }
-	if call.Dir = at.Dir(); at.copy != nil {
+	if call.Dir = at.Dir(); at.copy != nil || s.InCopy {
 		call.Copy = at.Root()
 	}
 	reply := headless.Reply{Level: call.Level}
@@ -85,6 +85,7 @@ func (s *solver) work(ctx context.Context, a *Attempt, who seat, at workdir) (*w
 	s.noteReply(reply)
 	changed := work != nil && len(workspace.Compare(s.start, work).Paths()) > 0
 	s.edited = s.edited || changed
+	s.worked = changed && !s.agentsChange(s.start, work).Without(s.isByProduct).Empty()
 	// Work that the spending limit cut short may be complete, and the check is free.
 	cutShort := errors.Is(err, headless.ErrUnaffordable) && !errors.Is(err, errUnread)
 	if err != nil && !cutShort {

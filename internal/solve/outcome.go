@@ -17,7 +17,8 @@ import (
 type Outcome struct {
 	// Passed says that the check passed, that any judge approved, and that the work is in the user's folder.
 	Passed bool `json:"passed"`
-	// Verified says that it also failed before the work, and that the pass does not depend on TestsChanged.
+	// Verified says that it also failed before the work, that the agent changed a file, and that the pass does not
+	// depend on TestsChanged.
 	Verified bool `json:"verified"`
 	// TestsChanged lists the edited tests that were already there, unless the check passes without those edits too.
 	TestsChanged []string `json:"tests_changed"`
@@ -87,25 +88,46 @@ func (o Outcome) String() string {
 func (o Outcome) verdict() (lines []string) {
 	switch {
 	case !o.Passed:
-		return []string{"Not solved."}
-	case o.Verified && len(o.FilesChanged) == 0 && !o.FilesUnknown:
-		return []string{"The check passes now, though no file changed. It may be flaky, or the fix lies in a path that git ignores."}
+		return []string{"Not solved" + o.whyNot() + "."}
 	case o.Verified:
 		return []string{"Solved: the check failed before the work, and passes now."}
 	}
 	if len(o.TestsChanged) > 0 {
-		lines = append(lines, list("The pass depends on edits to tests that were already there. Read them, or forbid them with --protect:", o.TestsChanged))
+		lines = append(lines, list("The pass depends on edits to tests that were already there, so it is not verified.\n"+
+			"Read these edits, or forbid them with --protect:", o.TestsChanged))
 	}
-	if o.passedBefore {
-		lines = append(lines, "The work is not verified: the check passed before it too. To get one that can tell, use --test-first.")
+	switch {
+	case o.passedBefore:
+		lines = append(lines, "The work is not verified: the check passed before it too.\nRead the change, or have a failing test written with --test-first.")
+	case o.FilesUnknown:
+		lines = append(lines, "The work is not verified: the check passes now, but edits to tests could not be seen.\nRead the change before you rely on it.")
+	case lines == nil:
+		lines = append(lines, "The work is not verified: the check passes now, though no change to a file was seen.\n"+
+			"The check may be flaky, or the fix may lie in a path that git ignores. Run the check again.")
 	}
 	return lines
+}
+
+// whyNot is the short of it. The problem, with what to do, is the run's last line.
+func (o Outcome) whyNot() string {
+	switch o.Stop {
+	case ladder.Solved:
+		return ": an attempt passed, but its work has not passed in your folder"
+	case ladder.OutOfRungs:
+		return ": every attempt failed"
+	case ladder.OutOfMoney:
+		return ": the spending limit was reached"
+	case ladder.OutOfTime:
+		return ": the time limit was reached"
+	default:
+		return ": the run was stopped early"
+	}
 }
 
 func (o Outcome) files() string {
 	switch {
 	case o.FilesUnknown:
-		return "Which files changed is not known, so edits to tests were not seen."
+		return "Which files changed is not known."
 	case len(o.FilesChanged) == 0:
 		return "No file changed."
 	}
@@ -129,30 +151,25 @@ func list(title string, paths []string) string {
 func (o Outcome) table() string {
 	var text strings.Builder
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	row := func(rung any, t Turn, result string) {
-		fmt.Fprintf(table, "%v\t%s\t%s\t%s\t%s\t%s\t%s\n", rung, report.Clean(t.Seat), report.Clean(t.Model), t.Level, t.time(), t.dollars(), result)
+	row := func(step string, t Turn, result ladder.Result) {
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", step, report.Clean(t.Model), t.Level, t.time(), t.dollars(), result)
 	}
-	fmt.Fprintln(table, "rung\tseat\tmodel\tlevel\ttime\tcost\tresult")
-	for _, turn := range []*Turn{o.Tester, o.Architect} {
-		if turn != nil {
-			row("", *turn, "")
-		}
+	fmt.Fprintln(table, "\tmodel\tlevel\ttime\tcost\tresult")
+	if o.Tester != nil {
+		row("new test", *o.Tester, "")
+	}
+	if o.Architect != nil {
+		row("architect", *o.Architect, "")
 	}
 	for i, attempt := range o.Attempts {
-		row(i+1, attempt.Turn, string(attempt.Result))
+		row(fmt.Sprint("attempt ", i+1), attempt.Turn, attempt.Result)
 		if attempt.Judge != nil {
-			row("", *attempt.Judge, "")
+			row("judge", *attempt.Judge, "")
 		}
 	}
-	result := strings.ReplaceAll(string(o.Stop), "_", " ")
-	if o.Passed && !o.Verified {
-		result = "not verified"
-	} else if !o.Passed && o.Stop == ladder.Solved {
-		result = "not solved in your folder"
-	}
-	row("all", Turn{Spent: o.Spent}, result)
+	row("total", Turn{Spent: o.Spent}, "")
 	_ = table.Flush() // A strings.Builder never fails.
-	return strings.TrimSuffix(text.String(), "\n")
+	return strings.TrimRight(text.String(), " \n")
 }
 
 func (s Spent) time() time.Duration {

@@ -30,6 +30,8 @@ type Job struct {
 	Unrecorded bool
 	// KnownToFail says that the caller has seen the check fail on these files, so it is not tried before the work.
 	KnownToFail bool
+	// InCopy says that Dir lies in a copy of the user's project, whose rules are to hold there too.
+	InCopy bool
 	// MissesTooMuch, if set, says that a check is known to take too many failures for passes.
 	MissesTooMuch func(command string) bool
 	// Protect holds the patterns of files whose edit fails an attempt.
@@ -69,8 +71,8 @@ type solver struct {
 	// conversation is the last attempt's, on the model that its seat named.
 	conversation headless.Conversation
 	named        string
-	// edited says that some attempt is known to have changed a file.
-	edited bool
+	// edited says that some attempt is known to have changed a file, and worked that the last one left such a change.
+	edited, worked bool
 }
 
 // Run does the job. An error means that no model was called. Whatever goes wrong later is in the outcome.
@@ -116,6 +118,11 @@ func Rungs(a *app.App, client *headless.Client, given ladder.Rungs) (ladder.Rung
 		roster.given = given
 	}
 	return roster.rungs(roster.workers[len(roster.workers)-1]), nil
+}
+
+// Adjusted tells the user that other rungs run than those given.
+func Adjusted(given, rungs ladder.Rungs) string {
+	return fmt.Sprintf("%s runs as %s, to keep to the model's levels and to any pin or ceiling in your config", given, rungs)
 }
 
 // prepare finds out what it can without a model.
@@ -180,7 +187,7 @@ func (s *solver) climb(ctx context.Context) (ladder.Stop, error) {
 	}
 	s.ladder.Rungs = s.roster.rungs(worker)
 	if given := s.roster.given; given != nil && given.String() != s.ladder.Rungs.String() {
-		s.Progress(fmt.Sprintf("the seats' bands and the model's levels turn %s into %s", given, s.ladder.Rungs))
+		s.Progress(Adjusted(given, s.ladder.Rungs))
 	}
 
 	run := rand.Text()
@@ -192,13 +199,13 @@ func (s *solver) climb(ctx context.Context) (ladder.Stop, error) {
 		}
 		seat := s.roster.seatAt(progress.Attempts, worker)
 		progress.Attempts++
-		s.Progress(fmt.Sprintf("rung %d of %d: %s at %s", progress.Attempts, len(s.ladder.Rungs), s.Client.Name, rung))
+		s.Progress(fmt.Sprintf("attempt %d of %d: %s at %s", progress.Attempts, len(s.ladder.Rungs), s.Client.Name, rung))
 		var attempt Attempt
 		attempt, fault = s.attempt(ctx, seat, rung)
 		progress.Last = attempt.Result
 		s.outcome.Attempts = append(s.outcome.Attempts, attempt)
 		s.save(run, attempt)
-		s.Progress(fmt.Sprintf("rung %d %s after %s, cost %s", progress.Attempts, attempt.Result, attempt.time(), attempt.dollars()))
+		s.Progress(fmt.Sprintf("attempt %d %s after %s, cost %s", progress.Attempts, attempt.Result, attempt.time(), attempt.dollars()))
 	}
 }
 
@@ -220,9 +227,14 @@ func (s *solver) weighCheck() {
 	s.Progress(doubt)
 }
 
+// believed reports whether a pass shows that the task is done. One that follows no change may be a flaky check's.
+func (s *solver) believed() bool {
+	return !s.passedBefore && s.worked && len(s.outcome.TestsChanged) == 0
+}
+
 func (s *solver) save(run string, attempt Attempt) {
 	// Such a pass says nothing about its level.
-	if s.Unrecorded || s.passedBefore || attempt.Result == ladder.Passed && len(s.outcome.TestsChanged) > 0 {
+	if s.Unrecorded || s.passedBefore || attempt.Result == ladder.Passed && !s.believed() {
 		return
 	}
 	row := store.Attempt{
@@ -241,7 +253,7 @@ func (s *solver) save(run string, attempt Attempt) {
 func (s *solver) conclude(stop ladder.Stop, fault error) {
 	o := &s.outcome
 	o.Passed, o.Stop, o.Rungs, o.Seconds = stop == ladder.Solved && fault == nil, stop, s.ladder.Rungs, time.Since(s.started).Seconds()
-	o.Check, o.Verified = redact.Text(s.check.Command), o.Passed && !s.passedBefore && len(o.TestsChanged) == 0
+	o.Check, o.Verified = redact.Text(s.check.Command), o.Passed && s.believed()
 	o.FilesUnknown, o.passedBefore = s.base == nil, s.passedBefore
 	switch {
 	case o.Passed:
@@ -254,10 +266,10 @@ func (s *solver) conclude(stop ladder.Stop, fault error) {
 	case fault != nil:
 		o.Problem = fault.Error()
 	case len(o.Attempts[len(o.Attempts)-1].Protected) > 0:
-		o.Problem = "no rung passed, and the last edited protected files: if the task needs that, protect fewer"
+		o.Problem = "no attempt passed, and the last edited protected files: if the task needs that, protect fewer"
 	case s.base != nil && !s.edited:
-		o.Problem = "no rung passed, and none changed a file. " + s.Client.EditAdvice()
+		o.Problem = "no attempt passed, and none changed a file. " + s.Client.EditAdvice()
 	default:
-		o.Problem = "no rung passed: try higher ones with --ladder, or say more in the prompt"
+		o.Problem = "no attempt passed: say more in the prompt, or try higher levels with --ladder"
 	}
 }

@@ -219,6 +219,13 @@ func TestACheckThatPassesAlreadyVerifiesNothing(t *testing.T) {
 	})
 }
 
+func TestAPassThatFollowsNoChangeVerifiesNothing(t *testing.T) {
+	p := newProject(t, "")
+	flaky := check.Check{Command: "echo run >> check.log; test $(wc -l < check.log) -gt 2"}
+	o := p.solve(Job{Check: flaky}, ":")
+	p.want("no claim", o.Passed && !o.Verified && strings.Contains(o.String(), "may be flaky") && p.passesRecorded() == 0)
+}
+
 func TestACheckThatFailsOnlyInTheCopyVerifiesNothing(t *testing.T) {
 	p := newProject(t, "touch needed.local")
 	o := p.solve(Job{Fresh: true, Check: check.Check{Command: "test -f needed.local"}}, "touch needed.local")

@@ -24,7 +24,7 @@ var driver = headless.Driver{
 		"-c", "--continue", "-r", "--resume", "--session-id", "--no-session-persistence", "--output-format", "--input-format",
 		"-w", "--worktree", "--bg", "--background", "--cloud",
 	},
-	PermissionFiles: []string{".claude/settings.json", ".claude/settings.local.json"},
+	PermissionFiles: []string{".claude/settings.json", ".claude/settings.local.json", ".mcp.json"},
 	AllowEdits:      "end the command with `-- --permission-mode acceptEdits`",
 	Model:           headlessModel,
 	Level:           headlessLevel,

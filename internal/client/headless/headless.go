@@ -101,7 +101,7 @@ type Client struct {
 func (c *Client) CheckArgs() error {
 	for _, arg := range c.Args {
 		if flag, _, _ := strings.Cut(arg, "="); flag == "--" || slices.Contains(c.Driver.Reserved, flag) {
-			return fmt.Errorf("solve has to control %s's conversation, output and folder: leave out %s", c.Name, flag)
+			return fmt.Errorf("effort has to control %s's conversation, output and folder: leave out %s", c.Name, flag)
 		}
 	}
 	return nil
@@ -133,7 +133,7 @@ func (c *Client) ResumeCommand(id string, inCopy bool) string {
 
 // EditAdvice tells the user how to let the client edit files.
 func (c *Client) EditAdvice() string {
-	return fmt.Sprintf("solve never widens %s's permissions: if it may not edit here, %s", c.Name, c.Driver.AllowEdits)
+	return fmt.Sprintf("effort never widens %s's permissions: if it may not edit here, %s", c.Name, c.Driver.AllowEdits)
 }
 
 // Do runs one turn. The error is ctx's cause, ErrUnaffordable, or a failure of the client's, with a next step.

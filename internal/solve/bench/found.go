@@ -80,7 +80,7 @@ func (f Found) String() string {
 		fmt.Fprintf(&text, "Found %s. You can read and edit the list in %s\n", count(len(f.Tasks), "task"), f.File)
 	}
 	if whole := slices.DeleteFunc(slices.Clone(f.Tasks), func(t Task) bool { return !t.UpperBound }); len(whole) > 0 {
-		fmt.Fprintf(&text, "In %d of them no failing test can be kept from the check, so a ladder's result there is an upper bound.\n", len(whole))
+		fmt.Fprintf(&text, "In %d of them the check sees every failing test. That flatters a ladder, so its result there is an upper bound.\n", len(whole))
 	}
 	if len(f.LeftOut) > 0 {
 		fmt.Fprintf(&text, "\nLeft out %s:\n", count(len(f.LeftOut), "commit"))

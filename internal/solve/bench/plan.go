@@ -123,7 +123,7 @@ func (p Plan) Describe(maxCost float64) string {
 	}
 	var names []string
 	for _, setting := range p.settings {
-		names = append(names, setting.String())
+		names = append(names, setting.InWords())
 	}
 	text := fmt.Sprintf("%s will make %s of %s, at %s.", p.client.Name, count(p.Runs(), "run"), count(len(p.todo), "task"), strings.Join(names, " and at "))
 	if len(p.earlier) > 0 {

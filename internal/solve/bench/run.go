@@ -5,17 +5,26 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"effort/internal/app"
 	"effort/internal/solve"
 	"effort/internal/solve/bench/result"
+	"effort/internal/solve/check"
 	"effort/internal/solve/ladder"
+	"effort/internal/support/atomicfile"
 	"effort/internal/support/redact"
 )
 
-// unseenTests keeps an agent from stopping because the check passes on the files that it has.
-const unseenTests = "\n\n(The check will be run with new tests, which you cannot see.)"
+// idleRuns is how many runs may change no file before the agent is taken to lack the permission.
+const idleRuns = 3
+
+// promptFor quotes a commit's message, which anyone may have written. Its last line keeps an agent from stopping
+// because the check passes on the files that it has.
+func promptFor(task Task) string {
+	return "Make the change that this describes:\n" + check.Quote(task.Prompt) + "\nThe check will be run with new tests, which you cannot see."
+}
 
 // Summary is the account of one go at a plan.
 type Summary struct {
@@ -103,6 +112,9 @@ func (r *runner) runTask(ctx context.Context, w work) error {
 		}
 		r.summary.Results, r.summary.Left = append(r.summary.Results, row), r.summary.Left-1
 		r.Progress(fmt.Sprintf("%s: %s, for %s (%s so far)", label, ending(row), dollars(row.Cost), dollars(r.summary.Cost)))
+		if !r.edited && len(r.summary.Results) >= idleRuns && r.summary.Left > 0 {
+			return fmt.Errorf("stopped, because %d runs changed no file. %s", idleRuns, r.client.EditAdvice())
+		}
 	}
 	return nil
 }
@@ -116,8 +128,8 @@ func (r *runner) runOnce(ctx context.Context, c change, setting ladder.Rungs) (r
 		return result.Row{}, err
 	}
 	outcome, err := solve.Run(ctx, r.app, solve.Job{
-		Client: r.client, Task: c.Prompt + unseenTests, Dir: r.folder.Dir(), Check: at.checkWith(c.CheckTests), Rungs: setting,
-		MaxCost: r.maxCost - r.summary.Cost, Unrecorded: true, KnownToFail: true, Progress: func(string) {},
+		Client: r.client, Task: promptFor(c.Task), Dir: r.folder.Dir(), Check: at.checkWith(c.CheckTests), Rungs: setting,
+		MaxCost: r.maxCost - r.summary.Cost, Unrecorded: true, KnownToFail: true, InCopy: true, Progress: func(string) {},
 	})
 	r.summary.Cost += outcome.Cost
 	switch {
@@ -125,6 +137,8 @@ func (r *runner) runOnce(ctx context.Context, c change, setting ladder.Rungs) (r
 		return result.Row{}, err
 	case outcome.Unpriced:
 		return result.Row{}, errors.New("the model has no known price, so --max-cost cannot be kept: give it one under [models] in your config")
+	case r.summary.Cost >= r.maxCost && len(r.summary.Results) == 0:
+		return result.Row{}, fmt.Errorf("one run costs more than the spending limit of $%g: raise --max-cost", r.maxCost)
 	case r.summary.Cost >= r.maxCost:
 		return result.Row{}, fmt.Errorf("stopped at the spending limit of $%g: run the command again to spend up to --max-cost more", r.maxCost)
 	case outcome.Stop != ladder.Solved && outcome.Stop != ladder.OutOfRungs:
@@ -132,10 +146,15 @@ func (r *runner) runOnce(ctx context.Context, c change, setting ladder.Rungs) (r
 	}
 	r.edited = r.edited || len(outcome.FilesChanged) > 0
 
-	last := outcome.Attempts[len(outcome.Attempts)-1]
+	if err := r.saveChange(ctx, c.Task, setting, outcome.FilesChanged); err != nil && ctx.Err() == nil {
+		r.Progress(fmt.Sprintf("the run's change was not saved: %v", err))
+	}
+
+	// A later rung may be another model's, and its row must still meet the other settings'.
+	first := outcome.Attempts[0]
 	row := result.Row{
 		Task: c.ID(), Setting: setting, Tried: len(outcome.Attempts), PassedCheck: outcome.Passed, PassedAll: outcome.Passed,
-		UpperBound: c.UpperBound || c.checksAll(), Cost: outcome.Cost, Client: r.client.Name, Model: last.Model,
+		UpperBound: c.UpperBound || c.checksAll(), Cost: outcome.Cost, Client: r.client.Name, Model: first.Model,
 		Check: redact.Text(r.Check.Command), Usual: r.client.UsualLevel(r.app.Settings().Catalog),
 	}
 	for _, attempt := range outcome.Attempts {
@@ -152,12 +171,22 @@ func (r *runner) runOnce(ctx context.Context, c change, setting ladder.Rungs) (r
 	return row, nil
 }
 
+// saveChange lets the user judge what tests cannot.
+func (r *runner) saveChange(ctx context.Context, task Task, setting ladder.Rungs, files []string) error {
+	patch, err := r.folder.Patch(ctx, files)
+	if err != nil {
+		return err
+	}
+	name := fmt.Sprintf("%s-%s-%s.diff", task.ID(), r.client.Name, strings.ReplaceAll(setting.String(), ",", "-"))
+	return atomicfile.Write(filepath.Join(result.ChangesDir(filepath.Dir(r.summary.File)), name), []byte(patch))
+}
+
 func ending(row result.Row) string {
 	switch {
 	case row.PassedAll:
 		return "passed"
 	case row.PassedCheck:
-		return "failed a test that its check did not have"
+		return "passed its check, but failed the commit's other tests"
 	}
 	return "failed"
 }

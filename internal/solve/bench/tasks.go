@@ -15,6 +15,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
+	"effort/internal/solve/bench/result"
 	"effort/internal/support/atomicfile"
 )
 
@@ -22,7 +23,7 @@ import (
 const idLength = 12
 
 const tasksHeader = `# The tasks of effort bench. Reword a prompt that says too little or gives the answer away.
-# To drop a task, set skip = true. All of a task's tests judge the work, and a ladder climbs by its check_tests.
+# To drop a task, set skip = true. All of its tests judge the work, and its check_tests decide on another attempt.
 # The two commands are only a record: a run takes its own from --check and --setup.
 
 `
@@ -71,6 +72,18 @@ type Tasks struct {
 	Check string `toml:"check"`
 	Setup string `toml:"setup"`
 	List  []Task `toml:"task"`
+}
+
+// Results returns a folder's results, but for those of the tasks that the user has since dropped.
+func Results(dir string) ([]result.Row, error) {
+	tasks, err := ReadTasks(dir)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := result.Read(dir)
+	return slices.DeleteFunc(rows, func(row result.Row) bool {
+		return slices.ContainsFunc(tasks.List, func(task Task) bool { return task.Skip && task.ID() == row.Task })
+	}), err
 }
 
 // TasksFile returns the path of the tasks in a benchmark's folder.

@@ -63,7 +63,7 @@ func (s Study) Evaluate(model string, tasks []Task) (Evaluation, error) {
 		var choosing []Task
 		choosing, tasks = split(tasks)
 		if len(levels) < 2 || len(choosing) == 0 {
-			return Evaluation{}, fmt.Errorf("%s has too few levels or tasks to choose rungs from", model)
+			return Evaluation{}, fmt.Errorf("%s has too few levels or tasks to choose a ladder from", model)
 		}
 		result.Rungs, result.ChosenOn = choose(choosing, levels), len(choosing)
 	}

@@ -19,7 +19,7 @@ type Rungs []level.Level
 // Validate refuses a ladder that is empty, too long, or goes down.
 func (r Rungs) Validate() error {
 	if len(r) == 0 || len(r) > MaxRungs {
-		return fmt.Errorf("a ladder has 1 to %d rungs: give levels such as low,high", MaxRungs)
+		return fmt.Errorf("a ladder has 1 to %d levels: give a list such as low,high", MaxRungs)
 	}
 	for i := 1; i < len(r); i++ {
 		if r[i] < r[i-1] {
@@ -37,6 +37,9 @@ func (r Rungs) String() string {
 	}
 	return strings.Join(names, ",")
 }
+
+// InWords gives the rungs as a sentence has them.
+func (r Rungs) InWords() string { return strings.ReplaceAll(r.String(), ",", " then ") }
 
 // Result is how an attempt ended.
 type Result string

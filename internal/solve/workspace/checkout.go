@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // maxPathArgs keeps a command line within every system's limit.
@@ -24,6 +25,8 @@ type Checkout struct {
 	origin Tree
 	// dir holds the tree, and beside it what is set aside.
 	dir string
+	// first is the commit that Fill made.
+	first string
 }
 
 // Fill replaces all that the folder held with a commit's files, as a new repository with one commit and no link to the
@@ -64,8 +67,26 @@ func (c *Checkout) Fill(ctx context.Context, origin Tree, commit string, current
 	}
 	// Housekeeping in the background would race with the folder's removal.
 	env := append([]string{"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=maintenance.auto", "GIT_CONFIG_VALUE_0=false"}, identity...)
-	_, err = c.git(ctx, env, "commit", "--quiet", "--no-gpg-sign", "--allow-empty", "-m", "Start")
+	if _, err = c.git(ctx, env, "commit", "--quiet", "--no-gpg-sign", "--allow-empty", "-m", "Start"); err != nil {
+		return err
+	}
+	c.first, err = c.git(ctx, nil, "rev-parse", "HEAD")
 	return err
+}
+
+// Patch returns how the named files differ from those that Fill wrote, whatever has been staged or committed since.
+func (c *Checkout) Patch(ctx context.Context, names []string) (string, error) {
+	index := filepath.Join(c.dir, "index")
+	defer os.Remove(index)
+	env := []string{"GIT_INDEX_FILE=" + index}
+	if _, err := c.git(ctx, env, "read-tree", c.first); err != nil {
+		return "", err
+	}
+	list := strings.Join(append(slices.Clone(names), ""), "\x00")
+	if _, err := c.pipeGit(ctx, env, list, "update-index", "--add", "--remove", "--replace", "-z", "--stdin"); err != nil {
+		return "", err
+	}
+	return c.pipeGit(ctx, env, "", "diff-index", "--cached", "--patch", c.first)
 }
 
 // Swap makes each file as it is in a commit of the origin, which may be not there at all, until undo is called.

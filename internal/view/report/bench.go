@@ -22,7 +22,7 @@ func WriteBench(w io.Writer, r verdict.Report) error {
 	var parts []string
 	for _, c := range r.Comparisons {
 		heading := fmt.Sprintf("%s, %s, %s", c.Client, cmp.Or(c.Model, "its default model"), count(c.Tasks, "task"))
-		parts = append(parts, paragraph(benchAnswer(c), benchFirmness(c.Recommendation)), paragraph(heading)+benchTable(c.Settings))
+		parts = append(parts, paragraph(benchAnswer(c), benchFirmness(c.Recommendation), benchAction(c)), paragraph(heading)+benchTable(c.Settings))
 		if versus := benchVersus(c.Settings); versus != "" {
 			parts = append(parts, versus)
 		}
@@ -55,7 +55,7 @@ func benchAnswer(c verdict.Comparison) string {
 	versus := c.Settings[slices.IndexFunc(c.Settings, func(s verdict.Setting) bool { return slices.Equal(s.Rungs, r.Rungs) })].Versus
 	switch r.Reason {
 	case verdict.Cheaper:
-		return fmt.Sprintf("Use %s. It cost %.0f%% less than %s, and is unlikely to lose more than %.0f tasks in 100.",
+		return fmt.Sprintf("Use %s. It cost %.0f%% less than %s, and is unlikely to fail more than %.0f extra tasks in 100.",
 			settingName(r.Rungs), math.Round(100*(1-versus.Cost.Value)), baseline, 100*verdict.Margin)
 	case verdict.SolvesMore:
 		text := fmt.Sprintf("Use %s. It solved %.0f more tasks in 100 than %s", settingName(r.Rungs), math.Round(100*versus.Success.Value), baseline)
@@ -64,13 +64,25 @@ func benchAnswer(c verdict.Comparison) string {
 		}
 		return text + "."
 	case verdict.CheaperIsRisky:
-		return fmt.Sprintf("Stay at %s. What costs less may well lose more than %.0f tasks in 100.", baseline, 100*verdict.Margin)
+		return fmt.Sprintf("Stay at %s. What costs less may well fail more than %.0f extra tasks in 100.", baseline, 100*verdict.Margin)
 	case verdict.NothingCheaper:
 		return fmt.Sprintf("Stay at %s. Nothing else cost clearly less or solved clearly more.", baseline)
 	case verdict.NoCosts:
 		return fmt.Sprintf("Stay at %s. The runs have no cost to compare: `effort models` shows whether this model has a price.", baseline)
 	default:
-		return fmt.Sprintf("There is nothing to compare %s with yet. Run the same tasks at another setting, with `effort bench run --compare`.", baseline)
+		return fmt.Sprintf("There is nothing to compare %s with yet. Run the same tasks at another level, with `effort bench run --compare`.", baseline)
+	}
+}
+
+// benchAction says how to take up advice that is not to stay.
+func benchAction(c verdict.Comparison) string {
+	switch r := c.Recommendation; {
+	case r.Reason != verdict.Cheaper && r.Reason != verdict.SolvesMore:
+		return ""
+	case len(r.Rungs) == 1:
+		return fmt.Sprintf("To use it, make %s your level in %s.", r.Rungs, c.Client)
+	default:
+		return fmt.Sprintf("A ladder moves up a level only after a failed check. To use it: effort solve --ladder %s --check COMMAND %s PROMPT", r.Rungs, c.Client)
 	}
 }
 
@@ -86,7 +98,7 @@ func benchFirmness(r verdict.Recommendation) string {
 }
 
 func benchTable(settings []verdict.Setting) string {
-	rows := [][]string{{"", "setting", "solved", "", "cost a task", "time a task"}}
+	rows := [][]string{{"", "level", "solved", "", "cost a task", "time a task"}}
 	for _, s := range settings {
 		success := fmt.Sprintf("%.0f%% (%.0f to %.0f)", 100*s.Success.Value, math.Floor(100*s.Success.Low), math.Ceil(100*s.Success.High))
 		elapsed := time.Duration(s.Seconds * float64(time.Second)).Round(time.Second)
@@ -109,7 +121,7 @@ func benchVersus(settings []verdict.Setting) string {
 		}
 		return text
 	}
-	rows := [][]string{{"", "setting", "tasks", "solved in 100", "cost", "time"}}
+	rows := [][]string{{"", "level", "tasks", "solved, of 100", "cost", "time"}}
 	var expected []string
 	for _, s := range settings {
 		v := s.Versus
@@ -118,7 +130,7 @@ func benchVersus(settings []verdict.Setting) string {
 		}
 		success := fmt.Sprintf("%s (%s to %s)", points(v.Success.Value, math.Round), points(v.Success.Low, math.Floor), points(v.Success.High, math.Ceil))
 		rows = append(rows, []string{"", s.Rungs.String(), number(v.Tasks), success, change(v.Cost), change(v.Time)})
-		expected = append(expected, fmt.Sprintf("With public benchmarks weighed in, expect %s in 100 from %s. The chance that it loses more than %.0f is about %.0f%%.",
+		expected = append(expected, fmt.Sprintf("Counting public benchmarks too, expect %s solved of 100 from %s. The chance of worse than -%.0f is about %.0f%%.",
 			points(v.Expected, math.Round), settingName(s.Rungs), 100*verdict.Margin, min(max(100*v.Risk, 1), 99)))
 	}
 	if len(expected) == 0 {
@@ -128,17 +140,17 @@ func benchVersus(settings []verdict.Setting) string {
 }
 
 func benchCheck(c verdict.Comparison) []string {
-	text := "The check had no failure that it could have missed."
+	text := "How often the check misses a failure is not known yet: no attempt failed on a task with tests held back."
 	if c.Check.Failures > 0 {
-		text = fmt.Sprintf("The check, with half of each task's test files, missed %s of %s.", number(c.Check.Missed), count(c.Check.Failures, "failed attempt"))
+		text = fmt.Sprintf("The check, given half of each task's tests, missed %s of %s.", number(c.Check.Missed), count(c.Check.Failures, "failed attempt"))
 	}
 	if c.Check.MissesTooMuch {
-		text += " That is too many for a ladder that starts low."
+		text += " That is too many to start low: use a stronger check, or stay at your usual level."
 	}
 	lines := []string{text}
 	for _, s := range c.Settings {
 		if s.UpperBound > 0 {
-			lines = append(lines, fmt.Sprintf("The figures of %s are an upper bound: on %d of its %s the check had all the tests.",
+			lines = append(lines, fmt.Sprintf("The figures of %s are an upper bound: on %d of its %s the check had every failing test.",
 				settingName(s.Rungs), s.UpperBound, count(s.Tasks, "task")))
 		}
 	}

@@ -29,7 +29,7 @@ func TestABenchReportOpensWithItsAnswer(t *testing.T) {
 	if !strings.HasPrefix(text.String(), "Use the ladder low,medium,high. It cost 53% less than high") || strings.Contains(text.String(), "\x1b") {
 		t.Errorf("the answer is not first, or the model's name is raw:\n%s", &text)
 	}
-	for _, want := range []string{"more tasks and $", "8 of 10", "$1.90", "3m20s", "+0 (-24 to +24)", "missed 2 of 4 failed attempts", "on 1 of its 10 tasks", "not all of quality"} {
+	for _, want := range []string{"more tasks and $", "effort solve --ladder low,medium,high", "8 of 10", "$1.90", "3m20s", "+0 (-24 to +24)", "missed 2 of 4 failed attempts", "on 1 of its 10 tasks", "not all of quality"} {
 		if !strings.Contains(text.String(), want) {
 			t.Errorf("no %q in:\n%s", want, &text)
 		}

@@ -126,13 +126,13 @@ func (t Trial) Headline() string {
 	case t.Result == nil && t.Share == 0:
 		return "No trial has run, so nothing here shows whether routing pays."
 	case t.Result == nil:
-		return "The trial is set, and has drawn no turn yet."
+		return "The trial is on, and has seen no turn yet."
 	}
 	cost := DescribeEffect(t.Effects[trial.Dollars])
 	text := map[trial.Verdict]string{
-		trial.Undecided: "No verdict yet.",
-		trial.Saves:     fmt.Sprintf("Routing saves money (%s).", cost.Interval),
-		trial.CostsMore: fmt.Sprintf("Routing costs more (%s).", cost.Interval),
+		trial.Undecided: "No verdict yet on whether routing pays.",
+		trial.Saves:     fmt.Sprintf("Routing saves money: it changes the bill by %s.", cost.Interval),
+		trial.CostsMore: fmt.Sprintf("Routing costs more: it changes the bill by %s.", cost.Interval),
 		trial.Similar:   fmt.Sprintf("Routing changes the bill by less than %.0f%% either way.", 100*trial.Negligible),
 	}[t.Verdict]
 	var worse []string
@@ -142,7 +142,7 @@ func (t Trial) Headline() string {
 		}
 	}
 	if len(worse) > 0 {
-		text += " Trouble rose: " + strings.Join(worse, ", ") + "."
+		text += " Routed work has more " + strings.Join(worse, " and more ") + "."
 	}
 	return text
 }
@@ -150,14 +150,14 @@ func (t Trial) Headline() string {
 // Notes says what the trial rests on, how long it has to go, and what to do next.
 func (t Trial) Notes() (notes []string) {
 	if t.Result != nil {
-		notes = append(notes, fmt.Sprintf("%s routed and %s control units since %s", number(t.Routed), number(t.Control), t.Started.Format("Jan 2, 2006"))+
-			unlessZero(t.Conversations, ", %s of them whole conversations")+".")
+		notes = append(notes, fmt.Sprintf("Since %s, chance has routed %s of %s and left %s at your own level.",
+			t.Started.Format("Jan 2, 2006"), number(t.Routed), t.drawn(), number(t.Control)))
 		if alike := t.Routed + t.Control - t.Compared; alike > 0 {
-			notes = append(notes, fmt.Sprintf("Routing would change nothing in %s of them, so it is judged on the other %s. The changes shown are for all the work.",
+			notes = append(notes, fmt.Sprintf("Routing makes no difference to %s of them, so it is judged on the other %s. The result is scaled to all of them.",
 				number(alike), number(t.Compared)))
 		}
 		if t.Unpriced > 0 {
-			notes = append(notes, fmt.Sprintf("The dollars leave out %s for which the catalog has no price.", count(t.Unpriced, "request")))
+			notes = append(notes, fmt.Sprintf("The dollars leave out %s with no known price.", count(t.Unpriced, "request")))
 		}
 	}
 	if t.Forecast != nil {
@@ -167,11 +167,23 @@ func (t Trial) Notes() (notes []string) {
 	case t.Result == nil && t.Share == 0:
 		notes = append(notes, "Start one with `effort run --mode enforce --trial 0.5 claude`, or put trial = 0.5 in config.toml.")
 	case t.Result == nil:
-		notes = append(notes, "It draws only in enforce mode, and leaves out turns that you set by hand.")
+		notes = append(notes, "It runs only in enforce mode, and leaves out turns that you set by hand.")
 	case t.Share > 0 && t.Verdict != trial.Undecided:
-		notes = append(notes, "Set trial = 0 to end it, or let it run to narrow the intervals.")
+		notes = append(notes, "Set trial = 0 to end it, or let it run for a narrower range.")
 	}
 	return notes
+}
+
+// drawn counts the units by their plain name.
+func (t Trial) drawn() string {
+	switch all := t.Routed + t.Control; t.Conversations {
+	case 0:
+		return count(all, "turn")
+	case all:
+		return count(all, "conversation")
+	default:
+		return number(all) + " turns and conversations"
+	}
 }
 
 func (t Trial) forecastLines() []string {
@@ -187,12 +199,12 @@ func (t Trial) forecastLines() []string {
 	} else if t.Days > 0 {
 		text += ", or " + count(t.Days, "day") + " at your pace"
 	}
-	basis := "That is an estimate from the spread of public turns' costs."
+	basis := "That is an estimate from public turns' costs."
 	if t.Forecast.OwnSpread {
-		basis = "That is an estimate from the spread of your own costs."
+		basis = "That is an estimate from your own costs."
 	}
 	if t.Result == nil {
-		basis += " Where a model has no free changes, whole conversations are drawn, which takes longer."
+		basis += " It takes longer on a model that loses its cache when the level changes."
 	}
 	return []string{text + ".", basis}
 }
@@ -201,13 +213,13 @@ func trialTopic(_ context.Context, in Input) (any, []Line, error) {
 	t := in.trial
 	texts := []string{t.Headline()}
 	if t.Result != nil {
-		const row = "  %-14s %7s  %-24s %9s %9s"
-		texts = append(texts, fmt.Sprintf(row, "", "change", "95% interval", "routed", "control"))
+		const row = "  %-14s %7s  %-24s %9s %11s"
+		texts = append(texts, fmt.Sprintf(row, "", "change", "95% range", "routed", "left alone"))
 		for _, effect := range t.Effects {
 			e := DescribeEffect(effect)
 			texts = append(texts, fmt.Sprintf(row, e.Metric, e.Change, e.Interval+"  "+e.Finding, e.Routed, e.Control))
 		}
-		texts = append(texts, "The intervals hold together, however often you look.")
+		texts = append(texts, "The last two columns are plain means. The change allows for how hard the work was, so it can differ from them.")
 	}
 	return t, labelled("Trial", append(texts, t.Notes()...)...), nil
 }
@@ -218,7 +230,7 @@ func ExplainTrial(ctx context.Context, in Input) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	lines := []string{fmt.Sprintf("a trial is on: %.3g%% of the work stays at the client's level, at random. `effort report` shows the result.", 100*config.Trial.Get(in.Config))}
+	lines := []string{fmt.Sprintf("a trial is on: %.3g%% of the work stays at your own level, at random. `effort report` shows the result.", 100*config.Trial.Get(in.Config))}
 	if t.Forecast != nil {
 		lines = append(lines, t.forecastLines()...)
 	}

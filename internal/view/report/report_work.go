@@ -171,8 +171,8 @@ func ladderTopic(ctx context.Context, in Input) (any, []Line, error) {
 	totals, err := in.Store.RungTotals(ctx, in.Since)
 	texts := make([]string, len(totals))
 	for i, t := range totals {
-		texts[i] = fmt.Sprintf("rung %d at %s sufficed in %s of %s (%.0f%%)",
-			t.Rung, t.Level, number(t.Passed), count(t.Tried, "attempt"), 100*float64(t.Passed)/float64(t.Tried))
+		texts[i] = fmt.Sprintf("attempt %d of `effort solve`, at %s, passed in %s of %s (%.0f%%)",
+			t.Rung, t.Level, number(t.Passed), count(t.Tried, "run"), 100*float64(t.Passed)/float64(t.Tried))
 		if t.Model != "" {
 			texts[i] = t.Model + ": " + texts[i]
 		}

@@ -19,6 +19,9 @@ func Dir(data, project string) string {
 	return filepath.Join(data, "bench", fmt.Sprintf("%s-%x", filepath.Base(project), sum[:4]))
 }
 
+// ChangesDir returns the folder, in a benchmark's, that holds each run's change as a patch.
+func ChangesDir(dir string) string { return filepath.Join(dir, "changes") }
+
 // Append adds rows to a file of results, which it makes if need be. Each is one write, so runs side by side lose none.
 func Append(file string, rows ...Row) error {
 	out, err := os.OpenFile(file, os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o600)

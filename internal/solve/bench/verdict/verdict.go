@@ -13,7 +13,7 @@ import (
 )
 
 // Caveat goes with every report.
-const Caveat = "Passing tests is not all of quality: a lower level can pass them with a change that you would not merge. Read a few of its diffs."
+const Caveat = "Passing tests is not all of quality: a lower level can pass them with a change that you would not merge. Read a few of its changes."
 
 // Report has one comparison for each client and model, since runs on different ones cannot be paired.
 type Report struct {
@@ -90,13 +90,20 @@ func Of(rows []result.Row) Report {
 func compare(rows []result.Row, public prior) Comparison {
 	latest := rows[len(rows)-1]
 	c := Comparison{Client: latest.Client, Model: latest.Model}
-	tasks := map[string]bool{}
+	// tasks holds each one's latest inputs. A run with an older prompt or check is no match for those with these.
+	tasks := map[string]string{}
+	for _, row := range rows {
+		tasks[row.Task] = row.Inputs
+	}
 	for i, row := range rows {
+		if row.Inputs != tasks[row.Task] {
+			continue
+		}
 		at := slices.IndexFunc(c.Settings, func(s Setting) bool { return slices.Equal(s.Rungs, row.Setting) })
 		if at < 0 {
 			at, c.Settings = len(c.Settings), append(c.Settings, Setting{Rungs: row.Setting, rows: map[string]*result.Row{}})
 		}
-		tasks[row.Task], c.Settings[at].rows[row.Task] = true, &rows[i]
+		c.Settings[at].rows[row.Task] = &rows[i]
 	}
 	names := slices.Sorted(maps.Keys(tasks))
 	for i := range c.Settings {

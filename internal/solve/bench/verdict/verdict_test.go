@@ -79,6 +79,13 @@ func TestFiguresArePairedByTask(t *testing.T) {
 	}
 }
 
+func TestRunsWithAnOlderPromptAreNotPaired(t *testing.T) {
+	c := only(ran(high, 0, 3, 2), ran(low, 0, 3, 1), ran(low, 1, 1, 1, func(row *result.Row) { row.Inputs = "reworded" }))
+	if v := c.Settings[1].Versus; v.Tasks != 2 || v.Success.Value != 0 {
+		t.Errorf("got %+v", v)
+	}
+}
+
 func TestTheOrderOfRowsChangesNothingAndModelsStayApart(t *testing.T) {
 	rows := slices.Concat(ran(high, 7, 9, 0.3), ran(low, 4, 9, 0.1), ran(low, 1, 2, 1, func(row *result.Row) { row.Model = "unheard-of" }))
 	want := Of(rows)
