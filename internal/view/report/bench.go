@@ -22,7 +22,7 @@ func WriteBench(w io.Writer, r verdict.Report) error {
 	var parts []string
 	for _, c := range r.Comparisons {
 		heading := fmt.Sprintf("%s, %s, %s", c.Client, cmp.Or(c.Model, "its default model"), count(c.Tasks, "task"))
-		parts = append(parts, paragraph(benchAnswer(c), benchFirmness(c.Recommendation), benchAction(c)), paragraph(heading)+benchTable(c.Settings))
+		parts = append(parts, paragraph(benchAnswer(c), benchRisk(c.Recommendation), benchFirmness(c.Recommendation), benchAction(c)), paragraph(heading)+benchTable(c.Settings))
 		if versus := benchVersus(c.Settings); versus != "" {
 			parts = append(parts, versus)
 		}
@@ -52,11 +52,12 @@ func settingName(rungs ladder.Rungs) string {
 
 func benchAnswer(c verdict.Comparison) string {
 	r, baseline := c.Recommendation, settingName(c.Settings[0].Rungs)
-	versus := c.Settings[slices.IndexFunc(c.Settings, func(s verdict.Setting) bool { return slices.Equal(s.Rungs, r.Rungs) })].Versus
+	advised := c.Settings[slices.IndexFunc(c.Settings, func(s verdict.Setting) bool { return slices.Equal(s.Rungs, r.Rungs) })]
+	versus := advised.Versus
 	switch r.Reason {
 	case verdict.Cheaper:
-		return fmt.Sprintf("Use %s. It cost %.0f%% less than %s, and is unlikely to fail more than %.0f extra tasks in 100.",
-			settingName(r.Rungs), math.Round(100*(1-versus.Cost.Value)), baseline, 100*verdict.Margin)
+		return fmt.Sprintf("Use %s. It cost %.0f%% less than %s, and solved %d of %s against %d of %d.",
+			settingName(r.Rungs), math.Round(100*(1-versus.Cost.Value)), baseline, advised.Solved, count(advised.Tasks, "task"), c.Settings[0].Solved, c.Settings[0].Tasks)
 	case verdict.SolvesMore:
 		text := fmt.Sprintf("Use %s. It solved %.0f more tasks in 100 than %s", settingName(r.Rungs), math.Round(100*versus.Success.Value), baseline)
 		if versus.Cost != nil {
@@ -72,6 +73,13 @@ func benchAnswer(c verdict.Comparison) string {
 	default:
 		return fmt.Sprintf("There is nothing to compare %s with yet. Run the same tasks at another level, with `effort bench run --compare`.", baseline)
 	}
+}
+
+func benchRisk(r verdict.Recommendation) string {
+	if r.Reason != verdict.Cheaper {
+		return ""
+	}
+	return fmt.Sprintf("By your runs and public benchmarks together, it is unlikely to fail more than %.0f extra tasks in 100.", 100*verdict.Margin)
 }
 
 // benchAction says how to take up advice that is not to stay.

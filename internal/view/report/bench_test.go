@@ -26,7 +26,7 @@ func TestABenchReportOpensWithItsAnswer(t *testing.T) {
 	if err := WriteBench(&text, verdict.Of(rows)); err != nil {
 		t.Fatal(err)
 	}
-	if !strings.HasPrefix(text.String(), "Use the ladder low,medium,high. It cost 53% less than high") || strings.Contains(text.String(), "\x1b") {
+	if !strings.HasPrefix(text.String(), "Use the ladder low,medium,high. It cost 53% less than high, and solved 8 of 10 tasks against 8 of 10.") || strings.Contains(text.String(), "\x1b") {
 		t.Errorf("the answer is not first, or the model's name is raw:\n%s", &text)
 	}
 	for _, want := range []string{"more tasks and $", "effort solve --ladder low,medium,high", "8 of 10", "$1.90", "3m20s", "+0 (-24 to +24)", "missed 2 of 4 failed attempts", "on 1 of its 10 tasks", "not all of quality"} {
