@@ -17,7 +17,7 @@ func newReportCommand() *cobra.Command {
 		Example: "  effort report\n  effort report --since 30d --json",
 		Args:    cobra.NoArgs,
 	}
-	cmd.Flags().String("since", "7d", sinceHelp+"; when given, it cuts the trial too")
+	cmd.Flags().String("since", report.DefaultSince, sinceHelp+"; when given, it cuts the trial too")
 	return withConfig(cmd, func(in invocation, _ []string) (err error) {
 		input := report.Input{Config: in.config, Now: time.Now()}
 		if input.Since, err = in.since(input.Now); err != nil {

@@ -11,7 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"effort/internal/config"
 	"effort/internal/door/listen"
+	"effort/internal/measure/audit"
 	"effort/internal/support/logs"
 	"effort/internal/view/web"
 )
@@ -44,6 +46,16 @@ func serveDashboard(cmd *cobra.Command, port uint16) error {
 	defer stop()
 	dashboard := &web.Dashboard{Config: cfg, Store: inspectStore(cmd, cfg), Token: rand.Text(), Now: time.Now}
 	defer dashboard.Store.Close()
+	// A gateway's user has their past conversations on their own machine.
+	if config.User.Get(cfg) == "" {
+		dashboard.Audit = func(cfg *config.Config) (audit.Audit, error) {
+			in, _, err := auditFlags{}.input(invocation{cmd, cfg}, nil)
+			if err != nil {
+				return audit.Audit{}, err
+			}
+			return audit.Run(ctx, in)
+		}
+	}
 	server := listen.Start(listener, dashboard.Handler(), logs.Text(cmd.ErrOrStderr()))
 	defer server.Stop(ctx)
 

@@ -25,7 +25,7 @@ func Guard(next http.Handler) http.Handler {
 // rebinds one has no token.
 func GuardOrigin(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if isFromAnotherOrigin(r) {
+		if IsFromAnotherOrigin(r) {
 			Refuse(w, "effort refuses requests from other origins' web pages: call it from a program, with no Origin header")
 			return
 		}
@@ -39,7 +39,8 @@ func IsLoopback(host string) bool {
 	return strings.EqualFold(host, "localhost") || err == nil && address.IsLoopback()
 }
 
-func isFromAnotherOrigin(r *http.Request) bool {
+// IsFromAnotherOrigin reports whether a browser says that another origin's page made the request.
+func IsFromAnotherOrigin(r *http.Request) bool {
 	for _, origin := range r.Header.Values("Origin") {
 		if !strings.EqualFold(origin, "http://"+r.Host) && !strings.EqualFold(origin, "https://"+r.Host) {
 			return true

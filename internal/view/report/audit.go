@@ -93,20 +93,26 @@ func (p *auditPage) nothingFound(a audit.Audit, view AuditView) {
 	p.WriteString("  effort audit PATH...\n")
 }
 
-func (p *auditPage) answer(a audit.Audit, mostActions int, withWhy bool) {
-	spend, shown := SpendText(a.MonthlyUSD)+" ", a.Actions[:min(len(a.Actions), mostActions)]
+// auditAnswer leads in to the first few actions.
+func auditAnswer(a audit.Audit, shown int) string {
+	spend := SpendText(a.MonthlyUSD) + " "
 	switch {
 	case a.MonthlyUSD == 0:
-		p.paragraph(a.Recommendation.Reason)
-	case len(shown) == 0:
-		p.paragraph(spend + a.Recommendation.Reason)
+		return a.Recommendation.Reason
+	case shown == 0:
+		return spend + a.Recommendation.Reason
 	case a.Together == nil:
-		p.paragraph(spend + "One change would lower that.")
-	case len(shown) < len(a.Actions):
-		p.paragraph(fmt.Sprintf("%sThese changes and %d more in --details would together save %s.", spend, len(a.Actions)-len(shown), SavingText(*a.Together)))
+		return spend + "One change would lower that."
+	case shown < len(a.Actions):
+		return fmt.Sprintf("%sThese changes and %d more in --details would together save %s.", spend, len(a.Actions)-shown, SavingText(*a.Together))
 	default:
-		p.paragraph(fmt.Sprintf("%sThese changes overlap, and would together save %s.", spend, SavingText(*a.Together)))
+		return fmt.Sprintf("%sThese changes overlap, and would together save %s.", spend, SavingText(*a.Together))
 	}
+}
+
+func (p *auditPage) answer(a audit.Audit, mostActions int, withWhy bool) {
+	shown := a.Actions[:min(len(a.Actions), mostActions)]
+	p.paragraph(auditAnswer(a, len(shown)))
 	for i, action := range shown {
 		p.WriteString("\n")
 		p.indented(fmt.Sprintf("%d. ", i+1), fmt.Sprintf("%s: saves %s", action.Title, SavingText(action.Saving)))

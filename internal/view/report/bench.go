@@ -107,12 +107,19 @@ func benchFirmness(r verdict.Recommendation) string {
 
 func benchTable(settings []verdict.Setting) string {
 	rows := [][]string{{"", "level", "solved", "", "cost a task", "time a task"}}
+	for _, row := range benchRows(settings) {
+		rows = append(rows, append([]string{""}, row...))
+	}
+	return aligned(rows)
+}
+
+func benchRows(settings []verdict.Setting) (rows [][]string) {
 	for _, s := range settings {
 		success := fmt.Sprintf("%.0f%% (%.0f to %.0f)", 100*s.Success.Value, math.Floor(100*s.Success.Low), math.Ceil(100*s.Success.High))
 		elapsed := time.Duration(s.Seconds * float64(time.Second)).Round(time.Second)
-		rows = append(rows, []string{"", s.Rungs.String(), fmt.Sprintf("%d of %d", s.Solved, s.Tasks), success, Money(s.Cost), elapsed.String()})
+		rows = append(rows, []string{s.Rungs.String(), fmt.Sprintf("%d of %d", s.Solved, s.Tasks), success, Money(s.Cost), elapsed.String()})
 	}
-	return aligned(rows)
+	return rows
 }
 
 func benchVersus(settings []verdict.Setting) string {

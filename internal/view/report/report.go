@@ -10,6 +10,9 @@ import (
 	"effort/internal/store"
 )
 
+// DefaultSince starts the period of a report, and of the dashboard, when the user names none.
+const DefaultSince = "7d"
+
 // Input is what the topics of a report are built from.
 type Input struct {
 	Config *config.Config

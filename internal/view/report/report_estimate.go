@@ -26,8 +26,10 @@ type Estimate struct {
 	// PerTurn is nil until setup has run.
 	PerTurn *CostPerTurn `json:"cost_per_turn"`
 
+	// Mode explains why nothing moved. It is the default, unless the caller knows the traffic's.
+	Mode policy.Mode `json:"-"`
+
 	spent float64
-	mode  policy.Mode
 }
 
 // CostPerTurn is the mean list price of a typed turn, before setup and since. Each is nil without turns.
@@ -42,7 +44,7 @@ type CostPerTurn struct {
 // LoadEstimate estimates the period's saving, unless the trial has measured it.
 func LoadEstimate(ctx context.Context, in Input, work Work, t Trial) (e Estimate, err error) {
 	past := advice.EstimatePast(work.Spend, in.Config.Catalog().Lookup)
-	e = Estimate{Moved: past.Moved, spent: past.SpentUSD, mode: config.Mode.Get(in.Config)}
+	e = Estimate{Moved: past.Moved, spent: past.SpentUSD, Mode: config.Mode.Get(in.Config)}
 	if t.Result != nil && t.Verdict != trial.Undecided {
 		e.Verdict = new(t.Headline())
 	} else {
@@ -80,8 +82,8 @@ func (e Estimate) Lines() (lines []string) {
 	switch {
 	case e.Verdict != nil:
 		lines = []string{*e.Verdict, "The trial below measured that, so it replaces the estimate."}
-	case e.Moved == 0 && e.mode != policy.Enforce:
-		lines = []string{fmt.Sprintf("Nothing saved: no level was changed, and the mode is %s. Run `effort setup` to start.", e.mode)}
+	case e.Moved == 0 && e.Mode != policy.Enforce:
+		lines = []string{fmt.Sprintf("Nothing saved: no level was changed, and the mode is %s. Run `effort setup` to start.", e.Mode)}
 	case e.Moved == 0:
 		lines = []string{"Nothing saved: no level was changed. `effort audit` looks for other savings."}
 	default:

@@ -15,26 +15,36 @@ import (
 	"effort/internal/wire"
 )
 
-type accountLimit struct {
+// AccountLimit is the use of one of an account's windows, at its last reply.
+type AccountLimit struct {
 	Account string `json:"account"`
 	step.RateLimit
 }
 
-func rateLimitsSection(ctx context.Context, in StatusInput) (any, []Line, error) {
-	now, limits, texts := in.Conversations.Now, []accountLimit{}, []string{}
-	err := eachNote(ctx, in.Conversations.Store, router.QuotaPrefix, in.Conversations.Now, func(account string, windows []step.RateLimit) {
+// Limits returns the windows that have not reset yet.
+func Limits(ctx context.Context, s *store.Store, now time.Time) ([]AccountLimit, error) {
+	limits := []AccountLimit{}
+	err := eachNote(ctx, s, router.QuotaPrefix, now, func(account string, windows []step.RateLimit) {
 		for _, limit := range windows {
-			if !limit.ResetsAt.After(now) {
-				continue
+			if limit.ResetsAt.After(now) {
+				limits = append(limits, AccountLimit{account, limit})
 			}
-			text := fmt.Sprintf("%s: %.0f%% of the %s window used at the last reply, about %s left to run",
-				account, limit.UsedPercent, strings.ReplaceAll(limit.Window, "_", "-"), span(limit.ResetsAt.Sub(now)))
-			if limit.UsedPercent >= router.QuotaNearPercent {
-				text += "; automatic raises are stopped"
-			}
-			limits, texts = append(limits, accountLimit{account, limit}), append(texts, text)
 		}
 	})
+	return limits, err
+}
+
+func rateLimitsSection(ctx context.Context, in StatusInput) (any, []Line, error) {
+	now, texts := in.Conversations.Now, []string{}
+	limits, err := Limits(ctx, in.Conversations.Store, now)
+	for _, limit := range limits {
+		text := fmt.Sprintf("%s: %.0f%% of the %s window used at the last reply, about %s left to run",
+			limit.Account, limit.UsedPercent, strings.ReplaceAll(limit.Window, "_", "-"), span(limit.ResetsAt.Sub(now)))
+		if limit.UsedPercent >= router.QuotaNearPercent {
+			text += "; automatic raises are stopped"
+		}
+		texts = append(texts, text)
+	}
 	return limits, labelled("Rate limits", texts...), err
 }
 

@@ -2,6 +2,7 @@ package report
 
 import (
 	"context"
+	"slices"
 
 	"effort/internal/router/level"
 	"effort/internal/router/record"
@@ -61,13 +62,27 @@ func LastTurn(ctx context.Context, s *store.Store, c Conversation) (*Turn, error
 			return nil, err
 		}
 		if rec.StartsTurn() || turn == nil && rec.Loop == step.Main {
-			turn = &Turn{Conversation: c, First: rec, Changes: []record.Record{}, Cache: map[shift.CacheResult]int{}, latest: levelsOf(rec)}
+			turn = newTurn(c, rec)
 		}
 		if turn != nil {
 			turn.add(rec)
 		}
 	}
 	return turn, nil
+}
+
+// TurnOf adds up some requests, of which there must be one. First is the main loop's first, if it made any.
+func TurnOf(records []record.Record) *Turn {
+	first := slices.IndexFunc(records, func(rec record.Record) bool { return rec.Loop == step.Main })
+	turn := newTurn(Conversation{}, records[max(0, first)])
+	for _, rec := range records {
+		turn.add(rec)
+	}
+	return turn
+}
+
+func newTurn(c Conversation, first record.Record) *Turn {
+	return &Turn{Conversation: c, First: first, Changes: []record.Record{}, Cache: map[shift.CacheResult]int{}, latest: levelsOf(first)}
 }
 
 func (t *Turn) add(rec record.Record) {

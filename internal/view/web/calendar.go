@@ -3,7 +3,6 @@ package web
 import (
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"time"
 
@@ -27,20 +26,23 @@ type calendar struct {
 	// Levels are those that were sent, lowest first.
 	Levels       []level.Level
 	Spend, Turns bars
+
+	// links lead to each part's conversations.
+	links []string
 }
 
 // bars is a chart of stacked bars. Each stack has the lowest level at the bottom.
 type bars struct {
-	Label      string
-	Levels     []level.Level
-	Blocks     []block
-	Rows, Days []tick
+	Label         string
+	Levels        []level.Level
+	Blocks        []block
+	Rows, Columns []tick
 }
 
 type block struct {
 	X, Y, Width, Height coordinate
 	Level               level.Level
-	Title               string
+	Title, Link         string
 }
 
 // dayNumber counts calendar days in a zone, however long each is.
@@ -49,7 +51,8 @@ func dayNumber(t time.Time, zone *time.Location) int {
 	return int(time.Date(year, month, day, 0, 0, 0, 0, time.UTC).Unix() / (24 * 60 * 60))
 }
 
-func newCalendar(hours []store.Hour, since, now time.Time) calendar {
+func newCalendar(hours []store.Hour, f frame) calendar {
+	since, now := f.since, f.Now
 	today, days := dayNumber(now, now.Location()), leastDays
 	age := func(hour store.Hour) int {
 		// The period's first hour can begin before the period does, and another machine's clock can be ahead.
@@ -64,7 +67,9 @@ func newCalendar(hours []store.Hour, since, now time.Time) calendar {
 		c.Each = fmt.Sprintf("%d days", length)
 	}
 	for back := (days - 1) / length; back >= 0; back-- {
-		c.Periods = append(c.Periods, report.NewPeriod(now.AddDate(0, 0, 1-(back+1)*length)))
+		first, last := now.AddDate(0, 0, 1-(back+1)*length), now.AddDate(0, 0, -back*length)
+		c.Periods = append(c.Periods, report.NewPeriod(first))
+		c.links = append(c.links, f.Link("./conversations", "from", first.Format(time.DateOnly), "to", last.Format(time.DateOnly)))
 	}
 	sent := map[level.Level]bool{}
 	for _, hour := range hours {
@@ -72,12 +77,7 @@ func newCalendar(hours []store.Hour, since, now time.Time) calendar {
 		sent[hour.Sent] = true
 	}
 	c.Levels = slices.Sorted(maps.Keys(sent))
-	c.Spend = c.stack("Spend", 0.04, func(s *report.Period, l level.Level) float64 { return s.Spend[l] }, func(amount float64) string {
-		if amount == math.Trunc(amount) {
-			return fmt.Sprintf("$%.0f", amount)
-		}
-		return fmt.Sprintf("$%.2f", amount)
-	})
+	c.Spend = c.stack("Spend", 0.04, func(s *report.Period, l level.Level) float64 { return s.Spend[l] }, roundDollars)
 	c.Turns = c.stack("Turns", 4, func(s *report.Period, l level.Level) float64 { return float64(s.Sent[l]) }, func(turns float64) string {
 		return fmt.Sprintf("%.0f", turns)
 	})
@@ -95,23 +95,18 @@ func (c calendar) stack(name string, top float64, value func(*report.Period, lev
 		top = max(top, total)
 	}
 	chart := bars{Label: name + " for each " + c.Each + ", by level. The table below has the figures.", Levels: c.Levels}
-	step := roundStep(top, gridLines)
-	lines := int(math.Ceil(top / step))
-	top = float64(lines) * step
-	for line := range lines + 1 {
-		chart.Rows = append(chart.Rows, tick{1 - coordinate(line)/coordinate(lines), format(float64(line) * step)})
-	}
+	chart.Rows, top = axis(top, gridLines, format)
 	slot, every := 1/coordinate(len(c.Periods)), (len(c.Periods)+dateLabels-1)/dateLabels
 	for i, s := range c.Periods {
 		date, y := s.Start.Format(dateLayout), coordinate(1)
-		if i%every == every/2 {
-			chart.Days = append(chart.Days, tick{(coordinate(i) + 0.5) * slot, date})
+		if (len(c.Periods)-1-i)%every == 0 {
+			chart.Columns = append(chart.Columns, tick{(coordinate(i) + 0.5) * slot, date})
 		}
 		for _, l := range c.Levels {
 			if amount := value(s, l); amount > 1e-9 {
 				height := coordinate(amount / top)
 				y -= height
-				chart.Blocks = append(chart.Blocks, block{(coordinate(i) + (1-barFill)/2) * slot, y, barFill * slot, height, l, date + ": " + format(amount)})
+				chart.Blocks = append(chart.Blocks, block{(coordinate(i) + (1-barFill)/2) * slot, y, barFill * slot, height, l, date + ": " + format(amount), c.links[i]})
 			}
 		}
 	}

@@ -2,113 +2,142 @@ package web
 
 import (
 	"cmp"
+	"context"
 	"net/http"
 	"slices"
-	"time"
 
-	"effort/internal/router/level"
+	"effort/internal/correction"
 	"effort/internal/router/record"
-	"effort/internal/router/shift"
 	"effort/internal/router/step"
 	"effort/internal/store"
 	"effort/internal/view/report"
 )
 
-// shownRequests bounds a conversation's page.
-const shownRequests = 1000
+// A page opens with the latest turns, and has room for as many again to arrive.
+const (
+	latestTurns  = 30
+	turnsPerPage = 2 * latestTurns
+)
 
 type conversation struct {
-	report.Conversation
-	Now time.Time
-	// Cut says that there may be earlier requests.
-	Cut         bool
-	Requests    int
-	Cost        float64
-	Timeline    timeline
-	Rows        []row
-	Checkpoints checkpoints
+	frame
+	Conversation report.Conversation
+	Summary      store.Summary
+	Turns        []turn
+	Chart        bars
+	// Earlier and Later lead to the turns that are not on this page.
+	Earlier, Later string
 }
 
-// row is a request, and the steps after it that went just the same.
-type row struct {
-	record.Record
-	Repeats int
-	Dollars float64
-}
-
-// timeline draws the main loop's requests, left to right.
-type timeline struct {
-	Rows  []tick
-	Steps []timelineStep
-}
-
-type timelineStep struct {
-	Left, X, Right, Sent, Wanted coordinate
-	// From is the level of the step before.
-	From             coordinate
-	StartsTurn, Miss bool
-}
-
-func (d *Dashboard) conversation(r *http.Request) (any, *problem) {
-	page := conversation{Now: d.Now()}
-	all, err := report.LoadConversations(r.Context(), d.Store, page.Now)
+func (d *Dashboard) conversation(r *http.Request, f frame) (any, error) {
+	ctx := r.Context()
+	c, err := d.find(ctx, f, f.query.Get("id"))
 	if err != nil {
-		return nil, &problem{http.StatusInternalServerError, err}
+		return nil, err
 	}
-	if page.Conversation, err = all.Find(r.Context(), r.FormValue("id")); err != nil {
-		return nil, &problem{http.StatusNotFound, err}
+	f.Title = "Conversation " + c.Short
+	page := conversation{frame: f, Conversation: c}
+	if page.Summary, err = d.Store.Summarize(ctx, c.Conversation); err != nil {
+		return nil, err
 	}
-	var records []record.Record
-	for rec, err := range d.Store.Records(r.Context(), store.Filter{Conversation: page.ID, Last: shownRequests}) {
-		if err != nil {
-			return nil, &problem{http.StatusInternalServerError, err}
-		}
-		records = append(records, rec)
-		page.add(rec)
+	starts, err := d.Store.TurnStarts(ctx, c.ID)
+	if err != nil {
+		return nil, err
 	}
-	page.Cut, page.Checkpoints = len(records) == shownRequests, plotCheckpoints(records, page.Now)
-	page.Timeline = plotTimeline(slices.DeleteFunc(records, func(rec record.Record) bool { return rec.Loop != step.Main }))
+	from, until := page.choose(starts, f.query.Get("turn"))
+	requests, err := d.requestsByTurn(ctx, store.Filter{Conversation: c.ID, From: from}, until)
+	if err != nil {
+		return nil, err
+	}
+	corrections, err := correction.List(ctx, d.Store)
+	if err != nil {
+		return nil, err
+	}
+	for i, records := range requests {
+		page.Turns = append(page.Turns, newTurn(c, records, corrections, until == "" && i == len(requests)-1))
+	}
+	page.Chart = plotTurns(page.Turns)
 	return page, nil
 }
 
-func (c *conversation) add(rec record.Record) {
-	if len(c.Rows) == 0 || !repeats(rec, c.Rows[len(c.Rows)-1].Record) {
-		c.Rows = append(c.Rows, row{Record: rec, Repeats: -1})
+func (d *Dashboard) find(ctx context.Context, f frame, id string) (report.Conversation, error) {
+	all, err := report.LoadConversations(ctx, d.Store, f.Now)
+	if err != nil {
+		return report.Conversation{}, err
 	}
-	last, cost := &c.Rows[len(c.Rows)-1], *cmp.Or(rec.Cost, new(0.0))
-	last.Repeats++
-	last.Dollars += cost
-	c.Requests++
-	c.Cost += cost
+	c, err := all.Find(ctx, id)
+	if err != nil {
+		return c, problem{http.StatusNotFound, err}
+	}
+	return c, nil
 }
 
-func repeats(rec, before record.Record) bool {
-	gist := func(r record.Record) [9]any {
-		return [...]any{r.Kind, r.Agent, r.Loop, r.Wanted, r.Sent, r.Reason, r.Delivery, r.Cache, r.Status}
+// choose picks the page's turns, so that the wanted request is among them. It returns the first request on the page
+// and the first after it, or nothing where the page reaches an end of the conversation.
+func (c *conversation) choose(starts []string, wanted string) (from, until string) {
+	first := max(0, len(starts)-latestTurns)
+	if wanted != "" {
+		// A search can find a request inside a turn, and IDs are in the order of time.
+		at := slices.Index(starts, wanted)
+		if at < 0 {
+			at, _ = slices.BinarySearch(starts, wanted)
+			at = max(0, at-1)
+		}
+		first = min(first, at)
 	}
-	return rec.Kind == step.Continuation && rec.Prompt == "" && gist(rec) == gist(before)
+	if len(starts) > 0 {
+		// New turns must not push the one that is being read off the page.
+		c.Source = c.With("turn", starts[first])
+	}
+	if first > 0 {
+		from, c.Earlier = starts[first], c.With("turn", starts[max(0, first-turnsPerPage)])
+	}
+	if end := first + turnsPerPage; end < len(starts) {
+		until, c.Later = starts[end], c.turnLink(c.Conversation.ID, starts[end])
+	}
+	return from, until
 }
 
-func plotTimeline(records []record.Record) (chart timeline) {
-	levels := []level.Level{level.Low, level.Medium, level.High}
-	for _, rec := range records {
-		levels = append(levels, rec.Sent, rec.Wanted)
+// requestsByTurn gives what came before the main loop's first request to the first turn.
+func (d *Dashboard) requestsByTurn(ctx context.Context, filter store.Filter, until string) (turns [][]record.Record, _ error) {
+	begun := false
+	for rec, err := range d.Store.Records(ctx, filter) {
+		if err != nil || rec.ID == until {
+			return turns, err
+		}
+		if len(turns) == 0 || begun && rec.StartsTurn() {
+			turns = append(turns, nil)
+		}
+		turns[len(turns)-1], begun = append(turns[len(turns)-1], rec), begun || rec.Loop == step.Main
 	}
-	slices.Sort(levels)
-	levels = slices.Compact(levels)
-	height := func(l level.Level) coordinate {
-		return 1 - (coordinate(slices.Index(levels, l))+0.5)/coordinate(len(levels))
+	return turns, nil
+}
+
+// plotTurns draws nothing for a few turns, which the eye compares well enough.
+func plotTurns(turns []turn) (chart bars) {
+	const fewest, leastSlots, labels = 4, 12, 6
+	var top float64
+	for _, t := range turns {
+		top = max(top, t.Cost)
 	}
-	for _, l := range levels {
-		chart.Rows = append(chart.Rows, tick{height(l), cmp.Or(l.String(), "no level")})
+	if len(turns) < fewest || top == 0 {
+		return chart
 	}
-	for i, rec := range records {
-		slot := 1 / coordinate(len(records))
-		chart.Steps = append(chart.Steps, timelineStep{
-			Left: coordinate(i) * slot, X: (coordinate(i) + 0.5) * slot, Right: coordinate(i+1) * slot,
-			Sent: height(rec.Sent), Wanted: height(rec.Wanted), From: height(records[max(0, i-1)].Sent),
-			StartsTurn: rec.StartsTurn(), Miss: rec.Cache == shift.CacheMiss,
+	chart.Label = "The cost of each turn, by the level that it started at. The turns below have the figures."
+	chart.Rows, top = axis(max(top, 0.02), 2, roundDollars)
+	slot, every := 1/coordinate(max(len(turns), leastSlots)), (len(turns)+labels-1)/labels
+	for i, t := range turns {
+		height := coordinate(t.Cost / top)
+		chart.Levels = append(chart.Levels, t.First.Sent)
+		chart.Blocks = append(chart.Blocks, block{
+			(coordinate(i) + (1-barFill)/2) * slot, 1 - height, barFill * slot, height,
+			t.First.Sent, cmp.Or(t.Name(), "Requests") + ": " + cost(t.Cost, t.Unpriced), "#turn-" + t.First.ID,
 		})
+		if i%every == 0 {
+			chart.Columns = append(chart.Columns, tick{(coordinate(i) + 0.5) * slot, t.Number()})
+		}
 	}
+	slices.Sort(chart.Levels)
+	chart.Levels = slices.Compact(chart.Levels)
 	return chart
 }

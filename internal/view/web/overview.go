@@ -1,52 +1,51 @@
 package web
 
 import (
-	"cmp"
 	"net/http"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"effort/internal/config"
+	"effort/internal/measure/audit"
 	"effort/internal/router/policy"
+	"effort/internal/store"
 	"effort/internal/view/report"
 )
 
 const (
-	listedConversations = 12
+	latestConversations = 5
 	plottedCheckpoints  = 200
-	allTime             = "all"
 )
 
-type period struct{ Since, Name string }
-
-var periods = []period{{"7d", "7 days"}, {"30d", "30 days"}, {"90d", "90 days"}, {allTime, "All time"}}
-
 type overview struct {
-	Now     time.Time
-	Mode    policy.Mode
-	Periods []period
-	Since   string
+	frame
 	// Empty says that nothing was ever recorded.
 	Empty bool
+	// Mode is that of the latest conversation in the period, or else the default.
+	Mode, DefaultMode policy.Mode
 
-	report.Work
-	Calendar      calendar
-	Trial         report.Trial
-	Intervals     []interval
-	Checkpoints   checkpoints
-	Conversations []report.Conversation
+	Estimate  report.Estimate
+	Audit     *outcome[audit.Audit]
+	Work      report.Work
+	Calendar  calendar
+	Divisions []division
+	Limits    []report.AccountLimit
+
+	Conversations []listed
+	Matches       int
+
+	// Trial is nil while it is being worked out. So the answer is not known yet, as its verdict would replace the estimate.
+	Trial       *report.Trial
+	Intervals   []interval
+	Benches     []bench
+	BenchErr    error
+	Checkpoints checkpoints
 }
 
-func (d *Dashboard) overview(r *http.Request) (any, *problem) {
-	page := overview{Now: d.Now(), Mode: config.Mode.Get(d.Config), Periods: periods, Since: cmp.Or(r.FormValue("since"), "30d")}
-	in := report.Input{Config: d.Config, Store: d.Store, Now: page.Now}
-	if page.Since != allTime {
-		var err error
-		if in.Since, err = report.ParseSince(page.Since, page.Now); err != nil {
-			return nil, &problem{http.StatusBadRequest, err}
-		}
-	}
+func (d *Dashboard) overview(r *http.Request, f frame) (any, error) {
+	f.Title = "Overview"
+	page := overview{frame: f, DefaultMode: config.Mode.Get(f.config), Audit: d.audited(f, auditLasts)}
+	in := report.Input{Config: f.config, Store: d.Store, Since: f.since, TrialSince: f.experimentsSince(), Now: f.Now}
 
 	parts, ctx := errgroup.WithContext(r.Context())
 	parts.Go(func() (err error) {
@@ -54,25 +53,48 @@ func (d *Dashboard) overview(r *http.Request) (any, *problem) {
 		return err
 	})
 	parts.Go(func() (err error) {
-		page.Trial, err = report.LoadTrial(ctx, in)
+		page.Trial, err = d.trial(ctx, f.Chosen, in)
 		return err
 	})
 	parts.Go(func() error {
 		records, err := d.Store.Checkpoints(ctx, in.Since, plottedCheckpoints)
-		page.Checkpoints = plotCheckpoints(records, page.Now)
+		page.Checkpoints = plotCheckpoints(records, f.Now)
 		return err
 	})
 	parts.Go(func() error {
-		all, err := report.LoadConversations(ctx, d.Store, page.Now)
-		if err == nil {
-			page.Conversations, err = all.Recent(ctx, listedConversations)
-		}
+		found, matches, err := d.Store.Search(ctx, store.Search{Since: in.Since, Limit: latestConversations})
+		page.Conversations, page.Matches = f.list(found, false), matches
 		return err
 	})
-	if err := parts.Wait(); err != nil {
-		return nil, &problem{http.StatusInternalServerError, err}
+	parts.Go(func() (err error) {
+		page.Benches, page.BenchErr = loadBenches(f)
+		page.Limits, err = report.Limits(ctx, d.Store, f.Now)
+		return err
+	})
+	err := parts.Wait()
+	if err == nil && page.Trial != nil {
+		page.Intervals = plotIntervals(*page.Trial)
+		page.Estimate, err = report.LoadEstimate(r.Context(), in, page.Work, *page.Trial)
 	}
-	page.Empty = page.Period.Requests == 0 && len(page.Conversations) == 0 && page.Trial.Result == nil
-	page.Calendar, page.Intervals = newCalendar(page.Hours, in.Since, page.Now), plotIntervals(page.Trial)
+	if err == nil && page.Work.Period.Requests == 0 {
+		var ever store.Totals
+		ever, err = d.Store.Totals(r.Context(), store.Filter{})
+		page.Empty = ever.Requests == 0
+	}
+	if err != nil {
+		return nil, err
+	}
+
+	if page.Mode = page.DefaultMode; len(page.Conversations) > 0 && page.Conversations[0].Last != nil {
+		page.Mode = page.Conversations[0].Last.Mode
+	}
+	page.Estimate.Mode = page.Mode
+	page.Calendar = newCalendar(page.Work.Hours, f)
+	if page.Divisions = f.divideSpend(page.Work); page.Empty && page.Audit != nil && page.Audit.Result != nil {
+		page.Divisions = divideAudit(page.Audit.Result)
+	}
 	return page, nil
 }
+
+// Cut says that the period leaves older parts of a trial or a benchmark out.
+func (o overview) Cut() bool { return !o.experimentsSince().IsZero() }

@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 )
 
 // Dir returns the folder, under the program's data, of the benchmark of the project in a folder.
@@ -21,6 +22,23 @@ func Dir(data, project string) string {
 
 // ChangesDir returns the folder, in a benchmark's, that holds each run's change as a patch.
 func ChangesDir(dir string) string { return filepath.Join(dir, "changes") }
+
+// Project is one that has a benchmark. Name is its folder's, and Dir is as the function Dir gives it.
+type Project struct{ Name, Dir string }
+
+// Projects lists those under the program's data.
+func Projects(data string) (projects []Project, err error) {
+	entries, err := os.ReadDir(filepath.Join(data, "bench"))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	for _, entry := range entries {
+		if dash := strings.LastIndex(entry.Name(), "-"); entry.IsDir() && dash > 0 {
+			projects = append(projects, Project{entry.Name()[:dash], filepath.Join(data, "bench", entry.Name())})
+		}
+	}
+	return projects, err
+}
 
 // Append adds rows to a file of results, which it makes if need be. Each is one write, so runs side by side lose none.
 func Append(file string, rows ...Row) error {
