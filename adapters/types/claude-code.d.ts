@@ -20,6 +20,19 @@ declare module 'claude-code' {
     cache_creation_input_tokens: number
   }
   export type TurnUsage = ModelUsage & { ephemeral_1h_input_tokens?: number }
+  export type ModelCompleteRequest = {
+    model: string
+    prompt: string
+    system?: string
+    maxTokens?: number
+    effort?: ModelEffort
+    timeoutMs?: number
+  }
+  export type ModelCompleteResult = { usage: ModelUsage; model?: string } & (
+    | { isAnswered: true; text: string }
+    | { isAnswered: false; reason: 'api-error'; status: number | null }
+    | { isAnswered: false; reason: 'empty-reply' | 'aborted' }
+  )
   export type TurnStepInput = {
     turnId: string
     index: number
@@ -72,6 +85,7 @@ declare module 'claude-code' {
     plugin: { root: string }
     clock: { after(ms: number, run: () => void): { cancel(): void } }
     command: { register(command: CommandSpec): Promise<unknown> }
+    model: { complete(request: ModelCompleteRequest): Promise<ModelCompleteResult> }
     process: {
       spawn(request: {
         argv: readonly string[]

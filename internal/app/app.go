@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"effort/internal/classify"
+	"effort/internal/classify/model"
 	"effort/internal/client/habit"
 	"effort/internal/config"
 	"effort/internal/correction"
@@ -33,6 +34,7 @@ type App struct {
 	Clients habit.Set
 
 	current atomic.Pointer[loaded]
+	relay   atomic.Pointer[model.Relay]
 	// reloaded is the time of the last request for a reload that was seen.
 	reloaded atomic.Int64
 	// looked is when the stamp was last read.
@@ -67,7 +69,7 @@ func openWith(cfg *config.Config, log *slog.Logger, options store.Options) *App 
 	}
 	a := &App{Log: log}
 	a.reloaded.Store(reloadAsked(cfg.Paths))
-	a.current.Store(&loaded{cfg, Settings(cfg)})
+	a.current.Store(a.load(cfg))
 	options.KeepDays, options.Log = config.KeepDays.Get(cfg), log
 	a.Store = OpenStore(cfg, options)
 	a.Router = &router.Router{Settings: a.Settings, PolicyIn: a.policyIn, Store: a.Store, Corrections: correction.Stored{Store: a.Store}, Log: log, Notify: a.notify}
@@ -89,7 +91,7 @@ func (a *App) Settings() router.Settings { return a.inForce().settings }
 func (a *App) Reload() error {
 	cfg, err := a.current.Load().config.Reload()
 	if err == nil {
-		a.current.Store(&loaded{cfg, Settings(cfg)})
+		a.current.Store(a.load(cfg))
 	}
 	return err
 }

@@ -2,21 +2,64 @@ package app
 
 import (
 	"cmp"
+	"time"
 
+	"effort/internal/catalog"
 	"effort/internal/classify"
 	"effort/internal/classify/embedded"
+	"effort/internal/classify/model"
 	"effort/internal/classify/systemone"
 	"effort/internal/config"
+	"effort/internal/router/step"
 	"effort/internal/support/logs"
 	"effort/internal/support/redact"
 )
 
 // NewClassifier returns the classifier that the settings name.
 func NewClassifier(cfg *config.Config) classify.Classifier {
-	if config.Classifier.Get(cfg) == systemone.Name {
+	switch config.Classifier.Get(cfg) {
+	case model.Name:
+		return newModel(cfg)
+	case systemone.Name:
 		return NewSystemOne(cfg)
+	default:
+		return Embedded(cfg)
 	}
-	return Embedded(cfg)
+}
+
+func newModel(cfg *config.Config) *model.Classifier {
+	name := config.ClassifierModel.Get(cfg)
+	var asker model.Asker = model.Client{Model: name}
+	if address := config.ClassifierURL.Get(cfg); address != nil {
+		host := model.Host{URL: address, Model: name, KeyName: config.ClassifierKeyName.Get(cfg)}
+		if host.KeyName != "" {
+			host.Key = redact.Secret(cfg.Variable(host.KeyName))
+		}
+		asker = host
+	}
+	return &model.Classifier{
+		Asker: asker, Embedded: Embedded(cfg), Wait: config.ClassifierTimeout.Get(cfg),
+		Price: func(id string, usage step.Usage) float64 {
+			return cfg.Catalog().Lookup(catalog.Unalias(id), time.Now()).Cost(usage)
+		},
+	}
+}
+
+// OpenRelay has a model classifier with no server ask through the relay from now on.
+func (a *App) OpenRelay() *model.Relay {
+	relay := model.NewRelay()
+	a.relay.Store(relay)
+	a.current.Store(a.load(a.current.Load().config))
+	return relay
+}
+
+// load builds the settings of a config.
+func (a *App) load(cfg *config.Config) *loaded {
+	settings := Settings(cfg)
+	if judge, is := settings.Classifier.(*model.Classifier); is && config.AsksClient(cfg) {
+		judge.Asker = model.Client{Relay: a.relay.Load(), Model: config.ClassifierModel.Get(cfg)}
+	}
+	return &loaded{cfg, settings}
 }
 
 // Embedded returns the embedded classifier, with the user's tuned weights if there are any.

@@ -122,6 +122,6 @@ func (a *App) retuneLater() {
 		}
 		// If a reload comes between, it finds the new weights by itself.
 		before := a.current.Load()
-		a.current.CompareAndSwap(before, &loaded{before.config, Settings(before.config)})
+		a.current.CompareAndSwap(before, a.load(before.config))
 	}()
 }

@@ -17,7 +17,7 @@ type Input struct {
 	Prompt         string `json:"prompt"`
 	PreviousPrompt string `json:"previous_prompt"`
 	PreviousAnswer string `json:"previous_answer"`
-	// Background is gathered only for a Service.
+	// Background is gathered only for a BackgroundReader.
 	Background Background `json:"-"`
 }
 

@@ -6,7 +6,7 @@ import (
 	"effort/internal/router/level"
 )
 
-// Service is a classifier outside the process. It can be slow or down, and it reads an Input's Background.
+// Service is a classifier outside the process. It can be slow or down.
 // It redacts and cuts what it sends, bounds its own wait, and fails with a *Failure.
 type Service interface {
 	Classifier
@@ -14,6 +14,14 @@ type Service interface {
 	Name() string
 	// Timeout is the longest that Classify takes.
 	Timeout() time.Duration
+	// Check reports what is wrong with the setup, if anything, and sends nothing.
+	Check() *Failure
+}
+
+// BackgroundReader is a Service that also reads an Input's Background. It can know of a reason to think hard that the
+// embedded classifier cannot see, so when it fails, no turn is lowered.
+type BackgroundReader interface {
+	Service
 	// Project names the repository that holds dir. The name is the same through worktrees, links and subfolders.
 	Project(dir string) string
 }
@@ -90,6 +98,8 @@ type Failure struct {
 	Advice string `json:"advice"`
 	// Local says that no request was made, so the failure says nothing of the service's health.
 	Local bool `json:"local,omitempty"`
+	// Cost is the dollars that an unusable reply was billed.
+	Cost float64 `json:"cost,omitempty"`
 }
 
 func (f *Failure) Error() string { return f.Advice }

@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"effort/internal/classify"
 	"effort/internal/classify/eval"
 	"effort/internal/client/launch"
 	"effort/internal/config"
@@ -87,7 +88,7 @@ func labelByKey(cmd *cobra.Command, set *evalSet) error {
 	const keys = "1 low  2 medium  3 high  4 xhigh  s skip  b back  q quit > "
 	open := slices.DeleteFunc(slices.Clone(set.Cases), func(c *eval.Case) bool { return c.Labels[store.ByUser] != level.Unset })
 	out, in := cmd.OutOrStdout(), bufio.NewReader(cmd.InOrStdin())
-	fmt.Fprintf(out, "What is the least effort that each turn needed?\n\n%s\n", eval.Scale)
+	fmt.Fprintf(out, "What is the least effort that each turn needed?\n\n%s\n", classify.Scale)
 	for i := 0; i < len(open); {
 		fmt.Fprintf(out, "\nTurn %d of %d\n%s%s", i+1, len(open), describeCase(open[i]), keys)
 		key, err := readKey(cmd.InOrStdin(), in)

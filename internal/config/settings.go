@@ -2,9 +2,9 @@ package config
 
 import (
 	"fmt"
-	"time"
 
 	"effort/internal/classify/embedded"
+	"effort/internal/classify/model"
 	"effort/internal/classify/systemone"
 	"effort/internal/router/level"
 	"effort/internal/router/policy"
@@ -191,8 +191,8 @@ var (
 var (
 	Classifier = define(Info{
 		Key: "classifier", Arg: "NAME", Default: embedded.Name, ShownBy: []string{"pick", "skills suggest", "eval score"},
-		Help: "what judges a prompt: embedded, which needs no key and sends nothing, or systemone for a service",
-	}, OneOf(embedded.Name, systemone.Name))
+		Help: "what judges a prompt: embedded, which needs no key and sends nothing, model for a small model of yours, or systemone for that service",
+	}, OneOf(embedded.Name, model.Name, systemone.Name))
 
 	serviceURLs = define(Info{
 		Key: "systemone_url", Arg: "URL",
@@ -222,9 +222,7 @@ var (
 	ServiceTimeout = define(Info{
 		Key: "systemone_timeout", Arg: "TIME", Default: systemone.DefaultTimeout.String(),
 		Help: "how long enforce mode waits for the server's verdict",
-	}, Duration("a time from 100ms to 8s, with its unit, such as 2s", func(d time.Duration) bool {
-		return d >= 100*time.Millisecond && d <= 8*time.Second
-	}))
+	}, readServiceTimeout)
 
 	ServiceEnsemble = define(Info{
 		Key: "systemone_ensemble", Arg: "BOOL", Default: "true",

@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"regexp"
 	"slices"
+	"time"
 
 	"effort/internal/classify"
 	"effort/internal/classify/systemone"
@@ -80,6 +81,10 @@ func (c *Config) warnOfIgnoredServiceURL() {
 		c.warn("%s", ignored)
 	}
 }
+
+var readServiceTimeout = Duration("a time from 100ms to 8s, with its unit, such as 2s", func(d time.Duration) bool {
+	return d >= 100*time.Millisecond && d <= 8*time.Second
+})
 
 var keyName = regexp.MustCompile(`^[A-Za-z_][\w.-]{0,63}$`)
 

@@ -52,7 +52,8 @@ func (r *Router) ask(ctx context.Context, settings Settings, st step.Step, histo
 	answers := policy.Answers{Queued: verdicts[1 : 1+len(queued)], Messages: verdicts[1+len(queued):]}
 	switch {
 	case failures[0] != nil:
-		answers.Failure, answers.Fallback = failures[0].Brief, r.fallback(ctx, settings, st)
+		answers.Failure = failures[0].Brief
+		answers = r.fallBack(ctx, settings, st, answers)
 	case asked:
 		answers.Prompt = &verdicts[0]
 	}
@@ -62,18 +63,27 @@ func (r *Router) ask(ctx context.Context, settings Settings, st step.Step, histo
 	return answers, nil
 }
 
-// fallback is the embedded classifier's verdict on a prompt that a service did not answer.
-func (r *Router) fallback(ctx context.Context, settings Settings, st step.Step) *classify.Verdict {
+// fallBack adds the embedded classifier's verdict on a prompt that a service did not answer.
+func (r *Router) fallBack(ctx context.Context, settings Settings, st step.Step, answers policy.Answers) policy.Answers {
 	if settings.Fallback == nil || !st.StartsTurn() {
-		return nil
+		return answers
 	}
 	in := previousExchange(st)
 	_, in.Prompt = policy.CutLevelCommand(st.Text)
-	verdict, failure := r.classify(context.WithoutCancel(ctx), settings.Fallback, in)
-	if failure != nil {
-		return nil
+	switch verdict, failure := r.classify(context.WithoutCancel(ctx), settings.Fallback, in); {
+	case failure != nil:
+	case settings.fallbackDecides():
+		answers.Prompt = &verdict
+	default:
+		answers.Fallback = &verdict
 	}
-	return &verdict
+	return answers
+}
+
+// fallbackDecides reports whether Fallback's pick stands in whole for a missing answer. Otherwise it can only raise.
+func (s Settings) fallbackDecides() bool {
+	_, seesMore := s.Classifier.(classify.BackgroundReader)
+	return s.Fallback != nil && !seesMore
 }
 
 func (r *Router) classify(ctx context.Context, classifier classify.Classifier, in classify.Input) (verdict classify.Verdict, failure *classify.Failure) {

@@ -22,6 +22,10 @@ const (
 func (r *Router) checkpoint(ctx context.Context, req *request, seen turnText) {
 	reader, reads := req.settings.Classifier.(classify.Checkpointer)
 	service, remote := req.settings.Classifier.(classify.Service)
+	if !reads {
+		reader, reads = req.settings.Fallback.(classify.Checkpointer)
+		remote = false
+	}
 	// With one reading at a time, a slow one cannot overwrite a newer.
 	if !reads || remote && (req.record.Judging.Failure != nil || r.late.pending(keyOf(req.record), checkpointReading) || r.Paused(ctx, service) != nil) {
 		return

@@ -15,13 +15,18 @@ import (
 // it, and all of that request's questions share one timeout.
 func (r *Router) consult(ctx context.Context, req *request, service classify.Service, seen turnText) {
 	st, key, deadline := req.facts.Step, keyOf(req.record), time.Now().Add(service.Timeout())
-	if st.HasNewInput() {
-		r.judgeInput(ctx, req, service, r.recall(ctx, req, service, seen), deadline)
-	} else {
+	reader, readsBackground := service.(classify.BackgroundReader)
+	switch {
+	case st.HasNewInput() && readsBackground:
+		r.judgeInput(ctx, req, service, r.recall(ctx, req, reader, seen), deadline)
+	case st.HasNewInput():
+		r.judgeInput(ctx, req, service, previousExchange(st), deadline)
+	default:
 		req.state.Policy = policy.Advance(req.state.Policy, req.facts)
 	}
 
 	counted, discovers := req.state.Policy.Discover(req.facts)
+	discovers = discovers && readsBackground
 	retries := req.state.Policy.RetryDue(req.facts, req.record.Time) && !r.late.pending(key, secondLook)
 	if !discovers && !retries || r.late.pending(key, newInput) || r.Paused(ctx, service) != nil {
 		return
@@ -98,7 +103,7 @@ func (r *Router) askService(ctx context.Context, settings Settings, service clas
 		if !st.StartsTurn() {
 			return policy.Answers{}, paused
 		}
-		return policy.Answers{Failure: paused.Brief, Fallback: r.fallback(ctx, settings, st)}, paused
+		return r.fallBack(ctx, settings, st, policy.Answers{Failure: paused.Brief}), paused
 	}
 	answers, failure := r.ask(ctx, settings, st, history)
 	r.noteHealth(ctx, service, failure)
@@ -118,10 +123,15 @@ func (r *Router) turnInput(ctx context.Context, req *request, seen turnText) (in
 
 // fail records a service's failure, and tells the user of it.
 func (r *Router) fail(ctx context.Context, req *request, failure *classify.Failure) {
-	if failure != nil {
-		req.record.Judging.Failure = failure
-		r.tell(ctx, req, &classify.Failure{Brief: failure.Brief, Advice: failure.Advice + " Until it answers, each new turn gets at least your usual level."})
+	if failure == nil {
+		return
 	}
+	meanwhile := " Until it answers, each new turn gets at least your usual level."
+	if req.settings.fallbackDecides() {
+		meanwhile = " Until it answers, the embedded classifier picks."
+	}
+	req.record.Judging.Failure = failure
+	r.tell(ctx, req, &classify.Failure{Brief: failure.Brief, Advice: failure.Advice + meanwhile})
 }
 
 // tell has the user told of each kind of trouble once in a conversation, whichever of its loops meets it.

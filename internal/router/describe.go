@@ -53,9 +53,15 @@ func (req *request) describePick(rec *record.Record, resolved resolution) {
 		return
 	}
 	rec.Verdict = cmp.Or(rec.Verdict, answers.Prompt)
+	rec.Judging.OtherCost = 0
+	for _, verdict := range answers.Queued {
+		rec.Judging.OtherCost += verdict.Call.Cost
+	}
 	for i := range answers.Messages {
-		if verdict := &answers.Messages[i]; verdict.Classifier != "" {
-			rec.Verdict = cmp.Or(rec.Verdict, verdict)
+		if verdict := &answers.Messages[i]; verdict.Classifier != "" && rec.Verdict == nil {
+			rec.Verdict = verdict
+		} else if verdict != rec.Verdict {
+			rec.Judging.OtherCost += verdict.Call.Cost
 		}
 	}
 	rec.Judging.ContextHeld = enforced.Note == policy.NoteNeedsContext

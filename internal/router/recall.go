@@ -62,7 +62,7 @@ func (r *Router) saveMemory(ctx context.Context, req *request, memory taskMemory
 }
 
 // recall returns the history to judge the step's new text against, and stores that text for later turns.
-func (r *Router) recall(ctx context.Context, req *request, service classify.Service, seen turnText) classify.Input {
+func (r *Router) recall(ctx context.Context, req *request, service classify.BackgroundReader, seen turnText) classify.Input {
 	st, state, key := req.facts.Step, &req.state.Policy, keyOf(req.record)
 	memory, found := r.loadMemory(ctx, key, req.record.Time)
 	if !found && st.Parent != "" {

@@ -25,7 +25,8 @@ type Settings struct {
 	ShiftBudget float64
 	Catalog     Catalog
 	Classifier  classify.Classifier
-	// Fallback judges a prompt that Classifier, being a service, did not answer. It may be nil.
+	// Fallback judges a prompt that Classifier, being a service, did not answer, and takes the checkpoints
+	// that it cannot. It may be nil.
 	Fallback classify.Classifier
 	// ReadingWait bounds each of the two attempts at a checkpoint. Zero means 2.5 seconds.
 	ReadingWait time.Duration

@@ -51,7 +51,10 @@ func classifierUse(r record.Record) (calls int, cost float64) {
 	if r.Checkpoint != nil {
 		calls, cost = calls+1, cost+r.Checkpoint.Call.Cost
 	}
-	return calls, cost
+	if r.Judging.Failure != nil {
+		cost += r.Judging.Failure.Cost
+	}
+	return calls, cost + r.Judging.OtherCost
 }
 
 var upsertRecord = func() string {

@@ -2,6 +2,8 @@ import type {
   EngineInterface,
   HttpInit,
   HttpResponse,
+  ModelCompleteRequest,
+  ModelCompleteResult,
   SessionMessage,
   SessionRateLimit,
   Settings,
@@ -37,6 +39,8 @@ export type Host = {
   /** Starts a turn with the user's words, once the session is idle. */
   submit(text: string): void
   addTool(tool: ToolSpec): Promise<unknown>
+  /** Asks a model, apart from the conversation. */
+  complete(request: ModelCompleteRequest): Promise<ModelCompleteResult>
 }
 
 export function createHost($: EngineInterface): Host {
@@ -79,5 +83,6 @@ export function createHost($: EngineInterface): Host {
           void $.prompt.submit({ text, asUser: true }).catch(() => $.ui.log('The prompt did not run. Send it again.')),
       ),
     addTool: (tool) => $.tool.register(tool),
+    complete: (request) => $.model.complete(request),
   }
 }

@@ -3,6 +3,7 @@ import type { Host } from './host'
 import type { Link, Reply } from './link'
 import type { Answer, Outcome, Receipt, Step } from './protocol'
 import type { Request } from './request'
+import { usageOf } from './usage'
 
 /** One step, from its post to its outcome. */
 export class PendingStep {
@@ -47,16 +48,7 @@ export class PendingStep {
   }
 
   finish(usage?: Omit<TurnUsage, 'model'> | null): Promise<Reply<Receipt>> {
-    if (usage) {
-      this.outcome.usage = {
-        input: usage.input_tokens,
-        cache_write: usage.cache_creation_input_tokens,
-        cache_write_long: usage.ephemeral_1h_input_tokens,
-        cache_read: usage.cache_read_input_tokens,
-        output: usage.output_tokens,
-        tier: this.request?.tier,
-      }
-    }
+    if (usage) this.outcome.usage = { ...usageOf(usage), tier: this.request?.tier }
     return this.link.postLater<Receipt>(async () => {
       const { value, failure } = await this.answer
       if (!value) return { failure }

@@ -108,9 +108,22 @@ export type ViewAnswer = Offers & {
   routed_agents: string[]
   picks_for_subagents?: boolean
   model_switch: boolean
+  asks_model?: boolean
   skills: 'off' | 'shadow' | 'inject'
   deadline_ms: number
 }
+
+/** A question for a model. One with no id stands for none. */
+export type Errand = {
+  id?: string
+  model: string
+  system: string
+  prompt: string
+  max_tokens: number
+  timeout_ms: number
+}
+
+export type ErrandResult = { text?: string; model?: string; usage?: Usage; unanswered?: string; status?: number }
 
 /** The level of a conversation's latest main request. */
 export type InForce = {

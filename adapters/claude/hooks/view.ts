@@ -1,4 +1,5 @@
 import type { Conversation } from './conversation'
+import { Errands } from './errands'
 import type { Host } from './host'
 import type { Link, Reply } from './link'
 import type { Offers, ViewAnswer } from './protocol'
@@ -12,12 +13,15 @@ export class View {
   /** What the footer under the prompt says. */
   status: string | undefined
   private latest: ViewAnswer | undefined
+  private readonly errands: Errands
 
   constructor(
     private readonly host: Host,
     private readonly link: Link,
     private readonly isInteractive: boolean,
-  ) {}
+  ) {
+    this.errands = new Errands(host, link)
+  }
 
   get switchesModel(): boolean {
     return this.latest?.model_switch ?? false
@@ -54,6 +58,7 @@ export class View {
     if (reply.value) {
       this.latest = reply.value
       this.link.deadline = reply.value.deadline_ms
+      this.errands.follow(reply.value.asks_model ?? false)
     }
     if (this.latest?.status === '') {
       this.show(undefined, undefined)

@@ -36,7 +36,7 @@ type Options struct {
 	Single bool
 }
 
-// Classifier implements classify.Service and classify.Checkpointer.
+// Classifier implements classify.BackgroundReader and classify.Checkpointer.
 type Classifier struct {
 	// Client serves other questions to the same model too.
 	Client *Client
@@ -58,6 +58,9 @@ func New(client *Client, options Options) *Classifier {
 
 // Name implements classify.Service.
 func (c *Classifier) Name() string { return c.Client.Model + " at " + c.Client.Endpoint() }
+
+// Check implements classify.Service.
+func (c *Classifier) Check() *classify.Failure { return c.Client.Check() }
 
 // Timeout implements classify.Service.
 func (c *Classifier) Timeout() time.Duration { return c.timeout }

@@ -21,7 +21,7 @@ var (
 	manifests = []string{"go.mod", "package.json", "cargo.toml", "pyproject.toml", "pom.xml", "build.gradle", "gemfile", "composer.json", "cmakelists.txt"}
 )
 
-// Project implements classify.Service. A folder outside any repository has no name.
+// Project implements classify.BackgroundReader. A folder outside any repository has no name.
 func (c *Classifier) Project(dir string) string {
 	root := repositoryRoot(dir)
 	if root == "" {

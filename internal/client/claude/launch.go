@@ -74,7 +74,8 @@ func serveMod(run *launch.Run, interactive bool) (modLaunch, error) {
 	if interactive {
 		server.Notice = billInClient(a)
 	}
-	socket, err := run.ServeSocket(besideHiddenRoute(a, api.Commands{Runner: runner, Wait: a.DecisionWait}.Beside(server)))
+	commands := api.Commands{Runner: runner, Wait: a.DecisionWait}.Beside(server)
+	socket, err := run.ServeSocket(besideRelay(a.OpenRelay(), besideHiddenRoute(a, commands)))
 	return modLaunch{
 		Socket:      socket,
 		DeadlineMS:  a.DecisionWait().Milliseconds(),

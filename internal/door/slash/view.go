@@ -20,6 +20,8 @@ type View struct {
 	// PicksForSubagents says that the first step of any other is worth it too.
 	PicksForSubagents bool `json:"picks_for_subagents"`
 	ModelSwitch       bool `json:"model_switch"`
+	// AsksModel says that the classifier has questions for the client to put to a model.
+	AsksModel bool `json:"asks_model,omitempty"`
 	// RouteTool and SkillBridge add text for the model, so they are offered in enforce mode only.
 	RouteTool   *Tool `json:"route_tool,omitempty"`
 	SkillBridge bool  `json:"skill_bridge"`
@@ -42,6 +44,7 @@ func (r *Runner) View(ctx context.Context, conversation string, turn Turn) (View
 		RoutedAgents:      settings.Policy.RoutedAgents(),
 		PicksForSubagents: enforced && settings.Policy.Subagents.Picks(),
 		ModelSwitch:       settings.ModelSwitch,
+		AsksModel:         config.AsksClient(cfg),
 		SkillBridge:       enforced && config.SkillBridge.Get(cfg),
 	}
 	if config.StatusLine.Get(cfg) {

@@ -111,6 +111,8 @@ type Judging struct {
 	Discovery policy.Discovery `json:"discovery,omitempty"`
 	Queued    []Judged         `json:"queued,omitempty"`
 	Messages  []Judged         `json:"messages,omitempty"`
+	// OtherCost is the dollars of the verdicts on Queued and Messages, but for one that is the record's own.
+	OtherCost float64 `json:"other_cost,omitempty"`
 	// Failure is why a classifier service gave no answer.
 	Failure *classify.Failure `json:"failure,omitempty"`
 	// MemoryDoubt says why the task memory could not be trusted.

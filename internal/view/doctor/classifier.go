@@ -7,7 +7,6 @@ import (
 
 	"effort/internal/app"
 	"effort/internal/classify"
-	"effort/internal/classify/systemone"
 	"effort/internal/config"
 	"effort/internal/router"
 	"effort/internal/store"
@@ -20,10 +19,13 @@ func checkClassifier(ctx context.Context, cfg *config.Config, ask bool) Finding 
 	const topic, fallBack = "classifier", `set classifier = "embedded", which needs no setup`
 	name := config.Classifier.Get(cfg)
 	classifier := app.NewClassifier(cfg)
-	if service, remote := classifier.(*systemone.Classifier); remote {
+	if service, remote := classifier.(classify.Service); remote {
 		name = service.Name()
-		if failure := service.Client.Check(); failure != nil {
+		if failure := service.Check(); failure != nil {
 			return Finding{topic, Problem, name + ": " + failure.Brief, failure.Advice}
+		}
+		if config.AsksClient(cfg) {
+			return Finding{Topic: topic, State: OK, Detail: name + " is asked inside Claude Code alone; other clients need classifier_url"}
 		}
 		if !ask {
 			return Finding{Topic: topic, State: OK, Detail: name + " is set up, and was sent nothing; --ask tries it"}
@@ -41,12 +43,13 @@ func checkClassifier(ctx context.Context, cfg *config.Config, ask bool) Finding 
 
 // checkLastCall finds a service that is set up well and fails all the same. With Ask, the call just made says more.
 func checkLastCall(ctx context.Context, cfg *config.Config, s *store.Store, in Input) []Finding {
-	if in.Ask || config.Classifier.Get(cfg) != systemone.Name {
+	service, remote := app.NewClassifier(cfg).(classify.Service)
+	if !remote || in.Ask && !config.AsksClient(cfg) {
 		return nil
 	}
 	var health router.Health
 	// A store that cannot be read is a finding of its own.
-	_, _ = s.Note(ctx, router.HealthPrefix+app.NewSystemOne(cfg).Name(), in.Now, &health)
+	_, _ = s.Note(ctx, router.HealthPrefix+service.Name(), in.Now, &health)
 	if health.Failure == nil || health.Failure.Local {
 		return nil
 	}

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"effort/internal/classify"
-	"effort/internal/classify/systemone"
 	"effort/internal/router"
 	"effort/internal/router/level"
 	"effort/internal/router/policy"
@@ -47,8 +46,8 @@ type classifierStatus struct {
 // classifierSection sends nothing to a service.
 func classifierSection(ctx context.Context, in StatusInput) (any, []Line, error) {
 	status := classifierStatus{Picks: map[string]int{}}
-	if service, remote := in.Judge.(*systemone.Classifier); remote {
-		status.Service, status.Setup = service.Name(), service.Client.Check()
+	if service, remote := in.Judge.(classify.Service); remote {
+		status.Service, status.Setup = service.Name(), service.Check()
 		var health router.Health
 		if noted, err := in.Conversations.Store.Note(ctx, router.HealthPrefix+service.Name(), in.Conversations.Now, &health); err != nil {
 			return status, nil, err

@@ -52,8 +52,11 @@ func servicePhrases(rec record.Record) (phrases []string) {
 		return phrases
 	}
 	call := rec.Call
-	phrases = append(phrases, fmt.Sprintf("%s answered in %.0f ms; context: %s; relation to the last task: %s",
-		call.Model, call.LatencyMS, cmp.Or(call.Context, "no answer"), cmp.Or(call.Relation, "no answer")))
+	answered := fmt.Sprintf("%s answered in %.0f ms", call.Model, call.LatencyMS)
+	if len(call.Variants) > 0 {
+		answered += fmt.Sprintf("; context: %s; relation to the last task: %s", cmp.Or(call.Context, "no answer"), cmp.Or(call.Relation, "no answer"))
+	}
+	phrases = append(phrases, answered)
 	if len(call.Variants) > 1 {
 		for _, name := range slices.Sorted(maps.Keys(call.Variants)) {
 			phrases = append(phrases, fmt.Sprintf("with the context %q: %s", name, Percentages(call.Variants[name])))

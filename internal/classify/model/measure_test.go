@@ -1,0 +1,80 @@
+package model
+
+import (
+	"bytes"
+	"encoding/json"
+	"math/rand/v2"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"testing"
+	"time"
+
+	"effort/internal/classify"
+	"effort/internal/classify/embedded"
+	"effort/internal/router/level"
+	"effort/internal/router/step"
+)
+
+const sampledTurns = 80
+
+type labelledTurn struct {
+	classify.Input
+	Label level.Level
+}
+
+func sampleTurns(t *testing.T, data string) (turns []labelledTurn) {
+	text, err := exec.CommandContext(t.Context(), "xz", "-dc", filepath.Join(data, "more-turns.jsonl.xz")).Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for line := range bytes.Lines(text) {
+		var turn labelledTurn
+		if err := json.Unmarshal(line, &turn); err != nil {
+			t.Fatal(err)
+		}
+		turns = append(turns, turn)
+	}
+	rand.New(rand.NewPCG(1, 1)).Shuffle(len(turns), func(i, j int) { turns[i], turns[j] = turns[j], turns[i] })
+	return turns[:sampledTurns]
+}
+
+// It waits for every answer, so that agreement does not depend on the machine.
+func TestMeasureARealServer(t *testing.T) {
+	data, server := os.Getenv("EFFORT_TEST_DATA"), os.Getenv("EFFORT_TEST_CLASSIFIER_URL")
+	if data == "" || server == "" {
+		t.Skip("set EFFORT_TEST_DATA and EFFORT_TEST_CLASSIFIER_URL, as docs/system-one.md says")
+	}
+	address, err := url.Parse(server)
+	if err != nil {
+		t.Fatal(err)
+	}
+	judge := &Classifier{Asker: Host{URL: address}, Embedded: embedded.New(), Wait: 2 * time.Minute, Price: func(string, step.Usage) float64 { return 0 }}
+	var delays []time.Duration
+	labels, picks, exact, tooLow := map[level.Level]int{}, map[level.Level]int{}, 0, 0
+	for i, turn := range sampleTurns(t, data) {
+		started := time.Now()
+		verdict, err := judge.Classify(t.Context(), turn.Input)
+		if err != nil && briefOf(err) != "bad answer" {
+			t.Fatal(err)
+		}
+		delays = append(delays, time.Since(started).Round(time.Millisecond))
+		pick := verdict.Level(0)
+		t.Logf("turn %d: labelled %q, picked %q in %s", i, turn.Label, pick, delays[i])
+		labels[turn.Label]++
+		picks[pick]++
+		if pick == turn.Label {
+			exact++
+		} else if pick != level.Unset && pick < turn.Label {
+			tooLow++
+		}
+	}
+	slices.Sort(delays)
+	t.Logf("of %d turns: %d exact, %d too low, %d with no level; labels %v; picks %v; median %s, 95%% within %s",
+		sampledTurns, exact, tooLow, picks[level.Unset], labels, picks, delays[sampledTurns/2], delays[sampledTurns*95/100])
+	if picks[level.Unset] == sampledTurns {
+		t.Error("no reply named a level")
+	}
+}
