@@ -46,7 +46,10 @@ func TestClaudeAsksItsOwnSmallModelForTheLevel(t *testing.T) {
 		t.Errorf("the failure was not said:\n%s", told)
 	}
 
-	w.AssertLevels("xhigh", "low", "low")
+	turns := w.Provider.Requests().Of(standin.Main).Where(func(r *standin.Request) bool { return !isForJudge(r) })
+	if got := strings.Join(turns.Levels(), " "); got != "xhigh low low" || len(turns.Misses()) > 0 {
+		t.Errorf("the turns ran at %s, want xhigh low low with the cache kept", got)
+	}
 	asked := w.Provider.Requests().Where(isForJudge)
 	if len(asked) != 3 {
 		t.Fatalf("the model was asked %d times, want once a turn", len(asked))
@@ -70,4 +73,19 @@ func TestClaudeAsksItsOwnSmallModelForTheLevel(t *testing.T) {
 		t.Errorf("the report counts $%v for the classifier, and the log $%v", reported, spent)
 	}
 	assertHolds(t, w.Effort("status").Stdout, "haiku through Claude Code", "http 400")
+}
+
+// The installed plugin starts effort itself, and in shadow mode the answer comes after the request has left.
+func TestClaudesInstalledPluginLogsItsModelsPickInShadowMode(t *testing.T) {
+	w := judgedByHaiku(t, standin.Say("xhigh"))
+	claude := w.Claude()
+	w.Effort("install", "claude").OK()
+	configure(w, "mode = \"shadow\"\n")
+	editor := claude.Editor()
+	editor.Ask("commit this")
+	w.Eventually("the model's pick in the log", func() bool {
+		log := w.Log()
+		return len(log) == 1 && log[0].Sent == "medium" && log[0].Wanted == "xhigh"
+	})
+	editor.Close()
 }

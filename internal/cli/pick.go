@@ -12,6 +12,7 @@ import (
 
 	"effort/internal/app"
 	"effort/internal/classify"
+	"effort/internal/classify/model"
 	"effort/internal/config"
 	"effort/internal/correction"
 	"effort/internal/router/level"
@@ -157,7 +158,7 @@ func (p picker) needsContext(in classify.Input, verdict classify.Verdict) bool {
 
 func (r pickResult) String() string {
 	text := fmt.Sprintf("%s: %s\n", r.Level, r.Reason)
-	if r.Unfamiliar || r.Corrected {
+	if r.Unfamiliar || r.Corrected || r.Classifier == model.Name {
 		return text
 	}
 	return text + "  " + report.Percentages(r.Probabilities) + "\n"

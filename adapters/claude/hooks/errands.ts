@@ -7,6 +7,8 @@ import { usageOf } from './usage'
 export class Errands {
   private wanted = false
   private listening = false
+  /** The last question's system text, as a request's body spells it. */
+  private mark: string | undefined
 
   constructor(
     private readonly host: Host,
@@ -17,6 +19,11 @@ export class Errands {
   follow(wanted: boolean): void {
     this.wanted = wanted
     if (wanted && !this.listening) void this.listen()
+  }
+
+  /** Whether a request is for one of these questions. The client passes it off as its own, and effort has counted it. */
+  owns(body: string): boolean {
+    return this.mark !== undefined && body.includes(this.mark)
   }
 
   private async listen(): Promise<void> {
@@ -37,6 +44,7 @@ export class Errands {
 
   private async ask({ model, system, prompt, max_tokens, timeout_ms }: Errand): Promise<ErrandResult> {
     const request = { model, system, prompt, maxTokens: max_tokens, timeoutMs: timeout_ms, effort: 'low' } as const
+    this.mark = JSON.stringify(system)
     const reply = await this.host.complete(request)
     const spent = { model: reply.model, usage: usageOf(reply.usage) }
     if (reply.isAnswered) return { ...spent, text: reply.text }

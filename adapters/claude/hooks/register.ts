@@ -171,7 +171,7 @@ function followRequests(on: On): void {
 
   on('http.fetch', { url: /\/v1\/messages(\?|$)/ }, async (_$, e, next) => {
     const body = e.init?.body
-    if (!session || next.origin.plugin !== 'engine' || typeof body !== 'string') {
+    if (!session || next.origin.plugin !== 'engine' || typeof body !== 'string' || session.errands.owns(body)) {
       return next(e)
     }
     return session.outgoing.pass(await session.conversation(), {

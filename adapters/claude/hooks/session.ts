@@ -1,6 +1,7 @@
 import type { Launch } from './attach'
 import { Conversation } from './conversation'
 import { Display } from './display'
+import { Errands } from './errands'
 import { FollowUp } from './followup'
 import type { Host, Variables } from './host'
 import { Link } from './link'
@@ -15,6 +16,7 @@ export class Session {
   readonly display: Display
   readonly provenances: Provenances
   readonly view: View
+  readonly errands: Errands
   readonly followUp: FollowUp
 
   private current: Promise<Conversation> | undefined
@@ -30,7 +32,8 @@ export class Session {
     this.link = new Link(host, launch)
     this.outgoing = new Outgoing(host, this.link)
     this.display = new Display(host, isInteractive)
-    this.view = new View(host, this.link, isInteractive)
+    this.errands = new Errands(host, this.link)
+    this.view = new View(host, this.link, isInteractive, this.errands)
     this.followUp = new FollowUp(host, this.link)
     this.provenances = new Provenances(host, launch, variables.effort)
   }

@@ -1,5 +1,5 @@
 import type { Conversation } from './conversation'
-import { Errands } from './errands'
+import type { Errands } from './errands'
 import type { Host } from './host'
 import type { Link, Reply } from './link'
 import type { Offers, ViewAnswer } from './protocol'
@@ -13,15 +13,13 @@ export class View {
   /** What the footer under the prompt says. */
   status: string | undefined
   private latest: ViewAnswer | undefined
-  private readonly errands: Errands
 
   constructor(
     private readonly host: Host,
     private readonly link: Link,
     private readonly isInteractive: boolean,
-  ) {
-    this.errands = new Errands(host, link)
-  }
+    private readonly errands: Errands,
+  ) {}
 
   get switchesModel(): boolean {
     return this.latest?.model_switch ?? false

@@ -18,7 +18,7 @@ import (
 	"effort/internal/router/step"
 )
 
-const sampledTurns = 80
+const sampledTurns = 60
 
 type labelledTurn struct {
 	classify.Input
