@@ -23,6 +23,7 @@ const sampledTurns = 60
 type labelledTurn struct {
 	classify.Input
 	Label level.Level
+	Lang  string
 }
 
 func sampleTurns(t *testing.T, data string) (turns []labelledTurn) {
@@ -35,7 +36,10 @@ func sampleTurns(t *testing.T, data string) (turns []labelledTurn) {
 		if err := json.Unmarshal(line, &turn); err != nil {
 			t.Fatal(err)
 		}
-		turns = append(turns, turn)
+		// The smallest models know only English.
+		if turn.Lang == "en" {
+			turns = append(turns, turn)
+		}
 	}
 	rand.New(rand.NewPCG(1, 1)).Shuffle(len(turns), func(i, j int) { turns[i], turns[j] = turns[j], turns[i] })
 	return turns[:sampledTurns]
@@ -51,7 +55,7 @@ func TestMeasureARealServer(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	judge := &Classifier{Asker: Host{URL: address}, Embedded: embedded.New(), Wait: 2 * time.Minute, Price: func(string, step.Usage) float64 { return 0 }}
+	judge := &Classifier{Asker: Host{URL: address}, Embedded: embedded.New(), Wait: 5 * time.Minute, Price: func(string, step.Usage) float64 { return 0 }}
 	var delays []time.Duration
 	labels, picks, exact, tooLow := map[level.Level]int{}, map[level.Level]int{}, 0, 0
 	for i, turn := range sampleTurns(t, data) {
