@@ -41,6 +41,14 @@ func route(in *inspection, args []string) error {
 			"Running agents and servers read %s again before their next request. Their flags and variables still win.", in.config.Paths.Config))})
 	}
 
+	// Corrections belong to no conversation.
+	switch words := strings.Fields(strings.ToLower(line)); {
+	case len(words) == 2 && words[0] == "wrong" && words[1] == "list":
+		return listCorrections(in)
+	case len(words) == 3 && words[0] == "wrong" && words[1] == "forget":
+		return forgetCorrection(in, words[2])
+	}
+
 	ctx := in.cmd.Context()
 	c, err := in.certain("conversation to route")
 	if err != nil {

@@ -91,6 +91,7 @@ func TestCorrectionLastsUntilItIsForgotten(t *testing.T) {
 
 	id := m.labels()[0].PromptHash[:8]
 	m.effort("wrong", "--list").has(id, "xhigh", "tidy the branches")
+	m.effort("route", "wrong", "list").has(id).lacks("Conversation")
 	m.effort("wrong", "--forget", id).has("Forgot")
 	m.exits(exitFailure, "wrong", "--forget", id).has("--list")
 	m.exits(exitUsage, "wrong", "high", "--list")

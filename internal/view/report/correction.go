@@ -48,7 +48,7 @@ func CorrectionsText(set correction.Set, forget string, now time.Time) string {
 
 // ForgottenText confirms that a correction is gone.
 func ForgottenText(c correction.Correction) string {
-	return Clean(fmt.Sprintf("Forgot the correction to %s of %s.", c.Level, correctedRequest(c))) + "\n"
+	return Clean(fmt.Sprintf("Forgot the correction to %s: %s", c.Level, correctedRequest(c))) + "\n"
 }
 
 func correctedRequest(c correction.Correction) string {
