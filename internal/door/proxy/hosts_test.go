@@ -19,6 +19,7 @@ func TestWhereARequestGoes(t *testing.T) {
 	const vertex = "/projects/p/locations/us-east5/publishers/anthropic/models/claude-opus-5-5:streamRawPredict"
 	for _, c := range []struct{ upstreams, path, want string }{
 		{"openai=http://a/api/paas/v4", "/v1/chat/completions", "http://a/api/paas/v4/chat/completions"},
+		{"openai=http://a/v1beta/openai/", "/v1/chat/completions", "http://a/v1beta/openai/chat/completions"},
 		{"openai=http://a/v1", "/v1/responses", "http://a/v1/responses"},
 		{"openai=http://a/v1/team/openai", "/v1/responses", "http://a/v1/team/openai/v1/responses"},
 		{"groq=http://a", "/v1/responses", "https://api.openai.com/v1/responses"},

@@ -16,7 +16,8 @@ import (
 // version is a path segment such as /v1, /v4 or /v1beta. In an upstream's URL it takes the place of /v1.
 const version = `/v[0-9]+(alpha|beta)?[0-9]*`
 
-var endsInVersion = regexp.MustCompile(version + `$`)
+// Google and DeepInfra put "/openai" behind the version.
+var endsInVersion = regexp.MustCompile(version + `(/openai)?$`)
 
 // target returns where a request goes. Its host never comes from the request.
 func (p *Proxy) target(cfg *config.Config, provider *wire.Provider, picked named, r *http.Request) *url.URL {
