@@ -4,6 +4,7 @@ package cli
 
 import (
 	"cmp"
+	"database/sql"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -82,6 +83,24 @@ func TestDoctorReportsADamagedStore(t *testing.T) {
 		t.Fatal(err)
 	}
 	m.exits(exitFailure, "doctor").has("is damaged", "Fix: quit your agents")
+}
+
+func TestStatusAndDoctorFindAStoreThatCanBeReadButNotWritten(t *testing.T) {
+	m := newMachine(t).withClients(nil)
+	m.say(threadA, "low")
+	db, err := sql.Open("sqlite", m.paths.Store()+"?_txlock=immediate&_pragma=busy_timeout(10000)")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer db.Close()
+	lock, err := db.Begin()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer lock.Rollback()
+	for _, command := range []string{"status", "doctor"} {
+		m.exits(exitFailure, command).has("is locked by another process").lacks("healthy", "aside")
+	}
 }
 
 func TestAGatewaysConfigLeadsToItsUsersStores(t *testing.T) {
