@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -255,6 +256,9 @@ func (p *Plan) routing() Offer {
 	}
 	if p.in.Only == advice.Subagents && config.Subagents.Get(cfg) == "off" {
 		set(config.Subagents.Info, "auto")
+	}
+	if origin := cfg.Origin(config.Goal.Key); filepath.Base(origin.Name) == config.ProjectFile && config.Goal.Get(cfg) != p.Goal {
+		offer.Steps = append(offer.Steps, fmt.Sprintf("This project keeps the goal %s, from %s.", config.Goal.Get(cfg), short(origin.Name)))
 	}
 	if !config.Enabled.Get(cfg) {
 		offer.Steps = append(offer.Steps, fmt.Sprintf("Nothing is routed while enabled is false: remove it from %s.", cfg.Origin(config.Enabled.Key)))

@@ -238,7 +238,7 @@ func TestSettingsThatCannotBeParsedAreLeftAloneAndNamed(t *testing.T) {
 		scratch.Project(t, map[string]string{claudeFile: broken, codexFile: "model = "})
 		before, p := snapshot(t), setUp(t)
 		for _, name := range []string{claudeFile, codexFile} {
-			if snapshot(t)[name] != before[name] || !strings.Contains(p.Warnings(), inHome(name)+" is left alone") || len(p.Failures) > 0 {
+			if snapshot(t)[name] != before[name] || !strings.Contains(p.Warnings(), "~/"+name+" is left alone") || len(p.Failures) > 0 {
 				t.Errorf("%s: got %q and %q", before[name], p.Warnings(), p.Failures)
 			}
 		}
@@ -263,6 +263,17 @@ func TestOnlyWhatCannotHurtIsAcceptedUnasked(t *testing.T) {
 		}
 		if got != c.want {
 			t.Errorf("%+v: got %s", c, got)
+		}
+	}
+}
+
+func TestAProjectsOwnGoalIsNamed(t *testing.T) {
+	scratch.Project(t, map[string]string{"project/.effort.toml": "goal = 'quality'"})
+	cfg, err := config.Load(config.Input{Paths: paths(), Dir: inHome("project")})
+	must(t, err)
+	for goal, want := range map[policy.Goal]bool{policy.Save: true, policy.Quality: false} {
+		if text := NewPlan(Input{Config: cfg, Goal: goal}).Text(); strings.Contains(text, "keeps the goal quality") != want {
+			t.Errorf("for the goal %s:\n%s", goal, text)
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tailscale/hujson"
 )
@@ -23,7 +24,7 @@ func parseJSON(text []byte) (*JSON, error) {
 	}
 	root, err := hujson.Parse(text)
 	if err != nil {
-		return nil, fmt.Errorf("it cannot be parsed (%w)", err)
+		return nil, fmt.Errorf("it cannot be parsed (%s)", strings.TrimPrefix(err.Error(), "hujson: "))
 	}
 	if root.Value.Kind() != '{' {
 		return nil, errors.New("it holds no JSON object")
