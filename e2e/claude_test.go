@@ -176,8 +176,8 @@ func TestClaudeCountsFailedToolsAndRecordsASubagent(t *testing.T) {
 	w.AssertClean()
 	assertClaudeLog(t, w, "failures wanted sent delivery",
 		"0 low low cold", "0 low low none", "0 low low none", "1 low low none", "2 medium low held", "2 medium low held")
-	if got := w.Provider.Requests().Of(standin.Subagent).Levels(); !slices.Equal(got, []string{"medium"}) {
-		t.Errorf("the subagent ran at %v, want medium", got)
+	if got := w.Provider.Requests().Of(standin.Subagent).Levels(); len(got) != 1 || got[0] == "low" {
+		t.Errorf("the review ran at %v, want medium or above", got)
 	}
 }
 

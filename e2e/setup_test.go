@@ -110,6 +110,8 @@ func TestSetupRoutesThePlainClientsAndUninstallLeavesNoTrace(t *testing.T) {
 	settings, rc := filepath.Join(claude.ConfigDir, "settings.json"), filepath.Join(w.Home, ".bashrc")
 	w.WriteFile(settings, "{\r\n\t\"modelSettings\": {\""+catalog.DefaultModel("claude")+"\": {\"effortLevel\": \"xhigh\"}}\r\n}")
 	w.WriteFile(rc, "alias l=ls")
+	// A turn of one step would save too little for a lower level to be offered.
+	w.Provider.Queue(standin.Shell("ls"), standin.Shell("ls"), standin.Shell("ls"))
 	claude.Ask(claudeChore)
 	codex.Ask(claudeChore)
 	before := map[string][]byte{settings: nil, rc: nil, filepath.Join(codex.Home, "config.toml"): nil}
@@ -129,9 +131,10 @@ func TestSetupRoutesThePlainClientsAndUninstallLeavesNoTrace(t *testing.T) {
 	editor := claude.Editor()
 	editor.Ask(claudeChore)
 	editor.Close()
+	claude.Ask(claudeChore)
 	w.Run("bash", "-c", `. ~/.bashrc; codex exec "$0"`, claudeChore).OK()
-	w.AssertLevels("xhigh", "high", "low", "low")
-	if log := w.Log(); len(log) != 2 || log[0].ClientLevel != "high" {
+	w.AssertLevels("xhigh", "xhigh", "xhigh", "xhigh", "high", "low", "low", "low")
+	if log := w.Log(); len(log) != 3 || log[0].ClientLevel != "high" {
 		t.Errorf("want a record of each client's turn, and Claude Code's usual level at high, got %v", log)
 	}
 
