@@ -31,7 +31,7 @@ func TestSetupChangesNothingUnlessToldToAndWorksWithNoHistory(t *testing.T) {
 		t.Errorf("there is no baseline: %v", err)
 	}
 	m.effort("mode").has("Mode: enforce")
-	m.effort("uninstall").has("Removed the plugin", "Restored goal, mode")
+	m.effort("uninstall").has("Removed the plugin", "Restored goal, headless, mode")
 	m.effort("uninstall").has("Nothing to remove")
 }
 
