@@ -35,13 +35,12 @@ func placeInProject(r record.Record) statement {
 	return bind(upsertProject, r.Dir, nanos(r.Time))
 }
 
-// spendSince takes its arguments from splitAtHour.
+// spendSince takes its arguments from splitAtHour. Ordering the union itself lets the table's key do most of that.
 var spendSince = func() string {
-	columns := spendKey + ", " + each("%s", spendSums)
-	return `SELECT coalesce(projects.dir, ''), parts.* FROM (
-			SELECT ` + columns + ` FROM spend WHERE hour >= $1 AND requests > 0
-			UNION ALL SELECT ` + columns + ` FROM spend_parts WHERE time >= $2 AND time < $3
-		) AS parts LEFT JOIN projects ON projects.id = parts.project ORDER BY ` + spendKey
+	from := func(table string) string {
+		return `SELECT coalesce(projects.dir, ''), ` + spendKey + ", " + each("%s", spendSums) + ` FROM ` + table + ` LEFT JOIN projects ON projects.id = project`
+	}
+	return from("spend") + ` WHERE hour >= $1 AND requests > 0 UNION ALL ` + from("spend_parts") + ` WHERE time >= $2 AND time < $3 ORDER BY ` + spendKey
 }()
 
 // Spend returns the sums of the requests since a time, oldest first. Those of pruned records are among them.

@@ -47,8 +47,8 @@ func (s *Store) turns(ctx context.Context, st statement) (turns []row.Turn, err 
 	return turns, err
 }
 
-// Checkpoints returns the latest records since a time that have a checkpoint, newest first.
+// Checkpoints returns the latest records since a time that have a checkpoint, by time alone, which their index has in order.
 func (s *Store) Checkpoints(ctx context.Context, since time.Time, limit int) ([]record.Record, error) {
 	_ = s.Flush(ctx) // What is committed is still worth reading.
-	return bodies[record.Record](ctx, s, bind(`SELECT body FROM records WHERE checkpoint AND time >= $1 ORDER BY `+newestFirst+` LIMIT $2`, nanos(since), limit))
+	return bodies[record.Record](ctx, s, bind(`SELECT body FROM records WHERE checkpoint AND time >= $1 ORDER BY time DESC LIMIT $2`, nanos(since), limit))
 }

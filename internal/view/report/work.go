@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"effort/internal/router/level"
 	"effort/internal/store"
 	"effort/internal/store/row"
@@ -75,7 +77,24 @@ type Work struct {
 
 // LoadWork reads a period from the store's sums.
 func LoadWork(ctx context.Context, in Input) (w Work, err error) {
-	if w.Hours, err = in.Store.Hours(ctx, in.Since); err != nil {
+	reads, ctx := errgroup.WithContext(ctx)
+	reads.Go(func() (err error) {
+		w.Spend, err = in.Store.Spend(ctx, in.Since)
+		return err
+	})
+	reads.Go(func() (err error) {
+		w.Hours, err = in.Store.Hours(ctx, in.Since)
+		return err
+	})
+	reads.Go(func() (err error) {
+		w.Totals, err = in.Store.Totals(ctx, store.Filter{Since: in.Since})
+		return err
+	})
+	reads.Go(func() (err error) {
+		w.Before, err = loadWeeksBefore(ctx, in)
+		return err
+	})
+	if err := reads.Wait(); err != nil {
 		return w, err
 	}
 	w.Period = NewPeriod(in.Since)
@@ -92,14 +111,7 @@ func LoadWork(ctx context.Context, in Input) (w Work, err error) {
 		w.Holds = append(w.Holds, Hold{reason, held[reason].Requests, held[reason].ShiftPrice / float64(held[reason].Requests)})
 	}
 	slices.SortStableFunc(w.Holds, func(a, b Hold) int { return cmp.Compare(b.Requests, a.Requests) })
-	if w.Totals, err = in.Store.Totals(ctx, store.Filter{Since: in.Since}); err != nil {
-		return w, err
-	}
-	if w.Spend, err = in.Store.Spend(ctx, in.Since); err != nil {
-		return w, err
-	}
-	w.Before, err = loadWeeksBefore(ctx, in)
-	return w, err
+	return w, nil
 }
 
 // loadWeeksBefore ends at the last whole hour before the period, so that no request counts in both.
