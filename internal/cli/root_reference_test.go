@@ -34,13 +34,10 @@ const referenceIntro = `<!-- Written by "go generate ./internal/cli". Change the
 
 # Reference
 
-Every [command](#commands) and [setting](#settings). [Looking at what the router did](commands.md) and
-[Settings](settings.md) explain how to use them.
+Every [command](#commands) and [setting](#settings). [The manual](README.md) explains how to use them.
 
 ## Commands
 
-| Command | What it does |
-|---|---|
 `
 
 const settingsIntro = "\n## Settings\n\n" +
@@ -53,9 +50,11 @@ func reference() string {
 	var page strings.Builder
 	page.WriteString(referenceIntro)
 	commands := documented(newRoot())
+	var links []string
 	for _, cmd := range commands {
-		fmt.Fprintf(&page, "| [`%s`](#%s) | %s |\n", cmd.CommandPath(), strings.ReplaceAll(cmd.CommandPath(), " ", "-"), cell(cmd.Short))
+		links = append(links, fmt.Sprintf("[%s](#%s)", strings.TrimPrefix(cmd.CommandPath(), "effort "), strings.ReplaceAll(cmd.CommandPath(), " ", "-")))
 	}
+	page.WriteString(strings.Join(links, ",\n") + ".\n")
 	for _, cmd := range commands {
 		writeCommand(&page, cmd)
 	}
@@ -78,11 +77,11 @@ func reference() string {
 // documented leaves out hidden commands, and those that only group others.
 func documented(parent *cobra.Command) (commands []*cobra.Command) {
 	for _, cmd := range parent.Commands() {
-		if cmd.HasAvailableSubCommands() {
-			commands = append(commands, documented(cmd)...)
-		} else if cmd.IsAvailableCommand() {
+		onlyGroups := cmd.HasAvailableSubCommands() && cmd.Use == cmd.Name()
+		if cmd.IsAvailableCommand() && !onlyGroups {
 			commands = append(commands, cmd)
 		}
+		commands = append(commands, documented(cmd)...)
 	}
 	return commands
 }
@@ -96,7 +95,14 @@ func writeCommand(page *strings.Builder, cmd *cobra.Command) {
 	if intro, rest, _ := strings.Cut(about, "\n\n"); strings.Contains(rest, "   ") {
 		about = intro + "\n\n```\n" + strings.TrimSpace(rest) + "\n```"
 	}
-	fmt.Fprintf(page, "\n### %s\n\n`%s %s`\n\n%s\n", cmd.CommandPath(), cmd.Parent().CommandPath(), cmd.Use, strings.ReplaceAll(about, "<", `\<`))
+	use := cmd.Use
+	// The usage line says enough of a plain --json.
+	json := cmd.Flags().Lookup("json")
+	plainJSON := json != nil && !json.Hidden && json.Usage == "print JSON"
+	if plainJSON {
+		use = strings.Replace(use, cmd.Name(), cmd.Name()+" [--json]", 1)
+	}
+	fmt.Fprintf(page, "\n### %s\n\n`%s %s`\n\n%s\n", cmd.CommandPath(), cmd.Parent().CommandPath(), use, strings.ReplaceAll(about, "<", `\<`))
 	if cmd.Example != "" {
 		fmt.Fprintf(page, "\n```\n%s\n```\n", strings.ReplaceAll("\n"+cmd.Example, "\n  ", "\n")[1:])
 	}
@@ -105,7 +111,7 @@ func writeCommand(page *strings.Builder, cmd *cobra.Command) {
 	cmd.Flags().VisitAll(func(f *pflag.Flag) {
 		if setting, is := f.Value.(*settingFlag); is && !f.Hidden {
 			settings = append(settings, setting.Key)
-		} else if !f.Hidden {
+		} else if !f.Hidden && (f != json || !plainJSON) {
 			rows += flagRow(f)
 		}
 	})

@@ -17,7 +17,7 @@ func main() {
 	out := flag.String("out", "internal/classify/embedded/steps.bin", "where to write the model")
 	flag.Parse()
 	if err := run(*transcripts, *out); err != nil {
-		fmt.Fprintf(os.Stderr, "train-steps: %v; see docs/step-model.md\n", err)
+		fmt.Fprintf(os.Stderr, "train-steps: %v; see docs/figures.md\n", err)
 		os.Exit(1)
 	}
 }

@@ -49,7 +49,7 @@ func sampleTurns(t *testing.T, data string) (turns []labelledTurn) {
 func TestMeasureARealServer(t *testing.T) {
 	data, server := os.Getenv("EFFORT_TEST_DATA"), os.Getenv("EFFORT_TEST_CLASSIFIER_URL")
 	if data == "" || server == "" {
-		t.Skip("set EFFORT_TEST_DATA and EFFORT_TEST_CLASSIFIER_URL, as docs/system-one.md says")
+		t.Skip("set EFFORT_TEST_DATA and EFFORT_TEST_CLASSIFIER_URL, as docs/figures.md says")
 	}
 	address, err := url.Parse(server)
 	if err != nil {

@@ -31,7 +31,7 @@ Reasoning: {{ reasoning_effort }}<|im_end|>
 func startLlama(t *testing.T) string {
 	server, model := os.Getenv("EFFORT_TEST_LLAMA_SERVER"), os.Getenv("EFFORT_TEST_LLAMA_MODEL")
 	if server == "" || model == "" {
-		t.Skip("set EFFORT_TEST_LLAMA_SERVER and EFFORT_TEST_LLAMA_MODEL, as docs/hosts.md says")
+		t.Skip("set EFFORT_TEST_LLAMA_SERVER and EFFORT_TEST_LLAMA_MODEL, as docs/testing.md says")
 	}
 	free, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {

@@ -66,7 +66,7 @@ func TestASubagentIsToldWhatHoldsForItsOwnLoop(t *testing.T) {
 }
 
 func TestTheManualsCommandsAndPhasesAreTheRealOnes(t *testing.T) {
-	content, err := os.ReadFile("../../../docs/routes.md")
+	content, err := os.ReadFile("../../../docs/everyday.md")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -34,7 +34,7 @@ type mix struct {
 	spread float64
 }
 
-// publicMix is that of the public turns that docs/trial.md describes.
+// publicMix is that of the public turns that docs/figures.md describes.
 var publicMix = mix{turns: 1.6, bill: 0.36, spread: 9.5}
 
 // Plan is the forecast for a trial by turn that has not begun, from the turns before it.

@@ -1,5 +1,5 @@
 // Package trial measures what routing does, from work that was left at the client's level at random.
-// It is pure: turns in, intervals out. docs/trial.md gives the method.
+// It is pure: turns in, intervals out. docs/figures.md gives the method.
 package trial
 
 import (

@@ -88,7 +88,7 @@ func TestTheDevelopmentRostersMeetTheTargets(t *testing.T) {
 	}
 }
 
-// The figures in docs/skills.md are the logs of this test and of those in public_test.go.
+// The figures in docs/figures.md are the logs of this test and of those in public_test.go.
 func TestHeldOutRosters(t *testing.T) {
 	samples := readSamples(t, "held-out")
 	for _, s := range samples {

@@ -23,7 +23,7 @@ func TestShippedForest(t *testing.T) {
 	forest, report, err := Train(samples)
 	t.Logf("%+v", report)
 	if err != nil || report.AUC < 0.80 || report.HeavyAmongThem > 0.075 {
-		t.Fatalf("the figures have fallen below those in docs/step-model.md: %v", err)
+		t.Fatalf("the figures have fallen below those in docs/figures.md: %v", err)
 	}
 	file, err := os.ReadFile("../../../internal/classify/embedded/steps.bin")
 	if err != nil {

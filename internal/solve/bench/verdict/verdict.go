@@ -1,5 +1,5 @@
 // Package verdict compares the settings of a benchmark and recommends one. It is pure: rows in, a report out.
-// docs/bench-report.md gives the method.
+// docs/figures.md gives the method.
 package verdict
 
 import (
