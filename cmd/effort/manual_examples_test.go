@@ -35,6 +35,7 @@ var programs = map[string]string{
 	"claude": strings.TrimPrefix(fakeClaude, "#!/bin/sh\n"),
 	"codex":  "echo 0.177.3", "gemini": "echo 0.72.0", "pi": "echo 1.10.0", "opencode": "echo 1.19.5",
 	"go":  "test -f fixed",
+	"jq":  `IFS='"' read -r _ _ _ id _ < "$3"; echo "$id"`,
 	"npm": `test "$1" = ci || test -f fixed`,
 	"your-program": `ask() { curl -fsS -H 'Content-Type: application/json' "$@"; }
 said='"messages":[{"role":"user","content":"commit this"}]'
@@ -98,7 +99,7 @@ type reader struct {
 func newReader(t *testing.T, binary string) *reader {
 	w := newWorld(t, binary)
 	check(os.Symlink(binary, w.path("bin/effort")))
-	for _, tool := range []string{"git", "curl", "jq"} {
+	for _, tool := range []string{"git", "curl"} {
 		path, err := exec.LookPath(tool)
 		if err != nil && os.Getenv("EFFORT_TEST_REQUIRE_TOOLS") == "" {
 			t.Skip(err)
