@@ -24,6 +24,9 @@ linters:
         - fmt.Fprintf
         - fmt.Fprintln
         - (*database/sql.Tx).Rollback
+        - (*effort/internal/solve/workspace.Backup).Remove
+    misspell:
+      ignore-rules: [mosquitto, ect]
     nolintlint:
       require-explanation: true
       require-specific: true

@@ -80,7 +80,7 @@ func TestTheCommandsInTheManualsSentencesParse(t *testing.T) {
 }
 
 func TestTheManualsParserCheckFindsMistakes(t *testing.T) {
-	for _, command := range []string{"effort wy", "effort bench rnu", "effort audit --detials", "effort log --limit many"} {
+	for _, command := range []string{"effort wy", "effort bench rnu", "effort audit --detailed", "effort log --limit many"} {
 		if parseMistake(t, command) == "" {
 			t.Errorf("%q passed", command)
 		}

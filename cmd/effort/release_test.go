@@ -271,7 +271,8 @@ func TestTheReleasesTokenLetsItsUserIn(t *testing.T) {
 	w.write("effort/config.toml", r.Config+r.Tokens)
 	server := w.serve("--drain-delay", "0s")
 	defer server.stop()
-	refused := must(server.client.Post(server.origin+"/v1/steps", "application/json", strings.NewReader("{}")))
+	refused, err := server.client.Post(server.origin+"/v1/steps", "application/json", strings.NewReader("{}"))
+	check(err)
 	if refused.Body.Close(); refused.StatusCode != http.StatusForbidden {
 		t.Errorf("with no token: status %d", refused.StatusCode)
 	}

@@ -148,7 +148,8 @@ func (e endpoint) call(path string, body any) string {
 	}
 	request.Header = e.header.Clone()
 	request.Header.Set("Content-Type", "application/json")
-	reply := must(e.client.Do(request))
+	reply, err := e.client.Do(request)
+	check(err)
 	defer reply.Body.Close()
 	text := string(must(io.ReadAll(reply.Body)))
 	if reply.StatusCode != http.StatusOK {

@@ -33,8 +33,8 @@ func newRepository(t *testing.T) repository {
 	return r
 }
 
-func (r repository) commit(message string, files ...string) string {
-	return gittest.Commit(r.t, r.dir, message, files...)
+func (r repository) commit(message string, files ...string) {
+	gittest.Commit(r.t, r.dir, message, files...)
 }
 
 func (r repository) bench(code int, command string, args ...string) screen {

@@ -10,10 +10,12 @@ import (
 )
 
 // everywhere checks that why, log and watch all tell of the turn that work makes.
-func (m *machine) everywhere(work func(), want string) (text string) {
+func (m *machine) everywhere(work func(), want string) {
 	m.t.Helper()
 	m.startAgents()
-	return m.watching(work).has(want).text + m.effort("log").has(want).text + m.effort("why").has(want).text
+	m.watching(work).has(want)
+	m.effort("log").has(want)
+	m.effort("why").has(want)
 }
 
 func TestATrialsControlSaysSo(t *testing.T) {

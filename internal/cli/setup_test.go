@@ -21,7 +21,7 @@ func TestSetupChangesNothingUnlessToldToAndWorksWithNoHistory(t *testing.T) {
 		m.effort(args...).has("Found Claude Code.", "no past conversations", "Nothing was changed")
 	}
 	m.effort("setup", "--json").has(`"applied":false`)
-	m.exits(exitUsage, "setup", "--only", "levle").has(`"level"`)
+	m.exits(exitUsage, "setup", "--only", "leve").has(`"level"`)
 	if _, err := os.Stat(m.paths.Data); err == nil {
 		t.Fatal("a plan made files")
 	}

@@ -157,7 +157,7 @@ func (s *solver) probe(ctx context.Context, at workdir) error {
 		s.Progress("trying the check before any model call")
 	}
 	result, err := s.check.Probe(ctx, at.Dir())
-	if err != nil && !(s.TestFirst && errors.Is(err, check.ErrNoScript)) {
+	if toBeWritten := s.TestFirst && errors.Is(err, check.ErrNoScript); err != nil && !toBeWritten {
 		return err
 	}
 	s.passedBefore = s.passedBefore || result.Passed

@@ -52,7 +52,7 @@ func readConfig(args launch.Args) localConfig {
 	)...)
 	state := filepath.Join(cmp.Or(os.Getenv("XDG_STATE_HOME"), launch.InHome(".local", "state")), "opencode", "model.json")
 	settings = append(settings, parseConfig([]byte(os.Getenv(contentVariable))))
-	folders := append(hidden, global, cmp.Or(os.Getenv("OPENCODE_CONFIG_DIR"), global))
+	folders := slices.Concat(hidden, []string{global, cmp.Or(os.Getenv("OPENCODE_CONFIG_DIR"), global)})
 	return localConfig{args: args, settings: settings, folders: folders, state: launch.ReadLayers(launch.ParseJSON, state)}
 }
 

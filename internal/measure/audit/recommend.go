@@ -21,9 +21,10 @@ func recommend(a Audit, client string, usual level.Level, startAtLevel string) R
 	case len(a.Actions) > 0:
 		first := a.Actions[0]
 		name := string(first.ID)
-		if first.ID == advice.Level {
+		switch first.ID {
+		case advice.Level:
 			name = "fixed " + first.Level.String()
-		} else if first.ID == advice.Routing {
+		case advice.Routing:
 			name = "goal " + string(first.Goal)
 		}
 		return Recommendation{name, fmt.Sprintf("%s, to save an estimated %.0f-%.0f%%.", first.Title, first.Percent.Low, first.Percent.High), first.Command}

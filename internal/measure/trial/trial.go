@@ -85,8 +85,6 @@ func New(units []Unit) *Trial {
 	return t
 }
 
-func (t *Trial) units() int { return int(t.routed.count + t.control.count) }
-
 // Add enters the next unit.
 func (t *Trial) Add(u *Unit) {
 	t.counts.Turns += u.Turns

@@ -89,11 +89,11 @@ func (s *State) unjudged(f *Facts) SubagentPick {
 		return l != level.Unset && l.Snap(f.Levels, st.ClientLevel) == st.ClientLevel
 	}
 	seen := parent.Step.ClientLevel != level.Unset
+	inherited := inherits(parent.State.Usual[parent.Step.Model]) || parent.Step.SetByMode && inherits(parent.Step.ClientLevel)
 	switch {
 	case s.setByHand(st), f.Controls.Sticky.Level != level.Unset, seen && parent.State.setByHand(parent.Step):
 		return named("you set the level by hand")
-	case st.Task.NamesLevel,
-		seen && !inherits(parent.State.Usual[parent.Step.Model]) && !(parent.Step.SetByMode && inherits(parent.Step.ClientLevel)):
+	case st.Task.NamesLevel, seen && !inherited:
 		return named("its call, its definition or the client's settings name this level")
 	case isEmpty(st.Text):
 		return SubagentPick{Pick: Pick{Level: st.ClientLevel, Reason: "the client does not show its task"}}

@@ -15,7 +15,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 )
 
-func shell(t *testing.T, dir, script string) string {
+func shell(t *testing.T, dir, script string) {
 	t.Helper()
 	cmd := exec.Command("sh", "-ec", script)
 	cmd.Dir, cmd.Env = dir, append(os.Environ(), identity...)
@@ -23,7 +23,6 @@ func shell(t *testing.T, dir, script string) string {
 	if err != nil {
 		t.Fatalf("%s: %v\n%s", script, err, output)
 	}
-	return string(output)
 }
 
 func must[T any](value T, err error) T {

@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 )
 
-// Fault, which only tests set, is asked before each step that changes the disk. Its error stands for the step's own.
+// Fault is set only by tests, and asked before each step that changes the disk. Its error stands for the step's own.
 var Fault func() error
 
 func step(do func() error) error {
