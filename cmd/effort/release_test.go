@@ -141,9 +141,12 @@ func TestTheReleasesInterfaceIsKept(t *testing.T) {
 				}
 			}
 		default:
-			for _, flag := range listedFlag.FindAllString(old, -1) {
-				if !strings.Contains(now[name], " "+strings.TrimLeft(flag, " ")) {
-					lost = append(lost, flag)
+			// A flag may leave the help, as long as it is still taken.
+			for _, listed := range listedFlag.FindAllStringSubmatch(old, -1) {
+				for _, flag := range listed[1:] {
+					if strings.Contains(parseMistake(t, strings.TrimPrefix(name, "help/")+" "+flag), "unknown") {
+						lost = append(lost, flag)
+					}
 				}
 			}
 		}
