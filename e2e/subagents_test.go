@@ -122,7 +122,14 @@ func TestOpencodePicksForEachSubagent(t *testing.T) {
 			w := harness.New(t)
 			w.WriteFile("opencode.json", `{"agent": {"build": {"model": "anthropic/claude-opus-5-5", "variant": "high"}}}`)
 			w.Provider.On(codexChore, standin.Delegate(searchTask), standin.Delegate("rename notes.txt to todo.txt"))
-			client(w).Routed("--mode", "enforce").Ask(codexChore, "--title", "chore")
+			opencode := client(w)
+			if version == "1" {
+				opencode.Routed("--mode", "enforce").Ask(codexChore, "--title", "chore")
+			} else {
+				// A subagent inherits its session's model, and a headless session has one only after --model.
+				opencode.Routed("--mode", "off").Ask("hello", "--title", "chore", "--model", "anthropic/claude-opus-5-5#high")
+				opencode.Routed("--mode", "enforce").Resume(codexChore)
+			}
 			assertSubagentsLogged(t, w, "low", "medium")
 		})
 	}

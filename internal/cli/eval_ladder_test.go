@@ -29,12 +29,12 @@ func TestTheCatalogsRungsFollowTheTrials(t *testing.T) {
 		return replayed.Models
 	}
 	chosen, want := replay(), map[string]ladder.Rungs{}
-	for i, e := range replay("--ladder", "low,medium,high") {
+	for _, e := range replay("--ladder", "low,medium,high") {
 		success := func(rungs string, missed float64) float64 {
 			return e.Rows[slices.IndexFunc(e.Rows, func(row ladder.Row) bool { return row.Rungs.String() == rungs && row.Missed == missed })].Success.Value
 		}
 		if want[e.Model] = e.Rungs; success("low,medium,high", 0.25) < success("high", 0)-0.01 {
-			want[e.Model] = chosen[i].Rungs
+			want[e.Model] = chosen[slices.IndexFunc(chosen, func(c ladder.Evaluation) bool { return c.Model == e.Model })].Rungs
 		}
 	}
 	for _, id := range catalog.Builtin().IDs() {

@@ -53,7 +53,7 @@ func TestCompletions(t *testing.T) {
 		"run --mode ":            "off shadow enforce :4",
 		"run --mode enforce cl":  "claude :4",
 		"run --ceiling ":         "low medium high xhigh :4",
-		"run --classifier ":      "embedded systemone :4",
+		"run --classifier ":      "embedded model systemone :4",
 		"run --headless=":        "true false :4",
 		"run --headless cl":      "claude :4",
 		"solve --ladder low,h":   "low,high :4",

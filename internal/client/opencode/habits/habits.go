@@ -36,6 +36,7 @@ var Habits = &habit.Habits{
 		{Open: "\n\nAttached directory: ", Attached: true},
 		{Open: `<skill_content name="`, Close: "</skill_content>", Attached: true},
 		{Open: "<conversation-checkpoint>", Close: "</conversation-checkpoint>"},
+		{Open: "You are a subagent spawned by another session", Close: "."},
 		{Open: "The following shell command was executed by the user:"},
 	},
 	PlanOn:     []string{"# Plan Mode - System Reminder", "You are in Plan mode."},
