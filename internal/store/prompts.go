@@ -75,8 +75,13 @@ var likeEscapes = strings.NewReplacer("!", "!!", "%", "!%", "_", "!_")
 // Chinese and Japanese put no spaces between them.
 func (st statement) holding(words []string) statement {
 	for _, word := range words {
+		text := "text"
+		// Keyboards differ in which apostrophe they type.
+		if word = strings.ReplaceAll(word, "’", "'"); strings.Contains(word, "'") {
+			text = `replace(text, '’', '''')`
+		}
 		st.args = append(st.args, "%"+likeEscapes.Replace(word)+"%")
-		st.query += fmt.Sprintf(` AND text LIKE $%d ESCAPE '!'`, len(st.args))
+		st.query += fmt.Sprintf(` AND %s LIKE $%d ESCAPE '!'`, text, len(st.args))
 	}
 	return st
 }

@@ -6,6 +6,7 @@ import (
 	"database/sql"
 	"fmt"
 	"math"
+	"strings"
 	"time"
 
 	"effort/internal/router/record"
@@ -16,7 +17,7 @@ var ErrTooManyWords = fmt.Errorf("a search takes at most %d words: leave some ou
 
 // Search selects conversations. A field that is zero selects all.
 type Search struct {
-	// Text has words that one prompt must hold, or else the conversation's id, its start or its end.
+	// Text has words and quoted phrases that one prompt must hold, or else the conversation's id, its start or its end.
 	Text               string
 	Model, Client, Dir string
 	// Since and Until bound the hours in which the conversation made a request.
@@ -68,10 +69,24 @@ func (search Search) statement(words []string) statement {
 	return st
 }
 
+var straightQuotes = strings.NewReplacer("“", `"`, "”", `"`)
+
+// searchTerms keeps what is in quotes together. A quote that is still open, as while typing, runs to the end.
+func searchTerms(text string) (terms []string) {
+	for i, piece := range strings.Split(straightQuotes.Replace(text), `"`) {
+		words := foldedWords(piece)
+		if i%2 == 1 && len(words) > 0 {
+			words = []string{strings.Join(words, " ")}
+		}
+		terms = append(terms, words...)
+	}
+	return terms
+}
+
 // Search returns a page of the conversations that fit, the most recently active first, and how many fit.
 // The count is zero for a page past the last.
 func (s *Store) Search(ctx context.Context, search Search) (page []Summary, matches int, err error) {
-	words := foldedWords(search.Text)
+	words := searchTerms(search.Text)
 	if len(words) > MostWords {
 		return nil, 0, ErrTooManyWords
 	}

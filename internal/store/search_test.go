@@ -29,6 +29,7 @@ func saveSearchable(t *testing.T, s *Store) {
 	for n, each := range [][2]string{
 		{"zh", "请修复登录页面的错误"}, {"ja", "ﾃｽﾄを追加して、ＡＰＩを直して"}, {"ru", "Почини ТЕСТЫ"}, {"de", "Straße zum Cafe\u0301"},
 		{"percent", "cut 50% of snake_case! in C:\\tmp"}, {"plain", "cut 500 of snakeXcase\nin two"}, {"0123456789-abcdefgh", ""},
+		{"straight", `it's "not found"`}, {"curly", "it’s found, or not"},
 	} {
 		rec := request(each[0], n)
 		rec.Prompt = each[1]
@@ -43,6 +44,7 @@ func checkSearches(t *testing.T, s *Store) {
 		"50%": "percent", "%": "percent", "_": "percent", "snake_case": "percent", "!": "percent", `:\t`: "percent", "％": "percent",
 		"cut": "plain percent", " CUT  two ": "plain", "cut 登录": "", "'; --": "", "two\x00\xff": "plain",
 		"01234567": "0123456789-abcdefgh", "ABCDEFGH": "0123456789-abcdefgh", "0123": "", "________": "",
+		`"500 of"`: "plain", `"of 500"`: "", `“Not  found”`: "straight", `it "found, o`: "curly", "'": "curly straight", "it's": "curly straight", "it’s": "curly straight",
 	} {
 		if got := idsFound(t, s, Search{Text: text}); got != want {
 			t.Errorf("%q finds %q, want %q", text, got, want)
