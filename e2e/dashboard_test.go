@@ -28,7 +28,7 @@ func TestTheDashboardFollowsAndCorrectsRealClients(t *testing.T) {
 	claude := w.Claude().Routed("--mode", "enforce")
 	claude.Ask(claudeChore)
 	b.Shows("#latest", claudeChore, "claude-opus")
-	b.Shows("#mode", "enforce mode", "A new one starts in shadow mode")
+	b.Shows("#mode", "enforce mode", "The goal was balanced", "New conversations start in shadow mode")
 	b.Follow("a.excerpt")
 	b.Shows(".turn", "went out at low", "Explore subagent", "cache kept", "$")
 

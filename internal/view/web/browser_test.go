@@ -41,6 +41,7 @@ func TestEveryPageInABrowser(t *testing.T) {
 		return inventAudit(cfg)
 	}
 	must(t, config.Set(d.Config.Paths.Config, "mode", "enforce"))
+	must(t, config.Set(d.Config.Paths.Config, "goal", "save"))
 	home := serve(t, d)
 
 	b.Open(home)
@@ -57,8 +58,11 @@ func TestEveryPageInABrowser(t *testing.T) {
 	work.fill(t, d.Store)
 	b.Shows("main", "Does routing pay?", "Spend by project", "84% used", "Adjusted change", "docs-site")
 	b.Shows("#next", "Keep the cache for an hour")
+	b.Shows("#mode", "You are in enforce mode", "The goal is save")
 	b.CheckLooks("week")
 	b.Follow(`#periods [href*="30d"]`)
+	b.Emulate("light", 400)
+	b.WaitFor(`(table => table.scrollWidth <= table.clientWidth)(document.querySelector("#trial .scroll"))`)
 	b.CheckLooks("overview")
 	b.Click("#more > summary")
 	b.Shows("#more", "sure enough")

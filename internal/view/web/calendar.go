@@ -53,7 +53,9 @@ func dayNumber(t time.Time, zone *time.Location) int {
 
 func newCalendar(hours []store.Hour, f frame) calendar {
 	since, now := f.since, f.Now
-	today, days := dayNumber(now, now.Location()), leastDays
+	today := dayNumber(now, now.Location())
+	// An empty bar before the period would say that nothing was spent that day.
+	days := max(1, min(leastDays, today-dayNumber(since, now.Location())+1))
 	age := func(hour store.Hour) int {
 		// The period's first hour can begin before the period does, and another machine's clock can be ahead.
 		return max(0, today-max(dayNumber(hour.Start, now.Location()), dayNumber(since, now.Location())))
@@ -77,15 +79,14 @@ func newCalendar(hours []store.Hour, f frame) calendar {
 		sent[hour.Sent] = true
 	}
 	c.Levels = slices.Sorted(maps.Keys(sent))
-	c.Spend = c.stack("Spend", 0.04, func(s *report.Period, l level.Level) float64 { return s.Spend[l] }, roundDollars)
-	c.Turns = c.stack("Turns", 4, func(s *report.Period, l level.Level) float64 { return float64(s.Sent[l]) }, func(turns float64) string {
-		return fmt.Sprintf("%.0f", turns)
-	})
+	c.Spend = c.stack("Spend", 0.04, func(s *report.Period, l level.Level) float64 { return s.Spend[l] }, roundDollars, report.Money)
+	whole := func(turns float64) string { return fmt.Sprintf("%.0f", turns) }
+	c.Turns = c.stack("Turns", 4, func(s *report.Period, l level.Level) float64 { return float64(s.Sent[l]) }, whole, whole)
 	return c
 }
 
 // stack draws a value, on an axis that reaches at least to top.
-func (c calendar) stack(name string, top float64, value func(*report.Period, level.Level) float64, format func(float64) string) bars {
+func (c calendar) stack(name string, top float64, value func(*report.Period, level.Level) float64, round, exact func(float64) string) bars {
 	const gridLines, dateLabels, dateLayout = 4, 4, "Jan 2"
 	for _, s := range c.Periods {
 		var total float64
@@ -94,8 +95,8 @@ func (c calendar) stack(name string, top float64, value func(*report.Period, lev
 		}
 		top = max(top, total)
 	}
-	chart := bars{Label: name + " for each " + c.Each + ", by level. The table below has the figures.", Levels: c.Levels}
-	chart.Rows, top = axis(top, gridLines, format)
+	chart := bars{Label: name + " for each " + c.Each + ", by level.", Levels: c.Levels}
+	chart.Rows, top = axis(top, gridLines, round)
 	slot, every := 1/coordinate(len(c.Periods)), (len(c.Periods)+dateLabels-1)/dateLabels
 	for i, s := range c.Periods {
 		date, y := s.Start.Format(dateLayout), coordinate(1)
@@ -106,7 +107,7 @@ func (c calendar) stack(name string, top float64, value func(*report.Period, lev
 			if amount := value(s, l); amount > 1e-9 {
 				height := coordinate(amount / top)
 				y -= height
-				chart.Blocks = append(chart.Blocks, block{(coordinate(i) + (1-barFill)/2) * slot, y, barFill * slot, height, l, date + ": " + format(amount), c.links[i]})
+				chart.Blocks = append(chart.Blocks, block{(coordinate(i) + (1-barFill)/2) * slot, y, barFill * slot, height, l, date + ": " + exact(amount), c.links[i]})
 			}
 		}
 	}

@@ -3,6 +3,7 @@ package web
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"net/http"
 	"slices"
 
@@ -66,10 +67,11 @@ func (d *Dashboard) find(ctx context.Context, f frame, id string) (report.Conver
 		return report.Conversation{}, err
 	}
 	c, err := all.Find(ctx, id)
-	if err != nil {
-		return c, problem{http.StatusNotFound, err}
+	if err == nil || isStoreError(err) {
+		return c, err
 	}
-	return c, nil
+	// Find's own advice is for a terminal.
+	return c, problem{http.StatusNotFound, fmt.Errorf("no single conversation has the id %.80q: look for it under Conversations", id)}
 }
 
 // choose picks the page's turns, so that the wanted request is among them. It returns the first request on the page

@@ -78,7 +78,11 @@ func (d *Dashboard) conversations(r *http.Request, f frame) (any, error) {
 	if page.Pages = (matches + conversationsPerPage - 1) / conversationsPerPage; page.Page < page.Pages {
 		page.Older = f.With("page", page.Page+1)
 	}
-	if page.Page > 1 {
+	switch {
+	case page.Page > 1 && matches == 0:
+		// The page before may be past the last too.
+		page.Newer = f.With("page", "")
+	case page.Page > 1:
 		page.Newer = f.With("page", page.Page-1)
 	}
 	return page, nil

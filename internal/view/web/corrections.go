@@ -67,10 +67,15 @@ func (d *Dashboard) correct(r *http.Request, f frame) (string, error) {
 
 // refused blames the request for any error but the store's.
 func refused(err error) error {
-	if _, stores := errors.AsType[*store.Error](err); err == nil || stores || errors.Is(err, store.ErrPending) {
+	if err == nil || isStoreError(err) {
 		return err
 	}
 	return problem{http.StatusBadRequest, err}
+}
+
+func isStoreError(err error) bool {
+	_, is := errors.AsType[*store.Error](err)
+	return is || errors.Is(err, store.ErrPending)
 }
 
 func (d *Dashboard) forget(r *http.Request, f frame) (string, error) {

@@ -7,6 +7,7 @@ import (
 
 	"effort/internal/measure/audit"
 	"effort/internal/router/level"
+	"effort/internal/store/row"
 	"effort/internal/view/report"
 )
 
@@ -36,8 +37,13 @@ func (f frame) divideSpend(w report.Work) []division {
 		}
 		return ""
 	}
-	unpriced := w.Period.Unpriced
-	return []division{divide("model", spend.Models, unpriced, link), divide("project", spend.Projects, unpriced, link), divide("level", spend.Levels, unpriced, link)}
+	// A refused request costs nothing too, but it has no tokens.
+	unpriced := report.NewSpend(slices.DeleteFunc(slices.Clone(w.Spend), func(s row.Spend) bool {
+		return w.Period.Unpriced == 0 || s.Cost > 1e-9 || s.Input+s.CacheWrite+s.CacheRead+s.Output == 0
+	}), f.Now.Location())
+	return []division{
+		divide("model", spend.Models, unpriced.Models, link), divide("project", spend.Projects, unpriced.Projects, link), divide("level", spend.Levels, unpriced.Levels, link),
+	}
 }
 
 func divideAudit(a *audit.Audit) []division {
@@ -45,26 +51,29 @@ func divideAudit(a *audit.Audit) []division {
 		return nil
 	}
 	of := func(by string, spend []audit.Spend) division {
-		parts := make([]report.Part, len(spend))
-		for i, s := range spend {
-			parts[i] = report.Part{Name: s.Name, Cost: s.Cost}
+		var parts, unpriced []report.Part
+		for _, s := range spend {
+			parts = append(parts, report.Part{Name: s.Name, Cost: s.Cost})
+			if s.Cost < 1e-9 && len(a.Unpriced) > 0 {
+				unpriced = append(unpriced, report.Part{Name: s.Name})
+			}
 		}
-		return divide(by, parts, len(a.Unpriced), func(string, string) string { return "" })
+		return divide(by, parts, unpriced, func(string, string) string { return "" })
 	}
 	return []division{of("model", a.Models), of("project", a.Projects), of("level", a.Levels)}
 }
 
-// divide takes a part that cost nothing to have no price, if any request had none.
-func divide(by string, parts []report.Part, unpriced int, link func(by, name string) string) division {
+// divide takes in unpriced the parts that have requests without a price.
+func divide(by string, parts, unpriced []report.Part, link func(by, name string) string) division {
 	total := 1e-9
 	for _, part := range parts {
 		total += part.Cost
 	}
 	shares := make([]share, len(parts))
 	for i, part := range parts {
-		s := share{Name: part.Name, Whole: part.Name, Link: link(by, part.Name), Cost: report.Money(part.Cost), Width: coordinate(part.Cost / total)}
-		if part.Cost < 1e-9 {
-			s.Cost = cost(0, unpriced)
+		s := share{Name: part.Name, Whole: part.Name, Link: link(by, part.Name), Cost: cost(part.Cost, 0), Width: coordinate(part.Cost / total)}
+		if slices.ContainsFunc(unpriced, func(other report.Part) bool { return other.Name == part.Name }) {
+			s.Cost = cost(part.Cost, 1)
 		}
 		namesake := func(other report.Part) bool {
 			return other.Name != part.Name && filepath.Base(other.Name) == filepath.Base(part.Name)

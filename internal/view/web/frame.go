@@ -52,7 +52,7 @@ type frame struct {
 // newFrame returns one that can show its error.
 func (d *Dashboard) newFrame(r *http.Request) (f frame, err error) {
 	f = frame{Path: "./" + strings.TrimPrefix(r.URL.Path, "/"+d.Token+"/"), Now: d.Now(), Version: d.version(r), query: r.URL.Query()}
-	chosen := strings.TrimSpace(f.query.Get("since"))
+	chosen := strings.ToLower(strings.TrimSpace(f.query.Get("since")))
 	if chosen != allTime {
 		if f.since, err = report.ParseSince(cmp.Or(chosen, report.DefaultSince), f.Now); err != nil {
 			return f, problem{http.StatusBadRequest, err}
@@ -72,7 +72,11 @@ func (f frame) Current() period {
 	if known := slices.IndexFunc(periods, func(p period) bool { return p.Since == since }); known >= 0 {
 		return periods[known]
 	}
-	return period{since, "Since " + f.since.Format("Jan 2, 15:04")}
+	layout := "Jan 2, 15:04"
+	if f.since.Year() != f.Now.Year() {
+		layout = "Jan 2, 2006"
+	}
+	return period{since, "Since " + f.since.Format(layout)}
 }
 
 // Periods are those to choose from.

@@ -7,6 +7,7 @@ import (
 
 	"effort/internal/config"
 	"effort/internal/measure/audit"
+	"effort/internal/measure/trial"
 	"effort/internal/router/policy"
 	"effort/internal/store"
 	"effort/internal/view/report"
@@ -21,8 +22,9 @@ type overview struct {
 	frame
 	// Empty says that nothing was ever recorded.
 	Empty bool
-	// Mode is that of the latest conversation in the period, or else the default.
+	// Mode and Goal are those of the period's latest turn, or else the defaults.
 	Mode, DefaultMode policy.Mode
+	Goal, DefaultGoal policy.Goal
 
 	Estimate  report.Estimate
 	Audit     *outcome[audit.Audit]
@@ -44,7 +46,7 @@ type overview struct {
 
 func (d *Dashboard) overview(r *http.Request, f frame) (any, error) {
 	f.Title = "Overview"
-	page := overview{frame: f, DefaultMode: config.Mode.Get(f.config), Audit: d.audited(f, auditLasts)}
+	page := overview{frame: f, DefaultMode: config.Mode.Get(f.config), DefaultGoal: config.Goal.Get(f.config), Audit: d.audited(f, auditLasts)}
 	in := report.Input{Config: f.config, Store: d.Store, Since: f.since, TrialSince: f.experimentsSince(), Now: f.Now}
 
 	parts, ctx := errgroup.WithContext(r.Context())
@@ -85,12 +87,18 @@ func (d *Dashboard) overview(r *http.Request, f frame) (any, error) {
 		return nil, err
 	}
 
-	if page.Mode = page.DefaultMode; len(page.Conversations) > 0 && page.Conversations[0].Last != nil {
-		page.Mode = page.Conversations[0].Last.Mode
+	page.Mode, page.Goal = page.DefaultMode, page.DefaultGoal
+	if len(page.Conversations) > 0 && page.Conversations[0].Last != nil {
+		page.Mode, page.Goal = page.Conversations[0].Last.Mode, page.Conversations[0].Last.Goal
 	}
-	page.Estimate.Mode = page.Mode
+	// A user who has just switched to enforce mode must not be told to start.
+	if page.DefaultMode != policy.Enforce {
+		page.Estimate.Mode = page.Mode
+	}
 	page.Calendar = newCalendar(page.Work.Hours, f)
-	if page.Divisions = f.divideSpend(page.Work); page.Empty && page.Audit != nil && page.Audit.Result != nil {
+	if !page.Empty {
+		page.Divisions = f.divideSpend(page.Work)
+	} else if page.Audit != nil && page.Audit.Result != nil {
 		page.Divisions = divideAudit(page.Audit.Result)
 	}
 	return page, nil
@@ -98,3 +106,9 @@ func (d *Dashboard) overview(r *http.Request, f frame) (any, error) {
 
 // Cut says that the period leaves older parts of a trial or a benchmark out.
 func (o overview) Cut() bool { return !o.experimentsSince().IsZero() }
+
+// RaisingCosts says that the answer is a higher bill, or may be, and that the goal save would help.
+func (o overview) RaisingCosts() bool {
+	costsMore := o.Estimate.USD != nil && o.Estimate.USD.Low < 0 || o.Trial.Result != nil && o.Trial.Verdict == trial.CostsMore
+	return costsMore && o.Work.Totals.Raised > 0 && o.Goal != policy.Save && o.DefaultGoal != policy.Save
+}

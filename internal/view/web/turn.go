@@ -20,7 +20,7 @@ type turn struct {
 	// Changes explain the later requests at which the level moved, or the user typed more.
 	Changes   []change
 	Subagents []work
-	Rows      []row
+	Rows      []requestRow
 	// Typed turns can be corrected. Correction is nil until this one is.
 	Typed, Latest bool
 	Correction    *correction.Correction
@@ -41,8 +41,8 @@ type change struct {
 	Why explain.Explanation
 }
 
-// row is a request, and the steps after it that went just the same.
-type row struct {
+// requestRow is a request, and the steps after it that went just the same.
+type requestRow struct {
 	record.Record
 	Why      explain.Explanation
 	Repeats  int
@@ -119,13 +119,13 @@ func (t turn) Name() string {
 	return "Turn " + t.Number()
 }
 
-func fold(records []record.Record, commands explain.Commands) (rows []row) {
+func fold(records []record.Record, commands explain.Commands) (rows []requestRow) {
 	gist := func(r record.Record) [10]any {
 		return [...]any{r.Kind, r.Agent, r.Loop, r.Model, r.Wanted, r.Sent, r.Reason, r.Delivery, r.Cache, r.Status}
 	}
 	for i, rec := range records {
 		if i == 0 || rec.Kind != step.Continuation || rec.Prompt != "" || gist(rec) != gist(records[i-1]) {
-			rows = append(rows, row{Record: rec, Why: explain.Decision(rec, commands), Repeats: -1})
+			rows = append(rows, requestRow{Record: rec, Why: explain.Decision(rec, commands), Repeats: -1})
 		}
 		last := &rows[len(rows)-1]
 		if last.Repeats++; rec.Cost != nil {

@@ -66,6 +66,9 @@ func (d *Dashboard) Handler() http.Handler {
 	mux.Handle("GET /{token}/conversations", d.show("conversations.html", d.conversations))
 	mux.Handle("GET /{token}/conversation", d.show("conversation.html", d.conversation))
 	mux.Handle("GET /{token}/corrections", d.show("corrections.html", d.corrections))
+	mux.Handle("GET /{token}/{other}", d.show("", func(*http.Request, frame) (any, error) {
+		return nil, problem{http.StatusNotFound, errors.New("the dashboard has no page at this address")}
+	}))
 	mux.Handle("POST /{token}/correct", d.act(d.correct))
 	mux.Handle("POST /{token}/forget", d.act(d.forget))
 	mux.Handle("POST /{token}/audit", d.act(d.auditAgain))

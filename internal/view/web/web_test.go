@@ -82,12 +82,16 @@ func TestEachRequestGetsItsStatusInWords(t *testing.T) {
 		{home, nil, nil, 200, "routing saved"},
 		{home, nil, link, 200, "routing saved"},
 		{home + "?since=2999-01-01", nil, nil, 200, "No requests fall in this period"},
-		{home + "conversations?page=9", nil, nil, 200, "no more conversations"},
+		{home + "conversations?page=9", nil, nil, 200, `href="./conversations">← Newer`},
 		{home + "?since=<b>", nil, nil, 400, "&lt;b&gt;"},
 		{home + "conversations?page=-1", nil, nil, 400, "pages count from 1"},
 		{home + "conversations?to=friday", nil, nil, 400, "as a date"},
 		{home + "conversations?q=" + strings.Repeat("a+", 13), nil, nil, 400, "at most 12 words"},
-		{home + "conversation?id=other", nil, nil, 404, "has the id"},
+		{home + "conversation?id=other", nil, nil, 404, "look for it under Conversations"},
+		{home + "?since=ALL", nil, nil, 200, "Spend in all time"},
+		{home + "?since=2025-03-01", nil, nil, 200, "Since Mar 1, 2025"},
+		{home + "conversations?from=2026-12-18&to=2026-12-01", nil, nil, 200, "“From” is later than “To”"},
+		{home + "conversations?q=kubernetes", nil, nil, 200, "Try fewer words"},
 		{"http://localhost/", nil, nil, 403, "effort ui"},
 		{"http://localhost/secre/conversation?id=demo-0", nil, link, 403, "effort ui"},
 		{"http://rebound.test/secret/", nil, nil, 403, "Host"},
@@ -97,7 +101,7 @@ func TestEachRequestGetsItsStatusInWords(t *testing.T) {
 		{"http://localhost/guess/correct", correct("00000001-00", "max"), nil, 403, "effort ui"},
 		{home + "correct", correct("00000001-00", "max"), link, 403, "other origins"},
 		{home + "correct", correct("00000001-00", "max"), http.Header{"Origin": {"null"}}, 403, "other origins"},
-		{home + "correct?" + correct("00000001-00", "max").Encode(), nil, link, 405, ""},
+		{home + "correct?" + correct("00000001-00", "max").Encode(), nil, link, 404, "no page at this address"},
 		{home + "correct", correct("00000001-00", "most"), nil, 400, "Nothing was changed"},
 		{home + "correct", correct("00000001-00", "none"), nil, 400, "use low, medium"},
 		{home + "correct", correct("00000001-01", "max"), nil, 400, "a turn that you typed"},
@@ -220,6 +224,21 @@ func TestATurnSaysWhatBecameOfIt(t *testing.T) {
 	reads(t, handler, "", "local no price")
 }
 
+func TestSpendPassesNothingOffAsFree(t *testing.T) {
+	d := newDashboard(t)
+	handler := d.Handler()
+	save := func(model string, cost *float64, usage step.Usage) {
+		rec := typed(model, 1, 1, "commit this")
+		rec.Model, rec.Cost, rec.Usage, rec.Dir = model, cost, usage, "/shop"
+		d.Store.SaveRecord(t.Context(), rec)
+	}
+	save("refused", nil, step.Usage{})
+	save("local", nil, step.Usage{Output: 9})
+	reads(t, handler, "", "refused no usage", "local no price", "no price for these models", "!$0")
+	save("cheap", new(0.004), step.Usage{Output: 9})
+	reads(t, handler, "?since=24h", "cheap $0.004", "shop at least $0.004", "Dec 18: $0.004 at low", "2026-12-17", "!2026-12-16")
+}
+
 func TestOnlyTheLastTurnsCorrectionSetsTheNextPrompt(t *testing.T) {
 	d, first, last := newDashboard(t), typed("c", 1, 9, "commit this"), typed("c", 2, 8, "push it")
 	d.Store.SaveRecord(t.Context(), first)
@@ -248,9 +267,24 @@ func TestTheModeIsTheTrafficsAndTheDefaultIsFresh(t *testing.T) {
 	rec.Wanted, rec.Sent = level.High, level.High
 	d.Store.SaveRecord(t.Context(), rec)
 	handler := d.Handler()
-	reads(t, handler, "", "enforce mode", "A new one starts in shadow mode", "!the mode is shadow")
+	reads(t, handler, "", "enforce mode", "New conversations start in shadow mode, unless", "!the mode is shadow")
 	must(t, config.Set(d.Config.Paths.Config, "mode", "enforce"))
 	reads(t, handler, "", "enforce mode", "!shadow")
+
+	rec = typed("c", 2, 0, "push it")
+	rec.Mode, rec.Sent = policy.Shadow, level.High
+	d.Store.SaveRecord(t.Context(), rec)
+	reads(t, handler, "", "latest turn ran in shadow mode", "start in enforce mode.", "!the mode is shadow", "!effort mode shadow")
+}
+
+func TestAHigherBillComesWithItsCure(t *testing.T) {
+	d, rec := newDashboard(t), typed("c", 1, 2, "find the deadlock")
+	rec.Goal, rec.Wanted, rec.Sent, rec.Changed, rec.Delivery, rec.Usage.Output = policy.Balanced, level.XHigh, level.XHigh, true, shift.InBand, 20_000
+	d.Store.SaveRecord(t.Context(), rec)
+	handler := d.Handler()
+	reads(t, handler, "", "routing cost", "1 turn ran above your usual level", `goal = "save"`)
+	must(t, config.Set(d.Config.Paths.Config, "goal", "save"))
+	reads(t, handler, "", "routing cost", "The goal was balanced", `!goal = "save"`)
 }
 
 func (d *Dashboard) waitForRuns(runs int64) {
@@ -284,10 +318,11 @@ func TestAFailedAuditIsNamedAndCanBeRunAgain(t *testing.T) {
 		reads(t, handler, "", wants...)
 	}
 	send(handler, home, nil, nil)
-	afterRun(1, "failed: no such folder", "Check again")
+	afterRun(1, "failed: no such folder", "Check again", "!Spend by")
 	d.Audit = func(*config.Config) (audit.Audit, error) { return audit.Audit{}, nil }
 	send(handler, home+"audit", url.Values{}, nil)
 	afterRun(2, "No past conversations", "effort setup")
+	reads(t, handler, "conversations", "Nothing is recorded yet", "effort setup")
 }
 
 func TestBarsAreTheReadersDaysAndLoseNothing(t *testing.T) {
