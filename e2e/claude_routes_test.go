@@ -117,7 +117,7 @@ func TestClaudeTakesCommandsMidTurn(t *testing.T) {
 	terminal.Submit("/effort-xhigh tag it")
 	terminal.WaitFor("… at xhigh effort")
 	terminal.Submit("/route clear")
-	terminal.WaitFor("Cleared the route and any minimum")
+	terminal.WaitFor("Cleared every level that you asked for")
 	close(second)
 	terminal.WaitFor("effort: last turn at high · shadow mode")
 	terminal.Submit("/exit")

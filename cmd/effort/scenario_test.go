@@ -97,7 +97,7 @@ func (w *world) inspect(out outputs) {
 	out["skills suggest.batch"] = w.pipe(batch, "skills", "suggest", "--batch")
 	commands := w.run("--help")
 	for _, c := range [][]string{
-		{"log"}, {"status"}, {"report"}, {"doctor"}, {"config"}, {"config.key", "shift_budget"}, {"mode"}, {"pick", hard},
+		{"log"}, {"status"}, {"report"}, {"doctor"}, {"config"}, {"config.key", "shift_budget"}, {"mode"}, {"goal"}, {"pick", hard},
 		{"audit", transcripts}, {"models", opus}, {"models.assumed", "claude-opus-5-9"}, {"token", "alice"},
 		{"skills list"}, {"skills suggest", "combine these PDF files"}, {"skills log"}, {"skills report"},
 		{"install", "claude"}, {"uninstall", "claude"}, {"install.codex", "codex", "--shell", "bash"}, {"uninstall.codex", "codex"},

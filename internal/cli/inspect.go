@@ -50,6 +50,14 @@ func inspectStore(cmd *cobra.Command, cfg *config.Config) *store.Store {
 	return app.OpenStore(cfg, store.Options{Inspect: true})
 }
 
+// save writes a setting to the config file, and reads the settings again.
+func (in *inspection) save(key, value string) (err error) {
+	if err = config.Set(in.config.Paths.Config, key, value); err == nil {
+		in.config, err = in.config.Reload()
+	}
+	return err
+}
+
 // isNamed is true for an empty --conversation too: a script's unset variable must not select another one.
 func (in *inspection) isNamed() bool { return in.cmd.Flags().Changed("conversation") }
 
@@ -84,7 +92,7 @@ func (in *inspection) certain(wanted string) (*report.Conversation, error) {
 		c, err = in.conversations.Certain(in.cmd.Context(), report.Here(known.SessionVariables()))
 	}
 	if err == nil && c == nil {
-		err = fmt.Errorf("there is no %s yet: start an agent with `effort run claude` or `effort run codex`, and send it a prompt", wanted)
+		err = fmt.Errorf("there is no %s yet: send your agent a prompt, after `effort setup` or through `effort run claude`", wanted)
 	}
 	return c, err
 }

@@ -56,10 +56,7 @@ func defaultMode(in *inspection, save policy.Mode) (err error) {
 	}
 	var text strings.Builder
 	if save != "" {
-		if err := config.Set(in.config.Paths.Config, config.Mode.Key, string(save)); err != nil {
-			return err
-		}
-		if in.config, err = in.config.Reload(); err != nil {
+		if err := in.save(config.Mode.Key, string(save)); err != nil {
 			return err
 		}
 		fmt.Fprintf(&text, "Saved %s as the default mode.\n", save)
@@ -128,5 +125,5 @@ func goalNotice(cfg *config.Config, c *report.Conversation) string {
 	if c != nil {
 		usual = c.Usual
 	}
-	return report.Clean(explain.Sentence(report.ExplainBill(cfg.Policy(), usual, cfg.Paths.Config).Text)) + "\n"
+	return report.Clean(explain.Sentence(report.ExplainBill(cfg.Policy(), usual).Text)) + "\n"
 }

@@ -38,3 +38,12 @@ func TestAConversationsModeActsAtOnceAndThereAlone(t *testing.T) {
 	}
 	m.effort("mode", "-c", shortA).has("shadow (at its last request)")
 }
+
+func TestGoalSavesTheDefault(t *testing.T) {
+	m := newMachine(t)
+	m.effort("goal").has("balanced: picks run from low to high", "(from the default)").lacks("Saved")
+	m.effort("goal", "Save").has("Saved save", "picks run from low to medium", m.paths.Config+":1")
+	t.Setenv("EFFORT_GOAL", "quality")
+	m.effort("goal", "balanced").has("EFFORT_GOAL overrides it", "quality: picks")
+	m.exits(exitUsage, "goal", "safe").has(`did you mean "save"`)
+}

@@ -25,7 +25,7 @@ func billNotice(ctx context.Context, cfg *config.Config, s *store.Store, usual l
 		return notice, false
 	}
 	s.SaveNote(ctx, note, now, time.Time{})
-	return report.ExplainBill(settings, usual, cfg.Paths.Config), true
+	return report.ExplainBill(settings, usual), true
 }
 
 // trialNotices explains a trial, the first time that it is about to run at its share.

@@ -72,7 +72,7 @@ func TestATrialIsAnnouncedOnceForItsShare(t *testing.T) {
 	m.startAgents()
 	for _, c := range []struct{ mode, share, want string }{
 		{"enforce", "0", ""}, {"shadow", "0.5", "only in enforce mode"}, {"enforce", "0.5", "should show after about"},
-		{"enforce", "0.5", ""}, {"enforce", "0.2", "At trial = 0.2"},
+		{"enforce", "0.5", ""}, {"enforce", "0.2", "With 20% of turns left unrouted"},
 	} {
 		cfg, err := config.Load(config.Input{Paths: m.paths, Flags: map[string][]string{"mode": {c.mode}, "trial": {c.share}}})
 		if err != nil {

@@ -38,7 +38,7 @@ func addCommands(root *cobra.Command) {
 		root.AddCommand(commands...)
 	}
 	group("Start here", newSetupCommand(), newRunCommand(), newPickCommand(), newWhyCommand(), newAuditCommand(), newDoctorCommand())
-	group("Steer it", newModeCommand(), newRouteCommand(), newWrongCommand(), newConfigCommand(), newModelsCommand(),
+	group("Steer it", newModeCommand(), newGoalCommand(), newRouteCommand(), newWrongCommand(), newConfigCommand(), newModelsCommand(),
 		newInstallCommand(), newUninstallCommand())
 	group("See what it did", newStatusCommand(), newLogCommand(), newWatchCommand(), newReportCommand(), newUICommand())
 	group("Go further", newSolveCommand(), newBenchCommand(), newServeCommand(), newTokenCommand(), newSkillsCommand(), newEvalCommand())

@@ -40,7 +40,7 @@ func TestAColdFirstRequestIsNotHeldForTheCache(t *testing.T) {
 	st := m.prompt(threadA, "low commit")
 	st.Model, st.ClientLevel, st.Wire.Fresh = "claude-opus-4-8", level.XHigh, true
 	m.send(st, uncachedReply)
-	m.effort("log").has("wanted low, but a drop could not be undone for free").lacks("the cache")
+	m.effort("log").has("wanted low, but going back up later would cost extra").lacks("the cache")
 }
 
 func TestARefusedTurnSaysSoUntilARetrySucceeds(t *testing.T) {

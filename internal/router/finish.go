@@ -44,6 +44,9 @@ func (r *Router) complete(rec record.Record, outcome step.Outcome) record.Record
 	if rec.Loop != step.Side {
 		rec.Cache, rec.Recached = rec.Expected.Result(outcome.Usage)
 	}
+	if outcome.Rejected() && rec.Delivery == shift.Paid {
+		rec.ShiftPrice = 0
+	}
 	if model := r.Settings().Catalog.Lookup(rec.Model, rec.Time); model.Priced() && outcome.Usage != (step.Usage{}) {
 		cost := model.Cost(outcome.Usage)
 		rec.Cost = &cost

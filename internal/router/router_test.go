@@ -107,6 +107,15 @@ func TestRefusedRequestLeavesTheCacheCold(t *testing.T) {
 	r.expect(r.prompt("medium"), medium, shift.Cold, "")
 }
 
+func TestARefusedChangeCostsNothing(t *testing.T) {
+	r := newRig(t, "top-level", high)
+	r.prompt("high")
+	r.outcome = step.Outcome{Status: 429}
+	if got := r.prompt("high, think hard"); got.Delivery != shift.Paid || got.ShiftPrice != 0 {
+		t.Errorf("%s for $%g", got.Delivery, got.ShiftPrice)
+	}
+}
+
 func TestSideRequestsAndSubagentsStayOutOfTheTurn(t *testing.T) {
 	r := newRig(t, "top-level", high)
 	r.prompt("medium")

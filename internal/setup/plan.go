@@ -253,6 +253,7 @@ func (p *Plan) routing() Offer {
 	if file.Get(settingsfile.Key{config.Headless.Key}) == "" && slices.ContainsFunc(p.installed(), hasPlugin) {
 		// The estimates include headless runs, and a shell function routes those of every other client.
 		offer.set("", file, install.Value{Key: settingsfile.Key{config.Headless.Key}, Text: "true"})
+		offer.Steps = append(offer.Steps, "With headless, runs of `claude -p` are routed too.")
 	}
 	if p.in.Only == advice.Subagents && config.Subagents.Get(cfg) == "off" {
 		set(config.Subagents.Info, "auto")

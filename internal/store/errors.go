@@ -38,7 +38,7 @@ var nextSteps = map[error]string{
 	ErrCorrupt:    "quit your agents, then restore the file from a backup or rebuild it with `sqlite3 FILE .recover`; keep the original, which holds edits that your conversations need",
 	ErrUnwritable: "check the permissions of the file and its folder, and leave any agent's sandbox",
 	ErrNewer:      "upgrade effort",
-	ErrAbsent:     "start an agent with `effort run claude` or `effort run codex`",
+	ErrAbsent:     "send your agent a prompt, after `effort setup` or through `effort run claude`",
 	errClosed:     "run the command again",
 	errOther:      "try again, and if it keeps failing check the disk",
 

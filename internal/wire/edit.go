@@ -90,6 +90,8 @@ type Draft struct {
 	Highest level.Level
 	// RefusesInBand says that the request cannot take a new change inside its history.
 	RefusesInBand bool
+	// InBandUnset says that it could, if Options.InBand were true.
+	InBandUnset bool
 	// Counts says that the request only counts tokens. It keeps its edits, and nothing is decided or logged.
 	Counts bool
 	// Signed says that the provider may refuse the request if an earlier edit is missing from it.

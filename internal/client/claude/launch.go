@@ -124,7 +124,7 @@ func billInClient(a *app.App) func(context.Context, record.Record) string {
 			return ""
 		}
 		a.Store.SaveNote(ctx, name, rec.Time, time.Time{})
-		return report.Clean(report.ExplainBill(a.Settings().Policy, rec.Usual, a.Config().Paths.Config).Text)
+		return report.Clean(report.ExplainBill(a.Settings().Policy, rec.Usual).Text)
 	}
 }
 

@@ -180,7 +180,7 @@ func TestClaudeCodeIsNotTakenToSendInBandToAnUnlistedModelUntilSeen(t *testing.T
 		return answer
 	}
 	turn("old client", "think hard about it", false)
-	expect(t, turn("old client", "commit this", false), "level,delivery", `["xhigh","held"]`)
+	expect(t, turn("old client", "commit this", false), "level,delivery", `["medium","paid"]`)
 	expect(t, turn("upgraded", "think hard about it", true), "level,delivery", `["xhigh","paid"]`)
 	expect(t, turn("next", "commit this", true), "level,delivery", `["low","in-band"]`)
 }

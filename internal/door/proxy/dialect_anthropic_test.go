@@ -221,3 +221,15 @@ func TestMessagesErrorsAreInAnthropicsShape(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 }
+
+func TestAHeldChangeNamesTheSettingThatWouldFreeIt(t *testing.T) {
+	for setting, named := range map[string]bool{"inband=auto": true, "inband=off": false} {
+		r := newMessagesRig(t, setting)
+		m := r.messenger(signingModel)
+		m.ask("high one", "high")
+		m.ask("medium two", "high")
+		if reason := r.lastRecord().Reason; strings.Contains(reason, "inband = on") != named {
+			t.Errorf("%s: the reason is %q", setting, reason)
+		}
+	}
+}

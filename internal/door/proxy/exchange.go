@@ -197,7 +197,7 @@ func (x *exchange) describe(draft wire.Draft, options wire.Options) step.Step {
 	st.Account, st.Bypass = x.account(), asksForBypass(x.in.Header)
 	st.Seat = cmp.Or(strings.TrimSpace(x.in.Header.Get("X-Effort-Seat")), st.Seat)
 	st.Wire.InForce, st.Wire.InBandInHistory, st.Wire.Bytes = draft.Level, draft.InHistory, len(x.decoded)
-	st.Wire.Highest = draft.Highest
+	st.Wire.Highest, st.Wire.InBandUnset = draft.Highest, draft.InBandUnset
 	if draft.RefusesInBand || options.InBand != nil && !*options.InBand || x.paused(st, wire.InHistory) {
 		st.Wire.InBand = new(false)
 	}

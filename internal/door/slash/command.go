@@ -127,7 +127,7 @@ func (r *Runner) verbs(ctx context.Context, req Request) map[string]func() (stri
 		"status":  func() (string, error) { return r.status(ctx, req) },
 		"why":     func() (string, error) { return r.why(ctx, req) },
 		"reload":  func() (string, error) { return r.reload(ctx, req) },
-		"clear":   change("Cleared the route and any minimum.", func(c *policy.Controls) { c.Clear(time.Now()) }),
+		"clear":   change("Cleared every level that you asked for.", func(c *policy.Controls) { c.Clear(time.Now()) }),
 		"on":      change("", r.turnOn),
 		"off":     mode(policy.Off),
 		"shadow":  mode(policy.Shadow),

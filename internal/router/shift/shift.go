@@ -30,6 +30,8 @@ const (
 // Change is a wish to move from the level in force to another.
 type Change struct {
 	Wanted, InForce, Usual level.Level
+	// Ceiling is the most that the router picks. A level in force above it, and above Usual, is left from a route.
+	Ceiling level.Level
 	// ByUser says that the user asked for the wanted level.
 	ByUser bool
 	// OneTask says that the loop has no later turn, so a drop need never be taken back.
@@ -40,6 +42,8 @@ type Change struct {
 	InBand          catalog.InBand
 	InBandInHistory bool
 	NewInput        bool
+	// InBandUnset says that the request could carry one, if the user turned the setting inband on.
+	InBandUnset bool
 	// InBandLosesCache is the watchdog's finding: in-band changes are priced as rewrites.
 	InBandLosesCache bool
 	// Budget is the dollars that an automatic change may cost in lost cache.
@@ -100,7 +104,9 @@ func (c Change) reachable() (level.Level, string) {
 	}
 	if c.Wanted < lowest && !reversible && !c.OneTask && !math.IsInf(c.Budget, 1) {
 		where := "on this model"
-		if c.InBand == "" && c.Model.InBand != "" {
+		if c.InBandUnset {
+			where = "unless you set inband = on"
+		} else if c.InBand == "" && c.Model.InBand != "" {
 			where = "with this client's settings"
 		}
 		return lowest, fmt.Sprintf("%s, going back up would mean paying to rewrite the cache, so the router goes no lower than %s", where, lowest)
@@ -132,9 +138,13 @@ func (c Change) deliver(target level.Level) Plan {
 	}
 }
 
-// owed reports whether a change is made whatever it costs: the user's own, or the way back up to the usual level.
+// owed reports whether a change is made whatever it costs: the user's own, the way back up to the usual level,
+// or the way back down from a route that has ended.
 func (c Change) owed(target level.Level) bool {
-	return c.ByUser || c.InForce != level.Unset && c.InForce < c.Usual && target >= c.Usual
+	highest := max(c.Ceiling.Or(level.Max), c.Usual)
+	up := c.InForce != level.Unset && c.InForce < c.Usual && target >= c.Usual
+	down := c.Model.Known && c.InForce > highest && target <= highest
+	return c.ByUser || up || down
 }
 
 // rewrite is the price gate.
@@ -148,9 +158,11 @@ func (c Change) rewrite(target level.Level) Plan {
 	}
 	price := c.Model.OnTier(c.Cache.Tier).RewriteCost(c.Cache.Tokens, c.Cache.Lifetime)
 	if owed || price <= c.Budget {
-		return Plan{Level: target, Delivery: Paid, Price: price, Reason: fmt.Sprintf("the change rewrites the cache, for about $%.3f", price)}
+		return Plan{Level: target, Delivery: Paid, Price: price, Reason: fmt.Sprintf("the change is expected to rewrite the cache, for about $%.3f", price)}
 	}
 	plan := c.hold(fmt.Sprintf("a change would rewrite the cache for about $%.3f, more than the $%g that the setting shift_budget allows", price, c.Budget))
-	plan.Price = price
+	if plan.Price = price; c.InBandUnset {
+		plan.Reason += " (with inband = on it would keep the cache)"
+	}
 	return plan
 }

@@ -31,6 +31,8 @@ func TestDecide(t *testing.T) {
 	unknown := func(c *Change) { c.Model = catalog.Model{ID: "new"} }
 	lowered := func(c *Change) { c.InForce = level.Medium }
 	usualMedium := func(c *Change) { c.InForce, c.Usual = level.Medium, level.Medium }
+	routeEnded := func(c *Change) { c.InForce, c.Ceiling = level.Max, level.High }
+	raised := func(c *Change) { c.InForce, c.Ceiling = level.XHigh, level.XHigh }
 	type options = []func(*Change)
 
 	for name, c := range map[string]struct {
@@ -49,6 +51,8 @@ func TestDecide(t *testing.T) {
 		"under the budget":             {level.Medium, options{small}, Plan{Level: level.Medium, Delivery: Paid, Price: 0.0192}},
 		"the user asked":               {level.Low, options{byUser}, Plan{Level: level.Low, Delivery: Paid, Price: 0.48}},
 		"back up to the usual level":   {level.High, options{lowered}, Plan{Level: level.High, Delivery: Paid, Price: 0.48}},
+		"back down from a route":       {level.High, options{routeEnded}, Plan{Level: level.High, Delivery: Paid, Price: 0.48}},
+		"but not from a pick":          {level.High, options{raised}, Plan{Level: level.XHigh, Delivery: Held, Price: 0.48}},
 		"a lasting drop is one level":  {level.Low, options{cold}, Plan{Level: level.Medium, Delivery: Cold, Lasting: true}},
 		"and never below medium":       {level.Low, options{cold, usualMedium}, Plan{Level: level.Medium, Delivery: Held, Lasting: true}},
 		"unless the gate is lifted":    {level.Low, options{noLimit}, Plan{Level: level.Low, Delivery: Paid, Price: 0.48}},

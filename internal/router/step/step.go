@@ -123,6 +123,8 @@ type Wire struct {
 	Unstated bool `json:"unstated,omitempty"`
 	// InBand overrides the catalog: whether this request can carry a change inside its history.
 	InBand *bool `json:"in_band,omitempty"`
+	// InBandUnset says that InBand is false only because the setting inband is at its default.
+	InBandUnset bool `json:"-"`
 	// InBandInHistory says that the history holds a level, which overrides the top-level field.
 	InBandInHistory bool `json:"in_band_in_history,omitempty"`
 	// Fixed says that the door cannot change this request. The step is still counted and recorded.

@@ -45,7 +45,7 @@ func advice(rec record.Record, c Commands) string {
 		return "`effort report` shows what the trial has found so far."
 	case differs && onlyLogged(rec):
 		return "To have picks sent, use " + spell(c.enforce, policy.Enforce) + "."
-	case differs && rec.Note == policy.NoteUnlisted:
+	case differs && rec.Note == policy.NoteUnlisted, rec.Note == policy.NoteMayLack:
 		return "`effort models` shows the models that effort knows, and `effort models update` fetches more."
 	case differs && rec.Note == policy.NoteByClient:
 		return "Look for a limit on effort in the client's own settings."

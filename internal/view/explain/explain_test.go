@@ -37,7 +37,7 @@ func TestDecision(t *testing.T) {
 		"a cold first request that the first release blamed on the cache": {func(r *rec) {
 			r.Delivery, r.Note, r.Reason = shift.Held, policy.NoteCache, "a chore; a drop lasts"
 		}, "This turn went out at medium, your usual level. The router picked low: a chore. But a drop lasts. " +
-			"To get low anyway, use `effort route low`.", "wanted low, but a drop could not be undone for free"},
+			"To get low anyway, use `effort route low`.", "wanted low, but going back up later would cost extra"},
 		"the first release's words for a goal's limit": {func(r *rec) {
 			r.Wanted, r.Sent, r.Reason = level.High, level.High, "a race; xhigh is outside the band of low to high"
 		}, "This turn went out at high, above your usual medium. The router picked high: a race (xhigh would fit, but your settings allow at most high)." + wrong,

@@ -17,12 +17,12 @@ func gapIn(rec record.Record, rest string) gap {
 	wanted := Level(rec.Wanted)
 	switch {
 	case isControl(rec):
-		g := gap{fmt.Sprintf("But a trial is running, and left this %s at your own level to compare with routed ones.", cmp.Or(rec.Trial.Unit, policy.PerTurn)),
-			"left at your level by the trial"}
+		sentence := fmt.Sprintf("a trial is running, and left this %s at your own level to compare with routed ones", cmp.Or(rec.Trial.Unit, policy.PerTurn))
+		brief := "left at your level by the trial"
 		if rec.Wanted != rec.Sent {
-			g.brief += ", instead of " + wanted
+			sentence, brief = "but "+sentence, brief+", instead of "+wanted
 		}
-		return gap{Join(g.sentence, Sentence(rest)), g.brief}
+		return gap{Join(Sentence(sentence), Sentence(rest)), brief}
 	case rec.Wanted == rec.Sent:
 		return gap{sentence: Sentence(rest)}
 	case onlyLogged(rec):
@@ -55,7 +55,7 @@ func obstacle(rec record.Record) string {
 		return "an unknown model is never raised"
 	case policy.NoteLasting, policy.NoteCache:
 		if dropWouldLast(rec) {
-			return "a drop could not be undone for free"
+			return "going back up later would cost extra"
 		}
 		return "a change would lose the cache"
 	case policy.NoteWithdrawn:

@@ -152,7 +152,7 @@ func raiseText(r advice.Raise) string {
 		}
 		return "+" + dollars(amount)
 	}
-	return fmt.Sprintf("If you want better answers: run hard turns (%.0f%% of yours) one level higher, and easy ones as low as will do. "+
+	return fmt.Sprintf("If you want better answers: run hard turns (%.0f%% of those at low or medium) one level higher, and easy ones as low as will do. "+
 		"On benchmarks that solves %s more of 100 hard tasks. Your bill would change by %s a month (%s).",
 		r.HardTurnsPercent, between(r.SuccessPoints, func(points float64) string { return fmt.Sprintf("%.0f", max(0, points)) }, " to "),
 		between(r.MonthlyUSD, signed, " to "), signedRange(r.CostPercent, 0, "%"))

@@ -18,7 +18,7 @@ type BillNotice struct {
 func BillNote(goal policy.Goal) string { return "bill-notice/" + string(goal) }
 
 // ExplainBill words what the settings do for a user at the usual level, which may be Unset.
-func ExplainBill(settings policy.Settings, usual level.Level, configPath string) BillNotice {
+func ExplainBill(settings policy.Settings, usual level.Level) BillNotice {
 	// The lowest level is the one with the most room above it.
 	from := usual.Or(level.Low)
 	band := settings.Band(from)
@@ -39,9 +39,9 @@ func ExplainBill(settings policy.Settings, usual level.Level, configPath string)
 		text = fmt.Sprintf("expect a higher bill: turns now run at %s, where your usual level is %s.", band, usual)
 	}
 	if settings.Floor != level.Unset || settings.Ceiling != level.Unset {
-		text += ` To only ever lower, remove your floor and ceiling, and put goal = "save" in `
+		text += " To only ever lower, remove your floor and ceiling, and use `effort goal save`."
 	} else {
-		text += ` To only ever lower, use --goal save, or put goal = "save" in `
+		text += " To only ever lower, use `effort goal save`, or --goal save for one run."
 	}
-	return BillNotice{Text: text + configPath + ".", MayCostMore: true}
+	return BillNotice{Text: text, MayCostMore: true}
 }

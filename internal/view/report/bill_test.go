@@ -26,7 +26,7 @@ func TestTheBillNoticeFitsTheUsersLevel(t *testing.T) {
 		{policy.Settings{Goal: policy.Save, Floor: level.High}, level.Medium, "remove your floor", true},
 		{policy.Settings{Goal: policy.Quality}, level.High, "higher bill: turns now run at high to xhigh", true},
 	} {
-		got := ExplainBill(test.settings, test.usual, "config.toml")
+		got := ExplainBill(test.settings, test.usual)
 		if !strings.Contains(got.Text, test.want) || got.MayCostMore != test.more || strings.Count(got.Text, ". ") > 1 ||
 			test.usual > level.Medium && strings.Contains(got.Text, "medium") {
 			t.Errorf("%+v: got %+v", test, got)

@@ -23,7 +23,7 @@ const (
 )
 
 // NothingYet is the empty state of every report.
-const NothingYet = "No requests are recorded yet. Start an agent with `effort run claude` or `effort run codex`, and send it a prompt."
+const NothingYet = "No requests are recorded yet. Send your agent a prompt, after `effort setup` or through `effort run claude`."
 
 // Conversation is what tells a user which conversation is meant.
 type Conversation struct {

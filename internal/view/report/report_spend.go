@@ -76,7 +76,11 @@ func spendTopic(_ context.Context, in Input) (any, []Line, error) {
 		}
 		var largest []string
 		for _, part := range parts[:min(len(parts), shown)] {
-			largest = append(largest, short(part.Name)+" "+Money(part.Cost))
+			if part.Cost == 0 {
+				largest = append(largest, short(part.Name)+" (no cost known)")
+			} else {
+				largest = append(largest, short(part.Name)+" "+Money(part.Cost))
+			}
 		}
 		texts = append(texts, label+strings.Join(largest, ", ")+unlessZero(len(parts)-len(largest), ", and %s more"))
 	}

@@ -120,6 +120,18 @@ func DescribeEffect(e trial.Effect) EffectText {
 	return text
 }
 
+// sizeOfChange words the size of a change from its interval's end nearer to zero and its farther one, which may be open.
+func sizeOfChange(near, far *float64) string {
+	if near == nil {
+		return ""
+	}
+	least := math.Floor(100 * math.Abs(*near))
+	if far == nil {
+		return fmt.Sprintf("%.0f%% or more", least)
+	}
+	return fmt.Sprintf("%.0f%% to %.0f%%", least, math.Ceil(100*math.Abs(*far)))
+}
+
 // Headline gives the verdict, and any trouble that rose with it.
 func (t Trial) Headline() string {
 	switch {
@@ -128,11 +140,11 @@ func (t Trial) Headline() string {
 	case t.Result == nil:
 		return "The trial is on, and has seen no turn yet."
 	}
-	cost := DescribeEffect(t.Effects[trial.Dollars])
+	cost := t.Effects[trial.Dollars]
 	text := map[trial.Verdict]string{
 		trial.Undecided: "No verdict yet on whether routing pays.",
-		trial.Saves:     fmt.Sprintf("Routing saves money: it changes the bill by %s.", cost.Interval),
-		trial.CostsMore: fmt.Sprintf("Routing costs more: it changes the bill by %s.", cost.Interval),
+		trial.Saves:     fmt.Sprintf("Routing saves money: it cuts the bill by %s.", sizeOfChange(cost.High, cost.Low)),
+		trial.CostsMore: fmt.Sprintf("Routing costs more: it raises the bill by %s.", sizeOfChange(cost.Low, cost.High)),
 		trial.Similar:   fmt.Sprintf("Routing changes the bill by less than %.0f%% either way.", 100*trial.Negligible),
 	}[t.Verdict]
 	var worse []string
@@ -193,7 +205,7 @@ func (t Trial) forecastLines() []string {
 	if t.Result != nil {
 		noun = "more turn"
 	}
-	text := fmt.Sprintf("At trial = %g, a %.3g%% change in cost should show after about %s", t.forecastShare, 100*t.Forecast.Change, count(turns, noun))
+	text := fmt.Sprintf("With %.3g%% of turns left unrouted, a %.3g%% change in cost should show after about %s", 100*t.forecastShare, 100*t.Forecast.Change, count(turns, noun))
 	if t.Days > 365 {
 		text += ", which is over a year at your pace"
 	} else if t.Days > 0 {

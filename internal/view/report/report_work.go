@@ -58,7 +58,7 @@ func periodTopic(ctx context.Context, in Input) (any, []Line, error) {
 	}
 	return data, labelled("Period",
 		fmt.Sprintf("%s: %s, %s", scope, count(period.Turns, "turn"), count(period.Requests, "request")),
-		"an estimated "+Money(period.Cost)+" at list prices"+unlessZero(period.Unpriced, ", without %s for which the catalog has no price"),
+		"an estimated "+Money(period.Cost)+" at list prices"+unlessZero(period.Unpriced, ", leaving out %s of those requests, for which effort has no price"),
 		moved,
 	), nil
 }
@@ -112,7 +112,10 @@ func (w Work) CacheLines() []string {
 		lines = []string{"never lost"}
 	}
 	if w.Paid > 1e-9 {
-		lines = append(lines, "giving it up on purpose, to change level, cost an estimated "+Money(w.Paid))
+		if changed.Misses+other.Misses == 0 {
+			lines[0] += " by accident"
+		}
+		lines = append(lines, "giving it up on purpose, to change level, was expected to cost "+Money(w.Paid))
 	}
 	return lines
 }

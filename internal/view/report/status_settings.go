@@ -80,7 +80,7 @@ func settingsSection(_ context.Context, in StatusInput) (any, []Line, error) {
 	if c := in.Current; c != nil && c.Mode != "" && c.Mode != mode.Mode {
 		modes = []string{
 			fmt.Sprintf("%s in conversation %s: %s", c.Mode, c.Short, ModeMeaning(c.Mode)),
-			fmt.Sprintf("a new one starts in %s (from %s); `effort mode %s` changes that", mode.Mode, mode.Origin, c.Mode),
+			fmt.Sprintf("a new one starts in %s (from %s), unless --mode was given; `effort mode %s` changes that", mode.Mode, mode.Origin, c.Mode),
 		}
 	}
 	if c := in.Current; c != nil && c.goal != "" && c.goal != goal.Goal {

@@ -36,7 +36,11 @@ func (c UnroutedCause) Text(now time.Time) string {
 	if c.Only != level.Unset {
 		what = "could get no pick but " + c.Only.String()
 	}
-	return fmt.Sprintf("%s of %s %s, the last %s, because %s", count(c.Conversations, "conversation"), c.Client, what, ago(c.Last, now), c.Cause)
+	where := "of " + c.Client
+	if c.Client == "proxy" {
+		where = "through the proxy"
+	}
+	return fmt.Sprintf("%s %s %s, the last %s, because %s", count(c.Conversations, "conversation"), where, what, ago(c.Last, now), c.Cause)
 }
 
 // Commonest returns the causes that are worth the room on a screen, and a count of the rest, if there are any.

@@ -118,7 +118,7 @@ func (t *Turn) usageLines() []Line {
 	}
 	cost := "not known: effort has no price for this model"
 	if t.Cost > 0 {
-		cost = "an estimated " + dollars(t.Cost) + " at list prices" + unlessZero(t.Unpriced, ", without %s for which effort has no price")
+		cost = "an estimated " + dollars(t.Cost) + " at list prices" + unlessZero(t.Unpriced, ", leaving out %s of the requests, for which effort has no price")
 	}
 	return []Line{{"Cache", cachePhrase(t.Cache[shift.CacheHit], t.Cache[shift.CacheMiss], t.MissesAfterChange, t.Recached)}, {"Cost", cost}}
 }

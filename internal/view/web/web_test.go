@@ -282,9 +282,9 @@ func TestAHigherBillComesWithItsCure(t *testing.T) {
 	rec.Goal, rec.Wanted, rec.Sent, rec.Changed, rec.Delivery, rec.Usage.Output = policy.Balanced, level.XHigh, level.XHigh, true, shift.InBand, 20_000
 	d.Store.SaveRecord(t.Context(), rec)
 	handler := d.Handler()
-	reads(t, handler, "", "routing cost", "1 turn ran above your usual level", `goal = "save"`)
+	reads(t, handler, "", "routing cost", "1 turn ran above your usual level", `effort goal save`)
 	must(t, config.Set(d.Config.Paths.Config, "goal", "save"))
-	reads(t, handler, "", "routing cost", "The goal was balanced", `!goal = "save"`)
+	reads(t, handler, "", "routing cost", "The goal was balanced", `!effort goal save`)
 }
 
 func (d *Dashboard) waitForRuns(runs int64) {

@@ -32,7 +32,9 @@ func (r *request) Apply(edits []wire.Edit, options wire.Options) wire.Draft {
 	forced := options.InBand != nil && *options.InBand
 	// A conversation that has a marker of ours already has nothing more to lose by another.
 	mayMark := !checked || r.dialog.Clients.Sender(r.forHabits()).SurvivesMismatch || forced || marked
-	draft.RefusesInBand = !mayMark || r.thinkingOff() || r.budget().Present() || r.dialog.History.EndsInReply() || r.Kept()
+	unfit := r.thinkingOff() || r.budget().Present() || r.dialog.History.EndsInReply() || r.Kept()
+	draft.RefusesInBand = !mayMark || unfit
+	draft.InBandUnset = !mayMark && !unfit && options.InBand == nil && options.Model.InBand != ""
 	draft.Signed = checked && r.dialog.Thinks
 	return draft
 }
