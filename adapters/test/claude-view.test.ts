@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
+import { Errands } from '../claude/hooks/errands'
 import { Link } from '../claude/hooks/link'
 import { View } from '../claude/hooks/view'
 import { DEADLINE_MS, fakeHost, launch } from './fakes'
@@ -10,7 +11,8 @@ test('the level goes in the footer, and only a fault is drawn as a warning', asy
     const answer = answers.shift()
     return typeof answer === 'number' ? answer : { ...answer, deadline_ms: DEADLINE_MS }
   })
-  const view = new View(host, new Link(host, launch), true)
+  const link = new Link(host, launch)
+  const view = new View(host, link, true, new Errands(host, link))
   const shown = async () => {
     await view.refresh({ path: '/v1/conversations/c1', turn: 'idle' })
     return [view.status, host.warning]
