@@ -342,7 +342,9 @@ func TestCodexPlanModeIsNotALevelSetByHand(t *testing.T) {
 	w.Provider.AcceptSockets()
 	w.Provider.On(codexHard, standin.Say("Here is the plan."))
 	terminal := codexAt(t, w.Codex(), "gpt-6.1-sol", "high").Terminal()
-	terminal.WaitFor("high")
+	// Codex draws its composer before the thread exists, and drops this key until then.
+	w.Eventually("Codex to warm its thread up", func() bool { return len(w.Provider.Requests().Of(standin.WarmUp)) > 0 })
+	terminal.WaitFor("Sol high")
 	terminal.Press("BTab")
 	terminal.WaitFor("medium")
 	terminal.Submit(codexHard)
