@@ -6,6 +6,8 @@ import { usageOf } from './usage'
 /** Puts effort's questions to a model through the client, on the user's own login. */
 export class Errands {
   private wanted = false
+  /** Questions only come with steps, and a headless client does not exit while a call waits for one. */
+  private paused = true
   private listening = false
   /** The last question's system text, as a request's body spells it. */
   private mark: string | undefined
@@ -18,7 +20,18 @@ export class Errands {
   /** Starts or stops taking questions. After a lost connection, the next call starts again. */
   follow(wanted: boolean): void {
     this.wanted = wanted
-    if (wanted && !this.listening) void this.listen()
+    if (!this.listening) void this.listen()
+  }
+
+  /** Ends the call that waits for a question. */
+  async pause(): Promise<void> {
+    this.paused = true
+    if (this.listening) await this.link.unordered('POST', '/claude/release')
+  }
+
+  resume(): void {
+    this.paused = false
+    this.follow(this.wanted)
   }
 
   /** Whether a request is for one of these questions. The client passes it off as its own, and effort has counted it. */
@@ -28,7 +41,7 @@ export class Errands {
 
   private async listen(): Promise<void> {
     this.listening = true
-    while (this.wanted) {
+    while (this.wanted && !this.paused) {
       // Outside the order, since the step that needs the answer is ahead in it.
       const { value } = await this.link.unordered<Errand>('POST', '/claude/errands')
       if (!value) break

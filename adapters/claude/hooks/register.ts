@@ -159,6 +159,7 @@ function followRequests(on: On): void {
   on('turn.step', async function* (_$, e, next) {
     if (!session) return yield* next(e)
     if (e.agentId === undefined) session.followUp.noteMainStep()
+    session.errands.resume()
     const { request, end } = await beginStep(session, e)
     let result: TurnStepResult | undefined
     try {
@@ -187,6 +188,7 @@ function followRequests(on: On): void {
     const conversation = await session.conversation()
     conversation.completeTurn(e.turnId, e.isAborted)
     session.display.completeTurn(e.turnId)
+    void session.errands.pause()
     // A headless client exits next, and gives session.end little time.
     if (session.isInteractive) {
       void session.view.refresh(conversation)

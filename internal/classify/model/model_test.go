@@ -172,3 +172,23 @@ func TestTheRelayWaitsTwoSecondsAtMost(t *testing.T) {
 		})
 	}
 }
+
+func TestAReleaseEndsOneWaitWhicheverComesFirst(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		relay := NewRelay()
+		waited := func() time.Duration {
+			start := time.Now()
+			ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+			defer cancel()
+			relay.Next(ctx)
+			return time.Since(start)
+		}
+		relay.Release()
+		relay.Release()
+		early := waited()
+		time.AfterFunc(time.Second, relay.Release)
+		if late, none := waited(), waited(); early != 0 || late != time.Second || none != time.Minute {
+			t.Errorf("waited %v after a release, %v for one, and %v without", early, late, none)
+		}
+	})
+}

@@ -17,13 +17,14 @@ const DefaultClientModel = "haiku"
 // Relay hands questions to the mod inside Claude Code, which asks on the user's own login. The mod can only make
 // calls, so it waits in Next, and brings each result to Settle.
 type Relay struct {
-	errands chan Errand
+	errands  chan Errand
+	released chan struct{}
 	// waiting holds a chan Result by the errand's ID.
 	waiting sync.Map
 }
 
 // NewRelay returns a relay that nobody listens to yet.
-func NewRelay() *Relay { return &Relay{errands: make(chan Errand)} }
+func NewRelay() *Relay { return &Relay{errands: make(chan Errand), released: make(chan struct{}, 1)} }
 
 // Errand is a question for the client to put to a model.
 type Errand struct {
@@ -44,13 +45,22 @@ type Result struct {
 	Status int `json:"status"`
 }
 
-// Next returns an errand, unless the context ends first.
+// Next returns an errand, unless the context ends or Release is called first.
 func (r *Relay) Next(ctx context.Context) (errand Errand, found bool) {
 	select {
 	case errand = <-r.errands:
 		return errand, true
+	case <-r.released:
 	case <-ctx.Done():
-		return errand, false
+	}
+	return errand, false
+}
+
+// Release ends the wait in Next, or the next one if none has begun.
+func (r *Relay) Release() {
+	select {
+	case r.released <- struct{}{}:
+	default:
 	}
 }
 

@@ -25,6 +25,10 @@ func besideRelay(relay *model.Relay, api http.Handler) http.Handler {
 		errand, _ := relay.Next(ctx)          // one with no ID tells the mod to call again
 		_ = json.NewEncoder(w).Encode(errand) // the client may have gone
 	})
+	mux.HandleFunc("POST /claude/release", func(w http.ResponseWriter, _ *http.Request) {
+		relay.Release()
+		_, _ = w.Write([]byte("{}"))
+	})
 	mux.HandleFunc("POST /claude/errands/{id}", func(w http.ResponseWriter, r *http.Request) {
 		var result model.Result
 		if err := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxResultBytes)).Decode(&result); err != nil {
