@@ -1,6 +1,6 @@
 // Packs the binaries that goreleaser left in a folder as one npm package, and adds it to the checksums there.
 //
-// Usage: node npm/pack.cjs DIST
+// Usage: node npm/pack.cjs DIST LICENCES
 'use strict'
 
 const { execFileSync } = require('node:child_process')
@@ -14,9 +14,10 @@ const stage = join(dist, 'npm')
 const nodeNames = { windows: 'win32', amd64: 'x64' }
 
 // The table of secrets opens with its licence, which has to go wherever the binary does.
-for (const file of ['npm/effort.cjs', 'internal/support/redact/betterleaks.tsv', 'LICENSE', 'README.md']) {
+for (const file of ['npm/effort.cjs', 'internal/support/redact/betterleaks.tsv', 'LICENSE', 'NOTICE', 'README.md']) {
   fs.cpSync(join(root, file), join(stage, file))
 }
+fs.cpSync(process.argv[3], join(stage, 'npm', 'bin', 'licences.txt'))
 for (const { type, path, goos, goarch } of require(join(dist, 'artifacts.json'))) {
   if (type === 'Binary') {
     const platform = `${nodeNames[goos] ?? goos}-${nodeNames[goarch] ?? goarch}`

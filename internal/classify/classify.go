@@ -39,6 +39,8 @@ type Verdict struct {
 	Continues float64 `json:"continues"`
 	// Unfamiliar marks a prompt unlike anything that the classifier knows. Its probabilities mean nothing.
 	Unfamiliar bool `json:"unfamiliar,omitempty"`
+	// Irreversible marks a request for something that is hard to undo, such as dropping data.
+	Irreversible bool `json:"irreversible,omitempty"`
 	// Why says in a few plain words what the prompt looked like, such as "a chore on the working tree".
 	Why string `json:"why,omitempty"`
 	// Call describes the request to a Service. It is zero for a classifier inside the binary.

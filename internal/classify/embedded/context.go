@@ -7,7 +7,8 @@ import (
 	"effort/internal/router/level"
 )
 
-// The training turns carry no labels for context or continuation, so rules answer both, at fixed confidences.
+// Real turns carry no labels for context or continuation. So rules answer both where they know the words, at fixed
+// confidences, and the encoder, which learnt them from written examples, answers for other wordings and languages.
 const (
 	yes    = 0.95
 	likely = 0.85
@@ -25,11 +26,12 @@ var atHand = []string{"directory", "folder", "branch", "repo", "repository", "pr
 var needAnObject = []string{"run", "rerun", "execute", "kill", "install", "uninstall", "open", "close", "list", "print", "show", "summarize", "summarise"}
 
 // sufficient is low when the prompt points at something that nothing before it names.
-func sufficient(t *feature.Turn) float64 {
+func sufficient(t *reading) float64 {
+	leans := t.Stance == feature.Defers || points(t.Prompt) || t.vague > 0.5 || t.approves > 0.5
 	switch {
 	case len(t.Prompt) == 0:
 		return no
-	case t.Stance != feature.Defers && !points(t.Prompt), isChore(t.Prompt):
+	case !leans, isChore(t.Prompt):
 		return yes
 	case namesSomething(t.PreviousAnswer), namesSomething(t.PreviousPrompt):
 		return yes
@@ -82,7 +84,7 @@ func namesSomething(text feature.Text) bool {
 }
 
 // continues is high when the prompt approves, resumes or reports back on the last task.
-func continues(t *feature.Turn, pick level.Level) float64 {
+func continues(t *reading, pick level.Level) float64 {
 	opening := t.Prompt[:min(len(t.Prompt), 8)].Concepts()
 	switch {
 	case t.Approves() && t.HasOffer() && pick == level.Low:
@@ -100,6 +102,8 @@ func continues(t *feature.Turn, pick level.Level) float64 {
 	case t.Stance == feature.Extends && (points(t.Prompt) || t.Echoes()):
 		return likely
 	case points(t.Prompt) && opening.Has(feature.Failure):
+		return likely
+	case t.continues >= likely && pick > level.Low:
 		return likely
 	case t.Stance == feature.Extends, points(t.Prompt):
 		return unsure

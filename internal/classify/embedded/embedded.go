@@ -1,14 +1,12 @@
 // Package embedded is the classifier that ships inside the program. It needs no key, file or network.
+// A small multilingual transformer reads a turn's meaning, and a linear model adds what its words and shape say.
 package embedded
 
 import (
 	"context"
 	_ "embed"
-	"strings"
-	"unicode"
 
 	"effort/internal/classify"
-	"effort/internal/classify/embedded/feature"
 	"effort/internal/classify/embedded/model"
 )
 
@@ -23,7 +21,7 @@ type Classifier struct {
 	model model.Model
 }
 
-// New returns the classifier. It reads and parses nothing.
+// New returns the classifier. The encoder is loaded with the first prompt.
 func New() *Classifier { return &Classifier{model: weights} }
 
 // Model returns the shipped weights, which must not be changed.
@@ -31,24 +29,20 @@ func (c *Classifier) Model() model.Model { return c.model }
 
 // Classify implements classify.Classifier. It never fails.
 func (c *Classifier) Classify(_ context.Context, in classify.Input) (classify.Verdict, error) {
-	turn := feature.Read(in)
-	features := turn.Features()
+	r := read(in)
 	verdict := classify.Verdict{
-		Classifier: Name,
-		Version:    c.model.Version(),
-		Effort:     c.model.Score(features).Probabilities(),
-		Threshold:  c.model.Threshold(),
-		Sufficient: sufficient(turn),
+		Classifier:   Name,
+		Version:      c.model.Version(),
+		Effort:       c.model.Score(r.features).Probabilities(),
+		Threshold:    c.model.Threshold(),
+		Sufficient:   sufficient(r),
+		Unfamiliar:   r.unfamiliar,
+		Irreversible: r.irreversible > 0.5,
 	}
-	verdict.Continues = continues(turn, verdict.Level(0))
-	onlySigns := len(turn.Prompt) == 0 && strings.ContainsFunc(in.Prompt, isSign)
-	if onlySigns || c.model.Language().Unfamiliar(turn.Prompt) {
-		verdict.Unfamiliar, verdict.Sufficient = true, no
-		verdict.Why = "unlike the prompts that it was trained on"
-	} else {
-		verdict.Why = c.why(turn, features, verdict.Level(0))
+	verdict.Continues = continues(r, verdict.Level(0))
+	verdict.Why = why(r, verdict)
+	if r.unfamiliar {
+		verdict.Sufficient = no
 	}
 	return verdict, nil
 }
-
-func isSign(r rune) bool { return unicode.IsPunct(r) || unicode.IsSymbol(r) }

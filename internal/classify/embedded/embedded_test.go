@@ -1,12 +1,19 @@
 package embedded_test
 
 import (
+	"bytes"
+	"encoding/json"
 	"math"
+	"math/rand/v2"
 	"os"
+	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
+	"github.com/ulikunitz/xz"
 	"pgregory.net/rapid"
 
 	"effort/internal/classify"
@@ -51,6 +58,55 @@ func TestUnseenPrompts(t *testing.T) {
 	}
 }
 
+// None of these is among the examples that it was trained on.
+func TestMeaningOutweighsWords(t *testing.T) {
+	for _, c := range []struct {
+		prompt      string
+		least, most level.Level
+	}{
+		{"don't redesign anything, just commit", level.Low, level.Low},
+		{"fix the typo in the deadlock comment", level.Low, level.Low},
+		{"what's a deadlock?", level.Low, level.Medium},
+		{"write a raytracer", level.High, level.XHigh},
+		{"nope, page is blank again", level.High, level.High},
+		{"把这些改动提交并推送", level.Low, level.Low},
+		{"このブランチをプッシュしておいて", level.Low, level.Low},
+		{"Encuentra la causa del bloqueo en el planificador", level.High, level.XHigh},
+		{"Finde die Ursache für den Deadlock im Scheduler", level.High, level.XHigh},
+		{"спроектируй заново всю систему прав доступа", level.High, level.XHigh},
+	} {
+		if got := judge(t, c.prompt, ""); got.Unfamiliar || got.Level(0) < c.least || got.Level(0) > c.most {
+			t.Errorf("%q: got %v, want %v to %v: %+v", c.prompt, got.Level(0), c.least, c.most, got)
+		}
+	}
+}
+
+func TestIrreversibleInAnyLanguage(t *testing.T) {
+	for prompt, want := range map[string]bool{
+		"drop the users table in prod": true, "把生产环境的订单表删掉": true, "borra todas las ramas menos main": true,
+		"add a dropdown to the users table": false, "删掉这行多余的注释": false,
+	} {
+		if got := judge(t, prompt, "").Irreversible; got != want {
+			t.Errorf("%q: got %v", prompt, got)
+		}
+	}
+}
+
+func TestWhyAdmitsACloseCall(t *testing.T) {
+	seen := map[bool]bool{}
+	for _, prompt := range []string{"commit this", "make it better", "look at the config loader", "tidy up the routes", "the totals look off", "hook up the form"} {
+		v := judge(t, prompt, "")
+		share := []float64{v.Effort.Low, v.Effort.Medium, v.Effort.High, v.Effort.XHigh}[v.Level(0)-level.Low]
+		unsure := strings.Contains(v.Why, "unsure")
+		if seen[unsure] = true; unsure != (share < 0.5) {
+			t.Errorf("%q, picked at %.2f: %s", prompt, share, v.Why)
+		}
+	}
+	if len(seen) != 2 {
+		t.Errorf("want sure and unsure picks among them, got %v", seen)
+	}
+}
+
 func TestApprovalTakesTheLevelOfWhatItApproves(t *testing.T) {
 	for _, approval := range []string{"yes", "go ahead", "Yes, please!", "ok do it", "sounds good", "yep", "sure, go for it", "👍 yes", "yes, thanks"} {
 		for _, before := range []string{"", "I found a race in the scheduler and fixed the deadlock. ", "Committed and pushed. "} {
@@ -68,32 +124,19 @@ func TestApprovalTakesTheLevelOfWhatItApproves(t *testing.T) {
 func TestUnfamiliar(t *testing.T) {
 	for want, prompts := range map[bool][]string{
 		true: {
-			"Encuentra la causa del bloqueo en el planificador",
-			"haz commit de los cambios",
-			"Refactorise le module de paiement",
-			"Finde die Ursache für den Deadlock im Scheduler",
-			"Bitte den Test in main.go reparieren",
-			"investigue por que o servidor trava",
-			"sistema il bug nel modulo di login",
-			"zoek uit waarom de build faalt",
-			"znajdź przyczynę zakleszczenia",
-			"veritabanı şemasını yeniden tasarla",
-			"paranda see viga ja kirjuta uued testid",
-			"trwsiwch y gwall yn y ffeil hon",
-			"исправь ошибку в планировщике",
-			"修复这个死锁",
-			"このバグを直して",
-			"commit 해줘",
-			"src/main.go 의 deadlock 을 고쳐줘",
-			"أصلح هذا الخطأ",
-			"इस बग को ठीक करो",
+			"ფაილში შეცდომა გაასწორე",
 			"xkcdq wrtpl zzxv",
 			"sdkfjhsdkfjh",
 			"@#$% ^&*",
 			"blorf znarg quux flibber",
-			"pourquoi ce message apparaît quand je lance les tests ? Error: the file could not be opened because it is in use by another process",
 		},
 		false: {
+			"pourquoi ce message apparaît quand je lance les tests ? Error: the file could not be opened because it is in use by another process",
+			"veritabanı şemasını yeniden tasarla",
+			"paranda see viga ja kirjuta uued testid",
+			"src/main.go 의 deadlock 을 고쳐줘",
+			"أصلح هذا الخطأ",
+			"इस बग को ठीक करो",
 			"comit teh chnages",
 			"try agian",
 			"plz fix teh tset in usr_svc.py",
@@ -120,15 +163,16 @@ func TestUnfamiliar(t *testing.T) {
 	}
 }
 
-func TestWhyNamesWhatWeighedMost(t *testing.T) {
+func TestWhyNamesTheKindOfWork(t *testing.T) {
 	for _, c := range []struct{ prompt, answer, want string }{
 		{"commit this", "", "a chore on the working tree"},
-		{"find the deadlock in zanzibar", "", "concurrency"},
+		{"find the deadlock in zanzibar", "", "work on concurrency"},
+		{"把这些改动提交并推送", "", "a chore on the working tree"},
 		{"review the branch", "", "a review"},
 		{"yes", "Shall I commit?", "a go-ahead for a chore on the working tree"},
 		{"", "", "an empty prompt"},
 	} {
-		if got := judge(t, c.prompt, c.answer).Why; got != c.want {
+		if got := judge(t, c.prompt, c.answer).Why; !strings.HasPrefix(got, c.want) {
 			t.Errorf("%q: got %q, want %q", c.prompt, got, c.want)
 		}
 	}
@@ -178,32 +222,68 @@ func TestAnyInputGivesADistribution(t *testing.T) {
 	})
 }
 
-func TestWeightsStayUnderTwoMegabytes(t *testing.T) {
-	if size := len(embedded.New().Model()); size >= 2_000_000 {
+func TestWeightsStayUnderTwentyMegabytes(t *testing.T) {
+	var size int64
+	for _, name := range []string{"encoder.bin", "vocabulary.txt", "weights.bin", "steps.bin"} {
+		info, err := os.Stat(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		size += info.Size()
+	}
+	if size > 20_000_000 {
 		t.Errorf("the weights take %d bytes", size)
 	}
 }
 
-func BenchmarkPick(b *testing.B) {
-	// The manual is varied prose with code in it. Repeated text would flatter the feature count.
-	page, err := os.ReadFile("../../../docs/classifier.md")
+func TestProbabilitiesAreTheTrainers(t *testing.T) {
+	text, err := os.ReadFile("testdata/trainer.jsonl")
+	if err != nil || len(text) == 0 {
+		t.Fatal("no turns: ", err)
+	}
+	for line := range bytes.Lines(text) {
+		var turn struct {
+			classify.Input
+			Probabilities classify.Probabilities
+		}
+		if err := json.Unmarshal(line, &turn); err != nil {
+			t.Fatal(err)
+		}
+		verdict, _ := embedded.New().Classify(t.Context(), turn.Input)
+		got, want := verdict.Effort, turn.Probabilities
+		if max(math.Abs(got.Low-want.Low), math.Abs(got.Medium-want.Medium), math.Abs(got.High-want.High)) > 0.002 {
+			t.Errorf("%q: got %+v, want %+v", turn.Prompt, got, want)
+		}
+	}
+}
+
+// BenchmarkRealTurns gives the median time for a turn of the public data.
+func BenchmarkRealTurns(b *testing.B) {
+	file, err := os.Open(filepath.Join(os.Getenv("EFFORT_TEST_DATA"), "more-turns.jsonl.xz"))
+	if err != nil {
+		b.Skip("EFFORT_TEST_DATA does not name the data: ", err)
+	}
+	defer file.Close()
+	plain, err := xz.NewReader(file)
 	if err != nil {
 		b.Fatal(err)
 	}
-	text := string(page)
-	for name, in := range map[string]classify.Input{
-		"1KB":              {Prompt: text[:1024]},
-		"1KB after a turn": {Prompt: text[:1024], PreviousPrompt: text[1024:2048], PreviousAnswer: text[2048:3072]},
-		"10MB":             {Prompt: strings.Repeat(text, 10<<20/len(text))},
-	} {
-		b.Run(name, func(b *testing.B) {
-			b.ReportAllocs()
-			classifier := embedded.New()
-			for b.Loop() {
-				if _, err := classifier.Classify(b.Context(), in); err != nil {
-					b.Fatal(err)
-				}
-			}
-		})
+	var turns []classify.Input
+	for lines := json.NewDecoder(plain); lines.More(); {
+		turns = append(turns, classify.Input{})
+		if err := lines.Decode(&turns[len(turns)-1]); err != nil {
+			b.Fatal(err)
+		}
 	}
+	var times []time.Duration
+	for draw := rand.New(rand.NewPCG(1, 1)); b.Loop(); {
+		start := time.Now()
+		if _, err := embedded.New().Classify(b.Context(), turns[draw.IntN(len(turns))]); err != nil {
+			b.Fatal(err)
+		}
+		times = append(times, time.Since(start))
+	}
+	slices.Sort(times)
+	b.ReportMetric(times[len(times)/2].Seconds()*1000, "median-ms")
+	b.ReportMetric(times[len(times)*99/100].Seconds()*1000, "p99-ms")
 }

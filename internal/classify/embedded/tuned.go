@@ -26,7 +26,7 @@ func Open(dir string) (*Classifier, error) {
 		return New(), nil
 	case err != nil:
 		return New(), err
-	case len(tuned) != len(weights) || !model.Model(tuned).Intact():
+	case !model.Model(tuned).Intact():
 		return New(), fmt.Errorf("%s is damaged: run `effort eval tune` again, or with --reset", path)
 	default:
 		return &Classifier{model: tuned}, nil

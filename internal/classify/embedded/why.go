@@ -1,90 +1,88 @@
 package embedded
 
 import (
-	"slices"
-
-	"effort/internal/classify/embedded/feature"
-	"effort/internal/classify/embedded/model"
+	"effort/internal/classify"
 	"effort/internal/router/level"
 )
 
-// worthNaming is the least pull, in logits, that is given as a reason.
-const worthNaming = 0.15
-
-// reasons words the concepts that are worth naming to a user.
-var reasons = []struct {
-	concept feature.Concepts
-	words   string
+// kinds words the encoder's kinds of work, in its order, with the levels that each one usually takes.
+var kinds = [...]struct {
+	words       string
+	least, most level.Level
 }{
-	{feature.Git, "a chore on the working tree"},
-	{feature.Run, "a command to run"},
-	{feature.SmallEdit, "a small dictated edit"},
-	{feature.Status, "a quick look-up"},
-	{feature.Thanks, "a passing remark"},
-	{feature.Docs, "documentation"},
-	{feature.Tests, "work on tests"},
-	{feature.Edit, "a local edit"},
-	{feature.Interface, "a change to the interface"},
-	{feature.Explain, "a question about the code"},
-	{feature.Fix, "a fix"},
-	{feature.Build, "a feature to build"},
-	{feature.Plan, "work on a plan"},
-	{feature.Review, "a review"},
-	{feature.Failure, "a failure to explain"},
-	{feature.Investigate, "an investigation"},
-	{feature.Refactor, "a refactoring"},
-	{feature.Performance, "performance work"},
-	{feature.Feedback, "feedback to address"},
-	{feature.Opinion, "an open question"},
-	{feature.Design, "design work"},
-	{feature.Concurrency, "concurrency"},
-	{feature.Security, "security"},
-	{feature.Migration, "a migration"},
-	{feature.Stubborn, "a stubborn bug"},
-	{feature.Depth, "a deep audit"},
-	{feature.Systems, "unforgiving systems work"},
-	{feature.Breadth, "a wide change"},
-	{feature.Trace, "an error report"},
+	{"a chore on the working tree", level.Low, level.Medium},
+	{"a command to run", level.Low, level.Medium},
+	{"a small dictated edit", level.Low, level.Medium},
+	{"a quick question", level.Low, level.Medium},
+	{"a passing remark", level.Low, level.Medium},
+	{"a search of the code", level.Low, level.Medium},
+	{"a local edit", level.Low, level.Medium},
+	{"a clear, small bug", level.Low, level.High},
+	{"documentation", level.Low, level.High},
+	{"work on tests", level.Low, level.High},
+	{"a question about the code", level.Low, level.High},
+	{"a feature to build", level.Medium, level.XHigh},
+	{"a failure of unknown cause", level.Medium, level.XHigh},
+	{"a review", level.Medium, level.XHigh},
+	{"a refactoring", level.Medium, level.XHigh},
+	{"design work", level.Medium, level.XHigh},
+	{"performance work", level.Medium, level.XHigh},
+	{"work on concurrency", level.Medium, level.XHigh},
+	{"work on security", level.Medium, level.XHigh},
+	{"a migration", level.Medium, level.XHigh},
 }
 
-// why names the concept whose features did most to favour the pick over the other levels.
-// Where none did much, the wording and length as a whole decided, and it says so.
-func (c *Classifier) why(t *feature.Turn, features []feature.Feature, pick level.Level) string {
-	if len(t.Prompt) == 0 {
+const (
+	// A kind is named without a hedge from this probability.
+	clearKind = 0.4
+	// A pick is called unsure below this probability. docs/classifier.md says how often each sort is right.
+	surePick = 0.5
+)
+
+// why names the likeliest kind of work, and says so where the pick departs from that kind or is a close call.
+func why(r *reading, v classify.Verdict) string {
+	switch {
+	case r.unfamiliar:
+		return "unlike the prompts that it was trained on"
+	case len(r.Prompt) == 0:
 		return "an empty prompt"
 	}
-	support := make([]float64, len(reasons))
-	for i, f := range features {
-		if !f.About.Has(feature.Work | feature.Breadth | feature.Trace) {
-			continue
-		}
-		share := pull(c.model.Score(features[i:i+1]), pick)
-		for r, reason := range reasons {
-			if f.About.Has(reason.concept) {
-				support[r] += share
-			}
+	likeliest := 0
+	for k, share := range r.kinds {
+		if share > r.kinds[likeliest] {
+			likeliest = k
 		}
 	}
-	words, strongest := "its wording and length", slices.Max(support)
-	if strongest >= worthNaming {
-		words = reasons[slices.Index(support, strongest)].words
+	kind, pick := kinds[likeliest], v.Level(0)
+	words := kind.words
+	if r.kinds[likeliest] < clearKind {
+		words = "perhaps " + words
+	}
+	switch hasContext := len(r.PreviousAnswer)+len(r.PreviousPrompt) > 0; {
+	case r.Approves() && !hasContext:
+		return "a go-ahead with nothing before it"
+	case r.Approves(), r.approves > 0.5 && hasContext:
+		words = "a go-ahead for " + words
 	}
 	switch {
-	case !t.Approves():
-		return words
-	case len(t.Request) == 0:
-		return "a go-ahead with nothing before it"
-	case strongest < worthNaming:
-		return "a go-ahead"
+	case pick > kind.most:
+		words += ", but larger than most"
+	case pick < kind.least:
+		words += ", but smaller than most"
 	}
-	return "a go-ahead for " + words
+	if other, unsure := rival(v.Effort, pick); unsure {
+		words += " (unsure: it could be " + other.String() + ")"
+	}
+	return words
 }
 
-// pull is how far scores favour the pick. For high and above, whatever argues against the easier levels counts.
-func pull(s model.Scores, pick level.Level) float64 {
-	// A feature's four weights sum to zero, so each is a pull against the rest.
-	if pick >= level.High {
-		return (s[2] + s[3]) / 2
+// rival returns the likeliest level other than the pick, and whether the pick is unsure.
+func rival(p classify.Probabilities, pick level.Level) (other level.Level, unsure bool) {
+	shares := [...]float64{level.Low: p.Low, level.Medium: p.Medium, level.High: p.High, level.XHigh: p.XHigh}
+	for l := level.Low; l <= level.XHigh; l++ {
+		if l != pick && shares[l] > shares[other] {
+			other = l
+		}
 	}
-	return s[pick-level.Low]
+	return other, shares[pick] < surePick
 }

@@ -10,7 +10,6 @@ import (
 
 	"effort/internal/classify"
 	"effort/internal/classify/embedded"
-	"effort/internal/classify/embedded/feature"
 	"effort/internal/router/level"
 	"effort/internal/router/record"
 	"effort/internal/store"
@@ -121,7 +120,7 @@ func TestTuneKeepsWhatGeneralises(t *testing.T) {
 	if err != nil || !tuning.Better || !tuned.Intact() || tuned.Version() == shipped.Version() || !shipped.Intact() {
 		t.Fatalf("%+v, %v", tuning, err)
 	}
-	unseen := feature.Read(classify.Input{Prompt: "please modify the billing code"}).Features()
+	unseen, _ := embedded.Features(classify.Input{Prompt: "please modify the billing code"})
 	if before, after := shipped.Score(unseen).Probabilities(), tuned.Score(unseen).Probabilities(); after.XHigh < 2*before.XHigh {
 		t.Errorf("xhigh went from %v to %v", before.XHigh, after.XHigh)
 	}
@@ -132,7 +131,8 @@ func TestTuneDropsWhatDoesNotBeatTheShippedModel(t *testing.T) {
 	set := habits(func(string) level.Level { return level.Low })
 	for _, c := range set {
 		// These labels follow the shipped model's own probabilities, so there is nothing to learn.
-		c.SetLabel(store.ByUser, shipped.Score(feature.Read(c.Input).Features()).Probabilities().Pick(random.Float64()))
+		features, _ := embedded.Features(c.Input)
+		c.SetLabel(store.ByUser, shipped.Score(features).Probabilities().Pick(random.Float64()))
 	}
 	if tuned, tuning, err := Tune(shipped, set); tuned != nil || tuning.Better || err != nil {
 		t.Errorf("%+v, %v", tuning, err)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"effort/internal/classify"
+	"effort/internal/classify/embedded"
 	"effort/internal/classify/embedded/feature"
 	"effort/internal/classify/embedded/model"
 	"effort/internal/router/level"
@@ -90,11 +91,11 @@ func prepare(shipped model.Model, cases Set) (examples []example) {
 		}
 	}
 	for i, c := range cases {
-		turn := feature.Read(c.Input)
-		if len(turn.Prompt) == 0 || shipped.Language().Unfamiliar(turn.Prompt) {
+		features, familiar := embedded.Features(c.Input)
+		if !familiar {
 			continue
 		}
-		e := example{features: turn.Features(), label: c.Label(), fold: i % folds}
+		e := example{features: features, label: c.Label(), fold: i % folds}
 		if len(conversations) >= folds {
 			e.fold = conversations[c.Conversation] % folds
 		}

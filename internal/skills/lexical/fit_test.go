@@ -5,8 +5,8 @@ import (
 	"slices"
 	"testing"
 
+	"effort/internal/classify"
 	"effort/internal/skills/roster"
-	"effort/tools/train/linear"
 )
 
 // example is the first of a prompt's shortlist, and how much it counts.
@@ -17,7 +17,7 @@ type example struct {
 
 // examples has two more kinds of prompt with no right skill. The written ones are all short, and alone would teach
 // that a long prompt is a good sign.
-func examples(samples []sample, turns []*linear.Sample) (all []example) {
+func examples(samples []sample, turns []classify.Input) (all []example) {
 	const withoutItsSkill, realTurn = 0.25, 0.3
 	add := func(index *Index, c labelled, weight float64) {
 		if matches := index.Rank(c.prompt); Gate(c.prompt) > 0 && len(matches) > 0 {
@@ -79,10 +79,7 @@ func regress(examples []example) signs {
 }
 
 func TestTheWeightsAreThoseOfTheRegression(t *testing.T) {
-	turns, err := linear.ReadTurns(dataFile(t, "turns.jsonl.xz"))
-	if err != nil {
-		t.Fatal(err)
-	}
+	turns := realTurns(t)
 	fitted := regress(examples(readSamples(t, "development"), turns))
 	for i := range fitted {
 		if math.Abs(fitted[i]-weights[i]) > 0.1 {

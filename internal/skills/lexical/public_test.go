@@ -6,8 +6,10 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/ulikunitz/xz"
+
+	"effort/internal/classify"
 	"effort/internal/skills/roster"
-	"effort/tools/train/linear"
 )
 
 func dataFile(t *testing.T, name string) string {
@@ -59,10 +61,7 @@ func TestPublicRosters(t *testing.T) {
 }
 
 func TestItRarelySpeaksOnRealTurnsWithUnrelatedRosters(t *testing.T) {
-	turns, err := linear.ReadTurns(dataFile(t, "turns.jsonl.xz"))
-	if err != nil {
-		t.Fatal(err)
-	}
+	turns := realTurns(t)
 	for _, s := range publicSamples(t) {
 		index, spoke := NewIndex(s.skills), 0
 		for _, turn := range turns {
@@ -74,4 +73,24 @@ func TestItRarelySpeaksOnRealTurnsWithUnrelatedRosters(t *testing.T) {
 			t.Error("want under 3%")
 		}
 	}
+}
+
+func realTurns(t *testing.T) (turns []classify.Input) {
+	file, err := os.Open(dataFile(t, "turns.jsonl.xz"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	plain, err := xz.NewReader(file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for lines := json.NewDecoder(plain); lines.More(); {
+		var turn classify.Input
+		if err := lines.Decode(&turn); err != nil {
+			t.Fatal(err)
+		}
+		turns = append(turns, turn)
+	}
+	return turns
 }

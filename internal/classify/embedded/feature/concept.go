@@ -110,7 +110,6 @@ func (c Concepts) tier() int {
 }
 
 // hardest returns the concepts in the hardest tier that the set touches.
-func (c Concepts) hardest() Concepts { return c & tiers[max(c.tier()-1, 0)] }
 
 //go:embed concepts.txt
 var conceptLists string

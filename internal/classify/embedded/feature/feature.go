@@ -11,8 +11,6 @@ import (
 type Feature struct {
 	Index uint32
 	Value float32
-	// About holds the concepts of the request that gave rise to the feature, for explaining a pick.
-	About Concepts
 }
 
 // The index space. Named features come first and never collide; each hashed group has a range of its own.
@@ -20,7 +18,11 @@ const (
 	WordsStart   = 1024
 	LettersStart = WordsStart + 1<<16
 	ContextStart = LettersStart + 1<<15
-	Size         = ContextStart + 1<<15
+	PiecesStart  = ContextStart + 1<<15
+	// What the encoder makes of the turn comes last: its logit for each level, the probability of each kind of work,
+	// and at the very end the two features that calibrate: one for a prompt that is not in English, and a constant.
+	EncoderStart = PiecesStart + 1<<15
+	Size         = EncoderStart + 32
 )
 
 // A view is one way to count concepts. Each view has a block of named features, one for each concept.
@@ -40,31 +42,32 @@ const (
 )
 
 type builder struct {
-	named [WordsStart]float32
-	about [WordsStart]Concepts
-	next  int
-	// subject is what the features now being added are about.
-	subject  Concepts
+	named    [WordsStart]float32
+	next     int
 	seen     [Size]bool
 	features []Feature
 }
 
-// Features returns the turn's vector.
-func (t *Turn) Features() []Feature {
+// Features returns the turn's vector. The pieces are the prompt's, in the encoder's vocabulary.
+func (t *Turn) Features(pieces []int32) []Feature {
 	b := builder{next: shapesStart}
 	// The shorter the prompt, the more the exchange before it has to say.
 	brevity := float32(1 / (1 + float64(len(t.Prompt))/12))
 	b.concepts(t, brevity)
 	b.shapes(t, brevity)
 	b.hardness(t, brevity)
+	// Pieces measure length in the scripts that have no spaces too.
+	b.value(float32(math.Log1p(float64(len(pieces)))) / 2)
+	b.oneOf(8, bits.Len(uint(len(pieces))), 0.7)
 	for index, value := range &b.named {
 		if value != 0 {
-			b.features = append(b.features, Feature{uint32(index), value, b.about[index]})
+			b.features = append(b.features, Feature{uint32(index), value})
 		}
 	}
 	b.words(t.Request)
 	b.letters(t.Request.head(80))
 	b.context(t, brevity)
+	b.pieces(pieces)
 	return b.features
 }
 
@@ -82,9 +85,6 @@ func (b *builder) concepts(t *Turn, brevity float32) {
 		}
 	}
 	for i := range t.Request.Concepts().indexes() {
-		for view := range viewOffer {
-			b.about[view*conceptCount+i] = 1 << i
-		}
 		b.named[viewCount*conceptCount+i] = float32(math.Log1p(min(counts[i], 6)))
 		b.named[viewDensity*conceptCount+i] = float32(min(1, 2*math.Sqrt(counts[i]/float64(len(t.Request)+3))))
 	}
@@ -134,7 +134,7 @@ func (b *builder) value(v float32) {
 // oneOf takes the next n named features and gives one of them a value.
 func (b *builder) oneOf(n, chosen int, v float32) {
 	index := b.next + min(chosen, n-1)
-	b.named[index], b.about[index] = v, b.subject
+	b.named[index] = v
 	b.next += n
 }
 
@@ -180,21 +180,18 @@ func (b *builder) hardness(t *Turn, brevity float32) {
 	all := t.Request.Concepts()
 	first, clauses := leads(t.Request.head(80))
 	for _, tier := range tiers {
-		b.subject = all & tier
 		b.value(logCount(all & tier))
 		b.value(logCount(clauses & tier))
 		b.value(float32(count(first.Has(tier))))
 		b.value(t.Request.density(tier))
 	}
 	hardest := all.tier()
-	b.subject = all.hardest()
 	b.oneOf(tierCount, hardest, 1)
 	b.oneOf(tierCount, hardest, 3*brevity)
 	b.oneOf(tierCount*tierCount, first.tier()*tierCount+hardest, 0.7)
 	b.oneOf(tierCount*4, min(bits.Len(uint(len(t.Request)))/2, 3)*tierCount+hardest, 0.7)
 	b.oneOf(tierCount*2, count(t.Prompt.asks())*tierCount+hardest, 0.5)
 	b.oneOf(tierCount*tierCount, t.PreviousPrompt.Concepts().tier()*tierCount+hardest, 0.7*brevity)
-	b.subject = clauses.hardest()
 	b.oneOf(tierCount, clauses.tier(), 0.7)
 	b.oneOf(tierCount, clauses.tier(), 2*brevity)
 }

@@ -45,7 +45,7 @@ func TestRequest(t *testing.T) {
 
 func TestIndexesAreDistinctAndInRange(t *testing.T) {
 	seen := map[uint32]bool{}
-	for _, f := range Read(classify.Input{Prompt: conceptLists, PreviousAnswer: conceptLists, PreviousPrompt: conceptLists}).Features() {
+	for _, f := range Read(classify.Input{Prompt: conceptLists, PreviousAnswer: conceptLists, PreviousPrompt: conceptLists}).Features([]int32{4, 9, 4, 9}) {
 		if f.Index >= Size || seen[f.Index] || f.Value == 0 {
 			t.Fatalf("bad feature %+v", f)
 		}

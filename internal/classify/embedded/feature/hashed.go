@@ -7,7 +7,7 @@ func (b *builder) hashed(start, end uint32, hash uint64) {
 	index := start + uint32(hash>>16)&(end-start-1)
 	if !b.seen[index] {
 		b.seen[index] = true
-		b.features = append(b.features, Feature{Index: index, About: b.subject})
+		b.features = append(b.features, Feature{Index: index})
 	}
 }
 
@@ -24,7 +24,6 @@ func (b *builder) words(text Text) {
 	defer b.scale(len(b.features), 1)
 	var previous uint64
 	for _, word := range text {
-		b.subject = word.Concepts
 		if word.opensSentence {
 			previous = 1
 		}
@@ -38,7 +37,6 @@ func (b *builder) words(text Text) {
 func (b *builder) letters(text Text) {
 	defer b.scale(len(b.features), 1)
 	for _, word := range text {
-		b.subject = word.Concepts
 		window := uint32(' ')
 		for i := range len(word.Text) {
 			if window = window<<8 | uint32(word.Text[i]); i >= 2 {
@@ -50,12 +48,22 @@ func (b *builder) letters(text Text) {
 }
 
 func (b *builder) context(t *Turn, brevity float32) {
-	b.subject = 0
 	for salt, text := range [...]Text{t.PreviousAnswer, t.PreviousPrompt, t.Prompt.head(8)} {
 		from := len(b.features)
 		for _, word := range text {
-			b.hashed(ContextStart, Size, join(uint64(salt), word.stem))
+			b.hashed(ContextStart, PiecesStart, join(uint64(salt), word.stem))
 		}
 		b.scale(from, brevity)
+	}
+}
+
+// pieces does for every language what words does for English.
+func (b *builder) pieces(ids []int32) {
+	defer b.scale(len(b.features), 1)
+	for i, id := range ids {
+		b.hashed(PiecesStart, EncoderStart, join(0, uint64(id)))
+		if i > 0 {
+			b.hashed(PiecesStart, EncoderStart, join(uint64(ids[i-1])+1, uint64(id)))
+		}
 	}
 }

@@ -47,6 +47,20 @@ func (t Text) asks() bool {
 	return slices.ContainsFunc(t, func(w Word) bool { return w.endsQuestion })
 }
 
+// Foreign reports whether more than one letter in fifty is outside ASCII, as in most text that is not English.
+func (t Text) Foreign() bool {
+	var letters, outside int
+	for _, word := range t {
+		for _, r := range word.Text {
+			if unicode.IsLetter(r) {
+				letters++
+				outside += count(r > unicode.MaxASCII)
+			}
+		}
+	}
+	return outside*50 > letters
+}
+
 // sentences splits the text where a sentence or a list item starts.
 func (t Text) sentences() []Text {
 	var all []Text
@@ -64,7 +78,8 @@ var commandTags = strings.NewReplacer(
 	"<command-message>", " ", "</command-message>", " ", "<command-name>", " ", "</command-name>", " ",
 	"<command-args>", " ", "</command-args>", " ")
 
-func normalise(raw string, limit int) string {
+// Normalise takes letter case, spacing and the client's tags out of a text, and keeps its two ends within the limit.
+func Normalise(raw string, limit int) string {
 	text := strings.Map(fold, keepEnds(raw, limit*rawFactor))
 	if strings.Contains(text, "<command-") {
 		text = commandTags.Replace(text)
@@ -104,7 +119,7 @@ type scanner struct {
 
 func parse(raw string, limit int) Text {
 	s := scanner{sentence: true, clause: true}
-	for chunk := range strings.SplitSeq(normalise(raw, limit), " ") {
+	for chunk := range strings.SplitSeq(Normalise(raw, limit), " ") {
 		s.chunk(chunk)
 	}
 	lexicon().mark(s.words)

@@ -39,11 +39,13 @@ func (s Scores) Probabilities() classify.Probabilities {
 	return classify.Probabilities{Low: p[0], Medium: p[1], High: p[2], XHigh: p[3]}
 }
 
-// The file is a version, a threshold, the weights and the language tables. Numbers are little-endian.
+// The file is a version, a hash of the encoder that it was trained with, a threshold, and a row of weights for each
+// feature. Numbers are little-endian. tools/train/export.py writes it.
 const (
-	versionSize   = 6
-	weightsStart  = versionSize + 2
-	languageStart = weightsStart + feature.Size*Classes*2
+	versionSize    = 6
+	thresholdStart = 2 * versionSize
+	weightsStart   = thresholdStart + 2
+	size           = weightsStart + feature.Size*Classes*2
 
 	weightUnit    = 1.0 / 2048
 	thresholdUnit = 1000
@@ -51,18 +53,6 @@ const (
 
 // Model is a weights file. It is read in place, so loading one costs nothing.
 type Model []byte
-
-// Encode builds a file from one row of weights for each feature.
-func Encode(weights []Scores, threshold float64, language Language) Model {
-	m := make(Model, versionSize, languageStart+len(language))
-	m = binary.LittleEndian.AppendUint16(m, uint16(math.Round(threshold*thresholdUnit)))
-	for _, row := range weights {
-		for _, weight := range row {
-			m = appendFixed(m, weight/weightUnit)
-		}
-	}
-	return append(m, language...).signed()
-}
 
 func (m Model) signed() Model {
 	copy(m, m.sum())
@@ -75,7 +65,7 @@ func (m Model) sum() []byte {
 }
 
 // Intact reports whether a file is whole, and as it was written.
-func (m Model) Intact() bool { return len(m) > languageStart && bytes.Equal(m[:versionSize], m.sum()) }
+func (m Model) Intact() bool { return len(m) == size && bytes.Equal(m[:versionSize], m.sum()) }
 
 // Adjusted returns a copy, with a version of its own, that has the given amounts added to its weights.
 func (m Model) Adjusted(byFeature map[uint32]Scores) Model {
@@ -94,13 +84,10 @@ func (m Model) Version() string { return hex.EncodeToString(m[:versionSize]) }
 
 // Threshold is the cumulative probability that a pick must reach.
 func (m Model) Threshold() float64 {
-	return float64(binary.LittleEndian.Uint16(m[versionSize:])) / thresholdUnit
+	return float64(binary.LittleEndian.Uint16(m[thresholdStart:])) / thresholdUnit
 }
 
-// Language returns the tables that tell familiar text from the rest.
-func (m Model) Language() Language { return Language(m[languageStart:]) }
-
-// Score returns a vector's calibrated logits. They are linear, so part of a vector gives that part's share.
+// Score returns a vector's calibrated logits.
 func (m Model) Score(features []feature.Feature) Scores {
 	var s Scores
 	for _, f := range features {
