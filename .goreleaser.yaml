@@ -7,6 +7,7 @@ env: [CGO_ENABLED=0]
 before:
   hooks:
     - mkdir -p .cache/completions
+    - sh -c "scripts/licences > .cache/licences.txt"
     - sh -c "go run -trimpath ./cmd/effort completion bash > .cache/completions/effort.bash"
     - sh -c "go run -trimpath ./cmd/effort completion zsh > .cache/completions/_effort"
     - sh -c "go run -trimpath ./cmd/effort completion fish > .cache/completions/effort.fish"
@@ -27,7 +28,11 @@ archives:
         formats: [zip]
     files:
       - LICENSE
+      - NOTICE
       - src: internal/support/redact/betterleaks.tsv
+        dst: third-party
+        strip_parent: true
+      - src: .cache/licences.txt
         dst: third-party
         strip_parent: true
       - README.md

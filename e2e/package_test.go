@@ -37,11 +37,11 @@ func installNPMPackage(t *testing.T, w *harness.World) (effort string) {
 	w.WriteFile(filepath.Join(dist, "metadata.json"), `{"version": "1.2.3"}`)
 	w.WriteFile(filepath.Join(dist, "artifacts.json"),
 		fmt.Sprintf(`[{"type": "Binary", "path": %q, "goos": %q, "goarch": %q}]`, w.Binary(), runtime.GOOS, runtime.GOARCH))
-	tarball := strings.TrimSpace(w.Run("node", filepath.Join(checkout(t), "npm", "pack.cjs"), dist).OK().Stdout)
+	licences := filepath.Join(dist, "licences")
+	w.WriteFile(licences, "MIT")
+	tarball := strings.TrimSpace(w.Run("node", filepath.Join(checkout(t), "npm", "pack.cjs"), dist, licences).OK().Stdout)
 	w.Run("npm", "install", "-g", "--ignore-scripts", tarball).OK()
-	if packed := w.Run("npm", "pack", "--dry-run", "--json", tarball).OK(); !strings.Contains(packed.Stdout, "betterleaks.tsv") {
-		t.Errorf("the package lacks the licence of the rules that it embeds: %s", packed)
-	}
+	assertHolds(t, w.Run("npm", "pack", "--dry-run", "--json", tarball).OK().Stdout, "betterleaks.tsv", "NOTICE", "licences.txt")
 	if err := os.RemoveAll(dist); err != nil {
 		t.Fatal(err)
 	}
