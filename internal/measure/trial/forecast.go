@@ -35,7 +35,7 @@ type mix struct {
 }
 
 // publicMix is that of the public turns that docs/figures.md describes.
-var publicMix = mix{turns: 1.6, bill: 0.36, spread: 9.5}
+var publicMix = mix{turns: 1.6, bill: 0.45, spread: 7.8}
 
 // Plan is the forecast for a trial by turn that has not begun, from the turns before it.
 func Plan(history []row.Turn, share float64) Forecast {

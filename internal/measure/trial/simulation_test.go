@@ -17,6 +17,7 @@ import (
 	"effort/internal/classify/embedded"
 	"effort/internal/router/level"
 	"effort/internal/router/policy"
+	"effort/internal/router/step"
 	"effort/internal/store/row"
 )
 
@@ -28,7 +29,8 @@ var underRaceDetector = func() bool {
 
 const turnsPerDay = 100
 
-// publicTurns returns the public turns, by conversation. They have no times and no interruptions.
+// publicTurns returns the public turns, by conversation, with the policy's picks for a user at high.
+// They have no times and no interruptions.
 func publicTurns(t *testing.T) (turns []row.Turn) {
 	data := os.Getenv("EFFORT_TEST_DATA")
 	if data == "" || underRaceDetector {
@@ -43,6 +45,7 @@ func publicTurns(t *testing.T) (turns []row.Turn) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	states := map[string]policy.State{}
 	for rows := json.NewDecoder(text); rows.More(); {
 		var line struct {
 			classify.Input
@@ -56,9 +59,16 @@ func publicTurns(t *testing.T) (turns []row.Turn) {
 			t.Fatal(err)
 		}
 		verdict, _ := embedded.New().Classify(t.Context(), line.Input)
+		conversation := line.ID[:strings.LastIndex(line.ID, "-")]
+		state := policy.Advance(states[conversation], policy.Facts{
+			Step:     step.Step{Loop: step.Main, Kind: step.Prompt, Text: line.Prompt, ClientLevel: level.High, SavedLevel: level.High},
+			Settings: policy.Settings{Mode: policy.Enforce, Goal: policy.Save},
+			Answers:  policy.Answers{Prompt: &verdict},
+		})
+		states[conversation] = state
 		turns = append(turns, row.Turn{
-			Conversation: line.ID[:strings.LastIndex(line.ID, "-")], Typed: true, Corrects: IsCorrection(line.Prompt),
-			Known:   row.Known{Model: line.Model, Pick: verdict.Level(0), Difficulty: row.Difficulty(&verdict), Context: line.Context, Cold: line.Cold},
+			Conversation: conversation, Typed: true, Corrects: IsCorrection(line.Prompt),
+			Known:   row.Known{Model: line.Model, Pick: state.Turn.Pick.Level, Difficulty: row.Difficulty(&verdict), Context: line.Context, Cold: line.Cold},
 			Dollars: line.Cost, Steps: line.Steps, FailedTools: line.Failures,
 		})
 	}
