@@ -33,8 +33,8 @@ const turnsPerDay = 100
 // They have no times and no interruptions.
 func publicTurns(t *testing.T) (turns []row.Turn) {
 	data := os.Getenv("EFFORT_TEST_DATA")
-	if data == "" || underRaceDetector {
-		t.Skip("needs EFFORT_TEST_DATA, and is too slow under the race detector")
+	if data == "" || testing.Short() {
+		t.Skip("needs EFFORT_TEST_DATA, and takes a minute")
 	}
 	file, err := os.Open(filepath.Join(data, "turns.jsonl.xz"))
 	if err != nil {

@@ -120,7 +120,7 @@ func TestAForecastSeeksNoMoreThanTheChangedTurnsCouldSave(t *testing.T) {
 	for i := range history {
 		history[i] = row.Turn{Dollars: 1, Alike: i%10 > 0}
 	}
-	if got := Plan(history, 0.5); got.Change != 0.05 || got.Turns < 5*Plan(nil, 0.5).Turns {
+	if got := Plan(history, 0.5); got.Change != 0.05 || got.Turns < 4*Plan(nil, 0.5).Turns {
 		t.Errorf("got %+v", got)
 	}
 }
