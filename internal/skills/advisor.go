@@ -139,12 +139,15 @@ func (a *Advisor) arm(ctx context.Context, settings Settings, d skilllog.Decisio
 }
 
 // calledName keeps out of the log whatever else a model may put in a call.
-var calledName = regexp.MustCompile(`^[\pL\pM\pN_.:-]{1,129}$`)
+var calledName = regexp.MustCompile(`^[\pL\pM\pN_.:-]+$`)
+
+// maxCalledName has room for a plugin's name, a colon and a skill's.
+const maxCalledName = 2*roster.MaxName + 1
 
 // Called logs a use of a skill.
 func (a *Advisor) Called(ctx context.Context, c skilllog.Call) {
 	c.ID, c.Time, c.Skill = cryptorand.Text(), a.now(), strings.TrimPrefix(strings.TrimSpace(c.Skill), "/")
-	if settings := a.Settings(ctx); settings.Mode != Off && calledName.MatchString(c.Skill) {
+	if settings := a.Settings(ctx); settings.Mode != Off && utf8.RuneCountInString(c.Skill) <= maxCalledName && calledName.MatchString(c.Skill) {
 		c.Skill = a.roster(settings, c.Dir).NameOf(c.Skill)
 		a.Store.SaveSkillCall(c)
 	}

@@ -40,7 +40,7 @@ func (w Where) pluginDirs(enabled map[string]any) (skillDirs []skillDir, leftOut
 		case p.name == ownPlugin:
 		case !p.enabled:
 			leftOut = append(leftOut, LeftOut{p.name + ":*", Plugin, p.root, "the plugin is not enabled"})
-		case !validName.MatchString(p.name):
+		case !validName(p.name):
 			leftOut = append(leftOut, LeftOut{p.name + ":*", Plugin, p.root, "the plugin's name is not a plain one"})
 		default:
 			skillDirs = append(skillDirs, p.skillDirs()...)

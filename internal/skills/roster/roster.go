@@ -110,7 +110,7 @@ func (l *Loader) Load(where Where) *Roster {
 		for _, folder := range folders {
 			key := fileKey{filepath.Join(skillDir.dir, folder, skillFile), skillDir.within}
 			file := loadedFile{err: errName}
-			if validName.MatchString(folder) || skillDir.isRoot {
+			if validName(folder) || skillDir.isRoot {
 				file = l.load(key)
 				files[key] = file
 			}

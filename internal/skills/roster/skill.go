@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 	"golang.org/x/text/encoding/unicode"
@@ -46,7 +47,14 @@ type Skill struct {
 	Body        string `json:"-"`
 }
 
-var validName = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN_.-]{0,63}$`)
+// MaxName is the most letters in a name. A count in the pattern would take megabytes, a copy of the classes for each letter.
+const MaxName = 64
+
+var namePattern = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN_.-]*$`)
+
+func validName(name string) bool {
+	return utf8.RuneCountInString(name) <= MaxName && namePattern.MatchString(name)
+}
 
 // The reasons for leaving a skill out. Each is shown to the user.
 var (
@@ -95,7 +103,11 @@ func parse(file []byte) (Skill, error) {
 	if description == "" && body == "" {
 		return Skill{}, errEmpty
 	}
-	return Skill{Alias: validName.FindString(fields["name"]), Description: oneLine(description, MaxDescription), Body: body}, nil
+	skill := Skill{Description: oneLine(description, MaxDescription), Body: body}
+	if validName(fields["name"]) {
+		skill.Alias = fields["name"]
+	}
+	return skill, nil
 }
 
 // readFields returns the top-level entries as text, with their keys in lower case.
