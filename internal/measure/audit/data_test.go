@@ -71,8 +71,8 @@ func readLabels(t *testing.T, path string) labelled {
 // the logged models, and again on Opus 5.5 and gpt-6.2-sol.
 func TestSavingsOnThePublicTranscriptsAgreeWithASeparateReplay(t *testing.T) {
 	data := os.Getenv("EFFORT_TEST_DATA")
-	if data == "" {
-		t.Skip("needs EFFORT_TEST_DATA")
+	if data == "" || testing.Short() {
+		t.Skip("needs EFFORT_TEST_DATA, and is too slow under the race detector")
 	}
 	files, err := transcript.List(filepath.Join(data, "transcripts"))
 	if err != nil {
