@@ -11,17 +11,15 @@ import (
 	"effort/internal/catalog"
 	"effort/internal/config"
 	"effort/internal/solve/ladder"
+	"effort/internal/testkit/publicdata"
 )
 
 func TestTheCatalogsRungsFollowTheTrials(t *testing.T) {
-	data := os.Getenv("EFFORT_TEST_DATA")
-	if data == "" {
-		t.Skip("EFFORT_TEST_DATA is not set")
-	}
+	trials := publicdata.Path(t, "deepswe/trials.jsonl.xz")
 	t.Setenv(config.HomeVariable, t.TempDir())
 	replay := func(flags ...string) []ladder.Evaluation {
 		var stdout, stderr strings.Builder
-		Execute(t.Context(), append([]string{"eval", "ladder", "--json", filepath.Join(data, "deepswe", "trials.jsonl.xz")}, flags...), nil, &stdout, &stderr)
+		Execute(t.Context(), append([]string{"eval", "ladder", "--json", trials}, flags...), nil, &stdout, &stderr)
 		var replayed struct{ Models []ladder.Evaluation }
 		if err := json.Unmarshal([]byte(stdout.String()), &replayed); err != nil {
 			t.Fatal(err, stderr.String())

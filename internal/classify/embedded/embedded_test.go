@@ -6,19 +6,18 @@ import (
 	"math"
 	"math/rand/v2"
 	"os"
-	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/ulikunitz/xz"
 	"pgregory.net/rapid"
 
 	"effort/internal/classify"
 	"effort/internal/classify/embedded"
 	"effort/internal/router/level"
+	"effort/internal/testkit/publicdata"
 )
 
 func judge(t testing.TB, prompt, previousAnswer string) classify.Verdict {
@@ -259,22 +258,7 @@ func TestProbabilitiesAreTheTrainers(t *testing.T) {
 
 // BenchmarkRealTurns gives the median time for a turn of the public data.
 func BenchmarkRealTurns(b *testing.B) {
-	file, err := os.Open(filepath.Join(os.Getenv("EFFORT_TEST_DATA"), "more-turns.jsonl.xz"))
-	if err != nil {
-		b.Skip("EFFORT_TEST_DATA does not name the data: ", err)
-	}
-	defer file.Close()
-	plain, err := xz.NewReader(file)
-	if err != nil {
-		b.Fatal(err)
-	}
-	var turns []classify.Input
-	for lines := json.NewDecoder(plain); lines.More(); {
-		turns = append(turns, classify.Input{})
-		if err := lines.Decode(&turns[len(turns)-1]); err != nil {
-			b.Fatal(err)
-		}
-	}
+	turns := publicdata.Rows[classify.Input](b, "more-turns.jsonl.xz")
 	var times []time.Duration
 	for draw := rand.New(rand.NewPCG(1, 1)); b.Loop(); {
 		start := time.Now()

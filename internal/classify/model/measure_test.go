@@ -1,13 +1,9 @@
 package model
 
 import (
-	"bytes"
-	"encoding/json"
 	"math/rand/v2"
 	"net/url"
 	"os"
-	"os/exec"
-	"path/filepath"
 	"slices"
 	"testing"
 	"time"
@@ -16,6 +12,7 @@ import (
 	"effort/internal/classify/embedded"
 	"effort/internal/router/level"
 	"effort/internal/router/step"
+	"effort/internal/testkit/publicdata"
 )
 
 const sampledTurns = 60
@@ -26,16 +23,8 @@ type labelledTurn struct {
 	Lang  string
 }
 
-func sampleTurns(t *testing.T, data string) (turns []labelledTurn) {
-	text, err := exec.CommandContext(t.Context(), "xz", "-dc", filepath.Join(data, "more-turns.jsonl.xz")).Output()
-	if err != nil {
-		t.Fatal(err)
-	}
-	for line := range bytes.Lines(text) {
-		var turn labelledTurn
-		if err := json.Unmarshal(line, &turn); err != nil {
-			t.Fatal(err)
-		}
+func sampleTurns(t *testing.T) (turns []labelledTurn) {
+	for _, turn := range publicdata.Rows[labelledTurn](t, "more-turns.jsonl.xz") {
 		// The smallest models know only English.
 		if turn.Lang == "en" {
 			turns = append(turns, turn)
@@ -47,8 +36,8 @@ func sampleTurns(t *testing.T, data string) (turns []labelledTurn) {
 
 // It waits for every answer, so that agreement does not depend on the machine.
 func TestMeasureARealServer(t *testing.T) {
-	data, server := os.Getenv("EFFORT_TEST_DATA"), os.Getenv("EFFORT_TEST_CLASSIFIER_URL")
-	if data == "" || server == "" {
+	server := os.Getenv("EFFORT_TEST_CLASSIFIER_URL")
+	if server == "" {
 		t.Skip("set EFFORT_TEST_DATA and EFFORT_TEST_CLASSIFIER_URL, as docs/figures.md says")
 	}
 	address, err := url.Parse(server)
@@ -58,7 +47,7 @@ func TestMeasureARealServer(t *testing.T) {
 	judge := &Classifier{Asker: Host{URL: address}, Embedded: embedded.New(), Wait: 5 * time.Minute, Price: func(string, step.Usage) float64 { return 0 }}
 	var delays []time.Duration
 	labels, picks, exact, tooLow := map[level.Level]int{}, map[level.Level]int{}, 0, 0
-	for i, turn := range sampleTurns(t, data) {
+	for i, turn := range sampleTurns(t) {
 		started := time.Now()
 		verdict, err := judge.Classify(t.Context(), turn.Input)
 		if err != nil && briefOf(err) != "bad answer" {

@@ -4,22 +4,17 @@ package transcript_test
 
 import (
 	"math"
-	"os"
-	"path/filepath"
 	"testing"
 
 	"effort/internal/client/known"
 	"effort/internal/client/transcript"
 	"effort/internal/router/step"
+	"effort/internal/testkit/publicdata"
 )
 
 // The figures are those of ccusage 20.0.24 on the same files.
 func TestTotalsAgreeWithCcusage(t *testing.T) {
-	data := os.Getenv("EFFORT_TEST_DATA")
-	if data == "" {
-		t.Skip("EFFORT_TEST_DATA is not set")
-	}
-	files, err := transcript.List(filepath.Join(data, "transcripts"))
+	files, err := transcript.List(publicdata.Path(t, "transcripts"))
 	if err != nil {
 		t.Fatal(err)
 	}

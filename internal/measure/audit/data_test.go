@@ -2,15 +2,10 @@ package audit_test
 
 import (
 	"context"
-	"encoding/json"
 	"math"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
-
-	"github.com/ulikunitz/xz"
 
 	"effort/internal/catalog"
 	"effort/internal/classify"
@@ -18,6 +13,7 @@ import (
 	"effort/internal/measure/advice"
 	"effort/internal/measure/audit"
 	"effort/internal/router/level"
+	"effort/internal/testkit/publicdata"
 )
 
 // labelled answers with the public turns' model-made labels, so that no change of classifier moves the figures.
@@ -42,26 +38,14 @@ func (l labelled) Classify(_ context.Context, in classify.Input) (classify.Verdi
 	return v, nil
 }
 
-func readLabels(t *testing.T, path string) labelled {
-	file, err := os.Open(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer file.Close()
-	text, err := xz.NewReader(file)
-	if err != nil {
-		t.Fatal(err)
+func readLabels(t *testing.T) labelled {
+	type labelledTurn struct {
+		classify.Input
+		Label string `json:"label"`
 	}
 	labels := labelled{}
 	certain := map[string]classify.Probabilities{"low": {Low: 1}, "medium": {Medium: 1}, "high": {High: 1}, "xhigh": {XHigh: 1}}
-	for lines := json.NewDecoder(text); lines.More(); {
-		var turn struct {
-			classify.Input
-			Label string `json:"label"`
-		}
-		if err := lines.Decode(&turn); err != nil {
-			t.Fatal(err)
-		}
+	for _, turn := range publicdata.Rows[labelledTurn](t, "turns.jsonl.xz") {
 		labels[opening(turn.Prompt)], labels[opening(turn.PreviousPrompt)+opening(turn.Prompt)] = certain[turn.Label], certain[turn.Label]
 	}
 	return labels
@@ -70,16 +54,15 @@ func readLabels(t *testing.T, path string) labelled {
 // The wanted figures are from a separate replay of the same conversations, with a parser of its own. It priced them on
 // the logged models, and again on Opus 5.5 and gpt-6.2-sol.
 func TestSavingsOnThePublicTranscriptsAgreeWithASeparateReplay(t *testing.T) {
-	data := os.Getenv("EFFORT_TEST_DATA")
-	if data == "" || testing.Short() {
-		t.Skip("needs EFFORT_TEST_DATA, and is too slow under the race detector")
+	if testing.Short() {
+		t.Skip("too slow under the race detector")
 	}
-	files, err := transcript.List(filepath.Join(data, "transcripts"))
+	files, err := transcript.List(publicdata.Path(t, "transcripts"))
 	if err != nil {
 		t.Fatal(err)
 	}
 	in := input(files)
-	in.Settings.Classifier = readLabels(t, filepath.Join(data, "turns.jsonl.xz"))
+	in.Settings.Classifier = readLabels(t)
 	finish, err := audit.Counted(t.Context(), in)
 	if err != nil {
 		t.Fatal(err)

@@ -1,17 +1,12 @@
 package trial
 
 import (
-	"encoding/json"
 	"math"
 	"math/rand/v2"
-	"os"
-	"path/filepath"
 	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/ulikunitz/xz"
 
 	"effort/internal/classify"
 	"effort/internal/classify/embedded"
@@ -19,6 +14,7 @@ import (
 	"effort/internal/router/policy"
 	"effort/internal/router/step"
 	"effort/internal/store/row"
+	"effort/internal/testkit/publicdata"
 )
 
 // underRaceDetector spares the simulations, which are pure arithmetic, a run that it would only slow.
@@ -32,32 +28,19 @@ const turnsPerDay = 100
 // publicTurns returns the public turns, by conversation, with the policy's picks for a user at high.
 // They have no times and no interruptions.
 func publicTurns(t *testing.T) (turns []row.Turn) {
-	data := os.Getenv("EFFORT_TEST_DATA")
-	if data == "" || testing.Short() {
-		t.Skip("needs EFFORT_TEST_DATA, and takes a minute")
+	if testing.Short() {
+		t.Skip("takes a minute")
 	}
-	file, err := os.Open(filepath.Join(data, "turns.jsonl.xz"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer file.Close()
-	text, err := xz.NewReader(file)
-	if err != nil {
-		t.Fatal(err)
+	type publicTurn struct {
+		classify.Input
+		ID, Model       string
+		Steps, Failures int
+		Cost            float64 `json:"cost_usd"`
+		Cold            bool    `json:"cold_cache"`
+		Context         int     `json:"context_tokens"`
 	}
 	states := map[string]policy.State{}
-	for rows := json.NewDecoder(text); rows.More(); {
-		var line struct {
-			classify.Input
-			ID, Model       string
-			Steps, Failures int
-			Cost            float64 `json:"cost_usd"`
-			Cold            bool    `json:"cold_cache"`
-			Context         int     `json:"context_tokens"`
-		}
-		if err := rows.Decode(&line); err != nil {
-			t.Fatal(err)
-		}
+	for _, line := range publicdata.Rows[publicTurn](t, "turns.jsonl.xz") {
 		verdict, _ := embedded.New().Classify(t.Context(), line.Input)
 		conversation := line.ID[:strings.LastIndex(line.ID, "-")]
 		state := policy.Advance(states[conversation], policy.Facts{

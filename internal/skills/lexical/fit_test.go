@@ -7,6 +7,7 @@ import (
 
 	"effort/internal/classify"
 	"effort/internal/skills/roster"
+	"effort/internal/testkit/publicdata"
 )
 
 // example is the first of a prompt's shortlist, and how much it counts.
@@ -79,7 +80,7 @@ func regress(examples []example) signs {
 }
 
 func TestTheWeightsAreThoseOfTheRegression(t *testing.T) {
-	turns := realTurns(t)
+	turns := publicdata.Rows[classify.Input](t, "turns.jsonl.xz")
 	fitted := regress(examples(readSamples(t, "development"), turns))
 	for i := range fitted {
 		if math.Abs(fitted[i]-weights[i]) > 0.1 {

@@ -3,23 +3,12 @@ package lexical
 import (
 	"encoding/json"
 	"os"
-	"path/filepath"
 	"testing"
-
-	"github.com/ulikunitz/xz"
 
 	"effort/internal/classify"
 	"effort/internal/skills/roster"
+	"effort/internal/testkit/publicdata"
 )
-
-func dataFile(t *testing.T, name string) string {
-	t.Helper()
-	data := os.Getenv("EFFORT_TEST_DATA")
-	if data == "" {
-		t.Skip("EFFORT_TEST_DATA is not set")
-	}
-	return filepath.Join(data, name)
-}
 
 // publicSamples returns the English prompts of lazy-skill-router's rosters. A skill is its name and description alone.
 func publicSamples(t *testing.T) (samples []sample) {
@@ -34,7 +23,7 @@ func publicSamples(t *testing.T) (samples []sample) {
 			}
 		}
 	}
-	text, err := os.ReadFile(dataFile(t, "skills/rosters.json"))
+	text, err := os.ReadFile(publicdata.Path(t, "skills/rosters.json"))
 	if err == nil {
 		err = json.Unmarshal(text, &file)
 	}
@@ -61,7 +50,7 @@ func TestPublicRosters(t *testing.T) {
 }
 
 func TestItRarelySpeaksOnRealTurnsWithUnrelatedRosters(t *testing.T) {
-	turns := realTurns(t)
+	turns := publicdata.Rows[classify.Input](t, "turns.jsonl.xz")
 	for _, s := range publicSamples(t) {
 		index, spoke := NewIndex(s.skills), 0
 		for _, turn := range turns {
@@ -73,24 +62,4 @@ func TestItRarelySpeaksOnRealTurnsWithUnrelatedRosters(t *testing.T) {
 			t.Error("want under 3%")
 		}
 	}
-}
-
-func realTurns(t *testing.T) (turns []classify.Input) {
-	file, err := os.Open(dataFile(t, "turns.jsonl.xz"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer file.Close()
-	plain, err := xz.NewReader(file)
-	if err != nil {
-		t.Fatal(err)
-	}
-	for lines := json.NewDecoder(plain); lines.More(); {
-		var turn classify.Input
-		if err := lines.Decode(&turn); err != nil {
-			t.Fatal(err)
-		}
-		turns = append(turns, turn)
-	}
-	return turns
 }

@@ -5,18 +5,14 @@ package boosted
 import (
 	"math"
 	"os"
-	"path/filepath"
 	"testing"
 
 	"effort/internal/classify/embedded/stepmodel"
+	"effort/internal/testkit/publicdata"
 )
 
 func TestShippedForest(t *testing.T) {
-	data := os.Getenv("EFFORT_TEST_DATA")
-	if data == "" {
-		t.Skip("needs EFFORT_TEST_DATA")
-	}
-	samples, err := ReadSteps(t.Context(), filepath.Join(data, "transcripts"))
+	samples, err := ReadSteps(t.Context(), publicdata.Path(t, "transcripts"))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,23 +1,19 @@
 package verdict
 
 import (
-	"encoding/json"
 	"fmt"
 	"maps"
 	"math/rand/v2"
-	"os"
-	"path/filepath"
 	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/ulikunitz/xz"
-
 	"effort/internal/catalog"
 	"effort/internal/router/level"
 	"effort/internal/solve/bench/result"
 	"effort/internal/solve/ladder"
+	"effort/internal/testkit/publicdata"
 )
 
 type attempt struct {
@@ -41,26 +37,12 @@ type recorded map[level.Level][]attempt
 
 // deepSWE returns, for each model with a curve on another benchmark, the tasks that it tried from low to xhigh.
 func deepSWE(t *testing.T) map[string][]recorded {
-	data := os.Getenv("EFFORT_TEST_DATA")
 	info, _ := debug.ReadBuildInfo()
-	if data == "" || info != nil && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
-		t.Skip("needs EFFORT_TEST_DATA, and is too slow under the race detector")
-	}
-	file, err := os.Open(filepath.Join(data, "deepswe", "trials.jsonl.xz"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer file.Close()
-	text, err := xz.NewReader(file)
-	if err != nil {
-		t.Fatal(err)
+	if info != nil && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		t.Skip("too slow under the race detector")
 	}
 	byModel := map[string]map[string]recorded{}
-	for lines := json.NewDecoder(text); lines.More(); {
-		var a attempt
-		if err := lines.Decode(&a); err != nil {
-			t.Fatal(err)
-		}
+	for _, a := range publicdata.Rows[attempt](t, "deepswe/trials.jsonl.xz") {
 		at := level.FromWire(a.Effort)
 		if a.Total == 0 || a.Cost == 0 || at < level.Low || at > level.XHigh {
 			continue
