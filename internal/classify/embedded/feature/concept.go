@@ -109,8 +109,6 @@ func (c Concepts) tier() int {
 	return 0
 }
 
-// hardest returns the concepts in the hardest tier that the set touches.
-
 //go:embed concepts.txt
 var conceptLists string
 
@@ -132,11 +130,11 @@ var lexicon = sync.OnceValue(func() wordLists {
 		}
 		var key uint64
 		for part := range strings.SplitSeq(entry, "_") {
-			key = join(key, Hash(stem(part)))
+			key = join(key, hashOf(stem(part)))
 		}
 		lists.phrases[key] |= concept
 		if len(entry) > 5 && !strings.Contains(entry, "_") {
-			lists.slips[SlipKey(entry)] |= concept
+			lists.slips[slipKey(entry)] |= concept
 		}
 	}
 	return lists
@@ -158,7 +156,7 @@ func (l wordLists) mark(text Text) {
 			}
 		}
 		if found == 0 && len(text[i].Text) > 4 {
-			found = l.slips[SlipKey(text[i].Text)]
+			found = l.slips[slipKey(text[i].Text)]
 		}
 		text[i].Concepts |= found
 		for j := i + 1; j < i+length; j++ {
@@ -168,8 +166,8 @@ func (l wordLists) mark(text Text) {
 	}
 }
 
-// SlipKey ignores doubled letters, and the order of all but the first.
-func SlipKey(word string) uint64 {
+// slipKey ignores doubled letters, and the order of all but the first.
+func slipKey(word string) uint64 {
 	key := uint64(word[0])
 	for i := 1; i < len(word); i++ {
 		if word[i] != word[i-1] {

@@ -21,8 +21,6 @@ type Word struct {
 	Text     string
 	Concepts Concepts
 	stem     uint64
-	// Prose is false for a part of a path, an address, an identifier or a code block.
-	Prose bool
 
 	opensSentence, opensClause bool
 	endsQuestion               bool
@@ -111,8 +109,8 @@ func keepEnds(text string, limit int) string {
 
 // scanner turns space-separated chunks into words.
 type scanner struct {
-	words                    Text
-	sentence, clause, fenced bool
+	words            Text
+	sentence, clause bool
 	// pending holds the shapes seen since the last word, which the next word carries.
 	pending Concepts
 }
@@ -128,7 +126,6 @@ func parse(raw string, limit int) Text {
 
 func (s *scanner) chunk(chunk string) {
 	if strings.Count(chunk, "```")%2 == 1 {
-		s.fenced = !s.fenced
 		s.sentence, s.clause = true, true
 		s.pending |= Fence
 		return
@@ -149,10 +146,10 @@ func (s *scanner) chunk(chunk string) {
 		s.pending |= quoted
 	}
 	if shape == Address {
-		s.add(addressKind(core), false)
+		s.add(addressKind(core))
 	} else {
 		for part := range strings.FieldsFuncSeq(strings.ReplaceAll(core, "'", ""), isSeparator) {
-			s.add(part, shape == 0 && !s.fenced)
+			s.add(part)
 		}
 	}
 	s.sentence = s.sentence || strings.ContainsAny(closing, ".?!")
@@ -162,16 +159,13 @@ func (s *scanner) chunk(chunk string) {
 	}
 }
 
-func (s *scanner) add(text string, prose bool) {
-	word := Word{Text: text, Prose: prose, Concepts: s.pending, opensSentence: s.sentence, opensClause: s.clause}
-	if strings.ContainsFunc(text, isDigit) {
-		word.Prose = false
-		if strings.TrimFunc(text, isDigit) == "" {
-			word.Text = "0"
-			word.Concepts |= number
-		}
+func (s *scanner) add(text string) {
+	word := Word{Text: text, Concepts: s.pending, opensSentence: s.sentence, opensClause: s.clause}
+	if strings.TrimFunc(text, isDigit) == "" {
+		word.Text = "0"
+		word.Concepts |= number
 	}
-	word.stem = Hash(stem(word.Text))
+	word.stem = hashOf(stem(word.Text))
 	s.words = append(s.words, word)
 	s.sentence, s.clause, s.pending = false, false, 0
 }
@@ -232,8 +226,8 @@ func stem(word string) string {
 	return word
 }
 
-// Hash is FNV-1a. The weights depend on it, so it must be the same on every machine.
-func Hash(text string) uint64 {
+// hashOf is FNV-1a. The weights depend on it, so it must be the same on every machine.
+func hashOf(text string) uint64 {
 	h := fnv.New64a()
 	h.Write([]byte(text))
 	return h.Sum64()
