@@ -3,7 +3,6 @@ package embedded
 import (
 	_ "embed"
 	"math"
-	"slices"
 	"strings"
 	"sync"
 	"unicode"
@@ -62,13 +61,10 @@ func read(in classify.Input) *reading {
 		r.features = append(r.features, feature.Feature{Index: uint32(feature.EncoderStart + k), Value: float32(logit * logitScale)})
 	}
 	// The shipped weights ignore the kinds. With them, tuning can learn what a user wants for a kind of work in any wording.
-	top, sum := slices.Max(kindLogits), 0.0
-	for _, logit := range kindLogits {
-		sum += math.Exp(logit - top)
-	}
-	for k, logit := range kindLogits {
-		r.kinds[k] = math.Exp(logit-top) / sum
-		r.features = append(r.features, feature.Feature{Index: uint32(feature.EncoderStart + model.Classes + k), Value: float32(r.kinds[k])})
+	copy(r.kinds[:], kindLogits)
+	model.Softmax(r.kinds[:])
+	for k, share := range r.kinds {
+		r.features = append(r.features, feature.Feature{Index: uint32(feature.EncoderStart + model.Classes + k), Value: float32(share)})
 	}
 	return r
 }

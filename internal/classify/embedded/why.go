@@ -1,6 +1,8 @@
 package embedded
 
 import (
+	"slices"
+
 	"effort/internal/classify"
 	"effort/internal/router/level"
 )
@@ -47,12 +49,7 @@ func why(r *reading, v classify.Verdict) string {
 	case len(r.Prompt) == 0:
 		return "an empty prompt"
 	}
-	likeliest := 0
-	for k, share := range r.kinds {
-		if share > r.kinds[likeliest] {
-			likeliest = k
-		}
-	}
+	likeliest := slices.Index(r.kinds[:], slices.Max(r.kinds[:]))
 	kind, pick := kinds[likeliest], v.Level(0)
 	words := kind.words
 	if r.kinds[likeliest] < clearKind {

@@ -21,16 +21,20 @@ type Scores [Classes]float64
 
 // Softmax returns the probability of each level.
 func (s Scores) Softmax() Scores {
-	top := max(s[0], s[1], s[2], s[3])
-	var sum float64
-	for k := range s {
-		s[k] = math.Exp(s[k] - top)
-		sum += s[k]
-	}
-	for k := range s {
-		s[k] /= sum
-	}
+	Softmax(s[:])
 	return s
+}
+
+// Softmax turns logits into probabilities, in place.
+func Softmax(logits []float64) {
+	top, sum := slices.Max(logits), 0.0
+	for k := range logits {
+		logits[k] = math.Exp(logits[k] - top)
+		sum += logits[k]
+	}
+	for k := range logits {
+		logits[k] /= sum
+	}
 }
 
 // Probabilities is Softmax in the form that a verdict carries.
