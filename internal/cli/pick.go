@@ -136,7 +136,7 @@ func (p picker) pick(ctx context.Context, in classify.Input) (pickResult, error)
 	case verdict.Unfamiliar:
 		result.Level, result.Unfamiliar = level.Medium, true
 		result.Reason = "the prompt is unlike any that the classifier knows, so your usual level stays"
-	case (&policy.Facts{Step: step.Step{Text: in.Prompt}, Answers: policy.Answers{Prompt: &verdict}}).Irreversible():
+	case policy.Irreversible(in.Prompt, &verdict):
 		result.Level = max(result.Level, level.Medium)
 		result.Reason += "; it is hard to undo, so a turn would not go below your usual level"
 	case verdict.Call.Doubt != nil:

@@ -3,6 +3,8 @@ package policy
 import (
 	"regexp"
 	"strings"
+
+	"effort/internal/classify"
 )
 
 // The patterns hold with any classifier. The embedded one also finds such requests by their meaning, in any language.
@@ -18,13 +20,13 @@ var (
 	refusal = regexp.MustCompile(`(?:n['’]?t|\bnot|\bnever|\bwithout|\bno)\s+(?:\S+\s+)?$`)
 )
 
-// Irreversible reports whether the step's prompt asks for something that is hard to undo.
-func (f *Facts) Irreversible() bool {
+// Irreversible reports whether a prompt asks for something that is hard to undo. The verdict may be nil.
+func Irreversible(prompt string, verdict *classify.Verdict) bool {
 	const read, before = 8000, 24 // bytes: a request stands at the start of a prompt, and a long paste is slow to search
-	if f.Answers.Prompt != nil && f.Answers.Prompt.Irreversible {
+	if verdict != nil && verdict.Irreversible {
 		return true
 	}
-	text := strings.ToLower(f.Step.Text[:min(len(f.Step.Text), read)])
+	text := strings.ToLower(prompt[:min(len(prompt), read)])
 	for _, match := range irreversible.FindAllStringIndex(text, -1) {
 		if !refusal.MatchString(text[max(0, match[0]-before):match[0]]) {
 			return true

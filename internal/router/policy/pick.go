@@ -32,7 +32,7 @@ func (s *State) least(f *Facts, last Turn) Pick {
 	switch {
 	case f.Step.PlanMode:
 		return Pick{Level: usual, Reason: "a turn in plan mode does not drop"}
-	case f.Irreversible():
+	case Irreversible(f.Step.Text, f.Answers.Prompt):
 		return Pick{Level: usual, Reason: "it asks for something that is hard to undo, so it is not lowered"}
 	case f.Step.Interrupted && last.Lowered:
 		return Pick{Level: usual, Reason: "you interrupted a lowered turn"}
