@@ -33,7 +33,7 @@ func newGoalCommand() *cobra.Command {
 			return err
 		}
 		if len(args) > 0 {
-			if result.Saved, err = config.Choose(args[0], policy.Save, policy.Balanced, policy.Quality); err != nil {
+			if result.Saved, err = config.Choose(args[0], policy.Goals[:]...); err != nil {
 				return exitError{exitUsage, err}
 			}
 			if err := in.save(config.Goal.Key, string(result.Saved)); err != nil {

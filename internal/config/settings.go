@@ -22,7 +22,7 @@ var (
 	Goal = define(Info{
 		Key: "goal", Arg: "GOAL", Default: string(policy.Balanced), Scope: Project, ShownBy: []string{"setup", "run", "audit", "serve"},
 		Help: "save (only lower), balanced (also one level up, as far as high) or quality (only raise)",
-	}, OneOf(policy.Save, policy.Balanced, policy.Quality))
+	}, OneOf(policy.Goals[:]...))
 
 	Floor = define(Info{
 		Key: "floor", Arg: "LEVEL", Scope: Project, ShownBy: []string{"run"},

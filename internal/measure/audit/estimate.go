@@ -11,7 +11,7 @@ import (
 )
 
 var (
-	goals       = [...]policy.Goal{policy.Save, policy.Balanced, policy.Quality}
+	goals       = policy.Goals
 	fixedLevels = [...]level.Level{level.Low, level.Medium, level.High, level.XHigh}
 )
 

@@ -28,6 +28,9 @@ const (
 	Quality  Goal = "quality"
 )
 
+// Goals lists them, the cheapest first.
+var Goals = [...]Goal{Save, Balanced, Quality}
+
 // Steps says what may happen to the level inside a turn.
 type Steps string
 
